@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from actors.worker import Worker
 from lifecycle.work import Cost, Work
-from persistence import attempts, spending
-from persistence.assignments import holds_a_task, next_assignment
-from persistence.database import DatabaseError
+from persistence.db.database import DatabaseError
+from persistence.writes import attempts, spending
+from persistence.writes.claims import holds_a_task, next_assignment
 
 
 class DevAgent(Worker):
     awaits_credentials = False
-    slow_imports = ("git", "workshop.attempt", "workshop.gates.secrets")
+    slow_imports = ("git", "workshop.jobs.attempt", "workshop.gates.secrets")
 
     def has_loose_ends(self) -> bool:
         return self.persist(holds_a_task, self.me)
@@ -23,7 +23,9 @@ class DevAgent(Worker):
         assignment = take(next_assignment, self.db, self.me, logs, claiming=not self.is_worn)
         if assignment is None:
             return False
-        from workshop.attempt import Attempt  # after the first claim, which need not wait for it
+        from workshop.jobs.attempt import (
+            Attempt,  # after the first claim, which need not wait for it
+        )
 
         label = f"task {assignment.task.id}, attempt {assignment.number}"
         with self.job(label, assignment.settings, assignment.attempt) as bench:

@@ -1,13 +1,13 @@
 """The gatekeeper: takes the change that has waited longest, and runs its gates."""
 
-from actors.liaison import Liaison
+from actors.pull_request_sync import Liaison
 from actors.worker import Worker
 from lifecycle.work import Change, Verdict
-from persistence import checks, spending
-from workshop.bench import Bench
-from workshop.publishing import publish_approved
-from workshop.red_target import with_target_checked
-from workshop.review import review
+from persistence.writes import checks, spending
+from workshop.jobs.gate_run import review
+from workshop.jobs.publishing import publish_approved
+from workshop.jobs.red_target import with_target_checked
+from workshop.workspace import Bench
 
 
 class Gatekeeper(Worker):

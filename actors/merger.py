@@ -3,16 +3,16 @@
 import time
 from functools import partial
 
-from actors.liaison import Liaison
+from actors.pull_request_sync import Liaison
 from actors.worker import Worker
 from lifecycle.events import Kind, Message
 from lifecycle.merge_queue import Queue, RedTarget
 from lifecycle.text import counted, one_line
 from lifecycle.work import BaseTry, Landing
-from persistence import base_branch, checks, landings
-from workshop import following, merging
-from workshop.bench import Bench
+from persistence.writes import base_branch, checks, landings
 from workshop.errors import Outage, PushRejected, WorkspaceError
+from workshop.jobs import following, merging
+from workshop.workspace import Bench
 
 _OBSTACLE_RETRY_SECONDS = 1
 _REFUSAL_RETRY_SECONDS = 30

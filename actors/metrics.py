@@ -2,7 +2,7 @@
 
 from ray.util.metrics import Gauge
 
-from persistence.overview import Gauges
+from persistence.reads.overview import Gauges
 
 
 class Metrics:

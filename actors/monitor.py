@@ -11,13 +11,15 @@ from threading import Event
 
 import ray
 
-from actors import aftercare, births
+from actors import recovery
+from actors.cluster import spawn
 from actors.metrics import Metrics
-from drain.liveness import End, Handle, find
-from drain.resident import Posting, Resident
-from drain.vigil import Vigil
+from drain.runtime.base_actor import Posting, Resident
+from drain.runtime.liveness import End, Handle, find
+from drain.runtime.watchdog import Vigil
 from lifecycle.fleet import DRAIN, RESTARTED_BY_RAY, Incarnation, Member, Phase, Role, restart_delay
-from persistence import outbox, overview, supervision
+from persistence.reads import overview
+from persistence.writes import outbox, supervision
 
 _EXPORT_SECONDS = 10
 
@@ -78,7 +80,7 @@ class Monitor(Resident):
         members = self.persist(supervision.members).items()
         seat = sum(m.role is role and m.wanted and other < name for other, m in members)
         posting = replace(self.posting, name=name, epoch=incarnation.epoch)
-        return incarnation, births.create(role, posting, seat)
+        return incarnation, spawn.create(role, posting, seat)
 
     def _watch(self, actor: Handle | None, incarnation: Incarnation) -> End:
         if actor is None:
@@ -88,7 +90,7 @@ class Monitor(Resident):
     def _keep_drain(self) -> None:
         """Ray restarts a drain that died. This sees to one that is missing or frozen."""
         while self.persist(supervision.members)[DRAIN].wanted:
-            drain = births.create(Role.DRAIN, replace(self.posting, name=DRAIN))
+            drain = spawn.create(Role.DRAIN, replace(self.posting, name=DRAIN))
             self._vigil.restart_if_frozen(DRAIN, drain)
             self.persist(supervision.check_epoch, self.me)
             time.sleep(0.5)
@@ -96,8 +98,8 @@ class Monitor(Resident):
     def _care_for_the_dead(self) -> None:
         while True:
             self._someone_died.clear()
-            self.persist(aftercare.rescue_orphans, self.me)
-            self.persist(aftercare.tidy_nodes)
+            self.persist(recovery.rescue_orphans, self.me)
+            self.persist(recovery.tidy_nodes)
             self._someone_died.wait()
 
     def _export_and_prune(self) -> None:

@@ -8,14 +8,14 @@ from functools import cached_property
 from importlib import import_module
 from threading import Event, Lock
 
-from drain.resident import Posting, Resident
+from drain.runtime.base_actor import Posting, Resident
 from lifecycle.events import Kind, Message
 from lifecycle.settings import Settings
-from persistence import projects, supervision
-from workshop.bench import Bench
+from persistence.writes import projects, supervision
 from workshop.errors import Stopped
 from workshop.folders import ProjectFolder
 from workshop.processes.environment import restore_user_environment
+from workshop.workspace import Bench
 
 _SAME_OBSTACLE_SECONDS = 600
 # Ray keeps metrics for every name that a call ever had, about 20 KiB each, until the process ends.

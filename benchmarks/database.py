@@ -9,9 +9,9 @@ from benchmarks.figures import Comparison
 from benchmarks.rig import Rig
 from lifecycle.events import EventType, Kind
 from lifecycle.fleet import Incarnation
-from persistence.database import Address, Database
-from persistence.tables import actors
-from persistence.transaction import transaction
+from persistence.db.database import Address, Database
+from persistence.db.tables import actors
+from persistence.db.transaction import transaction
 
 _WRITERS, _SECONDS = 4, 10
 

@@ -10,8 +10,8 @@ from benchmarks.rig import Rig, fill, numbered
 from lifecycle.backlog import MAX_TASKS
 from lifecycle.task import Block, Origin
 from lifecycle.work import Stuck
-from persistence.assignments import next_assignment
-from persistence.attempts import conclude
+from persistence.writes.attempts import conclude
+from persistence.writes.claims import next_assignment
 from tests.support.board import client_of, serving
 from tests.support.project import Project
 

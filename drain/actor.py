@@ -10,17 +10,17 @@ from ray.exceptions import ActorDiedError, RayTaskError
 from ray.util.metrics import Histogram
 
 from drain import notifier
-from drain.liveness import Handle, find
-from drain.resident import Posting, Resident
 from drain.routing import recipient
-from drain.vigil import Vigil
+from drain.runtime.base_actor import Posting, Resident
+from drain.runtime.liveness import Handle, find
+from drain.runtime.watchdog import Vigil
 from lifecycle.events import Kind
 from lifecycle.fleet import MONITOR
 from lifecycle.text import one_line
-from persistence import outbox
-from persistence.database import Database
-from persistence.outbox import Letter
-from persistence.transaction import MAIL
+from persistence.db.database import Database
+from persistence.db.transaction import MAIL
+from persistence.writes import outbox
+from persistence.writes.outbox import Letter
 
 _RETRY_SECONDS = 0.5
 _GATHER_SECONDS = 0.03

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from lifecycle.errors import RotaError
 from lifecycle.fleet import USER, Incarnation
 from lifecycle.notices import ADDRESSEE_PREFIX
-from persistence import notices, outbox, projects
-from persistence.database import Database
+from persistence.db.database import Database
+from persistence.writes import notices, outbox, projects
 
 if TYPE_CHECKING:
     from apprise import Apprise

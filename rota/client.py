@@ -28,8 +28,9 @@ from lifecycle.views import (
     TaskDetail,
     TaskView,
 )
-from persistence import accounts, backlog, decisions, history, listing, overview, projects, roster
-from persistence.database import Database, DatabaseUnavailable
+from persistence.db.database import Database, DatabaseUnavailable
+from persistence.reads import overview, reports, task_history, task_lists
+from persistence.writes import backlog, decisions, projects, roster
 from rota import github, preflight
 from rota.connection import Connection
 from rota.fleet import Fleet, FleetLost
@@ -205,34 +206,34 @@ class Rota:
         limit: int = 100,
     ) -> Page[TaskView]:
         """A page of tasks. `text` is looked for in their ids, titles and stories."""
-        return listing.task_page(self._db, status, plain(module), plain(text), offset, limit)
+        return task_lists.task_page(self._db, status, plain(module), plain(text), offset, limit)
 
     def stories(
         self, *, ready: bool | None = None, offset: int = 0, limit: int = 100
     ) -> Page[StoryView]:
-        return listing.story_page(self._db, ready, offset, limit)
+        return task_lists.story_page(self._db, ready, offset, limit)
 
     def timeline(self, *, offset: int = 0, limit: int = 200) -> Page[Stint]:
         """Who worked on what, latest first."""
-        return accounts.timeline(self._db, offset, limit)
+        return reports.timeline(self._db, offset, limit)
 
     def spend(self) -> list[Spend]:
         """What each agent's attempts have cost."""
-        return accounts.spend(self._db)
+        return reports.spend(self._db)
 
     def report(self) -> list[ReportRow]:
         """Every task, with its attempts and times."""
-        return accounts.report(self._db)
+        return reports.report(self._db)
 
     def show(self, task: str) -> TaskDetail:
-        return history.task_detail(self._db, plain(task))
+        return task_history.task_detail(self._db, plain(task))
 
     def diff(self, task: str) -> str:
         """The task's whole change as a patch, empty if it has none. The fleet may be down."""
-        from workshop import probe
-        from workshop.diffs import diff_of
+        from workshop.jobs import probe
+        from workshop.jobs.diffs import diff_of
 
-        work, branch = history.task_work(self._db, plain(task))
+        work, branch = task_history.task_work(self._db, plain(task))
         if work is None:
             return ""
         project = projects.load_project(self._db)

@@ -9,11 +9,11 @@ from lifecycle.settings import CoderSettings, Settings
 from rota.files import read_text
 from rota.project_file import ProjectFile
 from workshop import prompts
-from workshop.bench import Bench
 from workshop.coders import logins, prices
 from workshop.coders.command import missing_program
 from workshop.coders.runner import UnsetVariable, variables_of
 from workshop.processes.log import Log
+from workshop.workspace import Bench
 
 _CAPS = {
     "claude": "stops at the budget, within one response",

@@ -7,9 +7,9 @@ from pathlib import Path
 from threading import RLock
 
 from lifecycle.errors import BadInput
-from persistence import projects
-from persistence.database import Address, Database, DatabaseError, url_problem
-from persistence.migrate import migrate
+from persistence.db.database import Address, Database, DatabaseError, url_problem
+from persistence.db.migrate import migrate
+from persistence.writes import projects
 from rota import preflight
 from rota.project_file import FILE_NAME, ProjectFile
 from rota.stack.postgres import PrivatePostgres

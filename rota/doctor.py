@@ -10,17 +10,18 @@ from lifecycle.errors import RotaError
 from lifecycle.settings import CoderSettings, Settings
 from lifecycle.text import clip
 from lifecycle.work import Ruling
-from persistence import projects
+from persistence.writes import projects
 from rota import coders, preflight
 from rota.connection import Connection
 from rota.fleet import Fleet
 from rota.project_file import find_project_file
-from workshop import probe, sandbox
-from workshop.bench import Bench
+from workshop import sandbox
 from workshop.errors import Outage, WorkspaceError
 from workshop.gates import Candidate
 from workshop.gates.qa import QaGate
 from workshop.git import survey
+from workshop.jobs import probe
+from workshop.workspace import Bench
 
 
 class Health(StrEnum):

@@ -12,8 +12,9 @@ from lifecycle.errors import RotaError
 from lifecycle.fleet import FleetMode
 from lifecycle.settings import Settings
 from lifecycle.views import NodeCheck, Pulse, Started
-from persistence import overview, projects, roster, supervision
-from persistence.database import DatabaseUnavailable
+from persistence.db.database import DatabaseUnavailable
+from persistence.reads import overview
+from persistence.writes import projects, roster, supervision
 from rota import preflight
 from rota.connection import Connection
 from rota.stack.cluster import Cluster

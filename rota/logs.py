@@ -10,8 +10,8 @@ from lifecycle.errors import RotaError
 from lifecycle.task import FINAL, TaskStatus
 from lifecycle.text import plain
 from lifecycle.views import AttemptLog
-from persistence import history
-from persistence.database import Database
+from persistence.db.database import Database
+from persistence.reads import task_history
 from rota.fleet import Fleet
 from workshop.processes.log import read_log
 
@@ -34,7 +34,7 @@ class Transcript:
 
     def more(self) -> Iterator[str]:
         """What has come since the last call. It never waits."""
-        logs, status = history.task_logs(self._db, self._task)
+        logs, status = task_history.task_logs(self._db, self._task)
         for log in logs:
             if log.number not in self._readers:
                 self._readers[log.number] = _Reader(self._db, self._fleet)

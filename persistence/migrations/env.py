@@ -1,8 +1,8 @@
-"""Alembic's entry point. `persistence.migrate` hands it a connection that holds the lock."""
+"""Alembic's entry point. `persistence.db.migrate` hands it a connection that holds the lock."""
 
 from alembic import context
 
-from persistence.tables import SCHEMA
+from persistence.db.tables import SCHEMA
 
 context.configure(connection=context.config.attributes["connection"], version_table_schema=SCHEMA)
 context.run_migrations()

@@ -10,7 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse, StreamingResponse
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
-from persistence.database import DatabaseUnavailable
+from persistence.db.database import DatabaseUnavailable
 from rota.board.parameters import MAX_EVENT_ID, Name, Project
 
 router = APIRouter(tags=["Follow"])

@@ -10,7 +10,7 @@ from typing import Any
 
 from lifecycle.errors import BadInput, RotaError
 from lifecycle.text import clip, plain
-from persistence.database import Address
+from persistence.db.database import Address
 
 _REQUEST_SECONDS = 1800
 QUIET_RAY = {
@@ -51,7 +51,7 @@ class Cluster:
         }
         try:
             driver = subprocess.run(
-                [sys.executable, "-P", "-m", "actors.launcher"],
+                [sys.executable, "-P", "-m", "actors.cluster.launcher"],
                 input=json.dumps(request).encode(),
                 capture_output=True,
                 cwd="/",  # workers put the driver's folder on their path

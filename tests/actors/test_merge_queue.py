@@ -3,7 +3,7 @@
 import pytest
 
 from lifecycle.errors import Refused
-from persistence.transaction import Fenced
+from persistence.db.transaction import Fenced
 from tests.support.repo import TARGET
 
 

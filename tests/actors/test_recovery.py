@@ -2,7 +2,7 @@
 
 import pytest
 
-from persistence.transaction import Fenced
+from persistence.db.transaction import Fenced
 
 FIXED_ON_RETRY = "if [ -e broken ]; then mv broken fixed; else touch broken; fi"
 

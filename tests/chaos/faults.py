@@ -8,10 +8,10 @@ from functools import partial
 
 import psutil
 
-from drain.resident import Posting
+from drain.runtime.base_actor import Posting
 from lifecycle.fleet import Role
-from persistence import projects
-from persistence.transaction import MAIL, Fenced
+from persistence.db.transaction import MAIL, Fenced
+from persistence.writes import projects
 from tests.chaos.world import outlasting_outages
 from tests.support.crew import by_hand
 

@@ -24,7 +24,7 @@ class Mutation:
 
 MUTATIONS = {
     "fencing": Mutation(
-        "persistence/transaction.py",
+        "persistence/db/transaction.py",
         "if row.epoch != me.epoch or row.phase == Phase.GONE:",
         "if False:",
         "freeze agent",
@@ -38,7 +38,7 @@ MUTATIONS = {
         "is left",
     ),
     "funnel": Mutation(
-        "persistence/transitions.py",
+        "persistence/writes/transitions.py",
         "if taken_from_owner or (after.status in rules.RESOLVED and",
         "if (after.status is TaskStatus.PASSED and",
         "kill after claim",

@@ -11,7 +11,7 @@ from random import Random
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from lifecycle.errors import Refused
-from persistence.database import DatabaseUnavailable
+from persistence.db.database import DatabaseUnavailable
 from tests.support.project import Project
 from tests.support.repo import Repo
 

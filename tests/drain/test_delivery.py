@@ -4,7 +4,7 @@ import signal
 from sqlalchemy import text
 
 from lifecycle.events import Kind
-from persistence.transaction import transaction
+from persistence.db.transaction import transaction
 from tests.support.waiting import until
 
 WAITING = """SELECT addressee FROM rota.outbox

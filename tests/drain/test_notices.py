@@ -6,7 +6,7 @@ import pytest
 
 from drain import notifier
 from lifecycle.fleet import CRASH_CAP, USER
-from persistence.outbox import MAX_FAILURES
+from persistence.writes.outbox import MAX_FAILURES
 from rota import BadInput
 from tests.support.waiting import until
 

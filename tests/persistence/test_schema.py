@@ -8,9 +8,9 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 from lifecycle.errors import RotaError
-from persistence.database import Address, Database, DatabaseError
-from persistence.migrate import migrate
-from persistence.tables import SCHEMA, metadata
+from persistence.db.database import Address, Database, DatabaseError
+from persistence.db.migrate import migrate
+from persistence.db.tables import SCHEMA, metadata
 
 DEFINITIONS = """
 SELECT conname, pg_get_constraintdef(oid) FROM pg_constraint

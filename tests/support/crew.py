@@ -8,15 +8,16 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 
-from actors import aftercare
+from actors import recovery
 from actors.dev_agent import DevAgent
 from actors.gatekeeper import Gatekeeper
 from actors.merger import Merger
-from drain.resident import Posting
 from drain.routing import recipient
+from drain.runtime.base_actor import Posting
 from lifecycle.events import Kind, Message
 from lifecycle.fleet import MONITOR, USER, Incarnation, Phase, Role
-from persistence import outbox, overview, projects, roster, supervision
+from persistence.reads import overview
+from persistence.writes import outbox, projects, roster, supervision
 from rota import preflight
 from rota.project_file import find_project_file
 from workshop.errors import Stopped
@@ -111,6 +112,6 @@ class Crew:
     def _end(self, name, on_purpose):
         worker = self.workers.pop(name)
         supervision.record_death(self.db, USER, worker.me, "ended by a test", on_purpose=on_purpose)
-        aftercare.rescue_orphans(self.db, USER)
+        recovery.rescue_orphans(self.db, USER)
         worker.db.close()
         return worker

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from sqlalchemy import text
 
-from persistence.database import Address, Database
+from persistence.db.database import Address, Database
 from rota import Rota
 from tests.support.waiting import until
 

@@ -13,12 +13,12 @@ from rota import preflight
 from rota.project_file import find_project_file
 from tests.support.processes import with_argument
 from workshop import sandbox
-from workshop.bench import Alone, Bench
 from workshop.coders import logins
 from workshop.errors import WorkspaceError
 from workshop.folders import ProjectFolder
 from workshop.processes.log import Log
 from workshop.sandbox.access import Access
+from workshop.workspace import Alone, Bench
 
 PLANTED = "planted-by-a-test"
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Protocol
 
 from lifecycle.settings import CoderSettings
+from workshop.coders.coder_log import Transcript
 from workshop.coders.meter import Meter
-from workshop.coders.transcript import Transcript
 from workshop.processes.shell import Shell
 
 

@@ -9,13 +9,13 @@ from dataclasses import dataclass, field, replace
 from lifecycle.fleet import outage_delay
 from lifecycle.settings import CoderSettings
 from lifecycle.text import one_line
-from workshop.bench import Bench
 from workshop.coders import Conversation, Ending, Job, Report, load_coder, logins
+from workshop.coders.coder_log import Transcript
 from workshop.coders.meter import Meter
-from workshop.coders.transcript import Transcript
 from workshop.errors import Stopped
 from workshop.processes.environment import secret_values
 from workshop.processes.shell import Shell
+from workshop.workspace import Bench
 
 _LONGEST_WAIT = 8 * 24 * 3600
 _AFTER_OUTAGE = "\nAn earlier run on this was cut short. Whatever it did is in the files.\n"

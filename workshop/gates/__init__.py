@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from lifecycle.work import Verdict
-from workshop.bench import Bench
+from workshop.workspace import Bench
 
 
 @dataclass(frozen=True)

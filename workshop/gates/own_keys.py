@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-from workshop.bench import Bench
 from workshop.gates.findings import Finding, report
 from workshop.git.changes import changed_files
+from workshop.workspace import Bench
 
 _RULE = "own-key"
 _SHORTEST = 16

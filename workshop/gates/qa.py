@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lifecycle.work import Ruling, Verdict
-from workshop.bench import Bench
 from workshop.errors import Stopped
 from workshop.gates import Candidate
 from workshop.gates.failing import Failures
 from workshop.processes.log import Log
 from workshop.sandbox.access import Access
+from workshop.workspace import Bench
 
 _FINDINGS_LIMIT = 8000
 

@@ -11,16 +11,16 @@ from pydantic import BaseModel, ValidationError, model_validator
 from lifecycle.settings import ReviewSettings
 from lifecycle.text import clip, one_line, plain
 from lifecycle.work import Ruling, TaskSpec, Verdict, Work
-from workshop.bench import Bench
 from workshop.coders import Ending, Report
 from workshop.coders.meter import Meter
 from workshop.coders.runner import Runner
-from workshop.diffs import diff_of
 from workshop.errors import Stopped
 from workshop.gates import Candidate
+from workshop.jobs.diffs import diff_of
 from workshop.processes.log import Log
 from workshop.prompts import review_prompt
 from workshop.sandbox.access import Access
+from workshop.workspace import Bench
 
 MAX_DIFF = 200_000
 _RETRY_LOGIN_SECONDS = 60

@@ -11,12 +11,12 @@ from typing import Any
 from ruff import find_ruff_bin  # type: ignore[import-untyped]
 
 from lifecycle.work import Ruling, Verdict
-from workshop.bench import Bench
 from workshop.errors import WorkspaceError
 from workshop.gates import Candidate
 from workshop.gates.findings import Finding, report
 from workshop.gates.secrets import find_secrets
 from workshop.git.changes import ChangedFile, changed_files
+from workshop.workspace import Bench
 
 # The S rules whose every hit is worth a correction. Left out are those that flag `assert`, any
 # subprocess, any import, any use of `random`, or guess from a name.

@@ -16,10 +16,10 @@ from detect_secrets.plugins.base import RegexBasedDetector
 from detect_secrets.plugins.high_entropy_strings import Base64HighEntropyString
 from detect_secrets.plugins.keyword import KeywordDetector
 
-from workshop.bench import Bench
 from workshop.errors import Stopped, WorkspaceError
 from workshop.gates.findings import Finding
 from workshop.git.changes import ChangedFile
+from workshop.workspace import Bench
 
 # The patterns take quadratic time on long lines, so those are read in overlapping pieces.
 _PIECE, _OVERLAP = 1000, 250

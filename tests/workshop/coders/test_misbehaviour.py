@@ -93,7 +93,7 @@ def test_time_spent_on_a_coders_own_retries_is_given_back(project, run_out_of_ti
     working = project.crew().step_in_background("dev-main")
     until(lambda: project.agent().waiting)
     later = SimpleNamespace(monotonic=lambda: time.monotonic() + 1500)
-    monkeypatch.setattr("workshop.coders.transcript.time", later)
+    monkeypatch.setattr("workshop.coders.coder_log.time", later)
     project.release("outage")
     until(lambda: not project.agent().waiting)
     run_out_of_time()

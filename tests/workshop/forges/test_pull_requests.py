@@ -2,7 +2,7 @@
 
 import pytest
 
-from persistence.transaction import Fenced
+from persistence.db.transaction import Fenced
 from tests.support.repo import TARGET
 from tests.support.waiting import until
 from workshop.folders import remove

@@ -1,0 +1,1 @@
+"""Ray itself: spawning actors, reaching nodes, and the driver."""

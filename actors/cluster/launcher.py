@@ -1,0 +1,164 @@
+"""The Ray driver, run as a process of its own for each request of the client.
+
+So the client never imports Ray, a program that uses Ray itself can still use Rota, and workers
+don't get the user's folder on their path. It reads one JSON request and writes one JSON reply.
+"""
+
+import json
+import logging
+import os
+import socket
+import sys
+import time
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+import ray
+from ray.exceptions import AuthenticationError
+
+from actors import recovery
+from actors.cluster import spawn
+from actors.cluster.node_checks import inspect_nodes
+from actors.cluster.nodes import NodeOutOfReach, living_nodes, run_on
+from drain import notifier
+from drain.runtime.base_actor import Posting, namespace_of
+from drain.runtime.liveness import Handle, await_end, find
+from lifecycle.errors import BadInput, RotaError
+from lifecycle.events import Kind, Message
+from lifecycle.fleet import DRAIN, MONITOR, RESTARTED_BY_RAY, USER, Phase, Role
+from lifecycle.settings import Settings
+from persistence.db.database import Address, Database
+from persistence.writes import projects, roster, supervision
+from workshop.processes.log import read_log
+
+_READY_SECONDS = 300
+_GRACE_SECONDS = 20
+
+
+class Launcher:
+    def __init__(self, address: Address, dashboard: str | None) -> None:
+        self._dashboard = dashboard
+        self._db = Database(address)
+        self._project = projects.load_project(self._db)
+        self._namespace = namespace_of(self._project.slug)
+
+    def up(self) -> str | None:
+        """Returns the dashboard's address."""
+        self._refuse_unfit_nodes()
+        self._record_the_missing()
+        roster.bring_up(self._db)
+        self._await_ready()
+        return self._dashboard
+
+    def down(self) -> None:
+        self._record_the_missing()
+        roster.take_down(self._db)
+        for name in (MONITOR, DRAIN):
+            self._kill(name)
+        members = supervision.members(self._db)
+        leaving: list[Handle] = []
+        for name, member in members.items():
+            if member.role not in RESTARTED_BY_RAY and (actor := find(name, self._namespace)):
+                actor.deliver.remote(Message(Kind.STOP, name, epoch=member.incarnation.epoch))
+                leaving.append(actor)
+        if leaving:  # each of these calls fails, and so ends, the moment its actor is gone
+            polls = [actor.watch.remote(_GRACE_SECONDS) for actor in leaving]
+            ray.wait(polls, num_returns=len(polls), timeout=_GRACE_SECONDS)
+        for name, member in supervision.members(self._db).items():
+            cause = "the fleet went down"
+            supervision.record_death(self._db, USER, member.incarnation, cause, on_purpose=True)
+            self._kill(name)
+        recovery.rescue_orphans(self._db, USER)
+        notifier.send_last(self._db)
+        recovery.tidy_nodes(self._db)
+
+    def smoke(self, settings: dict[str, Any]) -> list[dict[str, Any]]:
+        checks = inspect_nodes(self._db.address, Settings.model_validate(settings), smoke=True)
+        return [asdict(check) for check in checks]
+
+    def read_log(self, node: str, path: str, offset: int) -> str | None:
+        """The bytes come back as Latin-1, one character each."""
+        try:
+            data = run_on(node, partial(read_log, path, offset), "read a log", timeout=90)
+        except NodeOutOfReach:
+            return None
+        return None if data is None else data.decode("latin-1")
+
+    def _refuse_unfit_nodes(self) -> None:
+        others = set(living_nodes().values()) - {socket.gethostname()}
+        if not others:
+            return
+        repo = self._project.settings.project.repo
+        if repo.startswith("/"):
+            raise BadInput(
+                f"project.repo is {repo}, a folder on this machine, and the cluster has other "
+                f"nodes ({', '.join(sorted(others))}). Push it to a git server and set "
+                "project.repo to its URL; for a folder that all nodes mount, write file://" + repo
+            )
+        for check in inspect_nodes(self._db.address, self._project.settings, smoke=False):
+            if check.failure and "database" in check.passed:
+                raise BadInput(
+                    f"node {check.node} can't reach {repo}: {check.failure}\nGive that node a "
+                    "route and git credentials, or set project.repo to a URL that all nodes reach."
+                )
+            if check.failure:
+                raise BadInput(
+                    f"node {check.node} is not fit: {check.failure}\nEvery node needs Rota "
+                    "installed, and must reach the PostgreSQL that ROTA_DATABASE_URL names."
+                )
+
+    def _record_the_missing(self) -> None:
+        """Actors that died with nobody watching, as when the machine lost power."""
+        members = supervision.members(self._db)
+        if find(MONITOR, self._namespace):
+            return
+        for name, member in members.items():
+            if member.phase is Phase.ALIVE and not find(name, self._namespace):
+                cause = "it was gone when Rota next looked; its machine or Ray was lost"
+                supervision.record_death(self._db, USER, member.incarnation, cause)
+
+    def _await_ready(self) -> None:
+        posting = Posting(self._db.address, self._project.slug, MONITOR)
+        deadline = time.monotonic() + _READY_SECONDS
+        with self._db.listen() as listener:
+            while True:
+                # Each time round: the name may have belonged to a Monitor that was on its way out.
+                spawn.create(Role.MONITOR, posting)
+                members = supervision.members(self._db)
+                late = [n for n, m in members.items() if m.wanted and m.phase is not Phase.ALIVE]
+                if not late:
+                    return
+                if time.monotonic() > deadline:
+                    raise RotaError(f"not ready after {_READY_SECONDS} s: {', '.join(late)}")
+                listener.wait(1)
+
+    def _kill(self, name: str) -> None:
+        while actor := find(name, self._namespace):
+            ray.kill(actor)
+            await_end(actor, patience=lambda: 1)
+
+
+def main() -> None:
+    request = json.load(sys.stdin)
+    # Ray prints as it likes, so the reply gets the real standard output to itself.
+    with os.fdopen(os.dup(1), "w") as reply:
+        os.dup2(2, 1)
+        try:
+            context = _connect(request["ray"])
+            launcher = Launcher(Address(request["url"], request["project"]), context.dashboard_url)
+            result = getattr(launcher, request["action"])(**request["arguments"])
+            json.dump({"result": result}, reply)
+        except RotaError as error:
+            json.dump({"error": str(error), "exit_code": error.exit_code}, reply)
+
+
+def _connect(address: str) -> Any:
+    try:
+        return ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
+    except (ConnectionError, AuthenticationError, ValueError, RuntimeError) as error:
+        raise RotaError(f"can't connect to Ray at {address}: {error}") from None
+
+
+if __name__ == "__main__":
+    main()

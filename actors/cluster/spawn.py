@@ -1,0 +1,59 @@
+"""Creating the detached, named actor for a role."""
+
+from functools import cache
+from importlib import import_module
+from typing import Any
+from zlib import crc32
+
+import ray
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+from actors.cluster.nodes import head_nodes, living_nodes
+from drain.runtime.base_actor import Posting
+from drain.runtime.liveness import Handle
+from lifecycle.fleet import RESTARTED_BY_RAY, Role
+
+_CLASSES = {
+    Role.AGENT: "actors.dev_agent:DevAgent",
+    Role.GATEKEEPER: "actors.gatekeeper:Gatekeeper",
+    Role.MERGER: "actors.merger:Merger",
+    Role.MONITOR: "actors.monitor:Monitor",
+    Role.DRAIN: "drain.actor:Drain",
+}
+
+
+@cache
+def _actor_class(role: Role) -> Any:
+    module, _, name = _CLASSES[role].partition(":")
+    return ray.remote(getattr(import_module(module), name))
+
+
+def create(role: Role, posting: Posting, seat: int = 0) -> Handle:
+    """Returns the drain or Monitor that exists. For other roles the name must be free."""
+    by_ray = role in RESTARTED_BY_RAY
+    options = _actor_class(role).options(
+        name=posting.name,
+        namespace=posting.namespace,
+        lifetime="detached",
+        get_if_exists=by_ray,
+        max_restarts=-1 if by_ray else 0,
+        num_cpus=0,
+        # Room for the long polls of a Monitor and its predecessors, a banner, and the mail.
+        max_concurrency=8,
+        # Ray puts an actor that asks for nothing on a random node, whatever its strategy.
+        memory=1 << 20,
+        scheduling_strategy=_preferred_node(role, posting, seat),
+    )
+    handle: Handle = options.remote(posting)
+    return handle
+
+
+def _preferred_node(role: Role, posting: Posting, seat: int) -> NodeAffinitySchedulingStrategy:
+    """A role's actors are dealt out in turn. Each project and role begins somewhere else.
+
+    The watchers stay on the head: a Monitor that went with a node could not say how it went.
+    """
+    nodes = (head_nodes() if role in RESTARTED_BY_RAY else []) or sorted(living_nodes())
+    first = crc32(f"{posting.slug} {role}".encode())
+    node = nodes[(first + seat) % len(nodes)]
+    return NodeAffinitySchedulingStrategy(node, soft=True, _spill_on_unavailable=True)

@@ -1,0 +1,1 @@
+"""The plumbing: connections, tables and the transaction."""

@@ -1,0 +1,39 @@
+"""Bringing a database's schema up to date."""
+
+from pathlib import Path
+
+from sqlalchemy import Connection, func, select, text
+
+from lifecycle.errors import RotaError
+from persistence.db.database import Database
+from persistence.db.tables import SCHEMA
+
+_MIGRATIONS = Path(__file__).parents[1] / "migrations"
+_LOCK_KEY = int.from_bytes(b"rota")
+
+
+def migrate(db: Database) -> None:
+    """Safe to call from many processes at once. Alembic is imported only if there is work."""
+    # A migration's file is named after its revision, and revisions count up.
+    known = sorted(path.name.partition("_")[0] for path in _MIGRATIONS.glob("versions/*_*.py"))
+    with db.begin() as connection:
+        found = _revision(connection)
+        if found == known[-1]:
+            return
+        if found is not None and found not in known:
+            raise RotaError(f"the database has schema {found}, from a newer Rota; upgrade this one")
+        from alembic import command
+        from alembic.config import Config
+
+        connection.execute(select(func.pg_advisory_xact_lock(_LOCK_KEY)))
+        connection.execute(text(f"CREATE SCHEMA IF NOT EXISTS {SCHEMA}"))
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+        command.upgrade(config, "head")
+
+
+def _revision(connection: Connection) -> str | None:
+    if connection.scalar(select(func.to_regclass(f"{SCHEMA}.alembic_version"))) is None:
+        return None
+    revision: str | None = connection.scalar(text("SELECT version_num FROM rota.alembic_version"))
+    return revision

@@ -1,0 +1,200 @@
+"""One change of state, with its events and outbox rows.
+
+Every writing transaction first locks its project's row. A project's changes therefore happen one
+after another: they can't deadlock, each sees all that came before it, and its events commit in
+the order of their ids. Projects don't wait for each other.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+from sqlalchemy import ColumnElement, Connection, Table, bindparam, select
+
+from lifecycle.errors import NotFound
+from lifecycle.events import EventType, Kind, Message
+from lifecycle.fleet import USER, FleetMode, Incarnation, Phase
+from lifecycle.notices import ADDRESSEE_PREFIX, notice_of
+from lifecycle.settings import Settings
+from persistence.db import statements
+from persistence.db.database import Database
+from persistence.db.statements import NOW
+from persistence.db.statements import Query as Query
+from persistence.db.statements import Record as Record
+from persistence.db.tables import actors, events, outbox, projects
+
+MAIL = "mail"
+"""The hint of a commit that gave the drain something to deliver."""
+
+_MANY_ROWS = 100
+_IS_PROJECT = projects.c.name == bindparam("project")
+_PROJECT = select(projects).where(_IS_PROJECT)
+_LOCK = _PROJECT.with_for_update(key_share=True)
+_UPDATE_PROJECT = projects.update().where(_IS_PROJECT).returning(projects)
+
+
+class Fenced(Exception):
+    """This incarnation has been replaced, and may change nothing."""
+
+
+class Reading:
+    """Queries that are limited to one project."""
+
+    def __init__(self, connection: Connection, project: str) -> None:
+        self.connection = connection
+        self.project = project
+
+    @cached_property
+    def project_row(self) -> Record:
+        return self.connection.execute(_PROJECT, {"project": self.project}).one()
+
+    @cached_property
+    def settings(self) -> Settings:
+        return Settings.model_validate(self.project_row.settings)
+
+    @property
+    def mode(self) -> FleetMode:
+        return FleetMode(self.project_row.mode)
+
+    def query(self, table: Table, *where: ColumnElement[bool], **equal: object) -> Query:
+        return select(table).where(*self._matching(table, equal), *where)
+
+    def fetch(self, query: Query) -> list[Record]:
+        return list(self.connection.execute(query))
+
+    def rows(self, table: Table, *where: ColumnElement[bool], **equal: object) -> list[Record]:
+        shape, parameters = self._split(equal)
+        query = statements.selecting(table, shape)
+        return list(self.connection.execute(query.where(*where) if where else query, parameters))
+
+    def find(self, table: Table, *where: ColumnElement[bool], **equal: object) -> Record | None:
+        shape, parameters = self._split(equal)
+        query = statements.finding(table, shape)
+        return self.connection.execute(query.where(*where) if where else query, parameters).first()
+
+    def get(self, table: Table, **equal: object) -> Record:
+        row = self.find(table, **equal)
+        if row is None:
+            noun = {"stories": "story"}.get(table.name, table.name.removesuffix("s"))
+            raise NotFound(f"there is no {noun} {' '.join(map(str, equal.values()))}")
+        return row
+
+    def _split(self, equal: dict[str, object]) -> tuple[statements.Shape, dict[str, object]]:
+        return statements.split({"project": self.project, **equal})
+
+    def _matching(self, table: Table, equal: dict[str, object]) -> list[ColumnElement[bool]]:
+        return [table.c[key] == value for key, value in {"project": self.project, **equal}.items()]
+
+
+class Transaction(Reading):
+    me: Record
+    """The row of the actor that is writing. A person's transaction has none."""
+
+    def __init__(self, connection: Connection, project: str, actor: str) -> None:
+        super().__init__(connection, project)
+        self.project_row = connection.execute(_LOCK, {"project": project}).one()
+        self.actor = actor
+        self._events: list[dict[str, object]] = []
+        self._messages: dict[Message, None] = {}
+        self._notices: list[str] = []
+        self._hint: str | None = None
+
+    def insert(self, table: Table, **values: object) -> Record:
+        statement = statements.inserting(table, returning=True)
+        return self.connection.execute(statement, {"project": self.project, **values}).one()
+
+    def insert_many(self, table: Table, rows: list[dict[str, object]]) -> None:
+        if rows:
+            statement = statements.inserting(table, returning=False)
+            if len(rows) > _MANY_ROWS:  # only with RETURNING does SQLAlchemy send them in batches
+                statement = statement.returning(table.c.project)
+            self.connection.execute(statement, [{"project": self.project, **row} for row in rows])
+
+    def update(self, table: Table, key: dict[str, object], **values: object) -> None:
+        """Change these columns and no others."""
+        if not values:
+            return
+        shape, parameters = self._split(key)
+        stamped = tuple(name for name, value in values.items() if value is NOW)
+        statement = statements.updating(table, shape, stamped)
+        for name, value in values.items():
+            if not isinstance(value, ColumnElement):
+                parameters[name] = value
+            elif value is not NOW:
+                statement = statement.values({name: value})
+        self.connection.execute(statement, parameters)
+        self._hint = self._hint or ""
+
+    def delete(self, table: Table, **equal: object) -> None:
+        self.connection.execute(table.delete().where(*self._matching(table, equal)))
+
+    def update_project(self, **values: object) -> None:
+        parameters = {"project": self.project, **values}
+        self.project_row = self.connection.execute(_UPDATE_PROJECT, parameters).one()
+        if "settings" in values:
+            self.__dict__.pop("settings", None)
+
+    def emit(
+        self, type: EventType, *, task: str | None = None, agent: str | None = None, **data: object
+    ) -> None:
+        self._events.append(
+            {"type": type, "actor": self.actor, "task": task, "agent": agent, "data": data}
+        )
+        if notice := notice_of(type, {"task": task, "agent": agent, **data}):
+            self.notify(notice)
+        self._hint = self._hint or ""
+
+    def post(
+        self,
+        kind: Kind,
+        addressee: str | None = None,
+        *,
+        attempt: int | None = None,
+        epoch: int | None = None,
+    ) -> None:
+        self._messages[Message(kind, addressee, attempt, epoch)] = None
+        self.ring_drain()
+
+    def notify(self, notice: str) -> None:
+        """Tell a person, at each endpoint that the settings name."""
+        if self.settings.notify:
+            self._notices.append(notice)
+            self.ring_drain()
+
+    def ring_drain(self) -> None:
+        self._hint = MAIL
+
+    def flush(self, channel: str) -> None:
+        self.insert_many(events, self._events)
+        self.insert_many(outbox, [vars(message) for message in self._messages])
+        for notice in self._notices:
+            for name in self.settings.notify:
+                self.insert(
+                    outbox, kind=Kind.NOTICE, addressee=ADDRESSEE_PREFIX + name, notice=notice
+                )
+        if self._hint is not None:
+            self.connection.execute(statements.NOTIFY, {"channel": channel, "hint": self._hint})
+
+
+@contextmanager
+def transaction(db: Database, by: Incarnation | str = USER) -> Iterator[Transaction]:
+    """Change the project as a person, or as an actor whose epoch is checked first."""
+    with db.begin() as connection:
+        tx = Transaction(connection, db.project, by if isinstance(by, str) else by.name)
+        if isinstance(by, Incarnation):
+            tx.me = current(tx, by)
+        yield tx
+        tx.flush(db.channel)
+
+
+@contextmanager
+def reading(db: Database) -> Iterator[Reading]:
+    with db.snapshot() as connection:
+        yield Reading(connection, db.project)
+
+
+def current(tx: Reading, me: Incarnation) -> Record:
+    row = tx.get(actors, name=me.name)
+    if row.epoch != me.epoch or row.phase == Phase.GONE:
+        raise Fenced(f"{me.name} at epoch {me.epoch} has been replaced")
+    return row

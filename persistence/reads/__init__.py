@@ -1,0 +1,1 @@
+"""Questions about the state. Nothing here changes it."""

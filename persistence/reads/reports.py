@@ -1,0 +1,54 @@
+"""Where the time and the money went."""
+
+from datetime import timedelta
+
+from sqlalchemy import func
+
+from lifecycle.limits import to_usd
+from lifecycle.task import FINAL, TaskStatus
+from lifecycle.views import Page, ReportRow, Spend, Stint, TaskView
+from persistence.db.database import Database
+from persistence.db.tables import attempts
+from persistence.db.transaction import Record, reading
+from persistence.reads import task_lists
+
+_STINT = ("agent", "task", "number", "started_at", "ended_at", "outcome")
+
+
+def timeline(db: Database, offset: int, limit: int) -> Page[Stint]:
+    with reading(db) as tx:
+        query = tx.query(attempts).with_only_columns(*(attempts.c[name] for name in _STINT))
+        rows = tx.fetch(query.order_by(attempts.c.id.desc()).offset(offset).limit(limit))
+        return Page([Stint(*row) for row in rows], task_lists.count_of(tx, query))
+
+
+def spend(db: Database) -> list[Spend]:
+    missing = attempts.c.cost.is_(None) & attempts.c.ended_at.is_not(None)
+    unreported = func.bool_or(missing | attempts.c.cost_partial)
+    with reading(db) as tx:
+        query = tx.query(attempts).with_only_columns(
+            attempts.c.agent, func.count(), func.sum(attempts.c.cost), unreported
+        )
+        rows = tx.fetch(query.group_by(attempts.c.agent).order_by(attempts.c.agent))
+    return [Spend(name, n, to_usd(int(cost or 0)), unknown) for name, n, cost, unknown in rows]
+
+
+def report(db: Database) -> list[ReportRow]:
+    with reading(db) as tx:
+        query = tx.query(attempts).with_only_columns(
+            attempts.c.task,
+            func.count().label("attempts"),
+            func.min(attempts.c.started_at).label("began"),
+            func.sum(attempts.c.ended_at - attempts.c.started_at).label("coding"),
+        )
+        worked = {row.task: row for row in tx.fetch(query.group_by(attempts.c.task))}
+        tasks = task_lists.views_of(tx, task_lists.in_order(tx), whole=True)
+    return [_row(task, worked.get(task.id)) for task in tasks]
+
+
+def _row(task: TaskView, work: Record | None) -> ReportRow:
+    if work is None:
+        return ReportRow(task, 0, 0, None)
+    at_rest = task.status in (*FINAL, TaskStatus.BLOCKED)
+    elapsed = (task.since - work.began).total_seconds() if at_rest else None
+    return ReportRow(task, work.attempts, (work.coding or timedelta()).total_seconds(), elapsed)

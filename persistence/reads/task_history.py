@@ -1,0 +1,82 @@
+"""Reading all that is known about one task."""
+
+from lifecycle.limits import to_usd
+from lifecycle.task import TaskStatus
+from lifecycle.views import AttemptLog, AttemptView, PullRequestView, TaskDetail, VerdictView
+from lifecycle.work import Ruling, Work
+from persistence.db.database import Database
+from persistence.db.tables import attempts, bundles, forge_pulls, pull_requests, tasks, verdicts
+from persistence.db.transaction import Reading, Record, reading
+from persistence.reads.task_lists import views_of
+from persistence.writes.transitions import spec_of
+
+
+def task_detail(db: Database, name: str) -> TaskDetail:
+    with reading(db) as tx:
+        task = tx.get(tasks, id=name)
+        [view] = views_of(tx, [task])
+        tries = _attempts(tx, name)
+        numbers = {attempt.id: attempt.number for attempt in tries}
+        given = tx.fetch(
+            tx.query(verdicts, verdicts.c.attempt.in_(numbers)).order_by(verdicts.c.id)
+        )
+        pull = tx.find(pull_requests, task=name)
+        hosted = tx.find(forge_pulls, task=name)
+    return TaskDetail(
+        **vars(view),
+        spec=spec_of(task, view.depends_on),
+        findings=task.findings,
+        hint=task.hint,
+        pull_request=PullRequestView(
+            (hosted or pull).number,
+            task.branch,
+            pull.commit,
+            pull.state,
+            hosted.url if hosted else None,
+        )
+        if pull
+        else None,
+        attempts=tuple(_attempt_view(attempt) for attempt in tries),
+        verdicts=tuple(
+            VerdictView(v.at, numbers[v.attempt], v.gate, Ruling(v.ruling), v.commit, v.findings)
+            for v in given
+        ),
+    )
+
+
+def task_logs(db: Database, name: str) -> tuple[list[AttemptLog], str]:
+    """Where the output of each attempt is, and the task's status at the same moment."""
+    with reading(db) as tx:
+        status: str = tx.get(tasks, id=name).status
+        return [
+            AttemptLog(a.number, a.agent, a.node, a.log_path, a.log_tail, a.ended_at is not None)
+            for a in _attempts(tx, name)
+        ], status
+
+
+def task_work(db: Database, name: str) -> tuple[Work | None, str]:
+    """A task's latest commit, and its branch."""
+    with reading(db) as tx:
+        task, bundle = tx.get(tasks, id=name), tx.find(bundles, task=name)
+    has_commit = task.commit and task.status != TaskStatus.CANCELLED
+    return Work(task.commit, bundle.data if bundle else None) if has_commit else None, task.branch
+
+
+def _attempts(tx: Reading, task: str) -> list[Record]:
+    return tx.fetch(tx.query(attempts, task=task).order_by(attempts.c.number))
+
+
+def _attempt_view(row: Record) -> AttemptView:
+    return AttemptView(
+        number=row.number,
+        agent=row.agent,
+        node=row.node,
+        started_at=row.started_at,
+        ended_at=row.ended_at,
+        outcome=row.outcome,
+        commit=row.commit,
+        summary=row.summary,
+        cost_usd=None if row.cost is None else to_usd(row.cost),
+        cost_partial=row.cost_partial,
+        review_cost_usd=to_usd(row.review_cost),
+    )

@@ -1,0 +1,217 @@
+"""Reading tasks a page at a time, at a cost that follows the page and not the backlog."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from sqlalchemy import (
+    ARRAY,
+    ColumnElement,
+    CompoundSelect,
+    Text,
+    any_,
+    bindparam,
+    func,
+    literal,
+    or_,
+    select,
+    text,
+    union_all,
+)
+
+from lifecycle.fleet import MERGER
+from lifecycle.limits import to_usd
+from lifecycle.task import FINAL, IN_FLIGHT, Origin, TaskStatus
+from lifecycle.views import AgentView, Page, ServiceView, StoryView, TaskView
+from lifecycle.waits import Graph, explain_waits
+from persistence.db.database import Database
+from persistence.db.tables import dependencies, stories, task_counts, tasks
+from persistence.db.transaction import Query, Reading, Record, reading
+from persistence.reads.actors import agent_views, service_views
+from persistence.reads.approvals import approval_of, owed_approval
+from persistence.writes import claimable, pulls
+from persistence.writes.landings import current_turn
+
+_BULKY = ("description", "acceptance", "check", "command", "findings", "hint", "contested")
+_COLUMNS = [column for column in tasks.c if column.name not in _BULKY]
+_FURTHER_LINKS = 300
+"""How many dependencies beyond a page's own are followed, in search of a blocked one."""
+
+# OFFSET 0 keeps each step an index look-up, whatever the planner believes of the tables.
+_STEP = """
+    LATERAL (
+        SELECT task, needs, (SELECT status FROM rota.tasks WHERE project = :project AND id = needs)
+        FROM rota.dependencies WHERE project = :project AND task = {} OFFSET 0
+    ) AS step
+"""
+_OWN = f"SELECT step.* FROM unnest(CAST(:ids AS text[])) AS start, {_STEP.format('start')}"
+_LINKS = text(_OWN)
+_LINKS_BEHIND = text(f"""
+    WITH RECURSIVE link AS (
+        {_OWN}
+        UNION SELECT step.* FROM link, {_STEP.format("link.needs")} WHERE link.status = 'todo'
+    )
+    SELECT * FROM link LIMIT {_FURTHER_LINKS}
+""")
+
+
+def among(column: ColumnElement[Any], values: Iterable[str]) -> ColumnElement[bool]:
+    """One parameter, however many values: a statement may have at most 65,535."""
+    return column == any_(literal(list(values), ARRAY(Text)))
+
+
+def counts(tx: Reading) -> dict[TaskStatus, int]:
+    found = {row.status: row.tasks for row in tx.rows(task_counts)}
+    return {status: found.get(status, 0) for status in TaskStatus}
+
+
+def in_order(tx: Reading) -> list[Record]:
+    return tx.fetch(_sorted(tx.query(tasks), None))
+
+
+def first_of_each(tx: Reading, most: int) -> list[Record]:
+    rows = list(tx.connection.execute(_first_of_each(), {"project": tx.project, "most": most}))
+    owed: dict[TaskStatus, ColumnElement[bool]] = {TaskStatus.IN_REVIEW: tasks.c.withheld}
+    if tx.settings.merge_needs_approval:
+        owed[TaskStatus.PASSED] = owed_approval(tx)
+    for status, waits in owed.items():
+        listed = [row for row in rows if row.status == status]
+        if len(listed) == most and not all(approval_of(tx, row) for row in listed):
+            behind = tx.fetch(_sorted(tx.query(tasks, waits, status=status), status).limit(most))
+            rows += [row for row in behind if row not in listed]
+    return rows
+
+
+def task_page(
+    db: Database, status: TaskStatus | None, module: str, words: str, offset: int, limit: int
+) -> Page[TaskView]:
+    searched = (tasks.c.id, tasks.c.title, tasks.c.story)
+    filters = [
+        or_(*(column.regexp_match(_any_case(word)) for column in searched))
+        for word in words.split()
+    ]
+    filters += [tasks.c.module == module] if module else []
+    with reading(db) as tx:
+        query = tx.query(tasks, *filters, **({"status": status} if status else {}))
+        rows = tx.fetch(_sorted(query, status).offset(offset).limit(limit))
+        if filters:
+            total = count_of(tx, query)
+        else:
+            total = sum(n for counted, n in counts(tx).items() if status in (None, counted))
+        return Page(views_of(tx, rows), total)
+
+
+def story_page(db: Database, ready: bool | None, offset: int, limit: int) -> Page[StoryView]:
+    with reading(db) as tx:
+        query = tx.query(stories) if ready is None else tx.query(stories, ready=ready)
+        rows = tx.fetch(query.order_by(stories.c.id).offset(offset).limit(limit))
+        return Page([StoryView(row.id, row.ready) for row in rows], count_of(tx, query))
+
+
+def count_of(tx: Reading, query: Query) -> int:
+    return tx.connection.execute(query.with_only_columns(func.count())).scalar_one()
+
+
+def views_of(tx: Reading, rows: Sequence[Record], *, whole: bool = False) -> list[TaskView]:
+    return explained(tx, rows, agent_views(tx), service_views(tx), whole=whole) if rows else []
+
+
+def explained(
+    tx: Reading,
+    rows: Sequence[Record],
+    team: Sequence[AgentView],
+    services: Sequence[ServiceView],
+    *,
+    whole: bool,
+) -> list[TaskView]:
+    """The tasks, each with what it waits for. `whole` says that they are all the project has."""
+    graph = _whole_graph(tx, rows) if whole else _graph_near(tx, rows)
+    # Whoever has a task in hand knows best what it waits for, and the merger for all behind it.
+    waits = {actor.task: actor.waiting for actor in team if actor.task}
+    waits |= {actor.task: actor.waiting for actor in services if actor.task}
+    merge_wait = next((service.waiting for service in services if service.name == MERGER), None)
+    if not merge_wait and (turn := current_turn(tx)):
+        merge_wait = f"may wait for {turn.task}, which keeps conflicting and has the turn"
+    passed = [row.id for row in rows if row.status == TaskStatus.PASSED]
+    waits |= dict.fromkeys(passed, merge_wait)
+    if passed and not any(s.name == MERGER and s.needs_person for s in services):
+        on_forge = pulls.waits(tx)
+        waits |= {name: on_forge[name] for name in passed if name in on_forge}
+    views = [_view(tx, row, graph, waits.get(row.id)) for row in rows]
+    if passed:
+        query = tx.query(tasks, among(tasks.c.id, passed), pulls.held_by_person(tx))
+        held = {row.id for row in tx.fetch(query.with_only_columns(tasks.c.id))}
+        views = [replace(v, held_on_forge=True) if v.id in held else v for v in views]
+    told = among(stories.c.id, {row.story for row in rows if row.story})
+    unready = {story.id for story in tx.rows(stories, told, ready=False)}
+    return explain_waits(views, graph, team, unready, tx.settings.limits, claimable.budget_left(tx))
+
+
+@cache
+def _first_of_each() -> CompoundSelect[Any]:
+    ours = select(tasks).where(tasks.c.project == bindparam("project"))
+    return union_all(
+        *(_sorted(ours.where(tasks.c.status == s), s).limit(bindparam("most")) for s in TaskStatus)
+    )
+
+
+def _sorted(query: Query, status: TaskStatus | None) -> Query:
+    """Of one status, finished tasks come latest first, and others longest waiting first."""
+    order = [tasks.c.status_since, tasks.c.position] if status else [tasks.c.position]
+    return query.with_only_columns(*_COLUMNS).order_by(
+        *(column.desc() if status in FINAL else column for column in order)
+    )
+
+
+def _any_case(word: str) -> str:
+    """A pattern, because ILIKE folds only ASCII in a database with the C locale."""
+    return "".join(
+        "[{}]".format("".join(f"\\U{ord(c):08x}" for c in {letter, letter.swapcase()[0]}))
+        for letter in word
+    )
+
+
+def _whole_graph(tx: Reading, rows: Sequence[Record]) -> Graph:
+    statuses = {row.id: TaskStatus(row.status) for row in rows}
+    return Graph(_needs(tx.rows(dependencies)), statuses)
+
+
+def _graph_near(tx: Reading, rows: Sequence[Record]) -> Graph:
+    listed = {row.id for row in rows}
+    links = list(tx.connection.execute(_LINKS, {"project": tx.project, "ids": list(listed)}))
+    if behind := {link.needs for link in links if link.status == TaskStatus.TODO} - listed:
+        links += tx.connection.execute(_LINKS_BEHIND, {"project": tx.project, "ids": list(behind)})
+    return Graph(_needs(links), {link.needs: TaskStatus(link.status) for link in links})
+
+
+def _needs(links: Iterable[Record]) -> dict[str, tuple[str, ...]]:
+    needs: defaultdict[str, set[str]] = defaultdict(set)
+    for link in links:
+        needs[link.task].add(link.needs)
+    return {task: tuple(sorted(names)) for task, names in needs.items()}
+
+
+def _view(tx: Reading, row: Record, graph: Graph, waiting: str | None) -> TaskView:
+    return TaskView(
+        id=row.id,
+        title=row.title,
+        module=row.module,
+        status=TaskStatus(row.status),
+        branch=row.branch,
+        story=row.story,
+        priority=row.priority,
+        depends_on=tuple(graph.needs.get(row.id, ())),
+        agent=row.owner,
+        corrections=row.corrections,
+        conflicts=row.conflicts,
+        spent_usd=to_usd(row.spent),
+        cost_unknown=row.cost_unknown or (row.status == TaskStatus.IN_PROGRESS and not row.spent),
+        reason=row.reason,
+        origin=Origin(row.origin) if row.origin else None,
+        commit=row.commit,
+        since=row.status_since,
+        waiting=waiting if row.status in IN_FLIGHT else None,
+        approval=approval_of(tx, row),
+    )

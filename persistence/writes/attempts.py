@@ -1,0 +1,169 @@
+"""What an attempt reports while it runs, and how it ends."""
+
+from typing import assert_never
+
+from lifecycle import agent as agent_rules
+from lifecycle import task as rules
+from lifecycle.events import EventType
+from lifecycle.fleet import Incarnation
+from lifecycle.task import TaskStatus
+from lifecycle.work import (
+    Cost,
+    CutShort,
+    Orphan,
+    Outcome,
+    Published,
+    SecretFound,
+    Stuck,
+    Unable,
+    Withheld,
+    Work,
+)
+from persistence.db.database import Database
+from persistence.db.statements import NOW
+from persistence.db.tables import attempts, bundles, checkpoints, tasks
+from persistence.db.transaction import Record, Transaction, reading, transaction
+from persistence.writes import agent_state, spending
+from persistence.writes.checks import open_pull_request
+from persistence.writes.transitions import move
+
+
+def record_log_tail(db: Database, me: Incarnation, attempt: int, tail: str) -> None:
+    with transaction(db, me) as tx:
+        tx.update(attempts, {"id": attempt}, log_tail=tail)
+
+
+def record_findings(db: Database, me: Incarnation, attempt: int, findings: str) -> None:
+    with transaction(db, me) as tx:
+        task = tx.get(attempts, id=attempt).task
+        tx.update(tasks, {"id": task, "attempt": attempt}, findings=findings)
+
+
+def record_summary(db: Database, me: Incarnation, attempt: int, summary: str) -> None:
+    with transaction(db, me) as tx:
+        tx.update(attempts, {"id": attempt}, summary=summary)
+
+
+def record_turn(
+    db: Database, me: Incarnation, attempt: int, conversation: bytes, work: Work | None, cost: Cost
+) -> None:
+    """Together, so that a turn is saved exactly if it is charged."""
+    with transaction(db, me) as tx:
+        spending.set_cost(tx, attempt, cost)
+        task = tx.get(attempts, id=attempt).task
+        if tx.find(tasks, id=task, attempt=attempt, status=TaskStatus.IN_PROGRESS):
+            edits = {"commit": work and work.commit, "bundle": work and work.bundle}
+            tx.delete(checkpoints, task=task)
+            tx.insert_many(checkpoints, [{"task": task, "conversation": conversation, **edits}])
+
+
+def conclude(db: Database, me: Incarnation, attempt: int, outcome: Outcome, log_tail: str) -> None:
+    """End this agent's attempt."""
+    with transaction(db, me) as tx:
+        row = tx.get(attempts, id=attempt)
+        task = _close(tx, row, outcome, log_tail)
+        if task is None:
+            return
+        agent = agent_state.load(tx, me.name)
+        match outcome:
+            case Published(work):
+                open_pull_request(tx, task, work.commit)
+                move(tx, task, rules.Submitted(), findings="")
+                agent_state.save(tx, agent, agent_rules.submitted(agent.state))
+            case Withheld(work):
+                move(tx, task, rules.Submitted(withheld=True), findings="")
+                tx.emit(
+                    EventType.TASK_APPROVAL_WANTED,
+                    task=task.id,
+                    agent=me.name,
+                    approval=rules.Approval.PUBLISH,
+                    commit=work.commit,
+                )
+                agent_state.save(tx, agent, agent_rules.submitted(agent.state, withheld=True))
+            case SecretFound(findings):
+                move(tx, task, rules.Rejected(findings))
+            case Stuck(block):
+                move(tx, task, rules.Failed(block))
+            case Unable(cause):
+                move(tx, task, rules.HandedBack())
+                agent_state.save(tx, agent, agent_rules.paused(agent.state), cause)
+            case CutShort():
+                move(tx, task, _interruption(f"{me.name} was shut down", outcome))
+                excused = agent_rules.finished(
+                    agent.state, agent_rules.Answer.EXCUSED, agent.limits
+                )
+                agent_state.save(tx, agent, excused)
+            case _:
+                assert_never(outcome)
+
+
+def orphans(db: Database) -> list[Orphan]:
+    with reading(db) as tx:
+        rows = tx.rows(attempts, attempts.c.orphaned_by.is_not(None), ended_at=None)
+    return [
+        Orphan(row.id, row.node, Incarnation(row.agent, row.epoch).worktree, row.log_path)
+        for row in rows
+    ]
+
+
+def conclude_orphan(
+    db: Database, by: Incarnation | str, attempt: int, outcome: CutShort, log_tail: str
+) -> None:
+    """End an attempt whose agent died, with whatever was rescued from its worktree."""
+    with transaction(db, by) as tx:
+        row = tx.get(attempts, id=attempt)
+        saved = tx.find(checkpoints, task=row.task)
+        if outcome.stranded and saved and saved.commit:
+            outcome = CutShort(Work(saved.commit, saved.bundle), outcome.stranded)
+        if task := _close(tx, row, outcome, log_tail or row.log_tail):
+            move(tx, task, _interruption(row.orphaned_by, outcome))
+
+
+def _close(tx: Transaction, attempt: Record, outcome: Outcome, log_tail: str) -> Record | None:
+    """Close the attempt and keep its work. Returns its task, unless that no longer needs it."""
+    if attempt.ended_at:
+        return None
+    task = tx.get(tasks, id=attempt.task)
+    wanted = task.status == TaskStatus.IN_PROGRESS
+    work = outcome.work
+    tx.update(
+        attempts,
+        {"id": attempt.id},
+        ended_at=NOW,
+        outcome=_OUTCOME_NAMES[type(outcome)] if wanted else "cancelled",
+        commit=work and work.commit,
+        log_tail=log_tail,
+        stranded=wanted and isinstance(outcome, CutShort) and bool(outcome.stranded),
+    )
+    if not (wanted and isinstance(outcome, CutShort | Unable)):
+        tx.delete(checkpoints, task=task.id)
+    if attempt.cost is None or attempt.cost_partial:
+        tx.update(tasks, {"id": task.id}, cost_unknown=True)
+    if wanted and work:
+        tx.update(tasks, {"id": task.id}, commit=work.commit)
+        tx.delete(bundles, task=task.id)
+        if work.bundle:
+            tx.insert_many(bundles, [{"task": task.id, "data": work.bundle}])
+    return task if wanted else None
+
+
+_OUTCOME_NAMES: dict[type[Outcome], str] = {
+    Published: "submitted",
+    Withheld: "awaiting_approval",
+    SecretFound: "secret_found",
+    Stuck: "blocked",
+    Unable: "handed_back",
+    CutShort: "interrupted",
+}
+
+
+def _interruption(cause: str, outcome: CutShort) -> rules.Interrupted:
+    if outcome.work:
+        edits = (
+            f"Its edits are saved as commit {outcome.work.commit[:12]}; an unblock goes on from it."
+        )
+        if outcome.stranded:
+            edits += f" That is as of its last turn. {outcome.stranded}"
+    else:
+        edits = outcome.stranded or "It had made no new edits."
+    return rules.Interrupted(f"Interrupted: {cause}. {edits}")

@@ -1,0 +1,173 @@
+"""Filling the backlog."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from sqlalchemy import ColumnElement, text
+
+from lifecycle.backlog import (
+    MAX_TASKS,
+    Backlog,
+    Label,
+    branch_name,
+    check_graph,
+    distinct_id,
+    id_from_title,
+)
+from lifecycle.errors import BadInput, Refused
+from lifecycle.events import EventType
+from lifecycle.task import FINAL, TaskStatus
+from lifecycle.text import first_ten
+from lifecycle.views import Imported
+from lifecycle.work import TaskSpec
+from persistence.db.database import Database
+from persistence.db.tables import dependencies, stories, tasks
+from persistence.db.transaction import Reading, Record, Transaction, reading, transaction
+from persistence.reads.task_lists import among, counts
+from persistence.writes import claimable
+from persistence.writes.projects import add_modules
+from persistence.writes.transitions import spec_of
+
+_LARGE_IMPORT = 1000
+
+
+def import_backlog(db: Database, backlog: Backlog) -> Imported:
+    """Add what is new and update what has not started, or change nothing at all."""
+    with transaction(db) as tx:
+        return _import(tx, backlog)
+
+
+def preview_import(db: Database, backlog: Backlog) -> Imported:
+    with reading(db) as tx:
+        return _plan(tx, backlog)[0]
+
+
+def labels(db: Database) -> dict[str, Label]:
+    with reading(db) as tx:
+        query = tx.query(tasks).with_only_columns(tasks.c.id, tasks.c.title, tasks.c.story)
+        rows = tx.fetch(query.order_by(tasks.c.position))
+    return {name: Label(title, story) for name, title, story in rows}
+
+
+def add_task(db: Database, task: TaskSpec) -> str:
+    """Add one task. With an empty id, it gets one that no other task has."""
+    with transaction(db) as tx:
+        if tx.find(tasks, id=task.id):
+            raise BadInput(f"there is already a task {task.id}")
+        if not task.id:
+            alike = tasks.c.id.startswith(id_from_title(task.title), autoescape=True)
+            task = replace(task, id=distinct_id(task.title, _ids(tx, alike)))
+        _import(tx, Backlog([task]))
+        return task.id
+
+
+def promote(db: Database, story: str) -> None:
+    with transaction(db) as tx:
+        if tx.get(stories, id=story).ready:
+            raise Refused(f"story {story} is already ready")
+        _promote(tx, story)
+
+
+def _ids(tx: Reading, *where: ColumnElement[bool]) -> set[str]:
+    return {row.id for row in tx.fetch(tx.query(tasks, *where).with_only_columns(tasks.c.id))}
+
+
+def _dependency_map(tx: Reading, *where: ColumnElement[bool]) -> defaultdict[str, tuple[str, ...]]:
+    needs: defaultdict[str, list[str]] = defaultdict(list)
+    for row in tx.rows(dependencies, *where):
+        needs[row.task].append(row.needs)
+    return defaultdict(tuple, {task: tuple(sorted(names)) for task, names in needs.items()})
+
+
+def _plan(tx: Reading, backlog: Backlog) -> tuple[Imported, dict[str, TaskSpec]]:
+    """What an import would do, and the tasks as they would be stored."""
+    specs = {t.id: replace(t, depends_on=tuple(sorted(set(t.depends_on)))) for t in backlog.tasks}
+    stored = {row.id: row for row in tx.rows(tasks, among(tasks.c.id, specs))}
+    needs = _dependency_map(tx, among(dependencies.c.task, stored))
+    result = Imported([], [], [], [], list(backlog.notes))
+    result.notes.extend(_keep_unfinished(tx, backlog, specs))
+    for spec in specs.values():
+        _list_for(result, spec, stored.get(spec.id), needs[spec.id]).append(spec.id)
+    if sum(counts(tx).values()) + len(result.added) > MAX_TASKS:
+        raise BadInput(f"a project holds at most {MAX_TASKS:,} tasks")
+    named = {name for task in backlog.tasks for name in task.depends_on}
+    graph: dict[str, tuple[str, ...]] = dict.fromkeys(_ids(tx, among(tasks.c.id, named)), ())
+    if result.updated:  # no stored task needs a new one, so only an update can join a cycle
+        graph |= _dependency_map(tx)
+    graph |= {name: specs[name].depends_on for name in (*result.added, *result.updated)}
+    check_graph(backlog, graph)
+    return result, specs
+
+
+def _keep_unfinished(tx: Reading, backlog: Backlog, specs: dict[str, TaskSpec]) -> list[str]:
+    """An import removes no task, so one that was ticked later is still done, and waited for."""
+    if not backlog.finished:
+        return []
+    left = sorted(_ids(tx, among(tasks.c.id, backlog.finished), tasks.c.status.not_in(FINAL)))
+    for name in left:
+        for task in specs.keys() & backlog.finished[name]:
+            needs = tuple(sorted({*specs[task].depends_on, name}))
+            specs[task] = replace(specs[task], depends_on=needs)
+    shown = first_ten(left)
+    return [f"Done in the file, and open here until `rota cancel`: {shown}."] if left else []
+
+
+def _import(tx: Transaction, backlog: Backlog) -> Imported:
+    result, specs = _plan(tx, backlog)
+    written = [specs[name] for name in (*result.added, *result.updated)]
+    add_modules(tx, sorted({task.module for task in written}))
+    promoted = _add_stories(tx, backlog)
+    tx.insert_many(
+        tasks,
+        [
+            {"id": name, "branch": branch_name(tx.project, name), **_columns(specs[name])}
+            for name in result.added
+        ],
+    )
+    for name in result.added:
+        tx.emit(EventType.TASK_CREATED, task=name, title=specs[name].title)
+    for name in result.updated:
+        tx.update(tasks, {"id": name}, **_columns(specs[name]))
+        tx.delete(dependencies, task=name)
+        tx.emit(EventType.TASK_UPDATED, task=name)
+    tx.insert_many(
+        dependencies, [{"task": t.id, "needs": n} for t in written for n in t.depends_on]
+    )
+    if len(written) >= _LARGE_IMPORT:
+        # Until autovacuum comes by, the planner would join these tables as if they were empty.
+        tx.connection.execute(text(f"ANALYZE (SKIP_LOCKED) {tasks}, {dependencies}, {stories}"))
+    claimable.announce(tx, "imported", among(tasks.c.id, [t.id for t in written]))
+    for story in promoted:
+        _promote(tx, story)
+    return result
+
+
+def _list_for(
+    result: Imported, spec: TaskSpec, row: Record | None, needs: tuple[str, ...]
+) -> list[str]:
+    if row is None:
+        return result.added
+    if spec_of(row, needs) == spec:
+        return result.unchanged
+    return result.updated if row.status == TaskStatus.TODO and not row.attempt else result.started
+
+
+def _add_stories(tx: Transaction, backlog: Backlog) -> list[str]:
+    """Returns the stories that the backlog promotes. An import never takes a promotion back."""
+    named = {task.story: True for task in backlog.tasks if task.story} | dict(backlog.stories)
+    known = {row.id: row.ready for row in tx.rows(stories, among(stories.c.id, named))}
+    tx.insert_many(stories, [{"id": s, "ready": r} for s, r in named.items() if s not in known])
+    return [
+        story for story, ready in backlog.stories.items() if ready and not known.get(story, True)
+    ]
+
+
+def _promote(tx: Transaction, story: str) -> None:
+    tx.update(stories, {"id": story}, ready=True)
+    tx.emit(EventType.STORY_PROMOTED, story=story)
+    claimable.announce(tx, "story promoted", tasks.c.story == story)
+
+
+def _columns(task: TaskSpec) -> dict[str, object]:
+    columns = {key: value for key, value in vars(task).items() if key not in ("id", "depends_on")}
+    return {**columns, "acceptance": list(task.acceptance)}

@@ -1,0 +1,43 @@
+"""What is known about bringing the base branch into the target."""
+
+from lifecycle.events import EventType, Kind
+from lifecycle.fleet import Incarnation
+from lifecycle.work import BaseTry, Verdict
+from persistence.db.database import Database
+from persistence.db.tables import agents
+from persistence.db.transaction import reading, transaction
+from persistence.writes import checks
+
+
+def last_failed_try(db: Database) -> BaseTry | None:
+    with reading(db) as tx:
+        stored = tx.project_row.base_try
+    return BaseTry(**stored) if stored else None
+
+
+def record_verdict(db: Database, me: Incarnation, setup: str, verdict: Verdict) -> None:
+    with transaction(db, me) as tx:
+        checks.store_verdict(tx, None, setup, verdict)
+
+
+def record_try(db: Database, me: Incarnation, tried: BaseTry | None) -> None:
+    """None: the target already holds the base. A problem is reported once for each base commit."""
+    with transaction(db, me) as tx:
+        before = tx.project_row.base_try
+        if tried and not tried.problem:
+            tx.emit(EventType.BASE_FOLLOWED, commit=tried.base)
+        elif tried and not (before and before["base"] == tried.base):
+            tx.emit(EventType.BASE_NOT_FOLLOWED, commit=tried.base, reason=tried.problem)
+        tx.update_project(base_try=vars(tried) if tried and tried.problem else None)
+
+
+def release_claims(db: Database, me: Incarnation) -> None:
+    """After a start, agents wait until the target has caught up with the base, or can't."""
+    with reading(db) as look:
+        if not look.project_row.catching_up:
+            return
+    with transaction(db, me) as tx:
+        if tx.project_row.catching_up:
+            tx.update_project(catching_up=False)
+            for agent in tx.rows(agents):
+                tx.post(Kind.NUDGE, agent.name)

@@ -1,0 +1,106 @@
+"""Which tasks can be claimed, and telling the agents when that set grows."""
+
+from sqlalchemy import ColumnElement, FromClause, bindparam, func, literal_column, select
+
+from lifecycle.events import EventType, Kind
+from lifecycle.task import TaskStatus
+from persistence.db.tables import agents, dependencies, stories, tasks
+from persistence.db.transaction import Query, Reading, Record, Transaction
+
+_needed = tasks.alias("needed")
+# A literal, so that a prepared statement can still use the partial index.
+_TODO = tasks.c.status == literal_column(f"'{TaskStatus.TODO}'")
+
+
+def _unhindered(task: FromClause) -> tuple[ColumnElement[bool], ...]:
+    """Its story is ready and its dependencies are merged.
+
+    Where PostgreSQL expects only one row to pass, it sorts the whole queue to find it. It may
+    expect that of an anti-join, or of `= 0`. It expects nearly all to pass IS DISTINCT FROM.
+    """
+    story_is_ready = select(stories.c.ready).where(
+        stories.c.project == task.c.project, stories.c.id == task.c.story
+    )
+    needed_status = (
+        select(_needed.c.status)
+        .where(_needed.c.project == dependencies.c.project, _needed.c.id == dependencies.c.needs)
+        .correlate(dependencies)
+    )
+    all_merged = select(func.bool_and(needed_status.scalar_subquery() == TaskStatus.MERGED)).where(
+        dependencies.c.project == task.c.project, dependencies.c.task == task.c.id
+    )
+    # Each is NULL for a task that has no story, or no dependency.
+    return (
+        story_is_ready.scalar_subquery().is_distinct_from(False),
+        all_merged.scalar_subquery().is_distinct_from(False),
+    )
+
+
+_READY = (_TODO, *_unhindered(tasks))
+_CLAIM_ORDER = (tasks.c.rework.desc(), tasks.c.priority.desc(), tasks.c.position)
+_NEXT = (
+    select(tasks)
+    .where(*_READY, tasks.c.project == bindparam("project"), tasks.c.module == bindparam("module"))
+    .where(tasks.c.spent >= bindparam("least_spent"))
+    .order_by(*_CLAIM_ORDER)
+    .limit(literal_column("1"))
+    .with_for_update(of=tasks, skip_locked=True)
+)
+
+
+def budget_left(tx: Reading) -> int:
+    """Micro-dollars of the project's budget that are neither spent nor reserved."""
+    committed: int = tx.project_row.spent + tx.project_row.reserved
+    return tx.settings.limits.project_budget - committed
+
+
+def claimable(tx: Reading, *where: ColumnElement[bool]) -> Query:
+    return tx.query(tasks, *_READY, tasks.c.spent >= _least_spent(tx), *where)
+
+
+def _least_spent(tx: Reading) -> int:
+    """The project can afford the rest of a task's budget only if the task has spent this much."""
+    return tx.settings.limits.task_budget - budget_left(tx)
+
+
+def count_at_head(tx: Reading, module: str, window: int) -> int:
+    """How many of the module's next `window` waiting tasks can be claimed."""
+    queue = tx.query(tasks, _TODO, module=module).order_by(*_CLAIM_ORDER).limit(window)
+    head = queue.with_only_columns(
+        tasks.c.project, tasks.c.id, tasks.c.story, tasks.c.spent
+    ).subquery()
+    query = select(func.count()).where(head.c.spent >= _least_spent(tx), *_unhindered(head))
+    return tx.connection.execute(query).scalar_one()
+
+
+def lock_next(tx: Transaction, module: str) -> Record | None:
+    parameters = {"project": tx.project, "module": module, "least_spent": _least_spent(tx)}
+    return tx.connection.execute(_NEXT, parameters).first()
+
+
+def announce(tx: Transaction, cause: str, *where: ColumnElement[bool]) -> None:
+    """Announce those of the chosen tasks that can be claimed."""
+    query = claimable(tx, *where).with_only_columns(tasks.c.id, tasks.c.module)
+    _announce(tx, cause, tx.fetch(query.order_by(tasks.c.position)))
+
+
+def announce_dependants(tx: Transaction, merged: str) -> None:
+    dependants = select(dependencies.c.task).where(
+        dependencies.c.project == tx.project, dependencies.c.needs == merged
+    )
+    announce(tx, "dependency merged", tasks.c.id.in_(dependants))
+
+
+def announce_budget(tx: Transaction) -> None:
+    """Announce the next task of each module: to name them all would flood the log."""
+    found = [lock_next(tx, module) for module in tx.settings.modules]
+    _announce(tx, "budget", [task for task in found if task])
+
+
+def _announce(tx: Transaction, cause: str, found: list[Record]) -> None:
+    for task in found:
+        tx.emit(EventType.TASK_BECAME_CLAIMABLE, task=task.id, cause=cause)
+    if found:
+        # The whole roster, whatever each agent is doing: its status may change before delivery.
+        for agent in tx.rows(agents, agents.c.module.in_({task.module for task in found})):
+            tx.post(Kind.CLAIMABLE, agent.name)

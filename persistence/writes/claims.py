@@ -1,0 +1,134 @@
+"""An agent's turn: finish the last task, take up a correction, or claim the next task."""
+
+from dataclasses import replace
+from typing import assert_never
+
+from sqlalchemy import bindparam, select
+
+from lifecycle import agent as rules
+from lifecycle.agent import AgentState, AgentStatus, Answer, Hold, Move
+from lifecycle.fleet import FleetMode, Incarnation
+from lifecycle.task import Claimed
+from lifecycle.work import Assignment, Delivery, Work
+from persistence.db.database import Database
+from persistence.db.tables import attempts, bundles, checkpoints, dependencies, tasks
+from persistence.db.transaction import Record, Transaction, reading, transaction
+from persistence.writes import agent_state, claimable
+from persistence.writes.agent_state import Agent
+from persistence.writes.transitions import move, spec_of
+
+_MOST_DELIVERIES = 20
+_DELIVERIES = (
+    select(tasks.c.id, tasks.c.title, attempts.c.summary, tasks.c.commit)
+    .select_from(dependencies)
+    .join(tasks, (tasks.c.project == dependencies.c.project) & (tasks.c.id == dependencies.c.needs))
+    .join(attempts, attempts.c.id == tasks.c.attempt)
+    .where(dependencies.c.project == bindparam("project"), dependencies.c.task == bindparam("task"))
+    .order_by(tasks.c.position.desc())
+    .limit(_MOST_DELIVERIES)
+)
+
+
+def next_assignment(
+    db: Database, me: Incarnation, log_folder: str, *, claiming: bool = True
+) -> Assignment | None:
+    """What this agent should work on now, if anything.
+
+    Asking again gives the same answer, so a commit whose reply was lost does no harm.
+    """
+    with transaction(db, me) as tx:
+        if tx.me.leaving:
+            return None
+        agent = agent_state.load(tx, me.name)
+        state = agent.state
+        held = tx.get(attempts, id=state.hold.attempt) if state.hold else None
+        answer = Answer(held.answer) if held and held.answer else None
+        match next_move := rules.next_move(state, answer):
+            case Move.WAIT:
+                return None
+            case Move.WORK:
+                assert held
+                return _assignment(tx, agent, tx.get(tasks, id=held.task), held)
+            case Move.CORRECT:
+                assert held
+                return _correct(tx, agent, tx.get(tasks, id=held.task), log_folder)
+            case Move.FINISH:
+                assert answer
+                state = rules.finished(state, answer, agent.limits)
+                return _claim(tx, agent, state, log_folder, claiming)
+            case Move.CLAIM:
+                return _claim(tx, agent, state, log_folder, claiming)
+            case _:
+                assert_never(next_move)
+
+
+def holds_a_task(db: Database, me: Incarnation) -> bool:
+    with reading(db) as tx:
+        return agent_state.load(tx, me.name).state.hold is not None
+
+
+def _claim(
+    tx: Transaction, agent: Agent, state: AgentState, log_folder: str, claiming: bool
+) -> Assignment | None:
+    is_open = tx.mode is FleetMode.UP and not tx.project_row.catching_up
+    may_claim = claiming and state.status is AgentStatus.IDLE and is_open
+    task = claimable.lock_next(tx, agent.module) if may_claim else None
+    if task is None:
+        agent_state.save(tx, agent, state)
+        return None
+    reserved = max(agent.limits.task_budget - task.spent, 0)
+    tx.update_project(reserved=tx.project_row.reserved + reserved)
+    attempt = _open_attempt(tx, agent, task, log_folder, is_correction=False)
+    move(tx, task, Claimed(agent.name), reserved=reserved, attempt=attempt.id)
+    agent_state.save(tx, agent, rules.working(state, Hold(task.id, attempt.id)))
+    return replace(_assignment(tx, agent, task, attempt), budget=reserved)
+
+
+def _correct(tx: Transaction, agent: Agent, task: Record, log_folder: str) -> Assignment:
+    attempt = _open_attempt(tx, agent, task, log_folder, is_correction=True)
+    tx.update(tasks, {"id": task.id}, attempt=attempt.id)
+    agent_state.save(tx, agent, rules.working(agent.state, Hold(task.id, attempt.id)))
+    return _assignment(tx, agent, task, attempt)
+
+
+def _open_attempt(
+    tx: Transaction, agent: Agent, task: Record, log_folder: str, *, is_correction: bool
+) -> Record:
+    number = tx.get(attempts, id=task.attempt).number + 1 if task.attempt else 1
+    return tx.insert(
+        attempts,
+        task=task.id,
+        number=number,
+        agent=agent.name,
+        epoch=tx.me.epoch,
+        is_correction=is_correction,
+        node=tx.me.node,
+        log_path=f"{log_folder}/{task.branch.rpartition('/')[2]}.{number}.log",
+    )
+
+
+def _assignment(tx: Transaction, agent: Agent, task: Record, attempt: Record) -> Assignment:
+    bundle = tx.find(bundles, task=task.id) if task.commit else None
+    saved = tx.find(checkpoints, task=task.id) if attempt.number > 1 else None
+    return Assignment(
+        attempt=attempt.id,
+        number=attempt.number,
+        agent=agent.name,
+        task=spec_of(task),
+        branch=task.branch,
+        settings=tx.settings.model_copy(update={"limits": agent.limits}),
+        budget=task.reserved,
+        log_path=attempt.log_path,
+        earlier=Work(task.commit, bundle.data if bundle else None) if task.commit else None,
+        is_correction=attempt.is_correction,
+        was_sent_back=bool(task.corrections or task.conflicts),
+        findings=task.findings,
+        hint=task.hint,
+        dependencies=_deliveries(tx, task.id),
+        conversation=saved.conversation if saved else None,
+    )
+
+
+def _deliveries(tx: Transaction, task: str) -> tuple[Delivery, ...]:
+    latest = tx.connection.execute(_DELIVERIES, {"project": tx.project, "task": task}).all()
+    return tuple(Delivery(*row) for row in reversed(latest))

@@ -1,0 +1,101 @@
+"""A person's decisions about tasks."""
+
+from lifecycle.agent import submitted
+from lifecycle.errors import Refused
+from lifecycle.events import EventType
+from lifecycle.limits import to_usd
+from lifecycle.task import (
+    Approval,
+    Approved,
+    Block,
+    Cancelled,
+    Failed,
+    Happening,
+    Origin,
+    TaskStatus,
+    Unblocked,
+)
+from persistence.db.database import Database
+from persistence.db.tables import checkpoints, landings, tasks
+from persistence.db.transaction import Record, Transaction, transaction
+from persistence.reads.approvals import approval_of
+from persistence.writes import agent_state
+from persistence.writes.transitions import move
+
+
+def unblock(db: Database, name: str, hint: str) -> None:
+    with transaction(db) as tx:
+        _unblock(tx, tx.get(tasks, id=name), hint)
+
+
+def unblock_all(db: Database, hint: str) -> dict[str, str | None]:
+    """Returns, for each blocked task, None if it was unblocked and otherwise why not."""
+    outcomes: dict[str, str | None] = {}
+    with transaction(db) as tx:
+        for task in tx.fetch(tx.query(tasks, status=TaskStatus.BLOCKED).order_by(tasks.c.position)):
+            try:
+                _unblock(tx, task, hint)
+                outcomes[task.id] = None
+            except Refused as refusal:
+                outcomes[task.id] = str(refusal)
+    return outcomes
+
+
+def cancel(db: Database, name: str) -> None:
+    with transaction(db) as tx:
+        _decide(tx, _not_landing(tx, name), Cancelled())
+
+
+def approve(db: Database, name: str, commit: str | None) -> Approval:
+    """With a commit, or its start, it is approved only if that is still the task's commit."""
+    with transaction(db) as tx:
+        task = tx.get(tasks, id=name)
+        approval = approval_of(tx, task)
+        if approval is None:
+            raise Refused(f"task {name} is {task.status}, and waits for no approval")
+        if commit and not task.commit.startswith(commit):
+            raise Refused(f"task {name} now waits with commit {task.commit[:12]}, not {commit}")
+        tx.emit(EventType.TASK_APPROVED, task=name, approval=approval, commit=task.commit)
+        move(tx, task, Approved(tx.settings.merge.into))
+        if task.owner:
+            owner = agent_state.load(tx, task.owner)
+            agent_state.save(tx, owner, submitted(owner.state))
+        return approval
+
+
+def deny(db: Database, name: str, why: str) -> None:
+    """An approval to merge can be taken back, until the landing is recorded."""
+    with transaction(db) as tx:
+        task = _not_landing(tx, name)
+        approval = Approval.MERGE if task.approved_for else approval_of(tx, task)
+        if approval is None:
+            raise Refused(f"task {name} is {task.status}, and waits for no approval")
+        tx.emit(EventType.TASK_DENIED, task=name, approval=approval, commit=task.commit, why=why)
+        reason = f"A person denied its {approval}{': ' if why else '.'}{why}"
+        move(tx, task, Failed(Block(reason, Origin.PERSON, counts=False)))
+
+
+def _not_landing(tx: Transaction, name: str) -> Record:
+    task, landing = tx.get(tasks, id=name), tx.find(landings)
+    if landing and name in landing.commits:
+        raise Refused(f"task {name} is being pushed to {landing.target}; it is too late")
+    return task
+
+
+def _unblock(tx: Transaction, task: Record, hint: str) -> None:
+    budget = tx.settings.limits.task_budget
+    if task.status == TaskStatus.BLOCKED and task.spent >= budget:
+        raise Refused(
+            f"task {task.id} has spent ${to_usd(task.spent):.2f} of its ${to_usd(budget):.2f}; "
+            "raise that first, with `rota set limits.task_budget_usd AMOUNT`"
+        )
+    if hint:
+        tx.delete(checkpoints, task=task.id)  # the saved conversation has not heard it
+    _decide(tx, task, Unblocked(), hint=hint or task.hint, findings=task.findings or task.reason)
+
+
+def _decide(tx: Transaction, task: Record, decision: Happening, **also: object) -> None:
+    try:
+        move(tx, task, decision, **also)
+    except Refused as refusal:
+        raise Refused(f"task {task.id}: {refusal}") from None

@@ -1,0 +1,126 @@
+"""A project's row: registering it, and storing its settings and limits."""
+
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from sqlalchemy import exists, select
+from sqlalchemy.dialects.postgresql import insert
+
+from lifecycle.errors import Refused
+from lifecycle.events import EventType
+from lifecycle.fleet import FleetMode
+from lifecycle.limits import Limits, limits_to_rewrite
+from lifecycle.settings import Settings
+from lifecycle.task import HELD
+from persistence.db.database import Database
+from persistence.db.tables import agents, modules, projects, tasks
+from persistence.db.transaction import Record, Transaction, reading, transaction
+from persistence.writes import claimable
+
+
+@dataclass(frozen=True)
+class Project:
+    slug: str
+    root: str
+    mode: FleetMode
+    cluster: str
+    settings: Settings
+
+
+def find_project(db: Database) -> Project | None:
+    with db.snapshot() as connection:
+        row = connection.execute(select(projects).where(projects.c.name == db.project)).first()
+    return _project(row) if row else None
+
+
+def load_project(db: Database) -> Project:
+    with reading(db) as tx:
+        return _project(tx.project_row)
+
+
+def _project(row: Record) -> Project:
+    settings = Settings.model_validate(row.settings)
+    return Project(row.slug, row.root, FleetMode(row.mode), row.cluster, settings)
+
+
+def record_cluster(db: Database, place: str) -> None:
+    with transaction(db) as tx:
+        tx.update_project(cluster=place)
+
+
+def record_dashboard(db: Database, address: str | None) -> None:
+    with transaction(db) as tx:
+        tx.update_project(dashboard=address)
+
+
+def any_fleet_is_up(db: Database) -> bool:
+    with db.snapshot() as connection:
+        return bool(connection.scalar(select(exists().where(projects.c.mode != FleetMode.DOWN))))
+
+
+def register(db: Database, root: str, settings: Settings) -> None:
+    """Create the project, unless someone just did."""
+    row = {
+        "name": db.project,
+        # The suffix keeps apart projects of one name, in different databases, on one cluster.
+        "slug": f"{db.project}-{secrets.token_hex(3)}",
+        "root": root,
+        "settings": settings.model_dump(),
+        "file_limits": settings.limits.model_dump(exclude_unset=True),
+    }
+    with db.begin() as connection:
+        connection.execute(insert(projects).values(row).on_conflict_do_nothing())
+        add_modules(Transaction(connection, db.project, ""), list(settings.modules))
+
+
+def add_modules(tx: Transaction, names: list[str]) -> None:
+    known = {row.name for row in tx.rows(modules)}
+    tx.insert_many(modules, [{"name": name} for name in names if name not in known])
+
+
+def store_settings(
+    db: Database, root: str, settings: Settings, flags: Mapping[str, object]
+) -> None:
+    """Take over rota.toml. A limit changes only by a flag or by its key changing in the file."""
+    with transaction(db) as tx:
+        in_file = settings.limits.model_dump(exclude_unset=True)
+        rewritten = limits_to_rewrite(tx.project_row.file_limits, in_file, flags)
+        kept = settings.model_copy(update={"limits": tx.settings.limits})
+        tx.update_project(root=root, settings=kept.model_dump(), file_limits=in_file)
+        add_modules(tx, list(settings.modules))
+        _rewrite_limits(tx, rewritten)
+        wanted = sum(module.agents for module in settings.modules.values())
+        if wanted > (cap := tx.settings.limits.max_agents):
+            raise Refused(f"the modules ask for {wanted} agents, and limits.max_agents is {cap}")
+
+
+def set_limits(db: Database, changes: Mapping[str, object]) -> Limits:
+    with transaction(db) as tx:
+        _rewrite_limits(tx, changes)
+        return tx.settings.limits
+
+
+def _rewrite_limits(tx: Transaction, changes: Mapping[str, object]) -> None:
+    before = tx.settings.limits
+    after = before.changed(changes)
+    changed = {key: getattr(after, key) for key in changes}
+    changed = {key: value for key, value in changed.items() if value != getattr(before, key)}
+    if not changed:
+        return
+    tx.update_project(settings=tx.settings.model_copy(update={"limits": after}).model_dump())
+    tx.update(agents, {}, limits=agents.c.limits.concat(changed))
+    tx.emit(EventType.LIMITS_CHANGED, limits=changed)
+    if after.task_budget != before.task_budget:
+        _reserve_anew(tx, after)
+    if after.project_budget > before.project_budget or after.task_budget < before.task_budget:
+        claimable.announce_budget(tx)
+
+
+def _reserve_anew(tx: Transaction, limits: Limits) -> None:
+    """Fit the reservations of tasks in hand to a new task budget, as far as the project's goes."""
+    for task in tx.rows(tasks, tasks.c.status.in_(HELD)):
+        affordable = task.reserved + max(claimable.budget_left(tx), 0)
+        reserved = min(max(limits.task_budget - task.spent, 0), affordable)
+        tx.update(tasks, {"id": task.id}, reserved=reserved)
+        tx.update_project(reserved=tx.project_row.reserved + reserved - task.reserved)

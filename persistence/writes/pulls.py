@@ -1,0 +1,183 @@
+"""Pull requests on a forge, and what the merger has heard of each."""
+
+from collections.abc import Collection, Mapping
+from datetime import timedelta
+from typing import assert_never
+
+from sqlalchemy import ColumnElement, and_, exists, false, func, true
+
+from lifecycle import task as rules
+from lifecycle.events import EventType
+from lifecycle.fleet import Incarnation
+from lifecycle.pulls import Closed, Merged, News, Objection, Overtaken, Pull, Standing, Watched
+from lifecycle.task import FINAL, Block, Origin, TaskStatus
+from lifecycle.work import Change
+from persistence.db.database import Database
+from persistence.db.tables import forge_pulls, tasks
+from persistence.db.transaction import Reading, Record, Transaction, reading, transaction
+from persistence.reads.approvals import approval_of
+from persistence.writes import checks
+from persistence.writes.transitions import move
+
+_UNHEARD = "waits for the merger to look at it"
+
+
+def cleared(tx: Reading) -> ColumnElement[bool]:
+    """Of a passed task: nothing on the forge keeps it from landing."""
+    return _has_pull(tx, _current(), forge_pulls.c.waiting == "") if _hosted(tx) else true()
+
+
+def held_by_person(tx: Reading) -> ColumnElement[bool]:
+    overdue = forge_pulls.c.person_after <= func.now()
+    held = and_(tasks.c.status == TaskStatus.PASSED, _has_pull(tx, _current(), overdue))
+    return held if _hosted(tx) else false()
+
+
+def left_open(tx: Reading) -> ColumnElement[bool]:
+    """Of a task that has ended: the forge may not show that yet."""
+    unfinished = and_(tasks.c.status.in_(FINAL), _has_pull(tx, ~forge_pulls.c.finished))
+    return unfinished if _hosted(tx) else false()
+
+
+def waits(tx: Reading) -> dict[str, str]:
+    rows = tx.rows(forge_pulls, forge_pulls.c.waiting != "", **_here(tx), finished=False)
+    return {row.task: f"pull request #{row.number} {row.waiting}" for row in rows}
+
+
+def pull_of(db: Database, task: str) -> Pull | None:
+    with reading(db) as tx:
+        row = tx.find(forge_pulls, task=task, **_here(tx))
+    return _pull(row) if row else None
+
+
+def watched(db: Database, only: Collection[str] | None = None) -> list[Watched]:
+    with reading(db) as tx:
+        pulls = {row.task: row for row in tx.rows(forge_pulls, **_here(tx), finished=False)}
+        wanted = tasks.c.id.in_(pulls) | (tasks.c.status == TaskStatus.PASSED)
+        query = tx.query(tasks, wanted, true() if only is None else tasks.c.id.in_(only))
+        found = tx.fetch(query.order_by(tasks.c.status_since))
+        return [_watched(tx, task, pulls.get(task.id)) for task in found]
+
+
+def front(db: Database) -> tuple[str, bool] | None:
+    """The task that was restacked for its checks and needs no person, and whether it is ready."""
+    with reading(db) as tx:
+        restacked = _has_pull(tx, _current(), func.cardinality(forge_pulls.c.restacked) > 0)
+        moving = (restacked, ~held_by_person(tx))
+        if task := tx.find(tasks, *moving, cleared(tx), status=TaskStatus.PASSED):
+            return task.id, True
+        task = tx.find(tasks, *moving, status=TaskStatus.PASSED)
+        return (task.id, False) if task else None
+
+
+def record_opened(db: Database, me: Incarnation, change: Change, pull: Pull) -> None:
+    """Also for a task that was cancelled meanwhile, so that its pull request gets closed."""
+    with transaction(db, me) as tx:
+        name = change.task.id
+        if not tx.find(forge_pulls, task=name, **_here(tx)):
+            tx.delete(forge_pulls, task=name)
+            tx.insert(forge_pulls, task=name, **_here(tx), number=pull.number, url=pull.url)
+            tx.emit(EventType.PULL_REQUEST_OPENED, task=name, number=pull.number, url=pull.url)
+
+
+def record_announced(db: Database, me: Incarnation, change: Change) -> None:
+    """The forge shows this commit's verdicts. What was heard of an earlier commit is void."""
+    with transaction(db, me) as tx:
+        fresh: dict[str, object] = {"restacked": [], "waiting": _UNHEARD, "person_after": None}
+        tx.update(forge_pulls, {"task": change.task.id}, attempt=change.attempt, **fresh)
+
+
+def record_restack(db: Database, me: Incarnation, commits: Mapping[str, str]) -> None:
+    """Before the push, so that these commits are never taken for someone else's."""
+    with transaction(db, me) as tx:
+        for name, commit in commits.items():
+            earlier = [c for c in tx.get(forge_pulls, task=name).restacked if c != commit]
+            if earlier or commit != tx.get(tasks, id=name).commit:
+                fresh = {"waiting": _UNHEARD, "person_after": None}
+                tx.update(forge_pulls, {"task": name}, restacked=[*earlier, commit], **fresh)
+
+
+def record_finished(db: Database, me: Incarnation, task: str) -> None:
+    with transaction(db, me) as tx:
+        tx.update(forge_pulls, {"task": task}, finished=True)
+
+
+def record_news(db: Database, me: Incarnation, change: Change, news: News) -> None:
+    with transaction(db, me) as tx:
+        task = tx.get(tasks, id=change.task.id)
+        pull = tx.get(forge_pulls, task=task.id)
+        if isinstance(news, Merged | Closed):
+            if task.status not in FINAL:
+                _end(tx, task, pull, news)
+        elif task.status == TaskStatus.PASSED and task.attempt == change.attempt:
+            _heed(tx, task, pull, news)
+
+
+def _end(tx: Transaction, task: Record, pull: Record, news: Merged | Closed) -> None:
+    state = "merged" if isinstance(news, Merged) else "closed"
+    tx.emit(EventType.PULL_REQUEST_ENDED, task=task.id, number=pull.number, state=state)
+    if isinstance(news, Merged):
+        move(tx, task, rules.MergedByPerson(news.commit), commit=news.commit)
+    else:
+        move(tx, task, rules.Cancelled())
+
+
+def _heed(
+    tx: Transaction, task: Record, pull: Record, news: Overtaken | Objection | Standing
+) -> None:
+    match news:
+        case Overtaken(head):
+            reason = (
+                f"Someone pushed {head[:12]} to the branch of pull request #{pull.number}. Merge "
+                "or close it on GitHub. An unblock goes on without that commit, and overwrites it."
+            )
+            move(tx, task, rules.Failed(Block(reason, Origin.PERSON, counts=False)))
+        case Objection(findings, reviews):
+            tx.update(forge_pulls, {"task": task.id}, answered=[*pull.answered, *reviews])
+            move(tx, task, rules.Rejected(findings))
+        case Standing(waiting, patience):
+            if waiting != pull.waiting:
+                after = func.now() + timedelta(seconds=patience) if waiting else None
+                tx.update(forge_pulls, {"task": task.id}, waiting=waiting, person_after=after)
+                if waiting and not patience:
+                    tx.notify(f"Task {task.id}: pull request #{pull.number} {waiting}")
+        case _:
+            assert_never(news)
+
+
+def _watched(tx: Reading, task: Record, row: Record | None) -> Watched:
+    announced = row is not None and row.attempt == task.attempt
+    return Watched(
+        checks.change_of(tx, task),
+        TaskStatus(task.status),
+        _pull(row) if row else None,
+        announced,
+        heard=announced and row is not None and row.waiting != _UNHEARD,
+        awaits_approval=approval_of(tx, task) is not None,
+    )
+
+
+def _pull(row: Record) -> Pull:
+    return Pull(row.number, row.url, tuple(row.restacked), tuple(row.answered))
+
+
+def _hosted(tx: Reading) -> bool:
+    return tx.settings.forge.has_pull_requests
+
+
+def _here(tx: Reading) -> dict[str, str]:
+    """Numbers mean nothing in another repository, should the settings come to name one."""
+    return {"repository": tx.settings.forge.repository.lower() if _hosted(tx) else ""}
+
+
+def _current() -> ColumnElement[bool]:
+    return forge_pulls.c.attempt == tasks.c.attempt
+
+
+def _has_pull(tx: Reading, *where: ColumnElement[bool]) -> ColumnElement[bool]:
+    return exists().where(
+        forge_pulls.c.project == tasks.c.project,
+        forge_pulls.c.task == tasks.c.id,
+        forge_pulls.c.repository == _here(tx)["repository"],
+        *where,
+    )

@@ -1,0 +1,186 @@
+"""Moving a task. Every change of a task's status goes through `move`."""
+
+from dataclasses import fields
+
+from sqlalchemy import bindparam, select
+
+from lifecycle import task as rules
+from lifecycle.agent import answer_for
+from lifecycle.events import EventType, Kind
+from lifecycle.fleet import MERGER, USER, Duty, Phase, Role
+from lifecycle.limits import Limits
+from lifecycle.merge_queue import TURN_AFTER_CONFLICTS
+from lifecycle.task import Approval, Block, Happening, Origin, TaskState, TaskStatus
+from lifecycle.work import TaskSpec
+from persistence.db.statements import NOW
+from persistence.db.tables import (
+    actors,
+    agents,
+    attempts,
+    bundles,
+    checkpoints,
+    pull_requests,
+    tasks,
+)
+from persistence.db.transaction import Record, Transaction
+from persistence.writes import claimable, notices
+
+_PLAIN_FIELDS = [field.name for field in fields(TaskState) if field.name != "block"]
+_CHECKERS = select(tasks.c.checker).where(
+    tasks.c.project == bindparam("project"), tasks.c.status == TaskStatus.IN_REVIEW
+)
+
+
+def state_of(task: Record) -> TaskState:
+    values = {name: getattr(task, name) for name in _PLAIN_FIELDS}
+    block = Block(task.reason, Origin(task.origin)) if task.origin else None
+    return TaskState(**{**values, "status": TaskStatus(task.status)}, block=block)
+
+
+def spec_of(task: Record, depends_on: tuple[str, ...] = ()) -> TaskSpec:
+    return TaskSpec(
+        id=task.id,
+        title=task.title,
+        module=task.module,
+        description=task.description,
+        acceptance=tuple(task.acceptance),
+        check=task.check,
+        command=task.command,
+        priority=task.priority,
+        story=task.story,
+        depends_on=depends_on,
+    )
+
+
+def move(tx: Transaction, task: Record, happening: Happening, **also: object) -> TaskState:
+    """Apply the rules to a freshly read task, and record and post all that follows."""
+    before = state_of(task)
+    after = rules.step(before, happening, _limits_for(tx, task))
+    was, now = _columns(before), _columns(after)
+    changes = {name: value for name, value in now.items() if value != was[name]} | also
+    if after.status is not before.status:
+        changes |= {"status_since": NOW, "suspect": False}
+    if not isinstance(happening, rules.OwnerLeft):
+        changes["checker"] = None
+    if isinstance(happening, rules.Rejected | rules.Conflicted):
+        changes["findings"] = happening.findings
+    freed = task.reserved if after.status not in rules.HELD else 0
+    if freed:
+        changes["reserved"] = 0
+    tx.update(tasks, {"id": task.id}, **changes)
+
+    if before.owner and (answer := answer_for(before, after)):
+        tx.update(attempts, {"id": task.attempt}, answer=answer)
+    _tell(tx, task, happening, after)
+    taken_from_owner = after.status is TaskStatus.MERGED and before.owner
+    if taken_from_owner or (after.status in rules.RESOLVED and after.status is not before.status):
+        _resolve(tx, task, after)
+    if freed:
+        _free_budget(tx, freed)
+    _queue(tx, task, happening, after)
+    if tx.actor != USER and after.status in (*rules.FINAL, TaskStatus.BLOCKED):
+        notices.tell_if_finished(tx)
+    return after
+
+
+def _resolve(tx: Transaction, task: Record, after: TaskState) -> None:
+    """The funnel: every task that passes, is blocked or is cancelled comes through here."""
+    about = {"task": task.id, "agent": task.owner}
+    why = {"reason": after.block.reason, "origin": after.block.origin} if after.block else {}
+    if after.status is TaskStatus.BLOCKED:
+        tx.emit(EventType.TASK_BLOCKED, **about, **why)
+    elif after.status is TaskStatus.CANCELLED:
+        tx.emit(EventType.TASK_CANCELLED, **about)
+        tx.update(pull_requests, {"task": task.id}, state="closed")
+        tx.delete(bundles, task=task.id)
+        tx.delete(checkpoints, task=task.id)
+    if task.checker and task.checker != tx.actor and after.status is not TaskStatus.PASSED:
+        tx.post(Kind.CHECK_UNWANTED, task.checker, attempt=task.attempt)
+    tx.emit(EventType.TASK_GATE_RESOLVED, **about, outcome=after.status, **why)
+    if after.status is TaskStatus.PASSED and tx.settings.merge_needs_approval:
+        tx.emit(
+            EventType.TASK_APPROVAL_WANTED, **about, approval=Approval.MERGE, commit=task.commit
+        )
+    if task.owner:
+        tx.post(Kind.GATE_RESOLVED, task.owner, attempt=task.attempt)
+
+
+def _tell(tx: Transaction, task: Record, happening: Happening, after: TaskState) -> None:
+    about = {"task": task.id, "agent": task.owner}
+    if after.status is TaskStatus.BLOCKED:
+        return
+    match happening:
+        case rules.Claimed(agent):
+            tx.emit(EventType.TASK_CLAIMED, task=task.id, agent=agent)
+        case rules.Rejected(findings):
+            tx.emit(
+                EventType.TASK_CHANGES_REQUESTED,
+                **about,
+                corrections=after.corrections,
+                findings=findings,
+            )
+            if task.owner:
+                tx.post(Kind.CHANGES_REQUESTED, task.owner, attempt=task.attempt)
+        case rules.Conflicted(findings):
+            tx.emit(EventType.TASK_CONFLICTED, **about, findings=findings)
+        case rules.Interrupted(diagnosis):
+            tx.emit(EventType.TASK_RESUMED, **about, resumes=after.resumes, diagnosis=diagnosis)
+        case rules.HandedBack() | rules.OwnerLeft():
+            tx.emit(EventType.TASK_RELEASED, **about, status=after.status)
+        case rules.Unblocked():
+            tx.emit(EventType.TASK_UNBLOCKED, **about)
+        case rules.Landed(commit) | rules.MergedByPerson(commit):
+            tx.emit(EventType.TASK_MERGED, **about, commit=commit)
+            tx.update(pull_requests, {"task": task.id}, state="merged")
+            tx.delete(bundles, task=task.id)
+        case _:
+            pass
+
+
+def _queue(tx: Transaction, task: Record, happening: Happening, after: TaskState) -> None:
+    """Wake whoever works on tasks in this one's new status."""
+    if task.conflicts >= TURN_AFTER_CONFLICTS and tx.actor != MERGER:
+        tx.post(Kind.MERGE_QUEUE_CHANGED)  # others may have been waiting for its turn to end
+    match after.status:
+        case TaskStatus.TODO:
+            claimable.announce(tx, type(happening).__name__.lower(), tasks.c.id == task.id)
+        case TaskStatus.IN_REVIEW if not after.withheld:
+            call_gatekeepers(tx)
+        case TaskStatus.PASSED | TaskStatus.CANCELLED if tx.actor != MERGER:
+            # This task may be what the merger waits for, and until it has looked, things move.
+            tx.update(actors, {"name": MERGER, "needs_person": True}, needs_person=False)
+            tx.post(Kind.MERGE_QUEUE_CHANGED)
+        case TaskStatus.MERGED:
+            claimable.announce_dependants(tx, task.id)
+        case _:
+            pass
+
+
+def call_gatekeepers(tx: Transaction) -> None:
+    """A free one for each waiting change, and a spare. One that starts or ends a job looks too."""
+    checkers = list(tx.connection.scalars(_CHECKERS, {"project": tx.project}))
+    present = tx.rows(actors, role=Role.GATEKEEPER, duty=Duty.ON, phase=Phase.ALIVE, leaving=False)
+    free = sorted({gatekeeper.name for gatekeeper in present}.difference(checkers))
+    for name in free[: checkers.count(None) + 1]:
+        tx.post(Kind.REVIEW_WANTED, name)
+
+
+def _free_budget(tx: Transaction, amount: int) -> None:
+    was_short = claimable.budget_left(tx) < tx.settings.limits.task_budget
+    tx.update_project(reserved=tx.project_row.reserved - amount)
+    if was_short:
+        claimable.announce_budget(tx)
+
+
+def _limits_for(tx: Transaction, task: Record) -> Limits:
+    if task.owner is None:
+        return tx.settings.limits
+    return Limits.model_validate(tx.get(agents, name=task.owner).limits)
+
+
+def _columns(state: TaskState) -> dict[str, object]:
+    return {
+        **{name: getattr(state, name) for name in _PLAIN_FIELDS},
+        "reason": state.block and state.block.reason,
+        "origin": state.block and state.block.origin,
+    }

@@ -1,0 +1,60 @@
+"""Bringing what people push to the base into the target."""
+
+from collections.abc import Callable, Mapping
+
+from lifecycle.text import one_line, plain
+from lifecycle.work import BaseTry, Landing, Ruling, Verdict, Work
+from workshop.errors import WorkspaceError
+from workshop.jobs import merging
+from workshop.workspace import Bench
+
+
+def list_tips(bench: Bench) -> dict[str, str]:
+    branches = (bench.settings.merge.into, bench.settings.project.base)
+    return bench.patiently(lambda: bench.clone.remote.tips(*branches))
+
+
+def lag(bench: Bench, tips: Mapping[str, str]) -> BaseTry | None:
+    """The two tips, if the target exists and lacks some of the base."""
+    clone, base, target = bench.clone, bench.settings.project.base, bench.settings.merge.into
+    if target not in tips or base not in tips:
+        return None
+    if clone.path.exists() and clone.contains(tips[target], tips[base]):
+        return None
+    tip, _ = bench.target_tip()
+    base_tip = bench.patiently(lambda: clone.fetch(base, "base"))
+    return None if clone.contains(tip, base_tip) else BaseTry(base_tip, tip)
+
+
+def catch_up(
+    bench: Bench, tips: BaseTry, passed_by: merging.PassedBy, record: Callable[[Verdict], None]
+) -> BaseTry | None:
+    """Merge, test and push. None if the target moved meanwhile.
+
+    Doing this twice lands nothing twice, so unlike a task's landing it needs no record beforehand.
+    """
+    settings = bench.settings
+    try:
+        commit = _merged(bench, tips)
+        if verdict := merging.try_commit(bench, commit, [], passed_by):
+            record(verdict)
+            if verdict.ruling is not Ruling.PASSED:
+                raise WorkspaceError(f"together they fail. {verdict.findings}")
+        landed = merging.push(bench, Landing(settings.merge.into, tips.target, Work(commit), {}))
+    except (WorkspaceError, OSError) as error:
+        what = f"{settings.project.base} ({tips.base[:12]}) is not in {settings.merge.into}"
+        return BaseTry(tips.base, tips.target, plain(f"{what}: {error}"))
+    return tips if landed else None
+
+
+def _merged(bench: Bench, tips: BaseTry) -> str:
+    clone, settings = bench.clone, bench.settings
+    if clone.contains(tips.base, tips.target):
+        return tips.base
+    words = ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages"]
+    result = clone.git.run(*words, tips.target, tips.base, allowed=(0, 1))
+    tree, *conflicts = filter(None, result.stdout.decode(errors="replace").split("\0"))
+    if result.code:
+        raise WorkspaceError(one_line(f"they conflict in {', '.join(conflicts)}", 2000))
+    message = f"Merge {settings.project.base} into {settings.merge.into}\n"
+    return clone.commit(tree, tips.target, message, merged=tips.base)
