@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from actors.worker import Worker
-from lifecycle.work import Cost, Work
+from lifecycle.work import Cost, SavedCommit
 from persistence.db.database import DatabaseError
 from persistence.writes import attempts, spending
 from persistence.writes.claims import holds_a_task, next_assignment
@@ -20,7 +20,7 @@ class DevAgent(Worker):
     def step(self) -> bool:
         take = self.retrying(DatabaseError)
         logs = str(self.folder.logs)
-        assignment = take(next_assignment, self.db, self.me, logs, claiming=not self.is_worn)
+        assignment = take(next_assignment, self.db, self.me, logs, claiming=not self.needs_restart)
         if assignment is None:
             return False
         from workshop.jobs.attempt import (
@@ -28,8 +28,10 @@ class DevAgent(Worker):
         )
 
         label = f"task {assignment.task.id}, attempt {assignment.number}"
-        with self.job(label, assignment.settings, assignment.attempt) as bench:
-            outcome, log_tail = Attempt(assignment, bench, _Journal(self, assignment.attempt)).run()
+        with self.job(label, assignment.settings, assignment.attempt) as workspace:
+            outcome, log_tail = Attempt(
+                assignment, workspace, _Journal(self, assignment.attempt)
+            ).run()
         self.log.info("%s: %s", label, type(outcome).__name__)
         self.persist(attempts.conclude, self.me, assignment.attempt, outcome, log_tail)
         return True
@@ -46,9 +48,9 @@ class _Journal:
     def record_cost(self, cost: Cost) -> int:
         return self.agent.persist(spending.record_cost, self.agent.me, self.attempt, cost)
 
-    def record_turn(self, conversation: bytes, work: Work | None, cost: Cost) -> None:
+    def record_checkpoint(self, conversation: bytes, work: SavedCommit | None, cost: Cost) -> None:
         agent = self.agent
-        agent.persist(attempts.record_turn, agent.me, self.attempt, conversation, work, cost)
+        agent.persist(attempts.record_checkpoint, agent.me, self.attempt, conversation, work, cost)
 
     def record_findings(self, findings: str) -> None:
         self.agent.persist(attempts.record_findings, self.agent.me, self.attempt, findings)

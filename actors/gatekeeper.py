@@ -1,13 +1,13 @@
 """The gatekeeper: takes the change that has waited longest, and runs its gates."""
 
-from actors.pull_request_sync import Liaison
+from actors.pull_request_sync import PullRequestSync
 from actors.worker import Worker
 from lifecycle.work import Change, Verdict
 from persistence.writes import checks, spending
 from workshop.jobs.gate_run import review
 from workshop.jobs.publishing import publish_approved
 from workshop.jobs.red_target import with_target_checked
-from workshop.workspace import Bench
+from workshop.workspace import Workspace
 
 
 class Gatekeeper(Worker):
@@ -17,34 +17,36 @@ class Gatekeeper(Worker):
         change = self.persist(checks.take_change, self.me)
         if change is None:
             return False
-        with self.job(f"gates for task {change.task.id}", change.settings, change.attempt) as bench:
-            verdicts = self._publish(bench, change) or self._review(bench, change)
+        with self.job(
+            f"gates for task {change.task.id}", change.settings, change.attempt
+        ) as workspace:
+            verdicts = self._publish(workspace, change) or self._review(workspace, change)
         self.persist(checks.record_review, self.me, change, verdicts)
         return True
 
-    def _review(self, bench: Bench, change: Change) -> list[Verdict]:
-        liaison = Liaison.of(self, bench)
-        if liaison is None:
-            return self._judge(bench, change)
-        return liaison.reviewed(change, lambda: self._judge(bench, change))
+    def _review(self, workspace: Workspace, change: Change) -> list[Verdict]:
+        sync = PullRequestSync.of(self, workspace)
+        if sync is None:
+            return self._judge(workspace, change)
+        return sync.reviewed(change, lambda: self._judge(workspace, change))
 
-    def _publish(self, bench: Bench, change: Change) -> list[Verdict]:
+    def _publish(self, workspace: Workspace, change: Change) -> list[Verdict]:
         """A change that awaited approval is pushed here: its agent may be long gone."""
         if change.bundle:
-            if failure := publish_approved(bench, change):
+            if failure := publish_approved(workspace, change):
                 return [failure]
             self.persist(checks.record_published, self.me, change)
         return []
 
-    def _judge(self, bench: Bench, change: Change) -> list[Verdict]:
+    def _judge(self, workspace: Workspace, change: Change) -> list[Verdict]:
         setup = change.settings.workspace.setup
 
         def charge(total: int) -> int:
             return self.persist(spending.record_review_cost, self.me, change.attempt, total)
 
         return with_target_checked(
-            bench,
+            workspace,
             change,
-            review(bench, change, charge),
+            review(workspace, change, charge),
             lambda tree, commands: self.persist(checks.known_ruling, tree, setup, commands),
         )

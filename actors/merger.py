@@ -3,7 +3,7 @@
 import time
 from functools import partial
 
-from actors.pull_request_sync import Liaison
+from actors.pull_request_sync import PullRequestSync
 from actors.worker import Worker
 from lifecycle.events import Kind, Message
 from lifecycle.merge_queue import Queue, RedTarget
@@ -12,7 +12,7 @@ from lifecycle.work import BaseTry, Landing
 from persistence.writes import base_branch, checks, landings
 from workshop.errors import Outage, PushRejected, WorkspaceError
 from workshop.jobs import following, merging
-from workshop.workspace import Bench
+from workshop.workspace import Workspace
 
 _OBSTACLE_RETRY_SECONDS = 1
 _REFUSAL_RETRY_SECONDS = 30
@@ -36,8 +36,10 @@ class Merger(Worker):
     def step(self) -> bool:
         if landing := self.persist(landings.unsettled_landing):
             self.persist(base_branch.release_claims, self.me)
-            with self.job(f"settling {_named(list(landing.commits))}", self._settings()) as bench:
-                self._push(bench, landing, inherited=True)
+            with self.job(
+                f"settling {_named(list(landing.commits))}", self._settings()
+            ) as workspace:
+                self._push(workspace, landing, inherited=True)
             return True
         if not self._hear_forge():
             return True
@@ -48,16 +50,14 @@ class Merger(Worker):
             return False
         label = f"merging {_named([change.task.id for change in queue.changes])}"
         attempts = [change.attempt for change in queue.changes]
-        with self.job(label, queue.changes[0].settings, *attempts) as bench:
-            liaison = Liaison.of(self, bench)
+        with self.job(label, queue.changes[0].settings, *attempts) as workspace:
+            sync = PullRequestSync.of(self, workspace)
             try:
-                return self._merge(
-                    bench, liaison.narrowed(queue) if liaison else queue, liaison, tips
-                )
+                return self._merge(workspace, sync.narrowed(queue) if sync else queue, sync, tips)
             except WorkspaceError as trouble:
-                if liaison is None:
+                if sync is None:
                     raise
-                liaison.wait_out(trouble)
+                sync.wait_out(trouble)
                 return True
 
     def _hear_forge(self) -> bool:
@@ -67,59 +67,65 @@ class Merger(Worker):
             return True
         self.rest_seconds = settings.forge.poll_every
         due = time.monotonic() - self._forge_heard_at >= settings.forge.poll_every
-        with self.job("reading pull requests", settings) as bench:
-            liaison = Liaison.of(self, bench)
-            assert liaison
+        with self.job("reading pull requests", settings) as workspace:
+            sync = PullRequestSync.of(self, workspace)
+            assert sync
             try:
-                liaison.hear(thoroughly=due)
+                sync.hear(thoroughly=due)
             except (WorkspaceError, OSError) as trouble:
-                liaison.wait_out(trouble)
+                sync.wait_out(trouble)
                 return False
         if due:
             self._forge_heard_at = time.monotonic()
         return True
 
     def _merge(
-        self, bench: Bench, queue: Queue, liaison: Liaison | None, tips: dict[str, str]
+        self, workspace: Workspace, queue: Queue, sync: PullRequestSync | None, tips: dict[str, str]
     ) -> bool:
         """False if all of the queue must wait for another task's turn."""
-        if merging.obstacle(bench):
-            self._await_person(bench, liaison)
+        if merging.obstacle(workspace):
+            self._await_person(workspace, sync)
             return True
-        queue = self._worth_trying(bench, queue)
-        stack = merging.stack(bench, queue, tips if bench.settings.merge.into in tips else None)
+        queue = self._worth_trying(workspace, queue)
+        stack = merging.stack(
+            workspace, queue, tips if workspace.settings.merge.into in tips else None
+        )
         for back in stack.setbacks:
-            self.persist(landings.record_setback, self.me, back.change, back.happening, back.paths)
+            self.persist(landings.record_setback, self.me, back.change, back.event, back.paths)
         if not stack.batch.changes:
             return bool(stack.setbacks)
         still_wanted = self.persist(landings.take_batch, self.me, stack.batch)
         if still_wanted:
-            verdicts, landing = merging.try_stack(bench, stack, partial(self._passed_by, bench))
-            if not landing and self._blames_target(bench, stack):
+            verdicts, landing = merging.try_stack(
+                workspace, stack, partial(self._passed_by, workspace)
+            )
+            if not landing and self._blames_target(workspace, stack):
                 return True
-            if liaison and landing:
-                liaison.stage(stack.batch)
+            if sync and landing:
+                sync.stage(stack.batch)
             if self.persist(landings.record_trial, self.me, stack.batch, verdicts, landing):
                 assert landing
-                self._push(bench, landing, inherited=False)
+                self._push(workspace, landing, inherited=False)
         return True
 
-    def _blames_target(self, bench: Bench, stack: merging.Stack) -> bool:
+    def _blames_target(self, workspace: Workspace, stack: merging.Stack) -> bool:
         """If the target fails by itself, a change stays passed: no correction could help it."""
         [first, *others] = stack.batch.changes
         red = self._red if self._red and self._red.tip == stack.tip else None
         if others:
             return False
-        passed_by = partial(self._passed_by, bench)
-        reason = red.reason if red else merging.fault_of_tip(bench, stack, passed_by)
+        passed_by = partial(self._passed_by, workspace)
+        reason = red.reason if red else merging.fault_of_tip(workspace, stack, passed_by)
         if reason:
             tried = {first.attempt, *(red.attempts if red else ())}
-            self._red = RedTarget(stack.tip, bench.settings, reason, frozenset(tried))
+            self._red = RedTarget(stack.tip, workspace.settings, reason, frozenset(tried))
         return bool(reason)
 
-    def _worth_trying(self, bench: Bench, queue: Queue) -> Queue:
+    def _worth_trying(self, workspace: Workspace, queue: Queue) -> Queue:
         nudged, self._nudged, red = self._nudged, False, self._red
-        if red and (nudged or (red.tip, red.settings) != (bench.target_tip()[0], bench.settings)):
+        if red and (
+            nudged or (red.tip, red.settings) != (workspace.target_tip()[0], workspace.settings)
+        ):
             self._forget_red_target()
         elif red:
             queue = red.untried(queue)
@@ -131,24 +137,24 @@ class Merger(Worker):
             self._red = None
             self.show_wait(None)
 
-    def _await_person(self, bench: Bench, liaison: Liaison | None) -> None:
+    def _await_person(self, workspace: Workspace, sync: PullRequestSync | None) -> None:
         def obstacle() -> str | None:
-            if liaison:
-                liaison.hear(thoroughly=False)  # they may merge by hand instead
-            return merging.obstacle(bench) if self._still_current(bench) else None
+            if sync:
+                sync.hear(thoroughly=False)  # they may merge by hand instead
+            return merging.obstacle(workspace) if self._still_current(workspace) else None
 
-        every = bench.settings.forge.poll_every if liaison else _OBSTACLE_RETRY_SECONDS
-        bench.wait_for_person(obstacle, every)
+        every = workspace.settings.forge.poll_every if sync else _OBSTACLE_RETRY_SECONDS
+        workspace.wait_for_person(obstacle, every)
 
-    def _still_current(self, bench: Bench) -> bool:
+    def _still_current(self, workspace: Workspace) -> bool:
         """A person may instead change the settings or cancel the tasks, or restart the fleet."""
         self.persist(base_branch.release_claims, self.me)
         queue = self.persist(landings.merge_queue)
-        return bool(queue.changes) and queue.changes[0].settings == bench.settings
+        return bool(queue.changes) and queue.changes[0].settings == workspace.settings
 
-    def _push(self, bench: Bench, landing: Landing, *, inherited: bool) -> None:
+    def _push(self, workspace: Workspace, landing: Landing, *, inherited: bool) -> None:
         try:
-            landed = merging.push(bench, landing)
+            landed = merging.push(workspace, landing)
         except WorkspaceError as error:
             refused = isinstance(error, PushRejected)
             # A predecessor's push may still be under way, so its landing gets a second try.
@@ -157,7 +163,7 @@ class Merger(Worker):
             elif refused:
                 self._refused_commit = landing.work.commit
             reason = one_line(f"can't move {landing.target}: {error}", 600)
-            bench.wait(reason, _REFUSAL_RETRY_SECONDS, needs_person=True)
+            workspace.wait(reason, _REFUSAL_RETRY_SECONDS, needs_person=True)
             return
         commits = landed.commits if landed else None
         self.persist(landings.settle_landing, self.me, landed=bool(landed), commits=commits)
@@ -166,28 +172,28 @@ class Merger(Worker):
         """Returns the tips that it listed, if it found nothing to do."""
         settings, current = self._settings(), {}
         if settings.follows_base:
-            with self.job(f"following {settings.project.base}", settings) as bench:
+            with self.job(f"following {settings.project.base}", settings) as workspace:
                 try:
-                    listed = following.list_tips(bench)
-                    lag = following.lag(bench, listed)
-                    self._catch_up(bench, lag)
+                    listed = following.list_tips(workspace)
+                    lag = following.lag(workspace, listed)
+                    self._catch_up(workspace, lag)
                     current = {} if lag else listed
                 except (WorkspaceError, OSError) as error:
                     self.log.warning("the base is left for next time: %s", error)
         self.persist(base_branch.release_claims, self.me)
         return current
 
-    def _catch_up(self, bench: Bench, tips: BaseTry | None) -> None:
+    def _catch_up(self, workspace: Workspace, tips: BaseTry | None) -> None:
         failed = self.persist(base_branch.last_failed_try)
         if tips is None:
             if failed:
                 self.persist(base_branch.record_try, self.me, None)
-        elif self._is_worth_trying(tips, failed) and not merging.obstacle(bench):
-            setup = bench.settings.workspace.setup
+        elif self._is_worth_trying(tips, failed) and not merging.obstacle(workspace):
+            setup = workspace.settings.workspace.setup
             if tried := following.catch_up(
-                bench,
+                workspace,
                 tips,
-                partial(self._passed_by, bench),
+                partial(self._passed_by, workspace),
                 lambda verdict: self.persist(base_branch.record_verdict, self.me, setup, verdict),
             ):
                 self.persist(base_branch.record_try, self.me, tried)
@@ -200,16 +206,16 @@ class Merger(Worker):
 
     def rest(self) -> None:
         """Delete the branches of merged and cancelled tasks."""
-        with self.job("deleting finished branches", self._settings()) as bench:
+        with self.job("deleting finished branches", self._settings()) as workspace:
             try:
                 merging.discard_branches(
-                    bench, lambda found: self.persist(landings.finished_branches, found)
+                    workspace, lambda found: self.persist(landings.finished_branches, found)
                 )
             except (WorkspaceError, Outage, OSError) as error:
                 self.log.warning("branches are left for next time: %s", error)
 
-    def _passed_by(self, bench: Bench, tree: str) -> set[str]:
-        return self.persist(checks.commands_passed, tree, bench.settings.workspace.setup)
+    def _passed_by(self, workspace: Workspace, tree: str) -> set[str]:
+        return self.persist(checks.commands_passed, tree, workspace.settings.workspace.setup)
 
 
 def _named(tasks: list[str]) -> str:

@@ -14,9 +14,9 @@ import ray
 from actors import recovery
 from actors.cluster import spawn
 from actors.metrics import Metrics
-from drain.runtime.base_actor import Posting, Resident
+from drain.runtime.base_actor import ActorConfig, BaseActor
 from drain.runtime.liveness import End, Handle, find
-from drain.runtime.watchdog import Vigil
+from drain.runtime.watchdog import Watchdog
 from lifecycle.fleet import DRAIN, RESTARTED_BY_RAY, Incarnation, Member, Phase, Role, restart_delay
 from persistence.reads import overview
 from persistence.writes import outbox, supervision
@@ -24,35 +24,35 @@ from persistence.writes import outbox, supervision
 _EXPORT_SECONDS = 10
 
 
-class Monitor(Resident):
+class Monitor(BaseActor):
     connections = 2
 
-    def __init__(self, posting: Posting) -> None:
+    def __init__(self, config: ActorConfig) -> None:
         self._kept: set[str] = set()
         self._someone_died = Event()
-        self._vigil = Vigil(self)
-        super().__init__(posting)
+        self._watchdog = Watchdog(self)
+        super().__init__(config)
 
     def live(self) -> None:
-        self._vigil.read_patience()
+        self._watchdog.read_patience()
         for duty in (self._keep_drain, self._care_for_the_dead, self._export_and_prune):
-            self.spawn(duty)
+            self.start_thread(duty)
         while True:
             self.woken.clear()
             kept = set(self._kept)  # before the read: a keeper that ends after it wakes us again
-            self._vigil.read_patience()
+            self._watchdog.read_patience()
             for name, member in self.persist(supervision.members).items():
                 needed = member.wanted or member.phase is not Phase.GONE
                 if needed and member.role not in RESTARTED_BY_RAY and name not in kept:
                     self._kept.add(name)
-                    self.spawn(partial(self._keep, member))
+                    self.start_thread(partial(self._keep, member))
             self.woken.wait()
 
     def _keep(self, member: Member) -> None:
         """See one incarnation through, from its birth or adoption to the record of its death."""
         incarnation: Incarnation | None = member.incarnation
         name = member.incarnation.name
-        actor = find(name, self.posting.namespace)
+        actor = find(name, self.config.namespace)
         if member.phase is Phase.GONE or (member.phase is Phase.STARTING and actor is None):
             time.sleep(restart_delay(member.recent_crashes))
             incarnation, actor = self._start(name, member.role)
@@ -70,7 +70,7 @@ class Monitor(Resident):
         self.woken.set()
 
     def _start(self, name: str, role: Role) -> tuple[Incarnation | None, Handle | None]:
-        while predecessor := find(name, self.posting.namespace):
+        while predecessor := find(name, self.config.namespace):
             self.persist(supervision.check_epoch, self.me)
             ray.kill(predecessor)
             time.sleep(0.01)
@@ -79,19 +79,19 @@ class Monitor(Resident):
             return None, None
         members = self.persist(supervision.members).items()
         seat = sum(m.role is role and m.wanted and other < name for other, m in members)
-        posting = replace(self.posting, name=name, epoch=incarnation.epoch)
-        return incarnation, spawn.create(role, posting, seat)
+        config = replace(self.config, name=name, epoch=incarnation.epoch)
+        return incarnation, spawn.create(role, config, seat)
 
     def _watch(self, actor: Handle | None, incarnation: Incarnation) -> End:
         if actor is None:
             return End("it was gone when the Monitor looked; its machine or Ray may have restarted")
-        return self._vigil.until_end(incarnation.name, actor)
+        return self._watchdog.until_end(incarnation.name, actor)
 
     def _keep_drain(self) -> None:
         """Ray restarts a drain that died. This sees to one that is missing or frozen."""
         while self.persist(supervision.members)[DRAIN].wanted:
-            drain = spawn.create(Role.DRAIN, replace(self.posting, name=DRAIN))
-            self._vigil.restart_if_frozen(DRAIN, drain)
+            drain = spawn.create(Role.DRAIN, replace(self.config, name=DRAIN))
+            self._watchdog.restart_if_frozen(DRAIN, drain)
             self.persist(supervision.check_epoch, self.me)
             time.sleep(0.5)
 

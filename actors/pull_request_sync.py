@@ -6,7 +6,7 @@ from functools import partial
 
 from actors.worker import Worker
 from lifecycle.merge_queue import Queue
-from lifecycle.pulls import Pull, Standing, Watched
+from lifecycle.pulls import Pull, PullWait, Watched
 from lifecycle.task import FINAL, GateBroke, TaskStatus
 from lifecycle.text import one_line
 from lifecycle.work import TARGET_GATE, Batch, Change, Ruling, Verdict
@@ -15,28 +15,28 @@ from workshop.errors import WorkspaceError
 from workshop.forges import PullRequests
 from workshop.jobs import merging
 from workshop.jobs.gate_run import could_not_run
-from workshop.workspace import Bench
+from workshop.workspace import Workspace
 
 GATE = "pull request"
 
 
 @dataclass(frozen=True)
-class Liaison:
+class PullRequestSync:
     worker: Worker
-    bench: Bench
+    workspace: Workspace
     forge: PullRequests
 
     @classmethod
-    def of(cls, worker: Worker, bench: Bench) -> "Liaison | None":
-        forge = bench.forge.pulls
-        return cls(worker, bench, forge) if forge else None
+    def of(cls, worker: Worker, workspace: Workspace) -> "PullRequestSync | None":
+        forge = workspace.forge.pulls
+        return cls(worker, workspace, forge) if forge else None
 
     def reviewed(self, change: Change, review: Callable[[], list[Verdict]]) -> list[Verdict]:
         """Open the pull request, run the gates, and show their verdicts there."""
         try:
             self._open(change)
             running = dict.fromkeys(change.settings.gate_names)
-            self.bench.patiently(partial(self.forge.report, change.commit, running))
+            self.workspace.retry_outages(partial(self.forge.report, change.commit, running))
             verdicts = review()
             self._announce(change, {v.gate: v.ruling for v in verdicts if v.gate != TARGET_GATE})
         except (WorkspaceError, OSError) as error:
@@ -46,35 +46,37 @@ class Liaison:
     def wait_out(self, trouble: Exception) -> None:
         """Trouble that is no task's fault must not block one task after another."""
         reason = one_line(f"can't work with the forge: {trouble}", 900)
-        self.bench.wait(reason, self.bench.settings.forge.poll_every, needs_person=True)
+        self.workspace.wait(reason, self.workspace.settings.forge.poll_every, needs_person=True)
 
     def hear(self, *, thoroughly: bool) -> None:
         """Learn what has ended, and ask about passed tasks: all, or only the new ones."""
         watched = self.worker.persist(pulls.watched)
-        still_open = self.bench.patiently(self.forge.open_numbers) if watched else set()
+        still_open = self.workspace.retry_outages(self.forge.open_numbers) if watched else set()
         for item in watched:
             gone = item.pull is not None and item.pull.number not in still_open
             if item.status is TaskStatus.PASSED:
                 if thoroughly or gone or not item.heard:
                     self._examine(item)
             elif gone and item.pull and item.status not in FINAL:
-                ending = self.bench.patiently(partial(self.forge.ending, item.change, item.pull))
+                ending = self.workspace.retry_outages(
+                    partial(self.forge.ending, item.change, item.pull)
+                )
                 if ending:
-                    self.worker.persist(pulls.record_news, self.worker.me, item.change, ending)
+                    self.worker.persist(pulls.record_update, self.worker.me, item.change, ending)
         self.finish()
 
     def finish(self) -> None:
         for item in self.worker.persist(pulls.watched):
             if item.pull and item.status in FINAL:
                 merged = item.status is TaskStatus.MERGED
-                self.bench.patiently(
+                self.workspace.retry_outages(
                     partial(self.forge.finish, item.change, item.pull, merged=merged)
                 )
                 self.worker.persist(pulls.record_finished, self.worker.me, item.change.task.id)
 
     def narrowed(self, queue: Queue) -> Queue:
         """Where each head must be checked on the tip, any other landing would void that check."""
-        if not queue.changes or not self.bench.patiently(self.forge.one_at_a_time):
+        if not queue.changes or not self.workspace.retry_outages(self.forge.one_at_a_time):
             return queue
         first, ready = self.worker.persist(pulls.front) or (None, True)
         changes = sorted(queue.changes, key=lambda change: change.task.id != first)
@@ -87,7 +89,7 @@ class Liaison:
         passed = [item for item in items if item.status is TaskStatus.PASSED]
         moves = [(i.change, i.pull, batch.commits[i.change.task.id]) for i in passed if i.pull]
         if moves:
-            self.bench.patiently(partial(self.forge.restack, moves))
+            self.workspace.retry_outages(partial(self.forge.restack, moves))
         for item in passed:
             self._examine(item)
 
@@ -96,13 +98,13 @@ class Liaison:
         pull = self.worker.persist(pulls.pull_of, change.task.id)
         if pull is None:
             self.worker.check_epoch()
-            pull = self.bench.patiently(partial(self.forge.open, change))
+            pull = self.workspace.retry_outages(partial(self.forge.open, change))
             self.worker.persist(pulls.record_opened, self.worker.me, change, pull)
         return pull
 
     def _announce(self, change: Change, rulings: Mapping[str, Ruling]) -> None:
         self.worker.check_epoch()
-        self.bench.patiently(partial(self.forge.report, change.commit, rulings))
+        self.workspace.retry_outages(partial(self.forge.report, change.commit, rulings))
         self.worker.persist(pulls.record_announced, self.worker.me, change)
 
     def _examine(self, item: Watched) -> None:
@@ -112,16 +114,14 @@ class Liaison:
             pull = item.pull or self._open(change)
             if not item.announced:  # it passed before the settings named this forge
                 self._announce(change, dict.fromkeys(change.settings.gate_names, Ruling.PASSED))
-            news = self.bench.patiently(partial(self.forge.examine, change, pull))
+            update = self.workspace.retry_outages(partial(self.forge.examine, change, pull))
         except (WorkspaceError, OSError) as error:
             broke = GateBroke(could_not_run(GATE, change.commit, error).findings)
             worker.persist(landings.record_setback, worker.me, change, broke, ())
             return
-        worker.persist(pulls.record_news, worker.me, change, news)
+        worker.persist(pulls.record_update, worker.me, change, update)
         # GitHub runs no checks on a conflict, so the task would never reach the queue.
-        stuck = isinstance(news, Standing) and news.conflicts and news.waiting
+        stuck = isinstance(update, PullWait) and update.conflicts and update.waiting
         if stuck and not item.awaits_approval:
-            for back in merging.stack(self.bench, Queue([change], 1, None)).setbacks:
-                worker.persist(
-                    landings.record_setback, worker.me, change, back.happening, back.paths
-                )
+            for back in merging.stack(self.workspace, Queue([change], 1, None)).setbacks:
+                worker.persist(landings.record_setback, worker.me, change, back.event, back.paths)

@@ -5,7 +5,7 @@ from functools import partial
 
 from actors.cluster.nodes import NodeOutOfReach, living_nodes, run_on
 from lifecycle.fleet import Incarnation
-from lifecycle.work import CutShort, Orphan
+from lifecycle.work import Interrupted, Orphan
 from persistence.db.database import Address, Database
 from persistence.writes import attempts, projects, supervision
 from persistence.writes.projects import Project
@@ -21,7 +21,7 @@ def rescue_orphans(db: Database, by: Incarnation | str) -> None:
         attempts.conclude_orphan(db, by, orphan.attempt, outcome, log_tail)
 
 
-def _rescue(project: Project, orphan: Orphan) -> tuple[CutShort, str]:
+def _rescue(project: Project, orphan: Orphan) -> tuple[Interrupted, str]:
     rescue = partial(cleanup.rescue, project.slug, project.settings, orphan)
     if cleanup.is_here(project.slug, orphan):
         return rescue()
@@ -29,7 +29,7 @@ def _rescue(project: Project, orphan: Orphan) -> tuple[CutShort, str]:
         return run_on(orphan.node, rescue, f"rescue {orphan.worktree}", _RESCUE_TIMEOUT)
     except NodeOutOfReach as error:
         hope = f"If it returns, they are in its worktree {orphan.worktree}."
-        return CutShort(None, f"Any edits were lost with its node: {error}. {hope}"), ""
+        return Interrupted(None, f"Any edits were lost with its node: {error}. {hope}"), ""
 
 
 def tidy_nodes(db: Database) -> None:

@@ -8,28 +8,28 @@ from functools import cached_property
 from importlib import import_module
 from threading import Event, Lock
 
-from drain.runtime.base_actor import Posting, Resident
+from drain.runtime.base_actor import ActorConfig, BaseActor
 from lifecycle.events import Kind, Message
 from lifecycle.settings import Settings
 from persistence.writes import projects, supervision
 from workshop.errors import Stopped
 from workshop.folders import ProjectFolder
 from workshop.processes.environment import restore_user_environment
-from workshop.workspace import Bench
+from workshop.workspace import Workspace
 
 _SAME_OBSTACLE_SECONDS = 600
 # Ray keeps metrics for every name that a call ever had, about 20 KiB each, until the process ends.
 RENEW_AFTER_JOBS = 200
 
 
-class Worker(Resident):
+class Worker(BaseActor):
     rest_seconds: float | None = None
     """How long it rests if no row wakes it."""
     awaits_credentials = True
     slow_imports: tuple[str, ...] = ("git",)
     """Made at its first rest, so that neither its start nor its next job waits for them."""
 
-    def __init__(self, posting: Posting) -> None:
+    def __init__(self, config: ActorConfig) -> None:
         self._lock = Lock()
         self._leaving = False
         self._job: tuple[tuple[int, ...], Event] = ((), Event())
@@ -38,14 +38,14 @@ class Worker(Resident):
         self._last_wait: tuple[str | None, float] = (None, 0)
         self._banners: dict[int, Event] = {}
         self._labels: set[str] = set()
-        super().__init__(posting)
+        super().__init__(config)
 
     @cached_property
     def folder(self) -> ProjectFolder:
-        return ProjectFolder.of(self.posting.slug)
+        return ProjectFolder.of(self.config.slug)
 
     @property
-    def is_worn(self) -> bool:
+    def needs_restart(self) -> bool:
         return len(self._labels) >= RENEW_AFTER_JOBS
 
     def has_loose_ends(self) -> bool:
@@ -67,7 +67,7 @@ class Worker(Resident):
             with suppress(Stopped):
                 if not self.step():
                     self.rest()
-                    if self.is_worn and not (self._leaving or self.has_loose_ends()):
+                    if self.needs_restart and not (self._leaving or self.has_loose_ends()):
                         self.parting_cause = "it made way for a fresh process"
                         return
                     self._import_ahead()
@@ -76,7 +76,7 @@ class Worker(Resident):
 
     def deliver(self, message: Message) -> None:
         with self._lock:
-            if message.kind is Kind.STOP and message.epoch == self.posting.epoch:
+            if message.kind is Kind.STOP and message.epoch == self.config.epoch:
                 self._leaving = True
             elif message.kind in (Kind.GATE_RESOLVED, Kind.CHECK_UNWANTED) and message.attempt:
                 self._ended_attempts.append(message.attempt)
@@ -89,15 +89,15 @@ class Worker(Resident):
             ended.wait()
 
     @contextmanager
-    def job(self, label: str, settings: Settings, *attempts: int) -> Iterator[Bench]:
-        """A bench whose work stops when one of the attempts ends, or this actor must go."""
+    def job(self, label: str, settings: Settings, *attempts: int) -> Iterator[Workspace]:
+        """A workspace whose work stops when one of the attempts ends, or this actor must go."""
         stop = Event()
         with self._lock:
             self._job = (attempts, stop)
             self._stop_if_unwanted()
         self.log.info("%s", label)
         with self.on_dashboard(label):
-            yield Bench(
+            yield Workspace(
                 self.folder, self.me.worktree, settings, stop, self, self.awaits_credentials
             )
 

@@ -44,7 +44,7 @@ class _BareScript:
         repo.git("clone", "-q", "--no-local", str(repo.path), str(self._coder))
         _git(self._coder, "worktree", "add", "-q", "--detach", str(self._gate))
         limits = SimpleNamespace(limits=Limits())
-        self._bench = SimpleNamespace(settings=limits, stop=Event())
+        self._workspace = SimpleNamespace(settings=limits, stop=Event())
 
     def cycle(self, task: str) -> None:
         coder, gate, branch = self._coder, self._gate, f"refs/heads/{task}"
@@ -64,7 +64,7 @@ class _BareScript:
     def _scan(self, commit: str) -> None:
         patch = _git(self._coder, "diff-tree", "-p", "-U0", commit).splitlines()
         added = dict(enumerate(line[1:] for line in patch if line.startswith("+")))
-        list(find_secrets(self._bench, [ChangedFile("file", "", added)]))
+        list(find_secrets(self._workspace, [ChangedFile("file", "", added)]))
 
 
 def _check_out(folder: Path, commit: str) -> None:

@@ -11,31 +11,31 @@ from ray.util.metrics import Histogram
 
 from drain import notifier
 from drain.routing import recipient
-from drain.runtime.base_actor import Posting, Resident
+from drain.runtime.base_actor import ActorConfig, BaseActor
 from drain.runtime.liveness import Handle, find
-from drain.runtime.watchdog import Vigil
+from drain.runtime.watchdog import Watchdog
 from lifecycle.events import Kind
 from lifecycle.fleet import MONITOR
 from lifecycle.text import one_line
 from persistence.db.database import Database
 from persistence.db.transaction import MAIL
 from persistence.writes import outbox
-from persistence.writes.outbox import Letter
+from persistence.writes.outbox import OutboxRow
 
 _RETRY_SECONDS = 0.5
 _GATHER_SECONDS = 0.03
 _LONGEST_NOTICE_PAUSE = 300
 
 
-class Drain(Resident):
-    def __init__(self, posting: Posting) -> None:
+class Drain(BaseActor):
+    def __init__(self, config: ActorConfig) -> None:
         self._handles: dict[str, Handle] = {}
         self._endpoints: dict[str, Event] = {}
         self._under_way: set[int] = set()
-        self._replies: SimpleQueue[tuple[Letter, BaseException | None]] = SimpleQueue()
+        self._replies: SimpleQueue[tuple[OutboxRow, BaseException | None]] = SimpleQueue()
         self._replied = Event()
-        self._vigil = Vigil(self)
-        super().__init__(posting)
+        self._watchdog = Watchdog(self)
+        super().__init__(config)
 
     def live(self) -> None:
         self._wake_latency = Histogram(
@@ -44,17 +44,17 @@ class Drain(Resident):
             boundaries=[0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.5, 2, 10],
             tag_keys=("project",),
         ).set_default_tags({"project": self.db.project})
-        self.spawn(lambda: self.persist(self._listen))
-        self._vigil.read_patience()
-        self.spawn(self._watch_monitor)
-        self.spawn(self._gather_replies)
+        self.start_thread(lambda: self.persist(self._listen))
+        self._watchdog.read_patience()
+        self.start_thread(self._watch_monitor)
+        self.start_thread(self._gather_replies)
         while True:
             self.woken.wait()
             self.woken.clear()
             self._settle_replies()
-            for letter in self.persist(outbox.undelivered):
-                if letter.id not in self._under_way:
-                    self._send(letter)
+            for row in self.persist(outbox.undelivered):
+                if row.id not in self._under_way:
+                    self._send(row)
 
     def _listen(self, db: Database) -> None:
         with db.listen() as listener:
@@ -63,27 +63,27 @@ class Drain(Resident):
                 if MAIL in listener.wait():
                     self.woken.set()
 
-    def _send(self, letter: Letter) -> None:
+    def _send(self, row: OutboxRow) -> None:
         """Never waits for the actor, so a slow one delays nobody else's rows."""
         try:
-            name = recipient(letter.message)
+            name = recipient(row.message)
         except ValueError as error:
-            self._under_way.add(letter.id)
-            self._reply_later(letter, error)
+            self._under_way.add(row.id)
+            self._reply_later(row, error)
             return
-        if letter.message.kind is Kind.NOTICE:
+        if row.message.kind is Kind.NOTICE:
             if name not in self._endpoints:
                 self._endpoints[name] = Event()
-                self.spawn(partial(self._notify, name))
+                self.start_thread(partial(self._notify, name))
             self._endpoints[name].set()
             return
-        actor = self._handles.get(name) or find(name, self.posting.namespace)
+        actor = self._handles.get(name) or find(name, self.config.namespace)
         if actor is None:
             return  # its arrival will ring
         self._handles[name] = actor
-        self._under_way.add(letter.id)
-        reply = actor.deliver.remote(letter.message).future()
-        reply.add_done_callback(partial(self._on_reply, letter, name, time.monotonic()))
+        self._under_way.add(row.id)
+        reply = actor.deliver.remote(row.message).future()
+        reply.add_done_callback(partial(self._on_reply, row, name, time.monotonic()))
 
     def _notify(self, endpoint: str) -> None:
         """Each endpoint has a thread, so a dead one delays nothing else."""
@@ -95,18 +95,18 @@ class Drain(Resident):
                 failures += 1
                 time.sleep(min(4**failures, _LONGEST_NOTICE_PAUSE))
 
-    def _on_reply(self, letter: Letter, name: str, sent: float, reply: Future[None]) -> None:
+    def _on_reply(self, row: OutboxRow, name: str, sent: float, reply: Future[None]) -> None:
         error = reply.exception()
         if error is None:
-            self._wake_latency.observe(letter.age + time.monotonic() - sent)
-            self._reply(letter, None)
+            self._wake_latency.observe(row.age + time.monotonic() - sent)
+            self._reply(row, None)
         elif isinstance(error, ActorDiedError) and self._handles.pop(name, None):
-            self._reply(letter, error)  # the name may already belong to a successor
+            self._reply(row, error)  # the name may already belong to a successor
         else:
-            self._reply_later(letter, error)
+            self._reply_later(row, error)
 
-    def _reply(self, letter: Letter, error: BaseException | None) -> None:
-        self._replies.put((letter, error))
+    def _reply(self, row: OutboxRow, error: BaseException | None) -> None:
+        self._replies.put((row, error))
         self._replied.set()
 
     def _gather_replies(self) -> None:
@@ -117,26 +117,26 @@ class Drain(Resident):
             self._replied.clear()
             self.woken.set()
 
-    def _reply_later(self, letter: Letter, error: BaseException) -> None:
-        Timer(_RETRY_SECONDS, self._reply, [letter, error]).start()
+    def _reply_later(self, row: OutboxRow, error: BaseException) -> None:
+        Timer(_RETRY_SECONDS, self._reply, [row, error]).start()
 
     def _settle_replies(self) -> None:
         replies = [self._replies.get() for _ in range(self._replies.qsize())]
-        if any(letter.message.kind is Kind.ROSTER_CHANGED for letter, _ in replies):
-            self._vigil.read_patience()  # the settings may have changed too
-        if acknowledged := [letter.id for letter, error in replies if error is None]:
+        if any(row.message.kind is Kind.ROSTER_CHANGED for row, _ in replies):
+            self._watchdog.read_patience()  # the settings may have changed too
+        if acknowledged := [row.id for row, error in replies if error is None]:
             self.persist(outbox.mark_delivered, self.me, acknowledged)
-        for letter, error in replies:
+        for row, error in replies:
             # An actor that died is not the row's fault. A handler that raised may be.
             if isinstance(error, RayTaskError | ValueError):
                 cause = one_line(str(getattr(error, "cause", error)), 500)
-                self.log.warning("outbox row %d failed: %s", letter.id, cause)
-                self.persist(outbox.record_failure, self.me, letter.id, cause)
-            self._under_way.discard(letter.id)
+                self.log.warning("outbox row %d failed: %s", row.id, cause)
+                self.persist(outbox.record_failure, self.me, row.id, cause)
+            self._under_way.discard(row.id)
 
     def _watch_monitor(self) -> None:
         """Ray restarts a Monitor that died. One that is frozen needs a push, and this is it."""
         while True:
-            if monitor := find(MONITOR, self.posting.namespace):
-                self._vigil.restart_if_frozen(MONITOR, monitor)
+            if monitor := find(MONITOR, self.config.namespace):
+                self._watchdog.restart_if_frozen(MONITOR, monitor)
             time.sleep(1)

@@ -64,7 +64,7 @@ class Objection:
 
 
 @dataclass(frozen=True)
-class Standing:
+class PullWait:
     waiting: str = ""
     """What keeps it from landing. Empty if nothing does."""
     patience: float = 0
@@ -72,4 +72,4 @@ class Standing:
     conflicts: bool = False
 
 
-News = Merged | Closed | Overtaken | Objection | Standing
+PullUpdate = Merged | Closed | Overtaken | Objection | PullWait

@@ -138,7 +138,7 @@ class MergedByPerson:
 
 
 @dataclass(frozen=True)
-class Failed:
+class Blocked:
     block: Block
 
 
@@ -169,7 +169,7 @@ class Cancelled:
     pass
 
 
-Happening = (
+TaskEvent = (
     Claimed
     | Submitted
     | Approved
@@ -180,7 +180,7 @@ Happening = (
     | Conflicted
     | Landed
     | MergedByPerson
-    | Failed
+    | Blocked
     | Interrupted
     | HandedBack
     | OwnerLeft
@@ -188,7 +188,7 @@ Happening = (
     | Cancelled
 )
 
-_POSSIBLE_IN: dict[type[Happening], tuple[TaskStatus, ...]] = {
+_POSSIBLE_IN: dict[type[TaskEvent], tuple[TaskStatus, ...]] = {
     Claimed: (TaskStatus.TODO,),
     Submitted: (TaskStatus.IN_PROGRESS,),
     Approved: CHECKED,
@@ -199,7 +199,7 @@ _POSSIBLE_IN: dict[type[Happening], tuple[TaskStatus, ...]] = {
     Conflicted: (TaskStatus.PASSED,),
     Landed: (TaskStatus.PASSED,),
     MergedByPerson: (TaskStatus.TODO, *IN_FLIGHT, TaskStatus.BLOCKED),
-    Failed: IN_FLIGHT,
+    Blocked: IN_FLIGHT,
     Interrupted: (TaskStatus.IN_PROGRESS,),
     HandedBack: (TaskStatus.IN_PROGRESS,),
     OwnerLeft: HELD,
@@ -208,12 +208,12 @@ _POSSIBLE_IN: dict[type[Happening], tuple[TaskStatus, ...]] = {
 }
 
 
-def step(task: TaskState, happening: Happening, limits: Limits) -> TaskState:
+def step(task: TaskState, event: TaskEvent, limits: Limits) -> TaskState:
     """The task's next state. Every loop in its life spends a bounded counter, so it ends."""
-    if task.status not in _POSSIBLE_IN[type(happening)]:
-        verb = type(happening).__name__.lower()
+    if task.status not in _POSSIBLE_IN[type(event)]:
+        verb = type(event).__name__.lower()
         raise Refused(f"it is {task.status}, so it can't be {verb}")
-    match happening:
+    match event:
         case Claimed(agent):
             return replace(task, status=TaskStatus.IN_PROGRESS, owner=agent)
         case Submitted(withheld):
@@ -248,7 +248,7 @@ def step(task: TaskState, happening: Happening, limits: Limits) -> TaskState:
             return _requeued(replace(task, conflicts=task.conflicts + 1))
         case Landed() | MergedByPerson():
             return _released(task, TaskStatus.MERGED)
-        case Failed(block):
+        case Blocked(block):
             return _blocked(task, block)
         case Interrupted(diagnosis):
             if limits.on_interrupt == "resume" and task.resumes < MAX_RESUMES:
@@ -263,7 +263,7 @@ def step(task: TaskState, happening: Happening, limits: Limits) -> TaskState:
         case Cancelled():
             return _released(task, TaskStatus.CANCELLED)
         case _:
-            assert_never(happening)
+            assert_never(event)
 
 
 def _released(task: TaskState, status: TaskStatus, block: Block | None = None) -> TaskState:

@@ -24,7 +24,7 @@ class TaskSpec:
 
 
 @dataclass(frozen=True)
-class Work:
+class SavedCommit:
     """A task's whole change: one commit, whose parent was the target's tip."""
 
     commit: str
@@ -49,7 +49,7 @@ class Cost:
 
 
 @dataclass(frozen=True)
-class Delivery:
+class MergedDependency:
     """A merged task that another depends on."""
 
     id: str
@@ -71,39 +71,39 @@ class Assignment:
     budget: int
     """Micro-dollars left to the task."""
     log_path: str
-    earlier: Work | None = None
+    earlier: SavedCommit | None = None
     is_correction: bool = False
     was_sent_back: bool = False
     """By a rejection or a conflict, since it began or a person last unblocked it."""
     findings: str = ""
     hint: str = ""
-    dependencies: tuple[Delivery, ...] = ()
+    dependencies: tuple[MergedDependency, ...] = ()
     conversation: bytes | None = field(default=None, repr=False)
     """What the coder saved before an interruption."""
 
 
 @dataclass(frozen=True)
 class Published:
-    work: Work
+    work: SavedCommit
 
 
 @dataclass(frozen=True)
 class Withheld:
     """The change is ready, and may not be pushed until a person approves it."""
 
-    work: Work
+    work: SavedCommit
 
 
 @dataclass(frozen=True)
 class SecretFound:
     findings: str
-    work: Work
+    work: SavedCommit
 
 
 @dataclass(frozen=True)
-class Stuck:
+class Blocked:
     block: Block
-    work: Work | None = None
+    work: SavedCommit | None = None
 
 
 @dataclass(frozen=True)
@@ -111,19 +111,19 @@ class Unable:
     """The agent could not do any task: its credentials or its program are missing."""
 
     cause: str
-    work: Work | None = None
+    work: SavedCommit | None = None
 
 
 @dataclass(frozen=True)
-class CutShort:
+class Interrupted:
     """The attempt was ended from outside."""
 
-    work: Work | None = None
+    work: SavedCommit | None = None
     stranded: str = ""
     """Where its edits are, if they could not be saved."""
 
 
-Outcome = Published | Withheld | SecretFound | Stuck | Unable | CutShort
+Outcome = Published | Withheld | SecretFound | Blocked | Unable | Interrupted
 
 
 @dataclass(frozen=True)
@@ -199,7 +199,7 @@ class Landing:
     target: str
     expected: str | None
     """The target's tip before it; None creates the target."""
-    work: Work
+    work: SavedCommit
     commits: dict[str, str]
     """The commit of each task that it lands."""
 

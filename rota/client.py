@@ -238,8 +238,8 @@ class Rota:
             return ""
         project = projects.load_project(self._db)
         try:
-            with probe.trial_bench(project.slug, project.settings) as bench:
-                return diff_of(bench, work, branch)
+            with probe.trial_workspace(project.slug, project.settings) as workspace:
+                return diff_of(workspace, work, branch)
         except (WorkspaceError, OSError) as error:
             raise RotaError(f"commit {work.commit[:12]} can't be read: {error}") from None
 

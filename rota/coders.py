@@ -13,7 +13,7 @@ from workshop.coders import logins, prices
 from workshop.coders.command import missing_program
 from workshop.coders.runner import UnsetVariable, variables_of
 from workshop.processes.log import Log
-from workshop.workspace import Bench
+from workshop.workspace import Workspace
 
 _CAPS = {
     "claude": "stops at the budget, within one response",
@@ -77,12 +77,12 @@ def faults(coder: CoderSettings, checkout: Path, branch: str) -> Iterator[str]:
             yield str(error)
 
 
-def login_problem(coder: CoderSettings, bench: Bench) -> str | None:
+def login_problem(coder: CoderSettings, workspace: Workspace) -> str | None:
     """Asks the program itself, in the sandbox, where a login may be out of its reach."""
     if coder.kind not in _LOGIN_STATUS:
         return None
     variables = variables_of(coder)
-    shell = replace(bench.shell(Log()), timeout=60).granted(logins.of(coder, "", variables))
+    shell = replace(workspace.shell(Log()), timeout=60).granted(logins.of(coder, "", variables))
     # Codex does not count a key in a variable as a login.
     given = {**shell.environment(), **variables}
     if coder.kind == "codex" and any(name.endswith("_KEY") for name in given):

@@ -17,11 +17,10 @@ from rota.fleet import Fleet
 from rota.project_file import find_project_file
 from workshop import sandbox
 from workshop.errors import Outage, WorkspaceError
-from workshop.gates import Candidate
 from workshop.gates.qa import QaGate
 from workshop.git import survey
 from workshop.jobs import probe
-from workshop.workspace import Bench
+from workshop.workspace import Workspace
 
 
 class Health(StrEnum):
@@ -54,9 +53,9 @@ def examine(folder: Path, *, smoke: bool = False) -> Iterator[Check]:
             yield Check("database", Health.FAILED, str(error))
             return
         yield Check("database", Health.OK, "reached, and its schema is current")
-        with probe.trial_bench(slug, settings) as bench:
+        with probe.trial_workspace(slug, settings) as workspace:
             try:
-                yield from _try_the_target(bench)
+                yield from _try_the_target(workspace)
             except (WorkspaceError, Outage, OSError) as error:
                 yield Check("workspace", Health.FAILED, str(error))
         fleet = Fleet(connection)
@@ -64,18 +63,18 @@ def examine(folder: Path, *, smoke: bool = False) -> Iterator[Check]:
             yield from _smoke(fleet, settings)
 
 
-def _try_the_target(bench: Bench) -> Iterator[Check]:
-    settings = bench.settings
-    tip, exists = bench.target_tip()
+def _try_the_target(workspace: Workspace) -> Iterator[Check]:
+    settings = workspace.settings
+    tip, exists = workspace.target_tip()
     branch = settings.merge.into if exists else settings.project.base
-    if obstacle := bench.forge.obstacle(settings.merge.into):
+    if obstacle := workspace.forge.obstacle(settings.merge.into):
         yield Check("target", Health.WARNING, f"merges will wait: {obstacle}")
-    if pulls := bench.forge.pulls:
+    if pulls := workspace.forge.pulls:
         pace = "one task at a time, as its rules ask" if pulls.one_at_a_time() else "batches"
         yield Check(
             "forge", Health.OK, f"{settings.forge.repository}: {settings.merge.into} takes {pace}"
         )
-    verdict = QaGate(settings.qa_commands()).judge(bench, Candidate(tip, branch))
+    verdict = QaGate(settings.qa_commands()).judge(workspace, tip, branch)
     findings = clip(verdict.findings, 1500)
     if verdict.ruling is Ruling.PASSED:
         yield Check("QA", Health.OK, f"passes on {branch}")
@@ -85,16 +84,16 @@ def _try_the_target(bench: Bench) -> Iterator[Check]:
     else:
         yield Check("QA", Health.FAILED, findings)
     for key, coder in coders.by_key(settings).items():
-        yield _check_coder(key, coder, bench, branch)
+        yield _check_coder(key, coder, workspace, branch)
     yield _check_sandbox(settings)
 
 
-def _check_coder(key: str, coder: CoderSettings, bench: Bench, branch: str) -> Check:
+def _check_coder(key: str, coder: CoderSettings, workspace: Workspace, branch: str) -> Check:
     if coder.kind == "command" and not coder.command:
         return Check(key, Health.WARNING, "coder.command is empty: each task needs a command")
-    if faults := list(coders.faults(coder, bench.worktree.files, branch)):
+    if faults := list(coders.faults(coder, workspace.worktree.files, branch)):
         return Check(key, Health.FAILED, "\n".join(faults))
-    if problem := coders.login_problem(coder, bench):
+    if problem := coders.login_problem(coder, workspace):
         return Check(key, Health.WARNING, f"{problem}\n{coders.described(coder)}")
     return Check(key, Health.OK, coders.described(coder))
 

@@ -52,7 +52,7 @@ class Fleet:
 
     def up(self, settings: Settings, flags: Mapping[str, object]) -> Started:
         db = self._connection.db
-        with self._turn:
+        with self._lock:
             self._end_if_cut_off()
             already_up = self.is_up()
             if already_up:
@@ -78,7 +78,7 @@ class Fleet:
             roster.stop_claims(self._connection.db)
             with suppress(FleetLost):
                 self.wait()
-        with self._turn:
+        with self._lock:
             if self.is_up():
                 self._refuse_if_elsewhere()
             self._down()
@@ -126,7 +126,7 @@ class Fleet:
 
     @contextmanager
     def _any_cluster(self) -> Iterator[Cluster]:
-        with self._turn:
+        with self._lock:
             found = self.cluster()
             try:
                 yield found or self._private.start()
@@ -166,5 +166,5 @@ class Fleet:
         return PrivateRay(self._connection.folder.path / "ray")
 
     @property
-    def _turn(self) -> FileLock:
+    def _lock(self) -> FileLock:
         return FileLock(self._connection.folder.path / "fleet.lock")

@@ -30,7 +30,7 @@ from workshop.sandbox.access import Access
 T = TypeVar("T")
 
 
-class Overseer(Protocol):
+class ActorHooks(Protocol):
     """The actor that work is done for."""
 
     def show_wait(self, reason: str | None, seconds: float = 0, needs_person: bool = False) -> None:
@@ -43,8 +43,8 @@ class Overseer(Protocol):
         """Whether these are still the project's."""
 
 
-class Alone:
-    """The overseer of work that no actor does: it has nobody to tell and can't be replaced."""
+class NoActor:
+    """For work that no actor does: it has nobody to tell and can't be replaced."""
 
     def show_wait(self, reason: str | None, seconds: float = 0, needs_person: bool = False) -> None:
         if reason:
@@ -58,13 +58,13 @@ class Alone:
 
 
 @dataclass(frozen=True)
-class Bench:
+class Workspace:
     folder: ProjectFolder
     name: str
     """The worktree's."""
     settings: Settings
     stop: Event
-    overseer: Overseer
+    hooks: ActorHooks
     awaits_credentials: bool = False
     """An agent hands its task back and pauses. A checker has nobody to hand it to."""
 
@@ -106,13 +106,13 @@ class Bench:
 
     def target_tip(self, just_listed: Mapping[str, str] | None = None) -> tuple[str, bool]:
         target, base = self.settings.merge.into, self.settings.project.base
-        return self.patiently(lambda: self.clone.target_tip(target, base, just_listed))
+        return self.retry_outages(lambda: self.clone.target_tip(target, base, just_listed))
 
     def check_out(self, commit: str, branch: str, keep: Sequence[str] | None = ()) -> None:
         lfs.follow_repository(self.clone)
         source = Source.of_base(self.clone, self.settings.project.base)
-        self.patiently(lambda: self.worktree.check_out(commit, branch, keep))
-        self.patiently(lambda: self.worktree.fill_submodules(commit, source))
+        self.retry_outages(lambda: self.worktree.check_out(commit, branch, keep))
+        self.retry_outages(lambda: self.worktree.fill_submodules(commit, source))
 
     def set_up(self, shell: Shell) -> None:
         command = self.settings.workspace.setup
@@ -126,7 +126,7 @@ class Bench:
             output = clip(result.output, 4000)
             raise WorkspaceError(f"workspace.setup `{command}` {result.described}:\n{output}")
 
-    def patiently(self, action: Callable[[], T]) -> T:
+    def retry_outages(self, action: Callable[[], T]) -> T:
         """Wait out outages, however long they last, and show that we do."""
         for tries in count():
             try:
@@ -146,16 +146,16 @@ class Bench:
         shown = None
         try:
             while reason := obstacle():
-                self.overseer.show_wait(shown := reason, needs_person=True)
+                self.hooks.show_wait(shown := reason, needs_person=True)
                 if self.stop.wait(every):
                     raise Stopped
         finally:
             if shown:
-                self.overseer.show_wait(None)
+                self.hooks.show_wait(None)
 
     def wait(self, reason: str, seconds: float, *, needs_person: bool = False) -> None:
-        self.overseer.show_wait(reason, seconds, needs_person)
+        self.hooks.show_wait(reason, seconds, needs_person)
         stopped = self.stop.wait(seconds)
-        self.overseer.show_wait(None)
+        self.hooks.show_wait(None)
         if stopped:
             raise Stopped

@@ -22,7 +22,7 @@ from actors.cluster import spawn
 from actors.cluster.node_checks import inspect_nodes
 from actors.cluster.nodes import NodeOutOfReach, living_nodes, run_on
 from drain import notifier
-from drain.runtime.base_actor import Posting, namespace_of
+from drain.runtime.base_actor import ActorConfig, namespace_of
 from drain.runtime.liveness import Handle, await_end, find
 from lifecycle.errors import BadInput, RotaError
 from lifecycle.events import Kind, Message
@@ -119,12 +119,12 @@ class Launcher:
                 supervision.record_death(self._db, USER, member.incarnation, cause)
 
     def _await_ready(self) -> None:
-        posting = Posting(self._db.address, self._project.slug, MONITOR)
+        config = ActorConfig(self._db.address, self._project.slug, MONITOR)
         deadline = time.monotonic() + _READY_SECONDS
         with self._db.listen() as listener:
             while True:
                 # Each time round: the name may have belonged to a Monitor that was on its way out.
-                spawn.create(Role.MONITOR, posting)
+                spawn.create(Role.MONITOR, config)
                 members = supervision.members(self._db)
                 late = [n for n, m in members.items() if m.wanted and m.phase is not Phase.ALIVE]
                 if not late:

@@ -54,8 +54,8 @@ def _steps(address: Address, settings: Settings, smoke: bool) -> Iterator[str]:
     finally:
         db.close()
     yield "database"
-    with probe.trial_bench(project.slug, settings) as bench:
-        probe.reach_repository(bench)
+    with probe.trial_workspace(project.slug, settings) as workspace:
+        probe.reach_repository(workspace)
         yield "repository"
         if smoke:
-            yield from probe.prove_git(bench)
+            yield from probe.prove_git(workspace)

@@ -9,7 +9,7 @@ import ray
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from actors.cluster.nodes import head_nodes, living_nodes
-from drain.runtime.base_actor import Posting
+from drain.runtime.base_actor import ActorConfig
 from drain.runtime.liveness import Handle
 from lifecycle.fleet import RESTARTED_BY_RAY, Role
 
@@ -28,12 +28,12 @@ def _actor_class(role: Role) -> Any:
     return ray.remote(getattr(import_module(module), name))
 
 
-def create(role: Role, posting: Posting, seat: int = 0) -> Handle:
+def create(role: Role, config: ActorConfig, seat: int = 0) -> Handle:
     """Returns the drain or Monitor that exists. For other roles the name must be free."""
     by_ray = role in RESTARTED_BY_RAY
     options = _actor_class(role).options(
-        name=posting.name,
-        namespace=posting.namespace,
+        name=config.name,
+        namespace=config.namespace,
         lifetime="detached",
         get_if_exists=by_ray,
         max_restarts=-1 if by_ray else 0,
@@ -42,18 +42,18 @@ def create(role: Role, posting: Posting, seat: int = 0) -> Handle:
         max_concurrency=8,
         # Ray puts an actor that asks for nothing on a random node, whatever its strategy.
         memory=1 << 20,
-        scheduling_strategy=_preferred_node(role, posting, seat),
+        scheduling_strategy=_preferred_node(role, config, seat),
     )
-    handle: Handle = options.remote(posting)
+    handle: Handle = options.remote(config)
     return handle
 
 
-def _preferred_node(role: Role, posting: Posting, seat: int) -> NodeAffinitySchedulingStrategy:
+def _preferred_node(role: Role, config: ActorConfig, seat: int) -> NodeAffinitySchedulingStrategy:
     """A role's actors are dealt out in turn. Each project and role begins somewhere else.
 
     The watchers stay on the head: a Monitor that went with a node could not say how it went.
     """
     nodes = (head_nodes() if role in RESTARTED_BY_RAY else []) or sorted(living_nodes())
-    first = crc32(f"{posting.slug} {role}".encode())
+    first = crc32(f"{config.slug} {role}".encode())
     node = nodes[(first + seat) % len(nodes)]
     return NodeAffinitySchedulingStrategy(node, soft=True, _spill_on_unavailable=True)

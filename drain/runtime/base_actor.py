@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Posting:
+class ActorConfig:
     """What an actor is told at its birth."""
 
     address: Address
@@ -44,25 +44,25 @@ def namespace_of(slug: str) -> str:
     return f"rota-{slug}"
 
 
-class Resident:
+class BaseActor:
     connections = 1
     parting_cause = "told to stop"
     me: Incarnation
 
-    def __init__(self, posting: Posting) -> None:
+    def __init__(self, config: ActorConfig) -> None:
         """Does no work, so nobody waits for it. Subclasses set their fields, then call this."""
-        self.posting = posting
-        self.db = Database(posting.address, connections=self.connections, for_actor=True)
-        self.log = _logger(posting.name)
+        self.config = config
+        self.db = Database(config.address, connections=self.connections, for_actor=True)
+        self.log = _logger(config.name)
         self.woken = Event()
-        self.spawn(self._arrive_and_live)
+        self.start_thread(self._arrive_and_live)
 
     @property
     def handle(self) -> Handle:
         return ray.get_runtime_context().current_actor
 
     def __repr__(self) -> str:
-        return self.posting.name
+        return self.config.name
 
     def deliver(self, message: Message) -> None:
         """Returning acknowledges the row. The working thread reads the rest in the database."""
@@ -91,12 +91,12 @@ class Resident:
             before_sleep=self._log_retry,
         )
 
-    def spawn(self, work: Callable[[], None]) -> None:
+    def start_thread(self, work: Callable[[], None]) -> None:
         """Start a thread whose failure ends the whole actor, so that none lives on half dead."""
         Thread(target=self._guarded, args=[work], daemon=True).start()
 
     def _arrive_and_live(self) -> None:
-        name, epoch = self.posting.name, self.posting.epoch
+        name, epoch = self.config.name, self.config.epoch
         place = (os.getpid(), socket.gethostname())
         me = (
             Incarnation(name, epoch) if epoch else self.persist(supervision.take_over, name, *place)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import ray
 
-from drain.runtime.base_actor import Resident
+from drain.runtime.base_actor import BaseActor
 from drain.runtime.liveness import End, Handle, await_end
 from lifecycle.fleet import Member, Phase
 from persistence.writes import projects, supervision
@@ -14,8 +14,8 @@ _START_PATIENCE = 300
 
 
 @dataclass
-class Vigil:
-    watcher: Resident
+class Watchdog:
+    watcher: BaseActor
     patience: float = 0
 
     def read_patience(self) -> None:

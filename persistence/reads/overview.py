@@ -41,7 +41,7 @@ def overview(db: Database, most: int) -> Overview:
 
 
 def _overview(tx: Reading, rows: list[Record], *, whole: bool) -> Overview:
-    team, services = agent_views(tx), service_views(tx)
+    views, services = agent_views(tx), service_views(tx)
     counts = task_lists.counts(tx)
     return Overview(
         project=tx.project,
@@ -55,10 +55,10 @@ def _overview(tx: Reading, rows: list[Record], *, whole: bool) -> Overview:
         modules=sorted(tx.settings.modules),
         counts=counts,
         approvals=_approvals(tx, counts),
-        tasks=task_lists.explained(tx, rows, team, services, whole=whole),
-        agents=team,
+        tasks=task_lists.explained(tx, rows, views, services, whole=whole),
+        agents=views,
         services=services,
-        suggestions=_suggestions(tx, team),
+        suggestions=_suggestions(tx, views),
         set_aside=[
             SetAsideRow(row.id, row.kind, row.addressee, row.error)
             for row in tx.rows(outbox, done_at=None, set_aside=True)
@@ -70,8 +70,8 @@ def _overview(tx: Reading, rows: list[Record], *, whole: bool) -> Overview:
 
 def pulse(db: Database) -> Pulse:
     with reading(db) as tx:
-        team = agent_views(tx)
-        return Pulse(tx.mode, _moving(tx, team), task_lists.counts(tx), team)
+        views = agent_views(tx)
+        return Pulse(tx.mode, _moving(tx, views), task_lists.counts(tx), views)
 
 
 def gauges(db: Database) -> Gauges:
@@ -106,7 +106,7 @@ def last_event_id(db: Database) -> int:
         return tx.connection.scalar(tx.query(events).with_only_columns(func.max(events.c.id))) or 0
 
 
-def _moving(tx: Reading, team: list[AgentView]) -> bool:
+def _moving(tx: Reading, views: list[AgentView]) -> bool:
     if tx.mode is FleetMode.DOWN:
         return False
     merger_is_held_up = _merger_is_held_up(tx)
@@ -125,7 +125,7 @@ def _moving(tx: Reading, team: list[AgentView]) -> bool:
     ):
         return True
     held_up = {task.owner for task in tx.rows(tasks, unreviewed, status=TaskStatus.IN_REVIEW)}
-    free = [agent for agent in team if agent.name not in held_up]
+    free = [agent for agent in views if agent.name not in held_up]
     if any(agent.task for agent in free):
         return True
     staffed = {a.module for a in free if a.on_duty and not a.tripped and a.status != "paused"}
@@ -146,7 +146,7 @@ def _approvals(tx: Reading, counts: dict[TaskStatus, int]) -> int:
     return waiting
 
 
-def _suggestions(tx: Reading, team: list[AgentView]) -> list[Suggestion]:
-    window = len(team) + _QUEUE_HEAD
-    ready = {m: claimable.count_at_head(tx, m, window) for m in sorted(staffed_modules(team))}
-    return suggest(ready, team, tx.settings.limits)
+def _suggestions(tx: Reading, views: list[AgentView]) -> list[Suggestion]:
+    window = len(views) + _QUEUE_HEAD
+    ready = {m: claimable.count_at_head(tx, m, window) for m in sorted(staffed_modules(views))}
+    return suggest(ready, views, tx.settings.limits)

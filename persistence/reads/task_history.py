@@ -3,7 +3,7 @@
 from lifecycle.limits import to_usd
 from lifecycle.task import TaskStatus
 from lifecycle.views import AttemptLog, AttemptView, PullRequestView, TaskDetail, VerdictView
-from lifecycle.work import Ruling, Work
+from lifecycle.work import Ruling, SavedCommit
 from persistence.db.database import Database
 from persistence.db.tables import attempts, bundles, forge_pulls, pull_requests, tasks, verdicts
 from persistence.db.transaction import Reading, Record, reading
@@ -54,12 +54,14 @@ def task_logs(db: Database, name: str) -> tuple[list[AttemptLog], str]:
         ], status
 
 
-def task_work(db: Database, name: str) -> tuple[Work | None, str]:
+def task_work(db: Database, name: str) -> tuple[SavedCommit | None, str]:
     """A task's latest commit, and its branch."""
     with reading(db) as tx:
         task, bundle = tx.get(tasks, id=name), tx.find(bundles, task=name)
     has_commit = task.commit and task.status != TaskStatus.CANCELLED
-    return Work(task.commit, bundle.data if bundle else None) if has_commit else None, task.branch
+    return SavedCommit(
+        task.commit, bundle.data if bundle else None
+    ) if has_commit else None, task.branch
 
 
 def _attempts(tx: Reading, task: str) -> list[Record]:

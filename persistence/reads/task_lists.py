@@ -121,7 +121,7 @@ def views_of(tx: Reading, rows: Sequence[Record], *, whole: bool = False) -> lis
 def explained(
     tx: Reading,
     rows: Sequence[Record],
-    team: Sequence[AgentView],
+    agents: Sequence[AgentView],
     services: Sequence[ServiceView],
     *,
     whole: bool,
@@ -129,7 +129,7 @@ def explained(
     """The tasks, each with what it waits for. `whole` says that they are all the project has."""
     graph = _whole_graph(tx, rows) if whole else _graph_near(tx, rows)
     # Whoever has a task in hand knows best what it waits for, and the merger for all behind it.
-    waits = {actor.task: actor.waiting for actor in team if actor.task}
+    waits = {actor.task: actor.waiting for actor in agents if actor.task}
     waits |= {actor.task: actor.waiting for actor in services if actor.task}
     merge_wait = next((service.waiting for service in services if service.name == MERGER), None)
     if not merge_wait and (turn := current_turn(tx)):
@@ -146,7 +146,9 @@ def explained(
         views = [replace(v, held_on_forge=True) if v.id in held else v for v in views]
     told = among(stories.c.id, {row.story for row in rows if row.story})
     unready = {story.id for story in tx.rows(stories, told, ready=False)}
-    return explain_waits(views, graph, team, unready, tx.settings.limits, claimable.budget_left(tx))
+    return explain_waits(
+        views, graph, agents, unready, tx.settings.limits, claimable.budget_left(tx)
+    )
 
 
 @cache

@@ -8,16 +8,16 @@ from lifecycle.events import EventType
 from lifecycle.fleet import Incarnation
 from lifecycle.task import TaskStatus
 from lifecycle.work import (
+    Blocked,
     Cost,
-    CutShort,
+    Interrupted,
     Orphan,
     Outcome,
     Published,
+    SavedCommit,
     SecretFound,
-    Stuck,
     Unable,
     Withheld,
-    Work,
 )
 from persistence.db.database import Database
 from persistence.db.statements import NOW
@@ -44,8 +44,13 @@ def record_summary(db: Database, me: Incarnation, attempt: int, summary: str) ->
         tx.update(attempts, {"id": attempt}, summary=summary)
 
 
-def record_turn(
-    db: Database, me: Incarnation, attempt: int, conversation: bytes, work: Work | None, cost: Cost
+def record_checkpoint(
+    db: Database,
+    me: Incarnation,
+    attempt: int,
+    conversation: bytes,
+    work: SavedCommit | None,
+    cost: Cost,
 ) -> None:
     """Together, so that a turn is saved exactly if it is charged."""
     with transaction(db, me) as tx:
@@ -82,12 +87,12 @@ def conclude(db: Database, me: Incarnation, attempt: int, outcome: Outcome, log_
                 agent_state.save(tx, agent, agent_rules.submitted(agent.state, withheld=True))
             case SecretFound(findings):
                 move(tx, task, rules.Rejected(findings))
-            case Stuck(block):
-                move(tx, task, rules.Failed(block))
+            case Blocked(block):
+                move(tx, task, rules.Blocked(block))
             case Unable(cause):
                 move(tx, task, rules.HandedBack())
                 agent_state.save(tx, agent, agent_rules.paused(agent.state), cause)
-            case CutShort():
+            case Interrupted():
                 move(tx, task, _interruption(f"{me.name} was shut down", outcome))
                 excused = agent_rules.finished(
                     agent.state, agent_rules.Answer.EXCUSED, agent.limits
@@ -107,14 +112,14 @@ def orphans(db: Database) -> list[Orphan]:
 
 
 def conclude_orphan(
-    db: Database, by: Incarnation | str, attempt: int, outcome: CutShort, log_tail: str
+    db: Database, by: Incarnation | str, attempt: int, outcome: Interrupted, log_tail: str
 ) -> None:
     """End an attempt whose agent died, with whatever was rescued from its worktree."""
     with transaction(db, by) as tx:
         row = tx.get(attempts, id=attempt)
         saved = tx.find(checkpoints, task=row.task)
         if outcome.stranded and saved and saved.commit:
-            outcome = CutShort(Work(saved.commit, saved.bundle), outcome.stranded)
+            outcome = Interrupted(SavedCommit(saved.commit, saved.bundle), outcome.stranded)
         if task := _close(tx, row, outcome, log_tail or row.log_tail):
             move(tx, task, _interruption(row.orphaned_by, outcome))
 
@@ -133,9 +138,9 @@ def _close(tx: Transaction, attempt: Record, outcome: Outcome, log_tail: str) ->
         outcome=_OUTCOME_NAMES[type(outcome)] if wanted else "cancelled",
         commit=work and work.commit,
         log_tail=log_tail,
-        stranded=wanted and isinstance(outcome, CutShort) and bool(outcome.stranded),
+        stranded=wanted and isinstance(outcome, Interrupted) and bool(outcome.stranded),
     )
-    if not (wanted and isinstance(outcome, CutShort | Unable)):
+    if not (wanted and isinstance(outcome, Interrupted | Unable)):
         tx.delete(checkpoints, task=task.id)
     if attempt.cost is None or attempt.cost_partial:
         tx.update(tasks, {"id": task.id}, cost_unknown=True)
@@ -151,13 +156,13 @@ _OUTCOME_NAMES: dict[type[Outcome], str] = {
     Published: "submitted",
     Withheld: "awaiting_approval",
     SecretFound: "secret_found",
-    Stuck: "blocked",
+    Blocked: "blocked",
     Unable: "handed_back",
-    CutShort: "interrupted",
+    Interrupted: "interrupted",
 }
 
 
-def _interruption(cause: str, outcome: CutShort) -> rules.Interrupted:
+def _interruption(cause: str, outcome: Interrupted) -> rules.Interrupted:
     if outcome.work:
         edits = (
             f"Its edits are saved as commit {outcome.work.commit[:12]}; an unblock goes on from it."

@@ -8,7 +8,7 @@ from sqlalchemy import func
 from lifecycle import task as rules
 from lifecycle.events import EventType
 from lifecycle.fleet import Incarnation
-from lifecycle.task import Block, Happening, Origin, TaskStatus
+from lifecycle.task import Block, Origin, TaskEvent, TaskStatus
 from lifecycle.work import TARGET_GATE, Change, Ruling, Verdict
 from persistence.db.database import Database
 from persistence.db.tables import attempts, bundles, pull_requests, tasks, verdicts
@@ -94,14 +94,14 @@ def in_hand(tx: Transaction, change: Change) -> Record | None:
     return tx.find(tasks, id=change.task.id, checker=tx.actor, attempt=change.attempt)
 
 
-def objection(given: Sequence[Verdict]) -> Happening | None:
+def objection(given: Sequence[Verdict]) -> TaskEvent | None:
     """A rejection stands even if another gate broke: the work must change in any case."""
     given = [verdict for verdict in given if verdict.gate != TARGET_GATE]
     if unpaid := [verdict.findings for verdict in given if verdict.over_budget]:
-        return rules.Failed(Block(unpaid[0], Origin.BUDGET))
-    for ruling, happening in ((Ruling.REJECTED, rules.Rejected), (Ruling.ERROR, rules.GateBroke)):
+        return rules.Blocked(Block(unpaid[0], Origin.BUDGET))
+    for ruling, event in ((Ruling.REJECTED, rules.Rejected), (Ruling.ERROR, rules.GateBroke)):
         if findings := [verdict.findings for verdict in given if verdict.ruling is ruling]:
-            return happening("\n\n".join(findings))
+            return event("\n\n".join(findings))
     return None
 
 

@@ -9,7 +9,7 @@ from lifecycle import agent as rules
 from lifecycle.agent import AgentState, AgentStatus, Answer, Hold, Move
 from lifecycle.fleet import FleetMode, Incarnation
 from lifecycle.task import Claimed
-from lifecycle.work import Assignment, Delivery, Work
+from lifecycle.work import Assignment, MergedDependency, SavedCommit
 from persistence.db.database import Database
 from persistence.db.tables import attempts, bundles, checkpoints, dependencies, tasks
 from persistence.db.transaction import Record, Transaction, reading, transaction
@@ -17,15 +17,15 @@ from persistence.writes import agent_state, claimable
 from persistence.writes.agent_state import Agent
 from persistence.writes.transitions import move, spec_of
 
-_MOST_DELIVERIES = 20
-_DELIVERIES = (
+_MOST_DEPENDENCIES = 20
+_MERGED_DEPENDENCIES = (
     select(tasks.c.id, tasks.c.title, attempts.c.summary, tasks.c.commit)
     .select_from(dependencies)
     .join(tasks, (tasks.c.project == dependencies.c.project) & (tasks.c.id == dependencies.c.needs))
     .join(attempts, attempts.c.id == tasks.c.attempt)
     .where(dependencies.c.project == bindparam("project"), dependencies.c.task == bindparam("task"))
     .order_by(tasks.c.position.desc())
-    .limit(_MOST_DELIVERIES)
+    .limit(_MOST_DEPENDENCIES)
 )
 
 
@@ -119,16 +119,18 @@ def _assignment(tx: Transaction, agent: Agent, task: Record, attempt: Record) ->
         settings=tx.settings.model_copy(update={"limits": agent.limits}),
         budget=task.reserved,
         log_path=attempt.log_path,
-        earlier=Work(task.commit, bundle.data if bundle else None) if task.commit else None,
+        earlier=SavedCommit(task.commit, bundle.data if bundle else None) if task.commit else None,
         is_correction=attempt.is_correction,
         was_sent_back=bool(task.corrections or task.conflicts),
         findings=task.findings,
         hint=task.hint,
-        dependencies=_deliveries(tx, task.id),
+        dependencies=_merged_dependencies(tx, task.id),
         conversation=saved.conversation if saved else None,
     )
 
 
-def _deliveries(tx: Transaction, task: str) -> tuple[Delivery, ...]:
-    latest = tx.connection.execute(_DELIVERIES, {"project": tx.project, "task": task}).all()
-    return tuple(Delivery(*row) for row in reversed(latest))
+def _merged_dependencies(tx: Transaction, task: str) -> tuple[MergedDependency, ...]:
+    latest = tx.connection.execute(
+        _MERGED_DEPENDENCIES, {"project": tx.project, "task": task}
+    ).all()
+    return tuple(MergedDependency(*row) for row in reversed(latest))

@@ -8,10 +8,10 @@ from lifecycle.task import (
     Approval,
     Approved,
     Block,
+    Blocked,
     Cancelled,
-    Failed,
-    Happening,
     Origin,
+    TaskEvent,
     TaskStatus,
     Unblocked,
 )
@@ -72,7 +72,7 @@ def deny(db: Database, name: str, why: str) -> None:
             raise Refused(f"task {name} is {task.status}, and waits for no approval")
         tx.emit(EventType.TASK_DENIED, task=name, approval=approval, commit=task.commit, why=why)
         reason = f"A person denied its {approval}{': ' if why else '.'}{why}"
-        move(tx, task, Failed(Block(reason, Origin.PERSON, counts=False)))
+        move(tx, task, Blocked(Block(reason, Origin.PERSON, counts=False)))
 
 
 def _not_landing(tx: Transaction, name: str) -> Record:
@@ -94,7 +94,7 @@ def _unblock(tx: Transaction, task: Record, hint: str) -> None:
     _decide(tx, task, Unblocked(), hint=hint or task.hint, findings=task.findings or task.reason)
 
 
-def _decide(tx: Transaction, task: Record, decision: Happening, **also: object) -> None:
+def _decide(tx: Transaction, task: Record, decision: TaskEvent, **also: object) -> None:
     try:
         move(tx, task, decision, **also)
     except Refused as refusal:

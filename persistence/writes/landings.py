@@ -9,7 +9,7 @@ from lifecycle.events import EventType
 from lifecycle.fleet import Incarnation
 from lifecycle.merge_queue import TURN_AFTER_CONFLICTS, Queue, Turn, batch_size
 from lifecycle.task import TaskStatus
-from lifecycle.work import Batch, Change, Landing, Verdict, Work
+from lifecycle.work import Batch, Change, Landing, SavedCommit, Verdict
 from persistence.db.database import Database
 from persistence.db.tables import landings, tasks
 from persistence.db.transaction import Reading, Transaction, reading, transaction
@@ -123,7 +123,7 @@ def unsettled_landing(db: Database) -> Landing | None:
         row = tx.find(landings)
     if row is None:
         return None
-    return Landing(row.target, row.expected, Work(row.commit, row.bundle), row.commits)
+    return Landing(row.target, row.expected, SavedCommit(row.commit, row.bundle), row.commits)
 
 
 def settle_landing(

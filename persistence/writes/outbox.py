@@ -31,16 +31,16 @@ _PENDING = select(_undelivered).where(_undelivered.c.place <= _WINDOW).order_by(
 
 
 @dataclass(frozen=True)
-class Letter:
+class OutboxRow:
     id: int
     message: Message
     age: float
 
 
-def undelivered(db: Database) -> list[Letter]:
+def undelivered(db: Database) -> list[OutboxRow]:
     with db.begin() as connection:
         return [
-            Letter(
+            OutboxRow(
                 row.id,
                 Message(Kind(row.kind), row.addressee, row.attempt, row.epoch),
                 row.age.total_seconds(),
@@ -56,16 +56,16 @@ def mark_delivered(db: Database, me: Incarnation | str, ids: Collection[int]) ->
         )
 
 
-def record_failure(db: Database, me: Incarnation | str, letter: int, error: str) -> None:
+def record_failure(db: Database, me: Incarnation | str, row_id: int, error: str) -> None:
     """Count a failure of the row's handler. `rota up` gives rows that were set aside a new try."""
     with transaction(db, me) as tx:
-        row = tx.get(outbox, id=letter)
+        row = tx.get(outbox, id=row_id)
         give_up = row.failures + 1 >= MAX_FAILURES
-        tx.update(outbox, {"id": letter}, failures=row.failures + 1, error=error, set_aside=give_up)
+        tx.update(outbox, {"id": row_id}, failures=row.failures + 1, error=error, set_aside=give_up)
         if give_up and not row.set_aside:
             tx.emit(
                 EventType.OUTBOX_SET_ASIDE,
-                row=letter,
+                row=row_id,
                 kind=row.kind,
                 addressee=row.addressee,
                 error=error,

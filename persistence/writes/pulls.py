@@ -9,7 +9,16 @@ from sqlalchemy import ColumnElement, and_, exists, false, func, true
 from lifecycle import task as rules
 from lifecycle.events import EventType
 from lifecycle.fleet import Incarnation
-from lifecycle.pulls import Closed, Merged, News, Objection, Overtaken, Pull, Standing, Watched
+from lifecycle.pulls import (
+    Closed,
+    Merged,
+    Objection,
+    Overtaken,
+    Pull,
+    PullUpdate,
+    PullWait,
+    Watched,
+)
 from lifecycle.task import FINAL, Block, Origin, TaskStatus
 from lifecycle.work import Change
 from persistence.db.database import Database
@@ -102,47 +111,47 @@ def record_finished(db: Database, me: Incarnation, task: str) -> None:
         tx.update(forge_pulls, {"task": task}, finished=True)
 
 
-def record_news(db: Database, me: Incarnation, change: Change, news: News) -> None:
+def record_update(db: Database, me: Incarnation, change: Change, update: PullUpdate) -> None:
     with transaction(db, me) as tx:
         task = tx.get(tasks, id=change.task.id)
         pull = tx.get(forge_pulls, task=task.id)
-        if isinstance(news, Merged | Closed):
+        if isinstance(update, Merged | Closed):
             if task.status not in FINAL:
-                _end(tx, task, pull, news)
+                _end(tx, task, pull, update)
         elif task.status == TaskStatus.PASSED and task.attempt == change.attempt:
-            _heed(tx, task, pull, news)
+            _heed(tx, task, pull, update)
 
 
-def _end(tx: Transaction, task: Record, pull: Record, news: Merged | Closed) -> None:
-    state = "merged" if isinstance(news, Merged) else "closed"
+def _end(tx: Transaction, task: Record, pull: Record, update: Merged | Closed) -> None:
+    state = "merged" if isinstance(update, Merged) else "closed"
     tx.emit(EventType.PULL_REQUEST_ENDED, task=task.id, number=pull.number, state=state)
-    if isinstance(news, Merged):
-        move(tx, task, rules.MergedByPerson(news.commit), commit=news.commit)
+    if isinstance(update, Merged):
+        move(tx, task, rules.MergedByPerson(update.commit), commit=update.commit)
     else:
         move(tx, task, rules.Cancelled())
 
 
 def _heed(
-    tx: Transaction, task: Record, pull: Record, news: Overtaken | Objection | Standing
+    tx: Transaction, task: Record, pull: Record, update: Overtaken | Objection | PullWait
 ) -> None:
-    match news:
+    match update:
         case Overtaken(head):
             reason = (
                 f"Someone pushed {head[:12]} to the branch of pull request #{pull.number}. Merge "
                 "or close it on GitHub. An unblock goes on without that commit, and overwrites it."
             )
-            move(tx, task, rules.Failed(Block(reason, Origin.PERSON, counts=False)))
+            move(tx, task, rules.Blocked(Block(reason, Origin.PERSON, counts=False)))
         case Objection(findings, reviews):
             tx.update(forge_pulls, {"task": task.id}, answered=[*pull.answered, *reviews])
             move(tx, task, rules.Rejected(findings))
-        case Standing(waiting, patience):
+        case PullWait(waiting, patience):
             if waiting != pull.waiting:
                 after = func.now() + timedelta(seconds=patience) if waiting else None
                 tx.update(forge_pulls, {"task": task.id}, waiting=waiting, person_after=after)
                 if waiting and not patience:
                     tx.notify(f"Task {task.id}: pull request #{pull.number} {waiting}")
         case _:
-            assert_never(news)
+            assert_never(update)
 
 
 def _watched(tx: Reading, task: Record, row: Record | None) -> Watched:

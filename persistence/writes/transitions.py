@@ -10,7 +10,7 @@ from lifecycle.events import EventType, Kind
 from lifecycle.fleet import MERGER, USER, Duty, Phase, Role
 from lifecycle.limits import Limits
 from lifecycle.merge_queue import TURN_AFTER_CONFLICTS
-from lifecycle.task import Approval, Block, Happening, Origin, TaskState, TaskStatus
+from lifecycle.task import Approval, Block, Origin, TaskEvent, TaskState, TaskStatus
 from lifecycle.work import TaskSpec
 from persistence.db.statements import NOW
 from persistence.db.tables import (
@@ -52,18 +52,18 @@ def spec_of(task: Record, depends_on: tuple[str, ...] = ()) -> TaskSpec:
     )
 
 
-def move(tx: Transaction, task: Record, happening: Happening, **also: object) -> TaskState:
+def move(tx: Transaction, task: Record, event: TaskEvent, **also: object) -> TaskState:
     """Apply the rules to a freshly read task, and record and post all that follows."""
     before = state_of(task)
-    after = rules.step(before, happening, _limits_for(tx, task))
+    after = rules.step(before, event, _limits_for(tx, task))
     was, now = _columns(before), _columns(after)
     changes = {name: value for name, value in now.items() if value != was[name]} | also
     if after.status is not before.status:
         changes |= {"status_since": NOW, "suspect": False}
-    if not isinstance(happening, rules.OwnerLeft):
+    if not isinstance(event, rules.OwnerLeft):
         changes["checker"] = None
-    if isinstance(happening, rules.Rejected | rules.Conflicted):
-        changes["findings"] = happening.findings
+    if isinstance(event, rules.Rejected | rules.Conflicted):
+        changes["findings"] = event.findings
     freed = task.reserved if after.status not in rules.HELD else 0
     if freed:
         changes["reserved"] = 0
@@ -71,13 +71,13 @@ def move(tx: Transaction, task: Record, happening: Happening, **also: object) ->
 
     if before.owner and (answer := answer_for(before, after)):
         tx.update(attempts, {"id": task.attempt}, answer=answer)
-    _tell(tx, task, happening, after)
+    _tell(tx, task, event, after)
     taken_from_owner = after.status is TaskStatus.MERGED and before.owner
     if taken_from_owner or (after.status in rules.RESOLVED and after.status is not before.status):
         _resolve(tx, task, after)
     if freed:
         _free_budget(tx, freed)
-    _queue(tx, task, happening, after)
+    _queue(tx, task, event, after)
     if tx.actor != USER and after.status in (*rules.FINAL, TaskStatus.BLOCKED):
         notices.tell_if_finished(tx)
     return after
@@ -105,11 +105,11 @@ def _resolve(tx: Transaction, task: Record, after: TaskState) -> None:
         tx.post(Kind.GATE_RESOLVED, task.owner, attempt=task.attempt)
 
 
-def _tell(tx: Transaction, task: Record, happening: Happening, after: TaskState) -> None:
+def _tell(tx: Transaction, task: Record, event: TaskEvent, after: TaskState) -> None:
     about = {"task": task.id, "agent": task.owner}
     if after.status is TaskStatus.BLOCKED:
         return
-    match happening:
+    match event:
         case rules.Claimed(agent):
             tx.emit(EventType.TASK_CLAIMED, task=task.id, agent=agent)
         case rules.Rejected(findings):
@@ -137,13 +137,13 @@ def _tell(tx: Transaction, task: Record, happening: Happening, after: TaskState)
             pass
 
 
-def _queue(tx: Transaction, task: Record, happening: Happening, after: TaskState) -> None:
+def _queue(tx: Transaction, task: Record, event: TaskEvent, after: TaskState) -> None:
     """Wake whoever works on tasks in this one's new status."""
     if task.conflicts >= TURN_AFTER_CONFLICTS and tx.actor != MERGER:
         tx.post(Kind.MERGE_QUEUE_CHANGED)  # others may have been waiting for its turn to end
     match after.status:
         case TaskStatus.TODO:
-            claimable.announce(tx, type(happening).__name__.lower(), tasks.c.id == task.id)
+            claimable.announce(tx, type(event).__name__.lower(), tasks.c.id == task.id)
         case TaskStatus.IN_REVIEW if not after.withheld:
             call_gatekeepers(tx)
         case TaskStatus.PASSED | TaskStatus.CANCELLED if tx.actor != MERGER:

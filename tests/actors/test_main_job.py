@@ -14,7 +14,7 @@ def test_one_agent_works_in_a_row_goes_idle_and_wakes_for_each_kind_of_new_work(
         "tasks:\n"
         + "".join(f"- {{id: t{n}, title: Task {n}}}\n" for n in range(5))
         + "- {id: held, title: Held, story: later}\n"
-        + "- {id: stuck, title: Stuck, command: 'grep -q \"try again\" && touch stuck.txt'}\n"
+        + "- {id: stuck, title: Blocked, command: 'grep -q \"try again\" && touch stuck.txt'}\n"
     )
     fleet.rota.import_backlog(backlog)
     fleet.rota.up()

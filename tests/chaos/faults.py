@@ -8,7 +8,7 @@ from functools import partial
 
 import psutil
 
-from drain.runtime.base_actor import Posting
+from drain.runtime.base_actor import ActorConfig
 from lifecycle.fleet import Role
 from persistence.db.transaction import MAIL, Fenced
 from persistence.writes import projects
@@ -65,7 +65,7 @@ def freeze_agent(world):
     # the old incarnation is given a turn here, while its successor has a task.
     world.tend_until(lambda: (agent.name,) in world.sql(_WORKING), f"{agent.name} to work")
     slug = outlasting_outages(projects.load_project)(world.db).slug
-    zombie = by_hand(Role.AGENT, Posting(world.db.address, slug, agent.name, agent.epoch))
+    zombie = by_hand(Role.AGENT, ActorConfig(world.db.address, slug, agent.name, agent.epoch))
     with suppress(Fenced):
         zombie.step()
     zombie.db.close()

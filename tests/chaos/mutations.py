@@ -32,7 +32,7 @@ MUTATIONS = {
     ),
     "acknowledgement": Mutation(
         "drain/actor.py",
-        "actor.deliver.remote(letter.message)",
+        "actor.deliver.remote(row.message)",
         "actor.watch.remote(0)",  # so a row counts as done though no handler has seen it
         "kill drain",
         "is left",

@@ -15,7 +15,7 @@ from lifecycle.task import Block, Origin, TaskState, TaskStatus
 
 TASKS = ["a", "b", "c", "needs-a"]
 AGENTS = ["one", "two"]
-GAVE_UP = tasks.Failed(Block("gave up", Origin.WORK))
+GAVE_UP = tasks.Blocked(Block("gave up", Origin.WORK))
 WORK = [tasks.Submitted(), tasks.Submitted(withheld=True), tasks.Rejected("a secret"), GAVE_UP]
 TROUBLE = [tasks.Rejected("red"), tasks.GateBroke("no program"), tasks.CheckLost()]
 OUTCOMES = {
@@ -43,11 +43,11 @@ class Fleet(RuleBasedStateMachine):
         self.answers = {}
         self.ever_tripped = set()
 
-    def happen(self, name, happening):
+    def happen(self, name, event):
         before = self.tasks[name]
-        after = self.tasks[name] = tasks.step(before, happening, self.limits)
+        after = self.tasks[name] = tasks.step(before, event, self.limits)
         assert before.status not in tasks.FINAL
-        assert before.status is not TaskStatus.BLOCKED or happening == tasks.Cancelled()
+        assert before.status is not TaskStatus.BLOCKED or event == tasks.Cancelled()
         if before.owner and (answer := agents.answer_for(before, after)):
             self.answers[self.agents[before.owner].hold] = answer
 
@@ -155,8 +155,8 @@ TestFleet.settings = settings(max_examples=300, stateful_step_count=30)
 def test_endless_conflicts_block_the_task_without_counting_against_anyone():
     task, limits = TaskState(), Limits()
     while not task.block:
-        for happening in (tasks.Claimed("one"), tasks.Submitted(), tasks.Passed()):
-            task = tasks.step(task, happening, limits)
+        for event in (tasks.Claimed("one"), tasks.Submitted(), tasks.Passed()):
+            task = tasks.step(task, event, limits)
         task = tasks.step(task, tasks.Conflicted("same line"), limits)
     assert (task.conflicts, task.corrections, task.block.counts) == (tasks.MAX_CONFLICTS, 0, False)
     assert tasks.step(task, tasks.Unblocked(), limits) == TaskState(rework=True)

@@ -13,7 +13,7 @@ from actors.dev_agent import DevAgent
 from actors.gatekeeper import Gatekeeper
 from actors.merger import Merger
 from drain.routing import recipient
-from drain.runtime.base_actor import Posting
+from drain.runtime.base_actor import ActorConfig
 from lifecycle.events import Kind, Message
 from lifecycle.fleet import MONITOR, USER, Incarnation, Phase, Role
 from persistence.reads import overview
@@ -27,16 +27,16 @@ _PLACE = (os.getpid(), socket.gethostname())
 
 
 class _ByHand:
-    def spawn(self, work):
+    def start_thread(self, work):
         """No thread of its own."""
 
     def on_dashboard(self, label):
         return nullcontext()
 
 
-def by_hand(role, posting):
-    worker = type(posting.name, (_ByHand, _CLASSES[role]), {})(posting)
-    worker.me = Incarnation(posting.name, posting.epoch)
+def by_hand(role, config):
+    worker = type(config.name, (_ByHand, _CLASSES[role]), {})(config)
+    worker.me = Incarnation(config.name, config.epoch)
     return worker
 
 
@@ -61,8 +61,8 @@ class Crew:
         for name, member in sorted(supervision.members(self.db).items()):
             if member.role in _CLASSES and member.wanted and member.phase is Phase.GONE:
                 me = supervision.reserve_epoch(self.db, self.monitor, name)
-                posting = Posting(self.db.address, slug, name, me.epoch)
-                self.workers[name] = by_hand(member.role, posting)
+                config = ActorConfig(self.db.address, slug, name, me.epoch)
+                self.workers[name] = by_hand(member.role, config)
                 supervision.arrive(self.db, me, *_PLACE)
 
     def step(self, *names):
@@ -87,10 +87,10 @@ class Crew:
 
     def deliver(self):
         """Hand the outbox's rows to the workers, as the drain would."""
-        for letter in outbox.undelivered(self.db):
-            if worker := self.workers.get(recipient(letter.message)):
-                worker.deliver(letter.message)
-                outbox.mark_delivered(self.db, self.monitor, [letter.id])
+        for row in outbox.undelivered(self.db):
+            if worker := self.workers.get(recipient(row.message)):
+                worker.deliver(row.message)
+                outbox.mark_delivered(self.db, self.monitor, [row.id])
 
     def crash(self, name):
         """Record a death as the Monitor would. The worker is returned, to play a zombie."""

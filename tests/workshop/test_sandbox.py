@@ -18,7 +18,7 @@ from workshop.errors import WorkspaceError
 from workshop.folders import ProjectFolder
 from workshop.processes.log import Log
 from workshop.sandbox.access import Access
-from workshop.workspace import Alone, Bench
+from workshop.workspace import NoActor, Workspace
 
 PLANTED = "planted-by-a-test"
 
@@ -34,8 +34,8 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def bench(repo, home, monkeypatch):
-    """Makes a bench, with Rota's state where it would otherwise be readable."""
+def workspace(repo, home, monkeypatch):
+    """Makes a workspace, with Rota's state where it would otherwise be readable."""
     monkeypatch.setenv("ROTA_HOME", str(home / "state"))
 
     def make(name="one", **keys):
@@ -45,7 +45,9 @@ def bench(repo, home, monkeypatch):
             "gates": {"qa": {"command": "true"}},
             "sandbox": {"mode": "require", **keys},
         }
-        made = Bench(ProjectFolder.of("p"), name, Settings.model_validate(tables), Event(), Alone())
+        made = Workspace(
+            ProjectFolder.of("p"), name, Settings.model_validate(tables), Event(), NoActor()
+        )
         made.worktree.check_out(made.target_tip()[0], "task")
         return made
 
@@ -58,13 +60,13 @@ def plant(path, text=PLANTED):
     return path
 
 
-def run(bench, command, access=None):
-    return bench.shell(Log()).granted(access or Access()).run(command)
+def run(workspace, command, access=None):
+    return workspace.shell(Log()).granted(access or Access()).run(command)
 
 
-def test_only_the_worktree_and_listed_paths_take_writes(bench, home):
+def test_only_the_worktree_and_listed_paths_take_writes(workspace, home):
     notes = plant(home / "work" / "notes")
-    one = bench(writable=["~/listed"])
+    one = workspace(writable=["~/listed"])
     assert run(one, "echo a > made && echo b > ~/listed/made").ok
     assert (one.worktree.files / "made").exists()
     assert (home / "listed" / "made").exists()
@@ -75,12 +77,12 @@ def test_only_the_worktree_and_listed_paths_take_writes(bench, home):
     assert notes.read_text() == PLANTED
 
 
-def test_home_and_tmp_last_for_one_task_and_caches_for_longer(bench, home, tmp_path):
-    one = bench()
+def test_home_and_tmp_last_for_one_task_and_caches_for_longer(workspace, home, tmp_path):
+    one = workspace()
     assert run(one, f"mkdir -p {tmp_path} && touch ~/.made {tmp_path}/made ~/.cache/made").ok
     assert run(one, f"test -e ~/.made && test -e {tmp_path}/made").ok
     assert not [p for p in (home / ".made", tmp_path / "made", home / ".cache") if p.exists()]
-    assert run(bench(), f"test ! -e ~/.made -a ! -e {tmp_path}/made -a -e ~/.cache/made").ok
+    assert run(workspace(), f"test ! -e ~/.made -a ! -e {tmp_path}/made -a -e ~/.cache/made").ok
 
 
 @pytest.mark.parametrize(
@@ -98,66 +100,68 @@ def test_home_and_tmp_last_for_one_task_and_caches_for_longer(bench, home, tmp_p
         "listed/key",
     ],
 )
-def test_a_secret_is_not_readable(bench, home, name):
+def test_a_secret_is_not_readable(workspace, home, name):
     plant(home / name)
     plant(home / "work" / "notes", "ordinary")
-    output = run(bench(hidden=["~/listed"]), f"cat ~/work/notes ~/{name}").output
+    output = run(workspace(hidden=["~/listed"]), f"cat ~/work/notes ~/{name}").output
     assert "ordinary" in output
     assert PLANTED not in output
 
 
-def test_a_link_gives_a_secret_no_second_name(bench, home):
+def test_a_link_gives_a_secret_no_second_name(workspace, home):
     plant(home / "dotfiles" / "ssh" / "key")
     plant(home / ".some-tool" / "token")
     (home / ".ssh").symlink_to("dotfiles/ssh")
     (home / "shortcut").symlink_to(".some-tool")
-    result = run(bench(), "cat ~/.ssh/key ~/dotfiles/ssh/key ~/shortcut/token")
+    result = run(workspace(), "cat ~/.ssh/key ~/dotfiles/ssh/key ~/shortcut/token")
     assert result.output.count("No such file") == 3
 
 
-def test_the_checkout_keeps_its_env_file_and_remote_to_itself(bench, repo):
+def test_the_checkout_keeps_its_env_file_and_remote_to_itself(workspace, repo):
     plant(repo.path / ".env")
     repo.git("remote", "add", "origin", f"https://{PLANTED}@forge.invalid/a")
-    one = bench(readable=[str(repo.path)])
+    one = workspace(readable=[str(repo.path)])
     output = run(one, f"cd {repo.path}; cat README .env .git/config").output
     assert "A repository" in output
     assert PLANTED not in output
 
 
-def test_the_environment_is_an_allow_list(bench, monkeypatch):
+def test_the_environment_is_an_allow_list(workspace, monkeypatch):
     withheld = ["GITHUB_TOKEN", "ROTA_DATABASE_URL", "RAY_AUTH_TOKEN", "UV_PUBLISH_TOKEN", "OTHER"]
     for name in (*withheld, "LC_TIME", "MY_FLAG"):
         monkeypatch.setenv(name, "C")
     command = r"cat /proc/[0-9]*/environ | tr '\0' '\n' | cut -d= -f1"
-    names = set(run(bench(pass_env=["MY_*"]), command).output.split())
+    names = set(run(workspace(pass_env=["MY_*"]), command).output.split())
     assert {"PATH", "LC_TIME", "MY_FLAG"} <= names
     assert not names & set(withheld)
 
 
-def test_there_is_no_network_unless_it_is_granted(bench):
+def test_there_is_no_network_unless_it_is_granted(workspace):
     with socket.create_server(("127.0.0.1", 0)) as server:
         connect = f"{sys.executable} -c 'import socket as s; s.create_connection(%s)'"
         outside = connect % str(server.getsockname()).replace("'", '"')
         own = connect % '(a := s.create_server(("127.0.0.1", 0))).getsockname()'
-        assert "ConnectionRefusedError" in run(bench(), outside).output
-        assert run(bench(), own).ok
-        assert run(bench(), outside, Access(network=True)).ok
-        assert run(bench(qa_network=True), outside).ok
+        assert "ConnectionRefusedError" in run(workspace(), outside).output
+        assert run(workspace(), own).ok
+        assert run(workspace(), outside, Access(network=True)).ok
+        assert run(workspace(qa_network=True), outside).ok
 
 
-def test_other_processes_are_out_of_sight_and_no_capability_is_left(bench):
-    result = run(bench(), f"test ! -e /proc/{os.getpid()}/cmdline && grep CapEff /proc/self/status")
+def test_other_processes_are_out_of_sight_and_no_capability_is_left(workspace):
+    result = run(
+        workspace(), f"test ! -e /proc/{os.getpid()}/cmdline && grep CapEff /proc/self/status"
+    )
     assert result.output.split() == ["CapEff:", "0" * 16]
 
 
-def test_git_works_inside(bench):
-    output = run(bench(), "echo more >> README; git status -s; git diff; git log").output
+def test_git_works_inside(workspace):
+    output = run(workspace(), "echo more >> README; git status -s; git diff; git log").output
     for expected in (" M README", "+more", "A person's commit"):
         assert expected in output
 
 
-def test_a_link_left_where_a_mount_goes_is_not_followed(bench, home, tmp_path):
-    one, elsewhere = bench(), tmp_path / "elsewhere"
+def test_a_link_left_where_a_mount_goes_is_not_followed(workspace, home, tmp_path):
+    one, elsewhere = workspace(), tmp_path / "elsewhere"
     elsewhere.mkdir()
     assert run(one, f"ln -s {elsewhere} ~/.config").ok
     plant(home / ".config" / "pip" / "pip.conf", "ordinary")
@@ -165,13 +169,13 @@ def test_a_link_left_where_a_mount_goes_is_not_followed(bench, home, tmp_path):
     assert not list(elsewhere.iterdir())
 
 
-def test_a_program_runs_from_a_hidden_folder_through_its_link(bench, home, monkeypatch):
+def test_a_program_runs_from_a_hidden_folder_through_its_link(workspace, home, monkeypatch):
     real = plant(home / ".tool" / "versions" / "1", "#!/bin/sh\necho ran")
     real.chmod(0o755)
     (home / ".local" / "bin").mkdir(parents=True)
     (home / ".local" / "bin" / "tool").symlink_to(real)
     monkeypatch.setenv("PATH", str(home / ".local" / "bin"), prepend=os.pathsep)
-    assert run(bench(), "tool -q", Access.to_run("tool -q")).output == "ran\n"
+    assert run(workspace(), "tool -q", Access.to_run("tool -q")).output == "ran\n"
 
 
 @pytest.mark.parametrize(
@@ -189,13 +193,13 @@ def test_a_program_runs_from_a_hidden_folder_through_its_link(bench, home, monke
     ],
 )
 def test_an_agent_renews_its_login_and_leaves_its_configuration_alone(
-    bench, home, program, login, configuration, past
+    workspace, home, program, login, configuration, past
 ):
     plant(home / login, "old ")
     plant(home / configuration, "mine ")
     plant(home / past)
     command = f"cd; cat {login} {configuration} {past}; printf new | tee {login} {configuration}"
-    output = run(bench(), command, logins.of(CoderSettings(kind="command"), program, {})).output
+    output = run(workspace(), command, logins.of(CoderSettings(kind="command"), program, {})).output
     assert output.startswith("old mine ")
     assert PLANTED not in output
     assert (home / login).read_text() == "new"
@@ -256,10 +260,10 @@ def test_the_checkouts_secrets_are_hidden_when_the_repository_is_named_by_url(pr
     assert str(project.folder / ".env") in settings.sandbox.hidden
 
 
-def test_passwords_inside_urls_and_headers_are_masked(bench, monkeypatch):
+def test_passwords_inside_urls_and_headers_are_masked(workspace, monkeypatch):
     monkeypatch.setenv("PIP_INDEX_URL", "https://me:index-password@localhost/simple")
     monkeypatch.setenv("MY_HEADERS", "Accept: text/plain\nAuthorization: Bearer header-token")
-    output = run(bench(pass_env=["MY_*"]), 'echo "$PIP_INDEX_URL $MY_HEADERS"').output
+    output = run(workspace(pass_env=["MY_*"]), 'echo "$PIP_INDEX_URL $MY_HEADERS"').output
     assert "@localhost/simple Accept: text/plain" in output
     assert "index-password" not in output
     assert "header-token" not in output

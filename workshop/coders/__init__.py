@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from lifecycle.settings import CoderSettings
-from workshop.coders.coder_log import Transcript
+from workshop.coders.coder_log import CoderLog
 from workshop.coders.meter import Meter
 from workshop.processes.shell import Shell
 
@@ -43,7 +43,7 @@ class Job:
     scratch: Path
     """A folder outside the worktree, for files that are no part of the change."""
     meter: Meter
-    transcript: Transcript
+    log: CoderLog
     variables: Mapping[str, str] = field(default_factory=dict)
     """To be set for whatever the coder runs."""
     command: str = ""

@@ -59,7 +59,7 @@ class _Client:
     words: str = ""
     """What it has said since its last call of a tool."""
     calls: dict[str, str] = field(default_factory=dict)
-    """The title of each call that is not in the transcript yet."""
+    """The title of each call that is not in the log yet."""
     running: set[str] = field(default_factory=set)
     cost: int | None = None
     cost_is_final: bool = False
@@ -104,14 +104,14 @@ class _Client:
 
     def awaits_model(self) -> bool:
         """An agent that retries a request says nothing: the protocol has no message for it."""
-        silence = time.monotonic() - (self.job.transcript.answered_at or time.monotonic())
+        silence = time.monotonic() - (self.job.log.answered_at or time.monotonic())
         return not self.running and silence > self.job.shell.timeout / 10
 
     def settle(self) -> None:
         if self.failure:
             raise self.failure
-        self.job.transcript.said(self.words)
-        if self.job.transcript.answered_at or self.cost:
+        self.job.log.said(self.words)
+        if self.job.log.answered_at or self.cost:
             self.job.meter.read(self.cost, partial=not self.cost_is_final)
         else:
             self.job.meter.read(0)
@@ -154,21 +154,21 @@ class _Client:
             case _:
                 return
         self.cost_is_final = False
-        self.job.transcript.answered()
+        self.job.log.answered()
 
     def _take_call(self, call: schema.ToolCallStart | schema.ToolCallProgress) -> None:
-        transcript, name = self.job.transcript, call.tool_call_id
+        log, name = self.job.log, call.tool_call_id
         if isinstance(call, schema.ToolCallStart):
-            transcript.said(self.words)
+            log.said(self.words)
             self.words, self.calls[name] = "", call.title
             self.running.add(name)
         if name in self.calls and call.status not in (None, "pending"):
             first_title = self.calls.pop(name)
-            transcript.called(call.kind or "tool", call.title or first_title)
+            log.called(call.kind or "tool", call.title or first_title)
         if call.status in ("completed", "failed"):
             self.running.discard(name)
             for part in call.content or []:
-                transcript.returned(getattr(getattr(part, "content", None), "text", ""))
+                log.returned(getattr(getattr(part, "content", None), "text", ""))
 
     def _count_tokens(self, usage: schema.Usage | None) -> None:
         """A lower bound: opencode counts only the last response here."""

@@ -87,25 +87,25 @@ class _Session:
 
     def _take_answer(self, message: Event) -> None:
         self.refusals = 0
-        self.job.transcript.answered()
+        self.job.log.answered()
         for block in message["content"]:
             if block["type"] == "text":
-                self.job.transcript.said(block["text"])
+                self.job.log.said(block["text"])
             elif block["type"] == "tool_use":
-                self.job.transcript.called(block["name"], block["input"])
+                self.job.log.called(block["name"], block["input"])
         self._count(message["id"], message["model"], message["usage"])
 
     def _take_results(self, content: str | list[Event]) -> None:
         for block in content if isinstance(content, list) else []:
             if isinstance(output := block.get("content", ""), list):
                 output = "\n".join(part.get("text", "") for part in output)
-            self.job.transcript.returned(output)
+            self.job.log.returned(output)
 
     def _take_retry(self, event: Event) -> None:
         status = event["error_status"]
         cause = f"status {status}, {event['error']}" if status else "no answer from the provider"
         if status not in (401, 403):
-            self.job.transcript.retrying(f"{_NAME}: {cause}", event["retry_delay_ms"] / 1000)
+            self.job.log.retrying(f"{_NAME}: {cause}", event["retry_delay_ms"] / 1000)
             return
         self.refusals += 1
         if self.refusals >= _LOGIN_TRIES:

@@ -12,7 +12,7 @@ _MOST_OUTPUT = 1200
 _TELLING_ARGUMENTS = ("command", "pattern", "file_path", "path", "url", "query", "description")
 
 
-class Transcript:
+class CoderLog:
     """Text is masked before it is cut, or half a secret could be left."""
 
     def __init__(self, log: Log, show_wait: Callable[[str | None, float], None]) -> None:

@@ -22,7 +22,7 @@ class CodexCoder:
         command = streams.command_line(self.settings.program, self._arguments(job))
         ended = streams.follow(job, job.shell, command, turn.take, turn.must_end)
         turn.count()
-        if job.transcript.answered_at and not turn.responses:
+        if job.log.answered_at and not turn.responses:
             job.meter.read(None)
         if turn.unpriced:
             return Report(Ending.UNABLE, f"{_NAME}: {prices.unpriced(turn.unpriced)}")
@@ -72,7 +72,7 @@ class _Turn:
                 self._take_item(event["item"], event["type"] == "item.completed")
             case "error" if event["message"].startswith("Reconnecting"):
                 if failures.ending_of(event["message"].partition("(")[2]) is not Ending.UNABLE:
-                    self.job.transcript.retrying(f"{_NAME}: {event['message']}")
+                    self.job.log.retrying(f"{_NAME}: {event['message']}")
             case "turn.failed":
                 self.report = failures.failed(self.job, _NAME, event["error"]["message"])
             case "turn.completed":
@@ -90,20 +90,20 @@ class _Turn:
         self.job.meter.read(self.cost, partial=bool(self.unpriced))
 
     def _take_item(self, item: Event, complete: bool) -> None:
-        transcript = self.job.transcript
+        log = self.job.log
         if item["type"] == "error":
-            transcript.said(f"[{_NAME}: {item['message']}]")
+            log.said(f"[{_NAME}: {item['message']}]")
             return
-        transcript.answered()
+        log.answered()
         match item["type"], complete:
             case "agent_message", True:
                 self.last_words = item["text"]
-                transcript.said(item["text"])
+                log.said(item["text"])
             case "command_execution", False:
-                transcript.called("run", item["command"])
+                log.called("run", item["command"])
             case "command_execution", True:
-                transcript.returned(item["aggregated_output"])
+                log.returned(item["aggregated_output"])
             case "file_change", True:
-                transcript.called("edit", ", ".join(change["path"] for change in item["changes"]))
+                log.called("edit", ", ".join(change["path"] for change in item["changes"]))
             case "mcp_tool_call" | "web_search", True:
-                transcript.called(item.get("tool", "search"), item.get("arguments") or item)
+                log.called(item.get("tool", "search"), item.get("arguments") or item)

@@ -45,7 +45,7 @@ class CommandCoder:
         started = time.monotonic()
         ended = job.shell.run(command, {**job.variables, **variables}, stdin=prompt_file)
         if time.monotonic() - started > job.shell.timeout / 10:
-            job.transcript.answered()  # it may have spent money, so this was work and no wait
+            job.log.answered()  # it may have spent money, so this was work and no wait
         result = _read_result(result_file, job)
         job.meter.read(None if result.cost_usd is None else to_micros(result.cost_usd))
         # A task's own command that is missing is that task's problem, not the agent's.

@@ -52,7 +52,7 @@ def ending_of(error: str, status: int | None = None) -> Ending | None:
 
 def failed(job: Job, name: str, error: str, status: int | None = None) -> Report:
     """An unknown error before the model's first answer would meet every task alike."""
-    otherwise = Ending.GAVE_UP if job.transcript.answered_at else Ending.UNABLE
+    otherwise = Ending.GAVE_UP if job.log.answered_at else Ending.UNABLE
     error = clip(job.shell.log.mask(error.strip()), 2000)
     return Report(ending_of(error, status) or otherwise, f"{name}: {error}")
 
@@ -64,9 +64,9 @@ def finished(last_words: str) -> Report:
 
 
 def timed_out(job: Job, name: str) -> Report:
-    if job.transcript.trouble or not job.transcript.answered_at:
-        return Report(Ending.OUTAGE, job.transcript.trouble or f"{name}: the model never answered")
-    if job.transcript.waited > job.shell.timeout / 10:
+    if job.log.trouble or not job.log.answered_at:
+        return Report(Ending.OUTAGE, job.log.trouble or f"{name}: the model never answered")
+    if job.log.waited > job.shell.timeout / 10:
         return Report(Ending.OUTAGE, f"{name} ran out of time after waiting for its provider")
     return Report(Ending.GAVE_UP, "The coder timed out.")
 
@@ -80,5 +80,5 @@ def unfinished(job: Job, name: str, ended: Exit) -> Report:
     if ended.timed_out:
         return timed_out(job, name)
     # Its output is no provider's error: it may hold any words that the task's own commands print.
-    ending = Ending.GAVE_UP if job.transcript.answered_at else Ending.UNABLE
+    ending = Ending.GAVE_UP if job.log.answered_at else Ending.UNABLE
     return Report(ending, f"{name} {ended.described}: {ended.output.strip()[-1000:]}")

@@ -10,12 +10,12 @@ from lifecycle.fleet import outage_delay
 from lifecycle.settings import CoderSettings
 from lifecycle.text import one_line
 from workshop.coders import Conversation, Ending, Job, Report, load_coder, logins
-from workshop.coders.coder_log import Transcript
+from workshop.coders.coder_log import CoderLog
 from workshop.coders.meter import Meter
 from workshop.errors import Stopped
 from workshop.processes.environment import secret_values
 from workshop.processes.shell import Shell
-from workshop.workspace import Bench
+from workshop.workspace import Workspace
 
 _LONGEST_WAIT = 8 * 24 * 3600
 _AFTER_OUTAGE = "\nAn earlier run on this was cut short. Whatever it did is in the files.\n"
@@ -38,7 +38,7 @@ def variables_of(settings: CoderSettings) -> dict[str, str]:
 
 @dataclass
 class Runner:
-    bench: Bench
+    workspace: Workspace
     settings: CoderSettings
     shell: Shell
     meter: Meter
@@ -63,14 +63,14 @@ class Runner:
                 return Report(Ending.GAVE_UP, "The coder timed out.")
             job = self._job(prompt + note)
             report = self._run_once(job)
-            if report.ending is Ending.STOPPED or self.bench.stop.is_set():
+            if report.ending is Ending.STOPPED or self.workspace.stop.is_set():
                 raise Stopped
             if report.ending is Ending.OVER_BUDGET and self.meter.was_raised:
                 note = _AFTER_OUTAGE
                 continue
             if report.ending is not Ending.OUTAGE:
                 return report
-            if job.transcript.answered_at:
+            if job.log.answered_at:
                 tries, note = 0, _AFTER_OUTAGE
             if not self.meter.spent:
                 self._wait_out(report, tries)
@@ -78,15 +78,15 @@ class Runner:
         return Report(Ending.OVER_BUDGET)
 
     def _job(self, prompt: str) -> Job:
-        transcript = Transcript(self.shell.log, self.bench.overseer.show_wait)
+        log = CoderLog(self.shell.log, self.workspace.hooks.show_wait)
         # Too short a run would end before the model's first answer, and look like an outage.
         timeout = max(self.shell.timeout - self._worked, self.shell.timeout / 10)
         return Job(
             prompt,
             replace(self.shell, timeout=timeout),
-            self.bench.worktree.scratch,
+            self.workspace.worktree.scratch,
             self.meter,
-            transcript,
+            log,
             self.variables,
             self.command,
             self.conversation,
@@ -99,10 +99,10 @@ class Runner:
         try:
             report = load_coder(self.settings).run(job)
         finally:
-            job.transcript.end_wait()
+            job.log.end_wait()
         self.meter.end_run()
         self._learn_secrets()  # a login may have been renewed
-        self._worked += (job.transcript.answered_at or started) - started - job.transcript.waited
+        self._worked += (job.log.answered_at or started) - started - job.log.waited
         mask = self.shell.log.mask
         return replace(report, cause=mask(report.cause), summary=mask(report.summary))
 
@@ -110,7 +110,7 @@ class Runner:
         cause = one_line(outage.cause)
         seconds = min(max(outage.retry_after, outage_delay(tries)), _LONGEST_WAIT)
         self.shell.log.note(f"outage; the coder will be run again in {seconds:.0f} s: {cause}")
-        self.bench.wait(f"outage: {cause}", seconds)
+        self.workspace.wait(f"outage: {cause}", seconds)
 
     def _learn_secrets(self) -> None:
         self.secrets.update(secret_values({**self.shell.environment(), **self.variables}))

@@ -26,7 +26,7 @@ def follow(
 
     def read(line: bytes) -> None:
         if not parsed(line, take):
-            job.transcript.returned(line.decode(errors="replace"))
+            job.log.returned(line.decode(errors="replace"))
 
     lines = Lines(read)
     ended = shell.run(command, job.variables, prompt, stdout=lines.write, enough=enough)

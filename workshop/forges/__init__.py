@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Protocol
 
-from lifecycle.pulls import Closed, Merged, News, Pull
+from lifecycle.pulls import Closed, Merged, Pull, PullUpdate
 from lifecycle.work import Change, Landing, Ruling
 
 
@@ -44,7 +44,7 @@ class PullRequests(Protocol):
 
     def ending(self, change: Change, pull: Pull) -> Merged | Closed | None: ...
 
-    def examine(self, change: Change, pull: Pull) -> News:
+    def examine(self, change: Change, pull: Pull) -> PullUpdate:
         """What people and checks say of a change that has passed its gates."""
 
     def one_at_a_time(self) -> bool:

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 from lifecycle.work import Ruling, Verdict
 from workshop.errors import Stopped
-from workshop.gates import Candidate
 from workshop.gates.failing import Failures
 from workshop.processes.log import Log
 from workshop.sandbox.access import Access
-from workshop.workspace import Bench
+from workshop.workspace import Workspace
 
 _FINDINGS_LIMIT = 8000
 
@@ -20,11 +19,11 @@ class QaGate:
     checks: Sequence[str] = ()
     name: str = "qa"
 
-    def judge(self, bench: Bench, candidate: Candidate) -> Verdict:
-        tree = bench.clone.tree_of(candidate.commit)
-        bench.check_out(candidate.commit, candidate.branch, bench.settings.workspace.keep)
-        shell = bench.shell(Log())
-        bench.set_up(shell)
+    def judge(self, workspace: Workspace, commit: str, branch: str) -> Verdict:
+        tree = workspace.clone.tree_of(commit)
+        workspace.check_out(commit, branch, workspace.settings.workspace.keep)
+        shell = workspace.shell(Log())
+        workspace.set_up(shell)
         every = tuple(dict.fromkeys(filter(None, [*self.commands, *self.checks])))
         for command in every:
             failures = Failures()
@@ -38,5 +37,5 @@ class QaGate:
                 output = failures.digest(result.output, _FINDINGS_LIMIT)
                 findings = shell.log.mask(f"QA: `{command}` {result.described}.\n{output}".strip())
                 ruling = Ruling.ERROR if broken else Ruling.REJECTED
-                return Verdict(self.name, ruling, candidate.commit, tree, findings)
-        return Verdict(self.name, Ruling.PASSED, candidate.commit, tree, commands=every)
+                return Verdict(self.name, ruling, commit, tree, findings)
+        return Verdict(self.name, Ruling.PASSED, commit, tree, commands=every)

@@ -10,17 +10,16 @@ from pydantic import BaseModel, ValidationError, model_validator
 
 from lifecycle.settings import ReviewSettings
 from lifecycle.text import clip, one_line, plain
-from lifecycle.work import Ruling, TaskSpec, Verdict, Work
+from lifecycle.work import Ruling, SavedCommit, TaskSpec, Verdict
 from workshop.coders import Ending, Report
 from workshop.coders.meter import Meter
 from workshop.coders.runner import Runner
 from workshop.errors import Stopped
-from workshop.gates import Candidate
 from workshop.jobs.diffs import diff_of
 from workshop.processes.log import Log
 from workshop.prompts import review_prompt
 from workshop.sandbox.access import Access
-from workshop.workspace import Bench
+from workshop.workspace import Workspace
 
 MAX_DIFF = 200_000
 _RETRY_LOGIN_SECONDS = 60
@@ -59,13 +58,13 @@ class ReviewGate:
     def name(self) -> str:
         return f"review-{self.subject}"
 
-    def judge(self, bench: Bench, candidate: Candidate) -> Verdict:
-        diff = diff_of(bench, Work(candidate.commit), candidate.branch)
+    def judge(self, workspace: Workspace, commit: str, branch: str) -> Verdict:
+        diff = diff_of(workspace, SavedCommit(commit), branch)
         shown = diff if len(diff) <= MAX_DIFF else diff[:MAX_DIFF] + _CUT
         prompt = review_prompt(self.subject, self.settings.instructions, self.task, shown)
-        report = _until_able(bench, lambda: self._ask(bench, candidate, prompt))
+        report = _until_able(workspace, lambda: self._ask(workspace, commit, branch, prompt))
         ruling, findings = _ruling(report)
-        verdict = Verdict(self.name, ruling, candidate.commit)
+        verdict = Verdict(self.name, ruling, commit)
         return replace(
             verdict,
             findings=findings and plain(clip(f"Review ({self.subject}): {findings}", 8000)),
@@ -73,20 +72,20 @@ class ReviewGate:
             cost_unknown=not self.meter.total.is_exact,
         )
 
-    def _ask(self, bench: Bench, candidate: Candidate, prompt: str) -> Report:
-        bench.check_out(candidate.commit, candidate.branch, bench.settings.workspace.keep)
-        shell = bench.shell(Log()).granted(Access(read_only=True))
-        coder = self.settings.coder or bench.settings.coder_of(self.task.module)
+    def _ask(self, workspace: Workspace, commit: str, branch: str, prompt: str) -> Report:
+        workspace.check_out(commit, branch, workspace.settings.workspace.keep)
+        shell = workspace.shell(Log()).granted(Access(read_only=True))
+        coder = self.settings.coder or workspace.settings.coder_of(self.task.module)
         variables = {"ROTA_TASK_ID": self.task.id, "ROTA_TASK_TITLE": self.task.title}
-        return Runner(bench, coder, shell, self.meter, variables).run(prompt)
+        return Runner(workspace, coder, shell, self.meter, variables).run(prompt)
 
 
-def _until_able(bench: Bench, ask: Callable[[], Report]) -> Report:
+def _until_able(workspace: Workspace, ask: Callable[[], Report]) -> Report:
     """A rejected login would otherwise block every task in turn."""
     while (report := ask()).ending is Ending.UNABLE:
         reason = f"a reviewer can't run: {one_line(report.cause, 300)}"
-        bench.wait(reason, _RETRY_LOGIN_SECONDS, needs_person=True)
-        if not bench.overseer.has_settings(bench.settings):
+        workspace.wait(reason, _RETRY_LOGIN_SECONDS, needs_person=True)
+        if not workspace.hooks.has_settings(workspace.settings):
             raise Stopped  # the check begins again, with the new ones
     return report
 

@@ -12,11 +12,10 @@ from ruff import find_ruff_bin  # type: ignore[import-untyped]
 
 from lifecycle.work import Ruling, Verdict
 from workshop.errors import WorkspaceError
-from workshop.gates import Candidate
 from workshop.gates.findings import Finding, report
 from workshop.gates.secrets import find_secrets
 from workshop.git.changes import ChangedFile, changed_files
-from workshop.workspace import Bench
+from workshop.workspace import Workspace
 
 # The S rules whose every hit is worth a correction. Left out are those that flag `assert`, any
 # subprocess, any import, any use of `random`, or guess from a name.
@@ -30,29 +29,29 @@ _RULES = (
 class SecOpsGate:
     name: str = "secops"
 
-    def judge(self, bench: Bench, candidate: Candidate) -> Verdict:
-        files = list(changed_files(bench.clone, candidate.commit))
-        found = [*find_secrets(bench, files), *_unsafe_python(bench, files)]
-        findings = report(found, bench.settings.gates.secops.allow)
+    def judge(self, workspace: Workspace, commit: str, branch: str) -> Verdict:
+        files = list(changed_files(workspace.clone, commit))
+        found = [*find_secrets(workspace, files), *_unsafe_python(workspace, files)]
+        findings = report(found, workspace.settings.gates.secops.allow)
         ruling = Ruling.REJECTED if findings else Ruling.PASSED
-        return Verdict(self.name, ruling, candidate.commit, findings=findings)
+        return Verdict(self.name, ruling, commit, findings=findings)
 
 
-def scan_before_push(bench: Bench, commit: str) -> str:
-    found = find_secrets(bench, changed_files(bench.clone, commit))
-    return report(found, bench.settings.gates.secops.allow)
+def scan_before_push(workspace: Workspace, commit: str) -> str:
+    found = find_secrets(workspace, changed_files(workspace.clone, commit))
+    return report(found, workspace.settings.gates.secops.allow)
 
 
-def _unsafe_python(bench: Bench, changed: Sequence[ChangedFile]) -> Iterator[Finding]:
+def _unsafe_python(workspace: Workspace, changed: Sequence[ChangedFile]) -> Iterator[Finding]:
     files = [file for file in changed if file.path.endswith((".py", ".pyw"))]
     if not files:
         return
     # Copies under plain names, so that neither the branch's config nor its paths steer ruff.
     with TemporaryDirectory() as folder:
         for number, file in enumerate(files):
-            source = bench.clone.git.run("cat-file", "blob", file.blob).stdout
+            source = workspace.clone.git.run("cat-file", "blob", file.blob).stdout
             Path(folder, f"{number}.py").write_bytes(source.decode(errors="replace").encode())
-        problems = _ruff(folder, bench.settings.limits.attempt_timeout)
+        problems = _ruff(folder, workspace.settings.limits.attempt_timeout)
     for problem in problems:
         file = files[int(Path(problem["filename"]).stem)]
         rows = range(problem["location"]["row"], problem["end_location"]["row"] + 1)

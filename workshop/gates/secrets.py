@@ -19,7 +19,7 @@ from detect_secrets.plugins.keyword import KeywordDetector
 from workshop.errors import Stopped, WorkspaceError
 from workshop.gates.findings import Finding
 from workshop.git.changes import ChangedFile
-from workshop.workspace import Bench
+from workshop.workspace import Workspace
 
 # The patterns take quadratic time on long lines, so those are read in overlapping pieces.
 _PIECE, _OVERLAP = 1000, 250
@@ -35,14 +35,14 @@ _KEYWORD = KeywordDetector()
 _ENTROPY = Base64HighEntropyString()
 
 
-def find_secrets(bench: Bench, files: Iterable[ChangedFile]) -> Iterator[Finding]:
-    deadline = time.monotonic() + bench.settings.limits.attempt_timeout
+def find_secrets(workspace: Workspace, files: Iterable[ChangedFile]) -> Iterator[Finding]:
+    deadline = time.monotonic() + workspace.settings.limits.attempt_timeout
     for file in files:
         binary = any("\0" in line for line in file.added.values())
         by_hand = not binary and not _GENERATED.search(PurePosixPath(file.path).name.lower())
         for number, line in file.added.items():
             for start in range(0, max(len(line) - _OVERLAP, 1), _PIECE - _OVERLAP):
-                if bench.stop.is_set():
+                if workspace.stop.is_set():
                     raise Stopped
                 if time.monotonic() > deadline:
                     raise WorkspaceError(f"the secret scan timed out in {file.path}")

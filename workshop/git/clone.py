@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock, Timeout
 
 from lifecycle.text import one_line
-from lifecycle.work import TaskSpec, Work
+from lifecycle.work import SavedCommit, TaskSpec
 from workshop.errors import Stopped, WorkspaceError
 from workshop.folders import remove
 from workshop.git.command import TIMEOUT, Git
@@ -116,7 +116,7 @@ class Clone:
         tip = tips[branch] if self.has(tips[branch]) else self.fetch(branch, "target")
         return tip, branch == target
 
-    def obtain(self, work: Work, branch: str) -> None:
+    def obtain(self, work: SavedCommit, branch: str) -> None:
         """Get a task's commit from wherever it is."""
         if self.has(work.commit):
             return
@@ -127,7 +127,7 @@ class Clone:
         if not self.has(work.commit):
             raise WorkspaceError(f"{branch} no longer holds commit {work.commit[:12]}")
 
-    def bundled(self, commit: str, onto: str | None = None) -> Work:
+    def bundled(self, commit: str, onto: str | None = None) -> SavedCommit:
         ref = self._ref("saved")
         self.git("update-ref", ref, commit)
         data = self.git.run("bundle", "create", "-q", "-", ref, f"^{onto or commit + '^'}").stdout
@@ -135,7 +135,7 @@ class Clone:
             raise WorkspaceError(
                 f"the change is over {MAX_BUNDLE_BYTES >> 20} MiB, too big to store"
             )
-        return Work(commit, data)
+        return SavedCommit(commit, data)
 
     def commit(
         self, tree: str, parent: str, message: str, merged: str | None = None, date: str = ""

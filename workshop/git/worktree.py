@@ -15,7 +15,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
-from lifecycle.work import Work
+from lifecycle.work import SavedCommit
 from workshop.errors import WorkspaceError
 from workshop.folders import remove
 from workshop.git import trees
@@ -99,7 +99,7 @@ class Worktree:
         undone = {path: entry for path, entry in by_set_up.items() if path not in by_coder}
         return trees.edited(self.clone, tree, undone)
 
-    def save(self, attempt: int) -> Work | None:
+    def save(self, attempt: int) -> SavedCommit | None:
         """Commit an unfinished attempt's edits, if it made any. They are unscanned: no push."""
         baseline = self.baseline(attempt)
         if baseline is None:

@@ -11,15 +11,15 @@ from lifecycle.task import Block, Origin
 from lifecycle.text import clip, plain
 from lifecycle.work import (
     Assignment,
+    Blocked,
     Cost,
-    CutShort,
+    Interrupted,
     Outcome,
     Published,
+    SavedCommit,
     SecretFound,
-    Stuck,
     Unable,
     Withheld,
-    Work,
 )
 from workshop.coders import Conversation, Ending
 from workshop.coders.meter import Meter
@@ -31,7 +31,7 @@ from workshop.git.clone import commit_message
 from workshop.jobs.publishing import bundled_for_approval, foreign_tip, publish
 from workshop.processes.log import Log
 from workshop.prompts import BadTemplate, task_prompt
-from workshop.workspace import Bench
+from workshop.workspace import Workspace
 
 _TAIL_SECONDS = 5
 _MOST_AGENTS_MD = 32_000
@@ -45,7 +45,9 @@ class Journal(Protocol):
     def record_cost(self, cost: Cost) -> int:
         """Returns what is left of the task's budget."""
 
-    def record_turn(self, conversation: bytes, work: Work | None, cost: Cost) -> None: ...
+    def record_checkpoint(
+        self, conversation: bytes, work: SavedCommit | None, cost: Cost
+    ) -> None: ...
 
     def record_findings(self, findings: str) -> None: ...
 
@@ -53,13 +55,13 @@ class Journal(Protocol):
 
 
 class Attempt:
-    def __init__(self, assignment: Assignment, bench: Bench, journal: Journal) -> None:
+    def __init__(self, assignment: Assignment, workspace: Workspace, journal: Journal) -> None:
         self._assignment = assignment
-        self._bench = bench
+        self._workspace = workspace
         self._journal = journal
         self._findings = assignment.findings
         self._meter = Meter(assignment.budget, journal.record_cost)
-        self._edits: Work | None = None
+        self._edits: SavedCommit | None = None
         self._tail_saved = (time.monotonic(), 0)
         self._log = Log()
 
@@ -70,11 +72,11 @@ class Attempt:
             with Log(Path(self._assignment.log_path)) as self._log:
                 outcome = self._work()
         except Stopped:
-            outcome = CutShort(*self._save())
+            outcome = Interrupted(*self._save())
         except CredentialsRejected as error:
             outcome = Unable(f"the repository rejected our credentials: {error}", self._save()[0])
         except (WorkspaceError, OSError) as error:
-            outcome = self._stuck(f"The workspace failed: {error}", Origin.INFRASTRUCTURE)
+            outcome = self._blocked(f"The workspace failed: {error}", Origin.INFRASTRUCTURE)
         return outcome, self._log.tail()
 
     def _work(self) -> Outcome:
@@ -87,7 +89,7 @@ class Attempt:
         try:
             prompt = task_prompt(self._assignment, self._findings, self._agents_md(parent))
         except BadTemplate as error:
-            return self._stuck(f"The prompt's template failed: {error}", Origin.INFRASTRUCTURE)
+            return self._blocked(f"The prompt's template failed: {error}", Origin.INFRASTRUCTURE)
         report = runner.run(prompt)
         summary = clip(report.summary, 4000)
         if summary:
@@ -98,12 +100,12 @@ class Attempt:
             return self._over_budget()
         if report.ending is Ending.UNABLE:
             return Unable(report.cause, self._save()[0])
-        return self._stuck(clip(report.cause, 5000), Origin.WORK)
+        return self._blocked(clip(report.cause, 5000), Origin.WORK)
 
     def _starting_point(self) -> tuple[str, str]:
         """The commit that the change is measured against, and the one to check out."""
-        assignment, clone = self._assignment, self._bench.clone
-        tip, _ = self._bench.target_tip()
+        assignment, clone = self._assignment, self._workspace.clone
+        tip, _ = self._workspace.target_tip()
         earlier = assignment.earlier
         if earlier is None or not self._recover(earlier):
             return tip, tip
@@ -114,15 +116,15 @@ class Attempt:
             self._add_findings(trees.left_over(clone, earlier.commit, replayed))
         return tip, clone.commit(replayed.tree, tip, commit_message(assignment.task))
 
-    def _recover(self, earlier: Work) -> bool:
+    def _recover(self, earlier: SavedCommit) -> bool:
         """False only if the commit is gone for good; any doubt is a workspace failure."""
-        bench, branch = self._bench, self._assignment.branch
+        workspace, branch = self._workspace, self._assignment.branch
         try:
-            bench.patiently(lambda: bench.clone.obtain(earlier, branch))
+            workspace.retry_outages(lambda: workspace.clone.obtain(earlier, branch))
         except WorkspaceError as error:
             if earlier.bundle and "lacks these prerequisite commits" not in str(error):
                 raise
-            tips = bench.patiently(lambda: bench.clone.remote.tips(branch))
+            tips = workspace.retry_outages(lambda: workspace.clone.remote.tips(branch))
             if not earlier.bundle and tips.get(branch) == earlier.commit:
                 raise
             self._add_findings(f"The earlier work, {earlier.commit[:12]}, is gone. Start afresh.")
@@ -135,13 +137,13 @@ class Attempt:
             self._journal.record_findings(self._findings)
 
     def _prepare(self, parent: str, start: str) -> None:
-        assignment, worktree = self._assignment, self._bench.worktree
-        workspace = assignment.settings.workspace
+        assignment, worktree = self._assignment, self._workspace.worktree
+        settings = assignment.settings.workspace
         self._log.note(f"{assignment.agent}, attempt {assignment.number}, from {parent[:12]}")
-        keep = None if assignment.is_correction else workspace.keep
-        self._bench.check_out(start, assignment.branch, keep)
-        self._bench.set_up(self._bench.shell(self._log, self._save_tail))
-        set_up = bool(workspace.setup or workspace.keep)
+        keep = None if assignment.is_correction else settings.keep
+        self._workspace.check_out(start, assignment.branch, keep)
+        self._workspace.set_up(self._workspace.shell(self._log, self._save_tail))
+        set_up = bool(settings.setup or settings.keep)
         message = commit_message(assignment.task)
         worktree.begin(assignment.attempt, message, parent, start, set_up=set_up)
 
@@ -156,79 +158,81 @@ class Attempt:
         # New findings mean that the files are no longer as the conversation has them.
         saved = assignment.conversation if self._findings == assignment.findings else None
         return Runner(
-            self._bench,
+            self._workspace,
             assignment.settings.coder_of(task.module),
-            self._bench.shell(self._log, self._save_tail),
+            self._workspace.shell(self._log, self._save_tail),
             self._meter,
             variables,
             task.command,
-            Conversation(saved, self._save_turn),
+            Conversation(saved, self._save_checkpoint),
         )
 
-    def _save_turn(self, conversation: bytes, edited: bool) -> None:
+    def _save_checkpoint(self, conversation: bytes, edited: bool) -> None:
         if edited:
             # The turn is paid for even if its edits can't be committed just now.
             with suppress(WorkspaceError, OSError, Stopped):
-                self._edits = self._bench.worktree.save(self._assignment.attempt)
-        self._journal.record_turn(conversation, self._edits, self._meter.total)
+                self._edits = self._workspace.worktree.save(self._assignment.attempt)
+        self._journal.record_checkpoint(conversation, self._edits, self._meter.total)
 
     def _agents_md(self, commit: str) -> str:
         order = f"{commit}:AGENTS.md\n".encode()
-        git = self._bench.clone.git
+        git = self._workspace.clone.git
         found = git.run("cat-file", "--batch=%(objecttype)", "--follow-symlinks", stdin=order)
         kind, _, text = found.stdout.decode("utf-8", errors="replace").partition("\n")
         return clip(plain(text).lstrip("\ufeff"), _MOST_AGENTS_MD) if kind == "blob" else ""
 
     def _submit(self, parent: str, summary: str, secrets: Collection[str]) -> Outcome:
-        assignment, bench = self._assignment, self._bench
-        baseline = bench.worktree.baseline(assignment.attempt)
+        assignment, workspace = self._assignment, self._workspace
+        baseline = workspace.worktree.baseline(assignment.attempt)
         if baseline is None:
-            raise WorkspaceError(f"{bench.worktree.path} was removed while the coder ran")
-        tree = bench.worktree.final_tree(baseline)
-        if tree == bench.clone.tree_of(parent):
+            raise WorkspaceError(f"{workspace.worktree.path} was removed while the coder ran")
+        tree = workspace.worktree.final_tree(baseline)
+        if tree == workspace.clone.tree_of(parent):
             reason = f"No change: the coder finished, and the files are as they were.\n{summary}"
-            return Stuck(Block(reason.strip(), Origin.WORK))
-        commit = bench.clone.commit(tree, parent, baseline.message)
+            return Blocked(Block(reason.strip(), Origin.WORK))
+        commit = workspace.clone.commit(tree, parent, baseline.message)
         if findings := self._secrets_in(commit, secrets):
             self._log.note(findings)
-            return SecretFound(findings, bench.clone.bundled(commit))
-        if assignment.was_sent_back and (theirs := foreign_tip(bench, assignment.branch)):
+            return SecretFound(findings, workspace.clone.bundled(commit))
+        if assignment.was_sent_back and (theirs := foreign_tip(workspace, assignment.branch)):
             reason = (
                 f"A person pushed {theirs[:12]} to {assignment.branch}; an unblock replaces it."
             )
-            return Stuck(Block(reason, Origin.PERSON, counts=False), bench.clone.bundled(commit))
+            return Blocked(
+                Block(reason, Origin.PERSON, counts=False), workspace.clone.bundled(commit)
+            )
         if assignment.settings.approvals.publish == "manual":
             self._log.note(f"{commit[:12]} waits for approval before it is pushed")
-            return Withheld(bundled_for_approval(bench, commit))
-        publish(bench, assignment.branch, commit)
+            return Withheld(bundled_for_approval(workspace, commit))
+        publish(workspace, assignment.branch, commit)
         self._log.note(f"pushed {commit[:12]} to {assignment.branch}")
-        return Published(Work(commit))
+        return Published(SavedCommit(commit))
 
     def _secrets_in(self, commit: str, own: Collection[str]) -> str:
         """The coder's own keys are looked for even if the gate is off."""
-        findings = own_keys_in(self._bench, commit, own)
+        findings = own_keys_in(self._workspace, commit, own)
         if findings or not self._assignment.settings.gates.secops.enabled:
             return findings
         from workshop.gates.secops import scan_before_push  # slow to import
 
-        return scan_before_push(self._bench, commit)
+        return scan_before_push(self._workspace, commit)
 
-    def _over_budget(self) -> Stuck:
+    def _over_budget(self) -> Blocked:
         budget = to_usd(self._assignment.settings.limits.task_budget)
-        return self._stuck(f"The task's budget of ${budget:.2f} is spent.", Origin.BUDGET)
+        return self._blocked(f"The task's budget of ${budget:.2f} is spent.", Origin.BUDGET)
 
-    def _stuck(self, reason: str, origin: Origin) -> Stuck:
+    def _blocked(self, reason: str, origin: Origin) -> Blocked:
         work, stranded = self._save()
-        return Stuck(Block(self._log.mask(f"{reason}\n{stranded}".strip()), origin), work)
+        return Blocked(Block(self._log.mask(f"{reason}\n{stranded}".strip()), origin), work)
 
-    def _save(self) -> tuple[Work | None, str]:
+    def _save(self) -> tuple[SavedCommit | None, str]:
         """The edits so far as a commit, or else a sentence on where they are."""
-        worktree = self._bench.worktree
+        worktree = self._workspace.worktree
         try:
             return worktree.save(self._assignment.attempt), ""
         except (WorkspaceError, OSError) as error:
             try:
-                place = worktree.set_aside(self._bench.folder.unsaved)
+                place = worktree.set_aside(self._workspace.folder.unsaved)
             except OSError:
                 return None, f"Its edits could not be saved: {error}"
             return None, f"Its edits could not be committed, and are in {place}: {error}"

@@ -9,20 +9,20 @@ from threading import Event
 
 from lifecycle.settings import Settings
 from lifecycle.text import plain
-from lifecycle.work import CutShort, Orphan
+from lifecycle.work import Interrupted, Orphan
 from workshop.errors import WorkspaceError
 from workshop.folders import ProjectFolder, remove
 from workshop.processes.environment import restore_user_environment
 from workshop.processes.log import TAIL_BYTES, read_log
 from workshop.processes.strays import end_strays
-from workshop.workspace import Alone, Bench
+from workshop.workspace import NoActor, Workspace
 
 LOG_DAYS = 30
 
 
-def bench_of(slug: str, worktree: str, settings: Settings) -> Bench:
+def workspace_of(slug: str, worktree: str, settings: Settings) -> Workspace:
     restore_user_environment()
-    return Bench(ProjectFolder.of(slug), worktree, settings, Event(), Alone())
+    return Workspace(ProjectFolder.of(slug), worktree, settings, Event(), NoActor())
 
 
 def is_here(slug: str, orphan: Orphan) -> bool:
@@ -31,16 +31,16 @@ def is_here(slug: str, orphan: Orphan) -> bool:
     return here or orphan.node == socket.gethostname()
 
 
-def rescue(slug: str, settings: Settings, orphan: Orphan) -> tuple[CutShort, str]:
+def rescue(slug: str, settings: Settings, orphan: Orphan) -> tuple[Interrupted, str]:
     """Commit the edits that a dead agent left on this node. Also returns the end of its log."""
-    worktree = bench_of(slug, orphan.worktree, settings).worktree
+    worktree = workspace_of(slug, orphan.worktree, settings).worktree
     end_strays(worktree.files)  # a frozen agent's coder is still writing
     tail = plain((read_log(orphan.log_path, -TAIL_BYTES) or b"").decode(errors="replace"))
     try:
-        return CutShort(worktree.save(orphan.attempt)), tail
+        return Interrupted(worktree.save(orphan.attempt)), tail
     except (WorkspaceError, OSError, ValueError) as error:
         where = f"{worktree.files} on {orphan.node}"
-        return CutShort(
+        return Interrupted(
             None, plain(f"Its edits could not be committed, and are in {where}: {error}")
         ), tail
 
@@ -51,12 +51,12 @@ def tidy(slug: str, settings: Settings, to_keep: Callable[[list[str]], set[str]]
     # List first and ask afterwards: a folder is made only after its owner is on record.
     found = [path.name for path in folder.worktrees.glob("*@*")]
     for name in set(found) - to_keep(found):
-        bench = bench_of(slug, name, settings)
-        end_strays(bench.worktree.files)
+        workspace = workspace_of(slug, name, settings)
+        end_strays(workspace.worktree.files)
         with suppress(WorkspaceError, OSError):  # another actor may be tidying too
-            bench.clone.forget(name)
+            workspace.clone.forget(name)
         with suppress(OSError):
-            remove(bench.worktree.path)
+            remove(workspace.worktree.path)
     for log in folder.logs.glob("*.log"):
         with suppress(OSError):
             if _age_in_days(log) > LOG_DAYS:

@@ -1,21 +1,21 @@
 """A task's change as a patch, for a person to read."""
 
 from lifecycle.text import plain
-from lifecycle.work import Work
+from lifecycle.work import SavedCommit
 from workshop.errors import WorkspaceError
-from workshop.workspace import Bench
+from workshop.workspace import Workspace
 
 MAX_DIFF_BYTES = 2 * 1024 * 1024
 
 
-def diff_of(bench: Bench, work: Work, branch: str) -> str:
-    clone = bench.clone
+def diff_of(workspace: Workspace, work: SavedCommit, branch: str) -> str:
+    clone = workspace.clone
     if not clone.path.exists() or not clone.has(work.commit):
-        bench.target_tip()
+        workspace.target_tip()
         try:
             clone.obtain(work, branch)
         except WorkspaceError:
-            clone.fetch(bench.settings.project.base, "base")  # the target may have been deleted
+            clone.fetch(workspace.settings.project.base, "base")  # the target may have been deleted
             if not clone.has(work.commit):
                 raise
     words = ["diff-tree", "-r", "-M", "--no-commit-id", "--stat", "-p", work.commit]

@@ -3,52 +3,61 @@
 from collections.abc import Callable, Mapping
 
 from lifecycle.text import one_line, plain
-from lifecycle.work import BaseTry, Landing, Ruling, Verdict, Work
+from lifecycle.work import BaseTry, Landing, Ruling, SavedCommit, Verdict
 from workshop.errors import WorkspaceError
 from workshop.jobs import merging
-from workshop.workspace import Bench
+from workshop.workspace import Workspace
 
 
-def list_tips(bench: Bench) -> dict[str, str]:
-    branches = (bench.settings.merge.into, bench.settings.project.base)
-    return bench.patiently(lambda: bench.clone.remote.tips(*branches))
+def list_tips(workspace: Workspace) -> dict[str, str]:
+    branches = (workspace.settings.merge.into, workspace.settings.project.base)
+    return workspace.retry_outages(lambda: workspace.clone.remote.tips(*branches))
 
 
-def lag(bench: Bench, tips: Mapping[str, str]) -> BaseTry | None:
+def lag(workspace: Workspace, tips: Mapping[str, str]) -> BaseTry | None:
     """The two tips, if the target exists and lacks some of the base."""
-    clone, base, target = bench.clone, bench.settings.project.base, bench.settings.merge.into
+    clone, base, target = (
+        workspace.clone,
+        workspace.settings.project.base,
+        workspace.settings.merge.into,
+    )
     if target not in tips or base not in tips:
         return None
     if clone.path.exists() and clone.contains(tips[target], tips[base]):
         return None
-    tip, _ = bench.target_tip()
-    base_tip = bench.patiently(lambda: clone.fetch(base, "base"))
+    tip, _ = workspace.target_tip()
+    base_tip = workspace.retry_outages(lambda: clone.fetch(base, "base"))
     return None if clone.contains(tip, base_tip) else BaseTry(base_tip, tip)
 
 
 def catch_up(
-    bench: Bench, tips: BaseTry, passed_by: merging.PassedBy, record: Callable[[Verdict], None]
+    workspace: Workspace,
+    tips: BaseTry,
+    passed_by: merging.PassedBy,
+    record: Callable[[Verdict], None],
 ) -> BaseTry | None:
     """Merge, test and push. None if the target moved meanwhile.
 
     Doing this twice lands nothing twice, so unlike a task's landing it needs no record beforehand.
     """
-    settings = bench.settings
+    settings = workspace.settings
     try:
-        commit = _merged(bench, tips)
-        if verdict := merging.try_commit(bench, commit, [], passed_by):
+        commit = _merged(workspace, tips)
+        if verdict := merging.try_commit(workspace, commit, [], passed_by):
             record(verdict)
             if verdict.ruling is not Ruling.PASSED:
                 raise WorkspaceError(f"together they fail. {verdict.findings}")
-        landed = merging.push(bench, Landing(settings.merge.into, tips.target, Work(commit), {}))
+        landed = merging.push(
+            workspace, Landing(settings.merge.into, tips.target, SavedCommit(commit), {})
+        )
     except (WorkspaceError, OSError) as error:
         what = f"{settings.project.base} ({tips.base[:12]}) is not in {settings.merge.into}"
         return BaseTry(tips.base, tips.target, plain(f"{what}: {error}"))
     return tips if landed else None
 
 
-def _merged(bench: Bench, tips: BaseTry) -> str:
-    clone, settings = bench.clone, bench.settings
+def _merged(workspace: Workspace, tips: BaseTry) -> str:
+    clone, settings = workspace.clone, workspace.settings
     if clone.contains(tips.base, tips.target):
         return tips.base
     words = ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages"]

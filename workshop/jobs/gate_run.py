@@ -3,16 +3,16 @@
 from collections.abc import Callable
 
 from lifecycle.text import plain
-from lifecycle.work import Change, Ruling, Verdict, Work
+from lifecycle.work import Change, Ruling, SavedCommit, Verdict
 from workshop.coders.meter import Meter
 from workshop.errors import WorkspaceError
-from workshop.gates import Candidate, Gate
+from workshop.gates import Gate
 from workshop.gates.qa import QaGate
 from workshop.gates.review import ReviewGate
-from workshop.workspace import Bench
+from workshop.workspace import Workspace
 
 
-def review(bench: Bench, change: Change, charge: Callable[[int], int]) -> list[Verdict]:
+def review(workspace: Workspace, change: Change, charge: Callable[[int], int]) -> list[Verdict]:
     """Every free gate runs, so that one correction can answer all the findings.
 
     Reviewers cost money, and read only what those have passed. `charge` stores their total cost,
@@ -25,13 +25,13 @@ def review(bench: Bench, change: Change, charge: Callable[[int], int]) -> list[V
 
         gates.insert(0, SecOpsGate())
     try:
-        fetch_change(bench, change)
+        fetch_change(workspace, change)
     except (WorkspaceError, OSError) as error:
         return [could_not_run(gates[0].name, change.commit, error)]
-    candidate = Candidate(change.commit, change.branch)
-    verdicts = [judge(gate, bench, candidate) for gate in gates]
+    commit, branch = change.commit, change.branch
+    verdicts = [judge(gate, workspace, commit, branch) for gate in gates]
     if settings.gates.review and all(verdict.ruling is Ruling.PASSED for verdict in verdicts):
-        verdicts += [judge(gate, bench, candidate) for gate in _reviewers(change, charge)]
+        verdicts += [judge(gate, workspace, commit, branch) for gate in _reviewers(change, charge)]
     return verdicts
 
 
@@ -41,18 +41,20 @@ def _reviewers(change: Change, charge: Callable[[int], int]) -> list[Gate]:
     return [ReviewGate(name, settings, change.task, meter) for name, settings in reviews.items()]
 
 
-def fetch_change(bench: Bench, change: Change) -> None:
+def fetch_change(workspace: Workspace, change: Change) -> None:
     if change.gate_errors:
-        bench.wait("a gate could not run, and is tried again", change.gate_errors)
-    bench.patiently(lambda: bench.clone.ensure(change.settings.project.base))
-    bench.patiently(lambda: bench.clone.obtain(Work(change.commit), change.branch))
+        workspace.wait("a gate could not run, and is tried again", change.gate_errors)
+    workspace.retry_outages(lambda: workspace.clone.ensure(change.settings.project.base))
+    workspace.retry_outages(
+        lambda: workspace.clone.obtain(SavedCommit(change.commit), change.branch)
+    )
 
 
-def judge(gate: Gate, bench: Bench, candidate: Candidate) -> Verdict:
+def judge(gate: Gate, workspace: Workspace, commit: str, branch: str) -> Verdict:
     try:
-        return gate.judge(bench, candidate)
+        return gate.judge(workspace, commit, branch)
     except (WorkspaceError, OSError) as error:
-        return could_not_run(gate.name, candidate.commit, error)
+        return could_not_run(gate.name, commit, error)
 
 
 def could_not_run(gate: str, commit: str, error: Exception) -> Verdict:

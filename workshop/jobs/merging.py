@@ -8,12 +8,11 @@ from lifecycle.task import Conflicted, GateBroke, MergedByPerson
 from lifecycle.text import one_line, plain
 from lifecycle.work import Batch, Change, Landing, Ruling, Verdict
 from workshop.errors import PushRejected, WorkspaceError
-from workshop.gates import Candidate
 from workshop.gates.qa import QaGate
 from workshop.git import survey, trees
 from workshop.git.clone import commit_message
 from workshop.jobs.gate_run import could_not_run, fetch_change, judge
-from workshop.workspace import Bench
+from workshop.workspace import Workspace
 
 GATE = "merge"
 
@@ -24,7 +23,7 @@ PassedBy = Callable[[str], set[str]]
 @dataclass(frozen=True)
 class Setback:
     change: Change
-    happening: Conflicted | GateBroke | MergedByPerson
+    event: Conflicted | GateBroke | MergedByPerson
     paths: frozenset[str] = frozenset()
 
 
@@ -40,25 +39,27 @@ class Stack:
         return next(reversed(self.batch.commits.values()), self.tip)
 
 
-def stack(bench: Bench, queue: Queue, just_listed: Mapping[str, str] | None = None) -> Stack:
+def stack(
+    workspace: Workspace, queue: Queue, just_listed: Mapping[str, str] | None = None
+) -> Stack:
     """One commit for each change that fits. One that is neither stacked nor set back waits."""
     built = Stack()
     for change in queue.changes:
         if len(built.batch.changes) == queue.batch_size:
             break
         try:
-            fetch_change(bench, change)
+            fetch_change(workspace, change)
             if not built.tip:
-                built.tip, built.target_exists = bench.target_tip(just_listed)
-            _put_on(built, bench, change, queue)
+                built.tip, built.target_exists = workspace.target_tip(just_listed)
+            _put_on(built, workspace, change, queue)
         except (WorkspaceError, OSError) as error:
             broke = GateBroke(could_not_run(GATE, change.commit, error).findings)
             built.setbacks.append(Setback(change, broke))
     return built
 
 
-def _put_on(built: Stack, bench: Bench, change: Change, queue: Queue) -> None:
-    clone, name = bench.clone, change.task.id
+def _put_on(built: Stack, workspace: Workspace, change: Change, queue: Queue) -> None:
+    clone, name = workspace.clone, change.task.id
     parent = clone.parent_of(change.commit)
     paths = frozenset(map(plain, trees.differences(clone, parent, change.commit)))
     if queue.turn and queue.turn.holds_back([*built.batch.commits, name], paths):
@@ -72,7 +73,7 @@ def _put_on(built: Stack, bench: Bench, change: Change, queue: Queue) -> None:
             if clone.contains(built.tip, change.commit):
                 built.setbacks.append(Setback(change, MergedByPerson(change.commit)))
             elif built.top == built.tip:
-                conflict = Conflicted(_clash(bench.settings.merge.into, replayed))
+                conflict = Conflicted(_clash(workspace.settings.merge.into, replayed))
                 built.setbacks.append(Setback(change, conflict, paths))
             return
         commit = clone.restacked(
@@ -88,73 +89,73 @@ def _clash(target: str, replayed: trees.Replayed) -> str:
 
 
 def try_stack(
-    bench: Bench, built: Stack, passed_by: PassedBy
+    workspace: Workspace, built: Stack, passed_by: PassedBy
 ) -> tuple[list[Verdict], Landing | None]:
     """The verdicts on the stack's top, and if they allow it, the push to make."""
-    target = bench.settings.merge.into
+    target = workspace.settings.merge.into
     try:
         checks = [change.task.check for change in built.batch.changes]
-        verdict = try_commit(bench, built.top, checks, passed_by)
+        verdict = try_commit(workspace, built.top, checks, passed_by)
         if verdict and verdict.ruling is Ruling.REJECTED:
             preface = f"It passed alone, and fails on top of what {target} holds now."
             verdict = replace(verdict, findings=f"{preface}\n{verdict.findings}")
         if verdict and verdict.ruling is not Ruling.PASSED:
             return [verdict], None
         # With the commits in the record, a successor on any node can finish the push.
-        work = bench.clone.bundled(built.top, built.tip)
+        work = workspace.clone.bundled(built.top, built.tip)
     except (WorkspaceError, OSError) as error:
         return [could_not_run(GATE, built.top, error)], None
     expected = built.tip if built.target_exists else None
     return [verdict] if verdict else [], Landing(target, expected, work, built.batch.commits)
 
 
-def fault_of_tip(bench: Bench, built: Stack, passed_by: PassedBy) -> str | None:
+def fault_of_tip(workspace: Workspace, built: Stack, passed_by: PassedBy) -> str | None:
     """Why the target fails QA with nothing on top, if it does. A tip that Rota landed is known."""
-    verdict = try_commit(bench, built.tip, [], passed_by)
+    verdict = try_commit(workspace, built.tip, [], passed_by)
     if verdict is None or verdict.ruling is Ruling.PASSED:
         return None
-    where = f"{bench.settings.merge.into} ({built.tip[:12]})"
+    where = f"{workspace.settings.merge.into} ({built.tip[:12]})"
     return one_line(
         f"QA is already red on {where}; a task that mends it will land. {verdict.findings}", 900
     )
 
 
 def try_commit(
-    bench: Bench, commit: str, checks: Sequence[str], passed_by: PassedBy
+    workspace: Workspace, commit: str, checks: Sequence[str], passed_by: PassedBy
 ) -> Verdict | None:
     """None if this very tree has already passed every command."""
-    commands = bench.settings.qa_commands()
-    if passed_by(bench.clone.tree_of(commit)).issuperset(filter(None, [*commands, *checks])):
+    commands = workspace.settings.qa_commands()
+    if passed_by(workspace.clone.tree_of(commit)).issuperset(filter(None, [*commands, *checks])):
         return None
-    gate, candidate = QaGate(commands, checks, GATE), Candidate(commit, bench.settings.merge.into)
-    first = judge(gate, bench, candidate)
-    if first.ruling is not Ruling.REJECTED or not bench.settings.merge.rerun_failures:
+    gate, branch = QaGate(commands, checks, GATE), workspace.settings.merge.into
+    first = judge(gate, workspace, commit, branch)
+    if first.ruling is not Ruling.REJECTED or not workspace.settings.merge.rerun_failures:
         return first
-    second = judge(gate, bench, candidate)
+    second = judge(gate, workspace, commit, branch)
     if second.ruling is not Ruling.PASSED:
         return first
     findings = f"Flaky: this failed, and then passed on the same tree.\n{first.findings}"
     return replace(second, findings=findings, flaky=True)
 
 
-def push(bench: Bench, landing: Landing) -> Landing | None:
+def push(workspace: Workspace, landing: Landing) -> Landing | None:
     """Make a recorded landing, or find out that it was made. None if it never can be.
 
     Raises PushRejected if the remote refuses although the target has not moved.
     """
-    clone, base = bench.clone, bench.settings.project.base
+    clone, base = workspace.clone, workspace.settings.project.base
 
     def land() -> Landing:
-        bench.overseer.check_epoch()
-        return bench.forge.land(landing)
+        workspace.hooks.check_epoch()
+        return workspace.forge.land(landing)
 
     try:
         if not clone.path.exists() or not clone.has(landing.work.commit):
-            bench.patiently(lambda: clone.target_tip(landing.target, base))
-            bench.patiently(lambda: clone.obtain(landing.work, landing.target))
-        return bench.patiently(land)
+            workspace.retry_outages(lambda: clone.target_tip(landing.target, base))
+            workspace.retry_outages(lambda: clone.obtain(landing.work, landing.target))
+        return workspace.retry_outages(land)
     except WorkspaceError as refusal:
-        tip, exists = bench.patiently(lambda: clone.target_tip(landing.target, base))
+        tip, exists = workspace.retry_outages(lambda: clone.target_tip(landing.target, base))
         if exists and clone.contains(tip, landing.work.commit):
             return landing
         if (tip if exists else None) == landing.expected:
@@ -162,17 +163,19 @@ def push(bench: Bench, landing: Landing) -> Landing | None:
         return None
 
 
-def obstacle(bench: Bench) -> str | None:
-    target = bench.settings.merge.into
+def obstacle(workspace: Workspace) -> str | None:
+    target = workspace.settings.merge.into
     try:
-        if (real := survey.real_branch(bench.settings.project.repo, target)) != target:
+        if (real := survey.real_branch(workspace.settings.project.repo, target)) != target:
             return f"{target} has become an alias of {real}; `rota up` takes that into account"
-        return bench.patiently(lambda: bench.forge.obstacle(target))
+        return workspace.retry_outages(lambda: workspace.forge.obstacle(target))
     except WorkspaceError as error:
         return one_line(f"the repository can't be read: {error}", 600)
 
 
-def discard_branches(bench: Bench, finished_among: Callable[[list[str]], list[str]]) -> None:
-    bench.clone.ensure(bench.settings.project.base)
-    if branches := bench.forge.task_branches():
-        bench.forge.discard(finished_among(branches))
+def discard_branches(
+    workspace: Workspace, finished_among: Callable[[list[str]], list[str]]
+) -> None:
+    workspace.clone.ensure(workspace.settings.project.base)
+    if branches := workspace.forge.task_branches():
+        workspace.forge.discard(finished_among(branches))

@@ -9,38 +9,42 @@ from workshop.errors import WorkspaceError
 from workshop.folders import remove
 from workshop.git.command import Git
 from workshop.git.remote import Remote
-from workshop.jobs.cleanup import bench_of
-from workshop.workspace import Bench
+from workshop.jobs.cleanup import workspace_of
+from workshop.workspace import Workspace
 
 
 @contextmanager
-def trial_bench(slug: str, settings: Settings) -> Iterator[Bench]:
+def trial_workspace(slug: str, settings: Settings) -> Iterator[Workspace]:
     # No "@" in the name: this folder is no actor's, and tidying leaves it alone.
-    bench = bench_of(slug, f"probe-{secrets.token_hex(4)}", settings)
+    workspace = workspace_of(slug, f"probe-{secrets.token_hex(4)}", settings)
     try:
-        yield bench
+        yield workspace
     finally:
-        remove(bench.worktree.path)
-        if bench.clone.path.exists():
-            bench.clone.forget(bench.name)
+        remove(workspace.worktree.path)
+        if workspace.clone.path.exists():
+            workspace.clone.forget(workspace.name)
 
 
-def reach_repository(bench: Bench) -> None:
-    project = bench.settings.project
-    if not Remote(project.repo, Git(bench.folder.path)).tips(project.base):
+def reach_repository(workspace: Workspace) -> None:
+    project = workspace.settings.project
+    if not Remote(project.repo, Git(workspace.folder.path)).tips(project.base):
         raise WorkspaceError(f"{project.repo} has no branch {project.base}")
-    if pulls := bench.forge.pulls:
+    if pulls := workspace.forge.pulls:
         pulls.check_access()
 
 
-def prove_git(bench: Bench) -> Iterator[str]:
+def prove_git(workspace: Workspace) -> Iterator[str]:
     """Clone, check out and push, yielding each step's name once it has worked."""
-    tip, _ = bench.target_tip()
+    tip, _ = workspace.target_tip()
     yield "clone"
-    branch = f"rota/{bench.name}"
-    bench.check_out(tip, branch)
+    branch = f"rota/{workspace.name}"
+    workspace.check_out(tip, branch)
     yield "worktree"
-    commit = bench.clone.commit(bench.clone.tree_of(tip), tip, "Prove that this node can push\n")
-    bench.patiently(lambda: bench.forge.publish(branch, commit, bench.overseer.check_epoch))
-    bench.patiently(lambda: bench.forge.discard([branch]))
+    commit = workspace.clone.commit(
+        workspace.clone.tree_of(tip), tip, "Prove that this node can push\n"
+    )
+    workspace.retry_outages(
+        lambda: workspace.forge.publish(branch, commit, workspace.hooks.check_epoch)
+    )
+    workspace.retry_outages(lambda: workspace.forge.discard([branch]))
     yield "push"

@@ -6,14 +6,13 @@ from dataclasses import replace
 
 from lifecycle.work import TARGET_GATE, Change, Ruling, Verdict
 from workshop.errors import WorkspaceError
-from workshop.gates import Candidate
 from workshop.gates.qa import QaGate
 from workshop.jobs.gate_run import judge
-from workshop.workspace import Bench
+from workshop.workspace import Workspace
 
 
 def with_target_checked(
-    bench: Bench,
+    workspace: Workspace,
     change: Change,
     given: Sequence[Verdict],
     known: Callable[[str, Sequence[str]], Ruling | None],
@@ -25,10 +24,10 @@ def with_target_checked(
         return verdicts
     commands = change.settings.qa_commands(change.task.module)
     with suppress(WorkspaceError, OSError):
-        parent = bench.clone.parent_of(change.commit)
-        ruling = known(bench.clone.tree_of(parent), commands)
+        parent = workspace.clone.parent_of(change.commit)
+        ruling = known(workspace.clone.tree_of(parent), commands)
         if ruling is None:
-            before = judge(QaGate(commands, name=TARGET_GATE), bench, Candidate(parent, target))
+            before = judge(QaGate(commands, name=TARGET_GATE), workspace, parent, target)
             verdicts.append(replace(before, commands=tuple(commands), findings=""))
             ruling = before.ruling
         if ruling is Ruling.REJECTED:

@@ -8,7 +8,7 @@ from jinja2 import FileSystemLoader, StrictUndefined, TemplateSyntaxError
 from jinja2.sandbox import SandboxedEnvironment
 
 from lifecycle.settings import Settings
-from lifecycle.work import Assignment, Delivery, TaskSpec
+from lifecycle.work import Assignment, MergedDependency, TaskSpec
 
 
 class BadTemplate(Exception):
@@ -54,7 +54,7 @@ def try_template(settings: Settings) -> None:
     for text in ("text", ""):
         texts: Sequence[str] = [text] if text else []
         task = TaskSpec("id", "title", module, text, tuple(texts), text)
-        done = tuple(Delivery(t, t, t, t) for t in texts)
+        done = tuple(MergedDependency(t, t, t, t) for t in texts)
         sample = Assignment(1, 1, "", task, "", settings, 1, "", hint=text, dependencies=done)
         task_prompt(sample, text, text)
 

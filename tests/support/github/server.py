@@ -63,9 +63,9 @@ class Server(ThreadingHTTPServer):
 
         self.once(pattern, action)
 
-    def before(self, pattern, happening):
+    def before(self, pattern, event):
         def action(answer):
-            happening()
+            event()
             return answer()
 
         self.once(pattern, action)

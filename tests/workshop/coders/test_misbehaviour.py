@@ -75,7 +75,7 @@ def test_a_commands_outage_is_waited_out_and_spends_nothing(project):
 
 def test_a_command_that_works_long_and_exits_75_is_not_restarted_for_ever(project, monkeypatch):
     readings = itertools.count(step=1000)
-    for module in ("command", "runner", "transcript"):
+    for module in ("command", "runner", "coder_log"):
         clock = SimpleNamespace(monotonic=lambda: next(readings))
         monkeypatch.setattr(f"workshop.coders.{module}.time", clock)
     project.add("a", command="exit 75")

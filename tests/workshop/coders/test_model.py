@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from actors import recovery
-from lifecycle.work import CutShort
+from lifecycle.work import Interrupted
 from tests.support.agents import KEY, RESPONSE_USD, done, write
 from tests.support.model_server import Fail, Run, Stall, call, say
 from tests.support.waiting import until
@@ -115,7 +115,9 @@ LAST = (Run("echo 2 >> count"), done("Done."))
 
 def test_after_its_node_is_lost_it_goes_on_from_the_last_turn(project, server, monkeypatch):
     project.configure({"limits.on_interrupt": "resume"})
-    monkeypatch.setattr(recovery, "_rescue", lambda *_: (CutShort(None, "The node is lost."), ""))
+    monkeypatch.setattr(
+        recovery, "_rescue", lambda *_: (Interrupted(None, "The node is lost."), "")
+    )
     server.script(FIRST, Stall(), *LAST)
     crew = project.crew()
     crew.step_in_background("dev-main")

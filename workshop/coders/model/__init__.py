@@ -114,8 +114,8 @@ class _Loop:
         self._job.meter.note(self._cost, partial=self._history.lacks_usage)
         self._job.conversation.save(self._history.encoded(), edited=False)
         self._job.meter.flush()
-        self._job.transcript.answered()
-        self._job.transcript.said(response.text or "")
+        self._job.log.answered()
+        self._job.log.said(response.text or "")
 
     def _answer(self, *, resumed: bool) -> Report | None:
         """Deal with the model's last response, unless that has been done."""

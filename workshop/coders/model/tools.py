@@ -98,10 +98,10 @@ class Toolbox:
         except ValidationError as error:
             problems = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()]
             return one_line(f"Bad arguments. {'; '.join(problems)}", 1000)
-        self._job.transcript.called(call.tool_name, arguments.model_dump())
+        self._job.log.called(call.tool_name, arguments.model_dump())
         result = self._apply(arguments)
         if isinstance(result, str):
-            self._job.transcript.returned(result)
+            self._job.log.returned(result)
         return result
 
     def _apply(self, arguments: BaseModel) -> str | Report:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from lifecycle.pulls import Objection, Standing
+from lifecycle.pulls import Objection, PullWait
 from lifecycle.text import clip, one_line, plain
 from workshop.forges.github import replies
 from workshop.forges.github.api import Api, Refusal
@@ -24,7 +24,7 @@ class _Check:
 
 def judge_checks(
     api: Api, commit: str, required: Collection[str], patience: float
-) -> Objection | Standing:
+) -> Objection | PullWait:
     """Only the required checks count. Where none is required, all that have reported do."""
     wanted = {name for name in required if not name.startswith(OUR_CONTEXTS)}
     checks = [
@@ -39,11 +39,11 @@ def judge_checks(
         return Objection(plain("\n\n".join(findings)))
     unfinished = [check for check in checks if check.state not in _PASSED]
     if ended := [f"{c.name} ({c.state})" for c in unfinished if c.state != "pending"]:
-        return Standing(one_line(f"waits for someone to run again: {', '.join(ended)}"))
+        return PullWait(one_line(f"waits for someone to run again: {', '.join(ended)}"))
     absent = wanted - {check.name for check in checks}
     if awaited := sorted({check.name for check in unfinished} | absent):
-        return Standing(one_line(f"waits for checks: {', '.join(awaited)}"), patience)
-    return Standing()
+        return PullWait(one_line(f"waits for checks: {', '.join(awaited)}"), patience)
+    return PullWait()
 
 
 def _reported(api: Api, commit: str) -> Iterator[_Check]:

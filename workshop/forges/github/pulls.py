@@ -9,11 +9,11 @@ from functools import cached_property
 from lifecycle.pulls import (
     Closed,
     Merged,
-    News,
     Objection,
     Overtaken,
     Pull,
-    Standing,
+    PullUpdate,
+    PullWait,
     issue_of_task,
 )
 from lifecycle.settings import Settings
@@ -91,7 +91,7 @@ class GitHubPulls:
     def ending(self, change: Change, pull: Pull) -> Merged | Closed | None:
         return self._ending(change, self._read(pull))
 
-    def examine(self, change: Change, pull: Pull) -> News:
+    def examine(self, change: Change, pull: Pull) -> PullUpdate:
         found = self._read(pull)
         if ending := self._ending(change, found):
             return ending
@@ -104,7 +104,7 @@ class GitHubPulls:
             if tip and tip not in (change.commit, *pull.restacked):
                 return Overtaken(tip)
             if tip != found.head.sha:
-                return Standing("waits for GitHub to see the last push", _LAG_SECONDS)
+                return PullWait("waits for GitHub to see the last push", _LAG_SECONDS)
         reviews = judge_reviews(self.api, pull, self._recent_rules.approvals)
         if isinstance(reviews, Objection):
             return reviews
@@ -112,8 +112,8 @@ class GitHubPulls:
         if isinstance(checks, Objection):
             return checks
         waits = (checks, reviews, self._mergeability(found))
-        wait = next((wait for wait in waits if wait.waiting), Standing())
-        return Standing(wait.waiting, wait.patience, conflicts=found.mergeable is False)
+        wait = next((wait for wait in waits if wait.waiting), PullWait())
+        return PullWait(wait.waiting, wait.patience, conflicts=found.mergeable is False)
 
     def restack(self, moves: Sequence[tuple[Change, Pull, str]]) -> None:
         remote = self.clone.remote
@@ -196,28 +196,28 @@ class GitHubPulls:
             return Merged(self.landed_as(change.task.id, found.base.sha))
         return Closed()
 
-    def _checks(self, change: Change, head: str) -> Objection | Standing:
+    def _checks(self, change: Change, head: str) -> Objection | PullWait:
         forge = self.settings.forge
         required = self._recent_rules.checks.union(forge.required_checks)
         if head != change.commit and not self.one_at_a_time():
             # A clean restack keeps what its commit had passed.
             gated = judge_checks(self.api, change.commit, required, forge.checks_timeout)
-            if gated == Standing():
+            if gated == PullWait():
                 return gated
         return judge_checks(self.api, head, required, forge.checks_timeout)
 
-    def _mergeability(self, found: replies.PullRequest) -> Standing:
+    def _mergeability(self, found: replies.PullRequest) -> PullWait:
         if found.draft:
-            return Standing("waits for someone to mark it ready for review")
+            return PullWait("waits for someone to mark it ready for review")
         if not self.one_at_a_time():
-            return Standing()
+            return PullWait()
         if found.mergeable is None:
             patience = self.settings.forge.checks_timeout
-            return Standing("waits for GitHub to work out whether it can merge", patience)
+            return PullWait("waits for GitHub to work out whether it can merge", patience)
         if found.mergeable_state == "blocked":
             # Asked here because an administrator's token might be let through.
-            return Standing(f"waits for what the rules of {self._target} ask for", _LAG_SECONDS)
-        return Standing()
+            return PullWait(f"waits for what the rules of {self._target} ask for", _LAG_SECONDS)
+        return PullWait()
 
     def _await(self, condition: Callable[[], bool]) -> bool:
         deadline, pause = time.monotonic() + _LAG_SECONDS, 0.1

@@ -2,7 +2,7 @@
 
 from urllib.parse import quote
 
-from lifecycle.pulls import Objection, Pull, Standing
+from lifecycle.pulls import Objection, Pull, PullWait
 from lifecycle.text import clip, counted, one_line, plain
 from workshop.forges.github import replies
 from workshop.forges.github.api import Api, Unavailable
@@ -10,7 +10,7 @@ from workshop.forges.github.api import Api, Unavailable
 _DECISIVE = ("APPROVED", "CHANGES_REQUESTED", "DISMISSED")
 
 
-def judge_reviews(api: Api, pull: Pull, approvals: int) -> Objection | Standing:
+def judge_reviews(api: Api, pull: Pull, approvals: int) -> Objection | PullWait:
     latest = {
         review.user.login: review
         for review in api.every(replies.Review, f"pulls/{pull.number}/reviews")
@@ -22,9 +22,9 @@ def judge_reviews(api: Api, pull: Pull, approvals: int) -> Objection | Standing:
         findings = "\n\n".join(_request(api, pull, who, review) for who, review in new.items())
         return Objection(clip(plain(findings), 40_000), tuple(r.id for r in new.values()))
     if against:
-        return Standing(one_line(f"waits for {', '.join(against)} to review it again"))
+        return PullWait(one_line(f"waits for {', '.join(against)} to review it again"))
     lacking = approvals - sum(review.state == "APPROVED" for review in heard.values())
-    return Standing(f"waits for {counted(lacking, 'approving review')}" if lacking > 0 else "")
+    return PullWait(f"waits for {counted(lacking, 'approving review')}" if lacking > 0 else "")
 
 
 def _may_write(api: Api, login: str) -> bool:
