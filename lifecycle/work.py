@@ -95,9 +95,13 @@ class Withheld:
 
 
 @dataclass(frozen=True)
-class SecretFound:
+class SentBack:
+    """The change goes back to its coder unpushed, which costs a correction."""
+
     findings: str
     work: SavedCommit
+    cause: str
+    """In a word, for the attempt's record."""
 
 
 @dataclass(frozen=True)
@@ -123,7 +127,7 @@ class Interrupted:
     """Where its edits are, if they could not be saved."""
 
 
-Outcome = Published | Withheld | SecretFound | Blocked | Unable | Interrupted
+Outcome = Published | Withheld | SentBack | Blocked | Unable | Interrupted
 
 
 @dataclass(frozen=True)

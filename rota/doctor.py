@@ -15,11 +15,11 @@ from rota import coders, preflight
 from rota.connection import Connection
 from rota.fleet import Fleet
 from rota.project_file import find_project_file
-from workshop import sandbox
 from workshop.errors import Outage, WorkspaceError
 from workshop.gates.qa import QaGate
 from workshop.git import survey
 from workshop.jobs import probe
+from workshop.sandbox import bubblewrap
 from workshop.workspace import Workspace
 
 
@@ -101,7 +101,7 @@ def _check_coder(key: str, coder: CoderSettings, workspace: Workspace, branch: s
 def _check_sandbox(settings: Settings) -> Check:
     if settings.sandbox.mode == "off":
         return Check("sandbox", Health.OK, "off: coders and tests run with all your rights")
-    if cause := sandbox.unavailable():
+    if cause := bubblewrap.unavailable():
         return Check("sandbox", Health.WARNING, f"none: {cause}")
     return Check("sandbox", Health.OK, "bubblewrap works")
 

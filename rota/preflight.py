@@ -7,8 +7,8 @@ from lifecycle.errors import BadInput
 from lifecycle.settings import Settings
 from rota import github
 from rota.project_file import ProjectFile
-from workshop import sandbox
 from workshop.git import survey
+from workshop.sandbox import bubblewrap
 from workshop.sandbox.defaults import secrets_of_checkout
 
 
@@ -64,7 +64,7 @@ def runnable(file: ProjectFile) -> Settings:
             notifier.endpoint(url)
         except notifier.Undeliverable as error:
             raise file.blame(f"notify.{name}", str(error)) from None
-    if settings.sandbox.mode == "require" and (cause := sandbox.unavailable()):
+    if settings.sandbox.mode == "require" and (cause := bubblewrap.unavailable()):
         raise file.blame("sandbox.mode", f"a sandbox is required, and {cause}")
     try:
         survey.require_lfs(settings.project.repo, settings.project.base)
@@ -76,6 +76,6 @@ def runnable(file: ProjectFile) -> Settings:
 
 
 def warnings(settings: Settings) -> tuple[str, ...]:
-    if settings.sandbox.mode == "auto" and (cause := sandbox.unavailable()):
+    if settings.sandbox.mode == "auto" and (cause := bubblewrap.unavailable()):
         return (f"{cause}, so coders and tests run with all your rights (see docs/sandbox.md)",)
     return ()

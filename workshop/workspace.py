@@ -24,8 +24,9 @@ from workshop.git.worktree import Worktree
 from workshop.processes.log import Log
 from workshop.processes.shell import Shell
 from workshop.processes.strays import MARK
-from workshop.sandbox import Sandbox, wanted
+from workshop.sandbox import Sandbox
 from workshop.sandbox.access import Access
+from workshop.sandbox.bubblewrap import wanted
 
 T = TypeVar("T")
 

@@ -15,7 +15,7 @@ from lifecycle.work import (
     Outcome,
     Published,
     SavedCommit,
-    SecretFound,
+    SentBack,
     Unable,
     Withheld,
 )
@@ -85,7 +85,7 @@ def conclude(db: Database, me: Incarnation, attempt: int, outcome: Outcome, log_
                     commit=work.commit,
                 )
                 agent_state.save(tx, agent, agent_rules.submitted(agent.state, withheld=True))
-            case SecretFound(findings):
+            case SentBack(findings):
                 move(tx, task, rules.Rejected(findings))
             case Blocked(block):
                 move(tx, task, rules.Blocked(block))
@@ -135,7 +135,7 @@ def _close(tx: Transaction, attempt: Record, outcome: Outcome, log_tail: str) ->
         attempts,
         {"id": attempt.id},
         ended_at=NOW,
-        outcome=_OUTCOME_NAMES[type(outcome)] if wanted else "cancelled",
+        outcome=_name_of(outcome) if wanted else "cancelled",
         commit=work and work.commit,
         log_tail=log_tail,
         stranded=wanted and isinstance(outcome, Interrupted) and bool(outcome.stranded),
@@ -155,11 +155,14 @@ def _close(tx: Transaction, attempt: Record, outcome: Outcome, log_tail: str) ->
 _OUTCOME_NAMES: dict[type[Outcome], str] = {
     Published: "submitted",
     Withheld: "awaiting_approval",
-    SecretFound: "secret_found",
     Blocked: "blocked",
     Unable: "handed_back",
     Interrupted: "interrupted",
 }
+
+
+def _name_of(outcome: Outcome) -> str:
+    return outcome.cause if isinstance(outcome, SentBack) else _OUTCOME_NAMES[type(outcome)]
 
 
 def _interruption(cause: str, outcome: Interrupted) -> rules.Interrupted:

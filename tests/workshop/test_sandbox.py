@@ -12,11 +12,11 @@ from lifecycle.settings import CoderSettings, Settings
 from rota import preflight
 from rota.project_file import find_project_file
 from tests.support.processes import with_argument
-from workshop import sandbox
 from workshop.coders import logins
 from workshop.errors import WorkspaceError
 from workshop.folders import ProjectFolder
 from workshop.processes.log import Log
+from workshop.sandbox import bubblewrap
 from workshop.sandbox.access import Access
 from workshop.workspace import NoActor, Workspace
 
@@ -244,14 +244,14 @@ def test_without_a_working_bubblewrap_require_refuses_and_auto_warns(project, ho
     project.configure({"sandbox.mode": "auto"})
     settings = preflight.runnable(find_project_file(project.folder))
     assert ["no user namespaces" in warning for warning in preflight.warnings(settings)] == [True]
-    assert not sandbox.wanted(settings.sandbox)
+    assert not bubblewrap.wanted(settings.sandbox)
 
     project.configure({"sandbox.mode": "require"})
     file = find_project_file(project.folder)
     with pytest.raises(BadInput, match=r"sandbox\.mode.*no user namespaces"):
         preflight.runnable(file)
     with pytest.raises(WorkspaceError, match="no user namespaces"):  # as on another node
-        sandbox.wanted(file.settings.sandbox)
+        bubblewrap.wanted(file.settings.sandbox)
 
 
 def test_the_checkouts_secrets_are_hidden_when_the_repository_is_named_by_url(project, repo):

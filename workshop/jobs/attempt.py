@@ -8,7 +8,7 @@ from typing import Protocol
 
 from lifecycle.limits import to_usd
 from lifecycle.task import Block, Origin
-from lifecycle.text import clip, plain
+from lifecycle.text import clip
 from lifecycle.work import (
     Assignment,
     Blocked,
@@ -17,7 +17,6 @@ from lifecycle.work import (
     Outcome,
     Published,
     SavedCommit,
-    SecretFound,
     Unable,
     Withheld,
 )
@@ -25,16 +24,16 @@ from workshop.coders import Conversation, Ending
 from workshop.coders.meter import Meter
 from workshop.coders.runner import Runner
 from workshop.errors import CredentialsRejected, Stopped, WorkspaceError
-from workshop.gates.own_keys import own_keys_in
 from workshop.git import trees
 from workshop.git.clone import commit_message
+from workshop.jobs.preparation import agents_md, prepare
 from workshop.jobs.publishing import bundled_for_approval, foreign_tip, publish
+from workshop.jobs.screening import screen
 from workshop.processes.log import Log
 from workshop.prompts import BadTemplate, task_prompt
 from workshop.workspace import Workspace
 
 _TAIL_SECONDS = 5
-_MOST_AGENTS_MD = 32_000
 
 
 class Journal(Protocol):
@@ -84,10 +83,13 @@ class Attempt:
             self._meter.read(0)
             return self._over_budget()
         parent, start = self._starting_point()
-        self._prepare(parent, start)
+        assignment, workspace = self._assignment, self._workspace
+        self._log.note(f"{assignment.agent}, attempt {assignment.number}, from {parent[:12]}")
+        shell = workspace.shell(self._log, self._save_tail)
+        self._add_findings(prepare(workspace, assignment, parent, start, shell))
         runner = self._runner()
         try:
-            prompt = task_prompt(self._assignment, self._findings, self._agents_md(parent))
+            prompt = task_prompt(assignment, self._findings, agents_md(workspace, parent))
         except BadTemplate as error:
             return self._blocked(f"The prompt's template failed: {error}", Origin.INFRASTRUCTURE)
         report = runner.run(prompt)
@@ -136,17 +138,6 @@ class Attempt:
             self._findings = clip(f"{self._findings}\n\n{self._log.mask(more)}".strip(), 60_000)
             self._journal.record_findings(self._findings)
 
-    def _prepare(self, parent: str, start: str) -> None:
-        assignment, worktree = self._assignment, self._workspace.worktree
-        settings = assignment.settings.workspace
-        self._log.note(f"{assignment.agent}, attempt {assignment.number}, from {parent[:12]}")
-        keep = None if assignment.is_correction else settings.keep
-        self._workspace.check_out(start, assignment.branch, keep)
-        self._workspace.set_up(self._workspace.shell(self._log, self._save_tail))
-        set_up = bool(settings.setup or settings.keep)
-        message = commit_message(assignment.task)
-        worktree.begin(assignment.attempt, message, parent, start, set_up=set_up)
-
     def _runner(self) -> Runner:
         assignment, task = self._assignment, self._assignment.task
         variables = {
@@ -174,13 +165,6 @@ class Attempt:
                 self._edits = self._workspace.worktree.save(self._assignment.attempt)
         self._journal.record_checkpoint(conversation, self._edits, self._meter.total)
 
-    def _agents_md(self, commit: str) -> str:
-        order = f"{commit}:AGENTS.md\n".encode()
-        git = self._workspace.clone.git
-        found = git.run("cat-file", "--batch=%(objecttype)", "--follow-symlinks", stdin=order)
-        kind, _, text = found.stdout.decode("utf-8", errors="replace").partition("\n")
-        return clip(plain(text).lstrip("\ufeff"), _MOST_AGENTS_MD) if kind == "blob" else ""
-
     def _submit(self, parent: str, summary: str, secrets: Collection[str]) -> Outcome:
         assignment, workspace = self._assignment, self._workspace
         baseline = workspace.worktree.baseline(assignment.attempt)
@@ -191,9 +175,8 @@ class Attempt:
             reason = f"No change: the coder finished, and the files are as they were.\n{summary}"
             return Blocked(Block(reason.strip(), Origin.WORK))
         commit = workspace.clone.commit(tree, parent, baseline.message)
-        if findings := self._secrets_in(commit, secrets):
-            self._log.note(findings)
-            return SecretFound(findings, workspace.clone.bundled(commit))
+        if objection := screen(workspace, commit, secrets, self._log):
+            return objection
         if assignment.was_sent_back and (theirs := foreign_tip(workspace, assignment.branch)):
             reason = (
                 f"A person pushed {theirs[:12]} to {assignment.branch}; an unblock replaces it."
@@ -207,15 +190,6 @@ class Attempt:
         publish(workspace, assignment.branch, commit)
         self._log.note(f"pushed {commit[:12]} to {assignment.branch}")
         return Published(SavedCommit(commit))
-
-    def _secrets_in(self, commit: str, own: Collection[str]) -> str:
-        """The coder's own keys are looked for even if the gate is off."""
-        findings = own_keys_in(self._workspace, commit, own)
-        if findings or not self._assignment.settings.gates.secops.enabled:
-            return findings
-        from workshop.gates.secops import scan_before_push  # slow to import
-
-        return scan_before_push(self._workspace, commit)
 
     def _over_budget(self) -> Blocked:
         budget = to_usd(self._assignment.settings.limits.task_budget)

@@ -1,42 +1,15 @@
 """Running code that nobody has read, under bubblewrap."""
 
-import os
-import shutil
-import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import cache
 from pathlib import Path
 
 from lifecycle.settings import SandboxSettings
-from lifecycle.text import one_line
-from workshop.errors import WorkspaceError
 from workshop.processes.environment import command_environment, is_secret_name
-from workshop.sandbox import defaults
+from workshop.sandbox import bubblewrap, defaults
 from workshop.sandbox.access import Access
 from workshop.sandbox.mounts import Mounts
-
-_ISOLATION = (
-    *("--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"),
-    *("--unshare-pid", "--unshare-ipc", "--unshare-uts", "--cap-drop", "ALL"),
-    *("--die-with-parent", "--new-session"),
-)
-
-
-def unavailable() -> str | None:
-    """Why there can be no sandbox on this machine, if there can't."""
-    program = _program()
-    return _trial(program) if program else "bubblewrap is not installed"
-
-
-def wanted(settings: SandboxSettings) -> bool:
-    if settings.mode == "off":
-        return False
-    cause = unavailable()
-    if cause and settings.mode == "require":
-        raise WorkspaceError(f'sandbox.mode is "require", and {cause}')
-    return cause is None
 
 
 @dataclass(frozen=True)
@@ -64,10 +37,9 @@ class Sandbox:
         return {**allowed, "HOME": str(Path.home()), "TMPDIR": "/tmp"}
 
     def around(self, command: Sequence[str], access: Access) -> list[str]:
-        network = [] if access.network or self.settings.qa_network else ["--unshare-net"]
-        mounts = self._mounts(access).arguments()
         start = ["--chdir", str(self.files), "--", *command]
-        return [_program() or "bwrap", *_ISOLATION, *network, *mounts, *start]
+        network = access.network or self.settings.qa_network
+        return bubblewrap.command([*self._mounts(access).arguments(), *start], network=network)
 
     def _mounts(self, access: Access) -> Mounts:
         """Of two rules for one path, the later wins. A rule for a deeper path wins over both."""
@@ -95,21 +67,6 @@ class Sandbox:
     def backing(self, folder: Path, access: Access) -> Path:
         """Where the contents of one of the access's private folders really are."""
         return self.private / f"own-{access.private.index(folder)}"
-
-
-def _program() -> str | None:
-    return shutil.which("bwrap") or shutil.which("bwrap", path=defaults.OWN_BUBBLEWRAP)
-
-
-@cache
-def _trial(program: str) -> str | None:
-    command = [program, *_ISOLATION, "--unshare-net", "/bin/sh", "-c", ":"]
-    try:
-        done = subprocess.run(command, capture_output=True, timeout=60)
-    except (OSError, subprocess.TimeoutExpired) as error:
-        return f"bubblewrap does not work here: {error}"
-    said = one_line(os.fsdecode(done.stderr))
-    return f"bubblewrap does not work here: {said}" if done.returncode else None
 
 
 def _matches(name: str, patterns: Sequence[str]) -> bool:
