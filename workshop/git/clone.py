@@ -1,12 +1,13 @@
 """A node's own bare clone, which all the worktrees of a project on that node share."""
 
+import os
 import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import NamedTemporaryFile, TemporaryDirectory
 
 from filelock import FileLock, Timeout
 
@@ -43,6 +44,13 @@ _CONFIG = {
     "filter.lfs.process": "git-lfs filter-process",
     "filter.lfs.required": "true",
 }
+# Only the repository says what is ignored or converted, so that every node agrees.
+_OWN_RULES = {
+    "core.excludesFile": "/dev/null",
+    "core.attributesFile": "/dev/null",
+    "core.symlinks": "true",
+    "core.eol": "lf",
+}
 
 
 def commit_message(task: TaskSpec) -> str:
@@ -72,12 +80,24 @@ class Clone:
 
     @classmethod
     def at(cls, path: Path, url: str, user: str, git: Git) -> "Clone":
-        git = git.with_variables(GIT_DIR=path)
+        git = git.with_variables(GIT_DIR=path, GIT_ATTR_NOSYSTEM="1").with_config(_OWN_RULES)
         return cls(path, git, Remote(url, git), user)
 
+    @property
+    def base(self) -> str:
+        """As `ensure` was last told."""
+        noted = self.path / "base"
+        return os.fsdecode(noted.read_bytes()) if noted.exists() else ""
+
     def ensure(self, base: str) -> None:
-        if self.path.exists():
-            return
+        if not self.path.exists():
+            self._create_once(base)
+        if self.base != base:
+            with NamedTemporaryFile(dir=self.path, delete=False) as partial:
+                partial.write(os.fsencode(base))
+            Path(partial.name).rename(self.path / "base")
+
+    def _create_once(self, base: str) -> None:
         lock = FileLock(self.path.with_suffix(".lock"))
         deadline = time.monotonic() + 2 * TIMEOUT
         while not self.path.exists():
@@ -97,11 +117,10 @@ class Clone:
         with TemporaryDirectory(prefix="cloning-", dir=self.path.parent) as scratch:
             partial = Path(scratch, self.path.name)
             config = [f"--config={key}={value}" for key, value in _CONFIG.items()]
-            options = ["--quiet", "--bare", "--no-local", "--no-tags", "--template=", *config]
-            branch = ["--single-branch", f"--branch={base}"]
+            options = ["--quiet", "--bare", "--no-local", "--template=", f"--branch={base}"]
             git = self.git.with_variables(GIT_DIR=partial)
             Remote(self.remote.url, git).tips(base)  # a prompt for credentials ends soon here
-            git.run("clone", *options, *branch, "--", self.remote.url, partial, remote=True)
+            git.run("clone", *options, *config, "--", self.remote.url, partial, remote=True)
             partial.rename(self.path)
 
     def target_tip(

@@ -5,12 +5,13 @@ import re
 import signal
 import subprocess
 import time
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from tempfile import TemporaryFile
 from threading import Event
-from typing import cast
+from typing import BinaryIO, cast
 
 from lifecycle.text import clip, plain
 from workshop.errors import CredentialsRejected, Outage, Stopped, WorkspaceError
@@ -56,6 +57,12 @@ class Git:
     stop: Event | None = None
     """Ends a command that talks to a remote. Local ones finish, so edits can still be saved."""
 
+    config: Mapping[str, str] = field(default_factory=dict)
+    """Outranks every configuration file."""
+
+    def with_config(self, config: Mapping[str, str]) -> "Git":
+        return replace(self, config={**self.config, **config})
+
     def with_variables(self, **variables: str | Path) -> "Git":
         added = {name: str(value) for name, value in variables.items()}
         return replace(self, variables={**self.variables, **added})
@@ -100,23 +107,24 @@ class Git:
         ours = {**_NO_PROMPTS, **self.variables}
         # GitPython can add variables, and not take any away.
         clean = ["env", *unset, *(f"{name}={value}" for name, value in ours.items())]
+        config = [word for key, value in self.config.items() for word in ("-c", f"{key}={value}")]
         try:
-            handle = git.Git(self.folder).execute(
-                [*(clean if unset else []), "git", *words],
-                env=ours,
-                istream=None if stdin is None else subprocess.PIPE,
-                as_process=True,
-                start_new_session=True,  # no terminal to prompt on, and one group to end
-            )
+            with _input(stdin) as stream:
+                handle = git.Git(self.folder).execute(
+                    [*(clean if unset else []), "git", *config, *words],
+                    env=ours,
+                    istream=stream,
+                    as_process=True,
+                    start_new_session=True,  # no terminal to prompt on, and one group to end
+                )
         except git.GitCommandNotFound as error:
             raise WorkspaceError(f"git could not start in {self.folder}: {error.status}") from None
         process = cast("subprocess.Popen[bytes]", handle.proc)
         deadline = time.monotonic() + timeout
         try:
             while True:
-                # Input can be given only once, so a command that takes some is not checked on.
                 with suppress(subprocess.TimeoutExpired):
-                    stdout, stderr = process.communicate(stdin, 0.2 if stdin is None else timeout)
+                    stdout, stderr = process.communicate(timeout=0.2)
                     text = clip(plain(stderr.decode(errors="replace")).strip(), 4000)
                     return Result(process.returncode, stdout, text)
                 if stop and stop.is_set():
@@ -125,6 +133,18 @@ class Git:
                     raise TimeoutError
         finally:
             _end(process)
+
+
+@contextmanager
+def _input(data: bytes | None) -> Iterator[BinaryIO | None]:
+    """As a file and not a pipe, so that nothing is left to write while we wait for git."""
+    if data is None:
+        yield None
+        return
+    with TemporaryFile() as file:
+        file.write(data)
+        file.seek(0)
+        yield file
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:

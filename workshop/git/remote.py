@@ -1,6 +1,7 @@
 """The user's repository, seen from outside: Rota only lists, fetches and pushes its branches."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,6 +35,10 @@ class Remote:
         lines = self._list("--heads", "--", self.url, *(_HEADS + name for name in branches))
         return {ref.removeprefix(_HEADS): commit for commit, ref in lines}
 
+    def branches_and_tags(self) -> dict[str, str]:
+        """By their full names."""
+        return {ref: oid for oid, ref in self._list("--heads", "--tags", "--refs", "--", self.url)}
+
     def default_branch(self) -> str | None:
         lines = self._list("--symref", "--", self.url, "HEAD")
         named = [value for value, ref in lines if value.startswith("ref: ") and ref == "HEAD"]
@@ -47,12 +52,14 @@ class Remote:
         try:
             self._fetch(commit, into)
         except WorkspaceError:
-            tips = [tip for tip, _ in self._list("--heads", "--tags", "--refs", "--", self.url)]
-            wanted = "".join(f"{tip}\n" for tip in tips).encode()
-            self.git.run(*_FETCH, "--stdin", "--", self.url, stdin=wanted, remote=True)
+            self.fetch_objects(self.branches_and_tags().values())
             if self.git.run("cat-file", "-e", commit, allowed=(0, 1)).code:
                 raise WorkspaceError(f"{self.url} does not have it") from None
             self.git("update-ref", into, commit)
+
+    def fetch_objects(self, tips: Iterable[str]) -> None:
+        wanted = "".join(f"{tip}\n" for tip in tips).encode()
+        self.git.run(*_FETCH, "--stdin", "--", self.url, stdin=wanted, remote=True)
 
     def fetch_kept(self, branch: str, into: str) -> None:
         self._fetch(_KEPT + branch, into)
@@ -100,5 +107,5 @@ class Remote:
 
     def _list(self, *arguments: str) -> list[tuple[str, str]]:
         result = self.git.run("ls-remote", *arguments, remote=True, timeout=_CONTACT_TIMEOUT)
-        lines = result.stdout.decode(errors="replace").splitlines()
+        lines = map(os.fsdecode, result.stdout.splitlines())
         return [(value, ref) for value, _, ref in (line.partition("\t") for line in lines)]

@@ -10,15 +10,16 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from os.path import normpath
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 from lifecycle.work import SavedCommit
 from workshop.errors import WorkspaceError
 from workshop.folders import remove
-from workshop.git import trees
+from workshop.git import refs, throwaway, trees
 from workshop.git.clone import Clone
 from workshop.git.submodules import Source, submodules_of
 
@@ -34,6 +35,8 @@ class Baseline:
     """The tree that was checked out."""
     prepared: str
     """The tree after set-up."""
+    never: Sequence[str] = ()
+    """Files and folders that no change may add."""
 
 
 class Worktree:
@@ -52,32 +55,43 @@ class Worktree:
 
     def check_out(self, commit: str, branch: str, keep: Sequence[str] | None = ()) -> None:
         """Make the files those of a commit. Of the rest, `keep` stays; None keeps all ignored."""
+        shown = refs.current(self.clone)
         try:
-            self._reset(commit, branch, keep)
+            self._reset(commit, branch, keep, shown)
         except (WorkspaceError, OSError):
             # The last task may have left anything behind, so try once from nothing.
             remove(self.path)
-            self._reset(commit, branch, keep)
+            self._reset(commit, branch, keep, shown)
 
     def fill_submodules(self, commit: str, source: Source) -> None:
         """After `check_out`. Each is recycled like the files around it."""
         for path, pinned, inner in self._submodules(commit):
             if source.obtain(path, pinned):
-                inner._reset_files(pinned, "pinned", ())
+                inner._reset_files(pinned, "pinned", (), {})
                 inner.fill_submodules(pinned, source.within(path))
             else:
                 remove(inner._index)
                 remove(inner.files)
                 inner.files.mkdir()
 
-    def begin(self, attempt: int, message: str, parent: str, start: str, *, set_up: bool) -> None:
+    def begin(
+        self,
+        attempt: int,
+        message: str,
+        parent: str,
+        start: str,
+        *,
+        set_up: bool,
+        never: Sequence[str] = (),
+    ) -> None:
         """From here on, what changes among the files is this attempt's work."""
         tree = self.clone.tree_of(start)
         if set_up:
             for inner in self._filled_submodules(start):
                 inner._forget_inner_repositories(inner._entries())
                 inner._git("add", "--update")
-        baseline = Baseline(attempt, message, parent, tree, self._snapshot() if set_up else tree)
+        prepared = self._snapshot() if set_up else tree
+        baseline = Baseline(attempt, message, parent, tree, prepared, list(map(normpath, never)))
         partial = self._baseline.with_suffix(".partial")
         partial.write_text(json.dumps(asdict(baseline)))
         partial.rename(self._baseline)
@@ -92,6 +106,11 @@ class Worktree:
         """The files as they are now, less what set-up wrote and the coder left alone."""
         tree = self._snapshot(dissolving=True)
         self._refuse_edited_submodules(baseline.start, tree)
+        if baseline.never:
+            folders = tuple(f"{path}/" for path in baseline.never)
+            changed = trees.differences(self.clone, baseline.start, tree).items()
+            barred = {p: None for p, old in changed if not old and f"{p}/".startswith(folders)}
+            tree = trees.edited(self.clone, tree, barred) if barred else tree
         if baseline.prepared == baseline.start:
             return tree
         by_set_up = trees.differences(self.clone, baseline.start, baseline.prepared)
@@ -190,49 +209,24 @@ class Worktree:
         if self.files.is_symlink() or not self.files.is_dir():
             raise WorkspaceError(f"the worktree {self.files} is no longer a folder")
 
-    def _reset(self, commit: str, branch: str, keep: Sequence[str] | None) -> None:
+    def _reset(
+        self, commit: str, branch: str, keep: Sequence[str] | None, shown: Mapping[str, str]
+    ) -> None:
         self.files.mkdir(parents=True, exist_ok=True)
         self._check_in_place()
         for stale in (self._baseline, self.scratch, self.private):
             remove(stale)
         self.scratch.mkdir()
-        self._reset_files(commit, branch, keep)
+        self._reset_files(commit, branch, keep, shown)
 
-    def _reset_files(self, commit: str, branch: str, keep: Sequence[str] | None) -> None:
+    def _reset_files(
+        self, commit: str, branch: str, keep: Sequence[str] | None, shown: Mapping[str, str]
+    ) -> None:
         remove(self.files / ".git")
         self._git.run("read-tree", "--reset", "-u", commit, remote=True)  # LFS may download
         ignored = [] if keep is None else ["-x", *(f"--exclude=/{path}" for path in keep)]
         self._git("clean", "-ffdq", *ignored)
-        self._lay_out_repository(commit, branch)
-
-    def _lay_out_repository(self, commit: str, branch: str) -> None:
-        version, extension = (0, "") if len(commit) == 40 else (1, _SHA256)
-        contents = {
-            "HEAD": f"ref: refs/heads/{branch}\n",
-            f"refs/heads/{branch}": f"{commit}\n",
-            "objects/info/alternates": f"{self.clone.path / 'objects'}\n",
-            "config": _VISIBLE_CONFIG.format(version=version) + extension,
-        }
-        repository = self.files / ".git"
-        for name, text in contents.items():
-            (repository / name).parent.mkdir(parents=True, exist_ok=True)
-            (repository / name).write_text(text)
-        for name, copied in (("index", self._index), ("shallow", self.clone.path / "shallow")):
-            if copied.exists():
-                shutil.copy2(copied, repository / name)
+        throwaway.lay_out(self.files / ".git", self.clone, commit, branch, self._index, shown)
 
 
 _GITLINK = re.compile(r"160000 \w+ \d\t")
-_SHA256 = "[extensions]\n\tobjectFormat = sha256\n"
-_VISIBLE_CONFIG = """\
-[core]
-\trepositoryFormatVersion = {version}
-\tautocrlf = false
-[user]
-\tname = Rota
-\temail = rota@localhost
-[commit]
-\tgpgSign = false
-[gc]
-\tauto = 0
-"""

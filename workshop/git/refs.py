@@ -1,0 +1,37 @@
+"""The repository's branches and tags as they are now, with their objects in the node's clone."""
+
+from lifecycle.backlog import TASK_BRANCHES
+from workshop.errors import CredentialsRejected, WorkspaceError
+from workshop.git.clone import Clone
+
+# Named by object, so that actors which fetch at the same time agree, and need no lock.
+_HELD = "refs/held/"
+_MOST_LOOSE = 50
+
+
+def current(clone: Clone) -> dict[str, str]:
+    """Each ref's object. Tasks' branches are left out: one task must not decide another's fate."""
+    try:
+        return _fetched(clone)
+    except CredentialsRejected:
+        raise
+    except WorkspaceError:
+        return _fetched(clone)  # a branch may have moved between the listing and the fetch
+
+
+def _fetched(clone: Clone) -> dict[str, str]:
+    listed = clone.remote.branches_and_tags()
+    refs = {r: oid for r, oid in listed.items() if not r.startswith(f"refs/heads/{TASK_BRANCHES}")}
+    lines = clone.git("for-each-ref", "--format=%(refname) %(objectname)").split("\n")
+    here = dict(line.split(" ") for line in lines if line)
+    wanted = set(refs.values())
+    if missing := wanted - set(here.values()):
+        clone.remote.fetch_objects(missing)
+        stale = [ref for ref, oid in here.items() if ref.startswith(_HELD) and oid not in wanted]
+        orders = [f"update {_HELD}{oid} {oid}\n" for oid in missing]
+        orders += [f"delete {ref}\n" for ref in stale]
+        # If another actor holds one of these locked, the next checkout makes up for it.
+        clone.git.run("update-ref", "--stdin", stdin="".join(orders).encode(), allowed=(0, 128))
+        if len(missing) > _MOST_LOOSE:
+            clone.git.run("pack-refs", "--all", allowed=(0, 128))
+    return refs
