@@ -1,0 +1,40 @@
+"""Which paths are tests, or decide how tests run. The globs are written as in .gitignore."""
+
+from collections.abc import Sequence
+
+from pathspec import GitIgnoreSpec
+
+_TESTS_BY_LANGUAGE = {
+    "any": "test/ tests/ testdata/ spec/ e2e/ *.bats *.snap *.feature",
+    "Python": "test_*.py *_test.py *_tests.py test.py tests.py",
+    "JavaScript": "__tests__/ __mocks__/ __snapshots__/ *.test.* *.spec.* *.test-d.ts "
+    "test.[jt]s test.[cm][jt]s test-*.[jt]s test-*.[cm][jt]s *_test.[jt]s",
+    "Go": "*_test.go",
+    "Rust": "tests.rs *_test.rs *_tests.rs",
+    "Java and Kotlin": "androidTest/ *Test.java *Tests.java *Test.kt *Tests.kt",
+    "Ruby": "*_spec.rb *_test.rb test_*.rb",
+    "C and C++": "test_*.c test_*.cc test_*.cpp *_test.c *_test.cc *_test.cpp test.c tests.c",
+    "C# and Swift": "*.Tests/ Tests/ *Tests.cs *Tests.swift",
+    "PHP": "*Test.php",
+    "Elixir": "*_test.exs",
+    "Dart": "*_test.dart",
+}
+_SETTINGS_BY_LANGUAGE = {
+    "any": "runtests* run_tests* run-tests*",
+    "Python": "conftest.py pytest.ini .pytest.ini pytest.toml tox.ini noxfile.py .coveragerc",
+    "JavaScript": "jest.config.* jest.setup.* vitest.config.* vitest.setup.* vitest.workspace.* "
+    "setupTests.* .mocharc* ava.config.* karma.conf.* playwright.config.* cypress.config.* "
+    ".taprc .nycrc* .c8rc*",
+    "Rust": "nextest.toml",
+    "Java and Kotlin": "junit-platform.properties testng.xml",
+    "Ruby": ".rspec",
+    "PHP": "phpunit.xml*",
+}
+
+TESTS = tuple(glob for globs in _TESTS_BY_LANGUAGE.values() for glob in globs.split())
+TEST_SETTINGS = tuple(glob for globs in _SETTINGS_BY_LANGUAGE.values() for glob in globs.split())
+
+
+def matching(paths: Sequence[str], globs: Sequence[str]) -> list[str]:
+    spec = GitIgnoreSpec.from_lines(globs)
+    return [path for path in paths if spec.match_file(path)]

@@ -1,0 +1,90 @@
+"""Proving that QA can fail: with the source spoiled, it must go red."""
+
+import re
+from collections.abc import Sequence
+
+from lifecycle.proof import Proof, ProofResult
+from lifecycle.text import clip, plain
+from workshop import spoiling
+from workshop.errors import Outage, Stopped, WorkspaceError
+from workshop.jobs.blind_qa import likely_cause
+from workshop.processes.log import Log
+from workshop.processes.shell import Exit, Shell
+from workshop.sandbox.access import Access
+from workshop.workspace import Workspace
+
+_LINTER = re.compile(
+    r"\s*((uv|poetry|npm|pnpm|yarn) (run |exec )?|npx |python3? -m |cargo |go |make )?([\w./-]*/)?"
+    r"(ruff|flake8|black|isort|pylint|mypy|pyright|eslint|prettier|biome|xo|standard|tsc --noEmit"
+    r"|clippy|fmt|vet|golangci-lint|staticcheck|rubocop|shellcheck|lint|typecheck)"
+    r"(\s[\w\s./=:,@*-]*)?"
+)
+
+
+def prove_qa_can_fail(
+    workspace: Workspace, commit: str, branch: str, *, known_green: bool = False
+) -> Proof:
+    """`known_green` saves a run, for a caller who has just seen QA pass on this commit."""
+    try:
+        return _prove(workspace, commit, branch, known_green)
+    except (WorkspaceError, Outage, OSError) as error:
+        return Proof(ProofResult.UNKNOWN, plain(clip(str(error), 1500)))
+
+
+def without_linters(commands: Sequence[str]) -> list[str]:
+    """A linter that objects to the spoiled source would hide that the tests never saw it."""
+    chains = [command.split("&&") for command in commands]
+    kept = ["&&".join(p for p in chain if not _LINTER.fullmatch(p)).strip() for chain in chains]
+    return list(filter(None, kept)) or list(commands)
+
+
+def _prove(workspace: Workspace, commit: str, branch: str, known_green: bool) -> Proof:
+    settings = workspace.settings
+    commands = without_linters(settings.qa_commands())
+    paths = list(spoiling.files_of(workspace.clone, commit))
+    source = spoiling.source_among(paths, "", [*commands, settings.workspace.setup])
+    if not source:
+        return Proof(ProofResult.UNKNOWN, "no source was found in a language that Rota can spoil")
+    bad_commit = spoiling.spoil_commit(workspace.clone, commit, source)
+    try:
+        # Spoiled before set-up, which may copy or build the source.
+        shell, set_up_noticed = _set_up(workspace, bad_commit, branch), False
+    except WorkspaceError:
+        shell, set_up_noticed = _set_up(workspace, commit, branch), True
+        spoiling.spoil_checkout(workspace.worktree.files, source)
+    spoiled = _run(shell, commands)
+    # The sound run is last: with no sandbox, it replaces what the spoiled one installed anywhere.
+    if not (workspace.sandbox and (known_green or spoiled.ok)):
+        sound = _run(_set_up(workspace, commit, branch), commands)
+        if not (sound.ok or spoiled.ok):
+            return Proof(ProofResult.UNKNOWN, f"QA is red on {branch} before anything is spoiled")
+    if not spoiled.ok:
+        return Proof(ProofResult.CAN_FAIL)
+    if set_up_noticed:
+        return Proof(
+            ProofResult.UNKNOWN,
+            "workspace.setup fails on spoiled source, so the tests could not be tried on it. "
+            "Build in the QA command, and only fetch in set-up.",
+        )
+    cause = likely_cause(workspace, commands, paths, source, spoiled.output)
+    return Proof(ProofResult.STAYS_GREEN, plain(cause))
+
+
+def _set_up(workspace: Workspace, commit: str, branch: str) -> Shell:
+    workspace.check_out(commit, branch)
+    shell = workspace.shell(Log())
+    workspace.set_up(shell)
+    return shell
+
+
+def _run(shell: Shell, commands: Sequence[str]) -> Exit:
+    """The first command to fail, or all that they printed."""
+    outputs = []
+    for command in commands:
+        result = shell.granted(Access.to_run(command)).run(command)
+        if result.stopped:
+            raise Stopped
+        if not result.ok:
+            return result
+        outputs.append(result.output)
+    return Exit(0, "\n".join(outputs))
