@@ -1,12 +1,25 @@
 """The contents of rota.toml."""
 
+import posixpath
 import re
 from fnmatch import fnmatchcase
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, JsonValue, model_validator
+from pydantic import (
+    AfterValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+from pydantic_core import InitErrorDetails
 
 from lifecycle.limits import Limits, Seconds, Section
+
+_OUTSIDE = "name a path inside the repository, such as node_modules"
 
 
 def _valid_name(name: str) -> str:
@@ -21,10 +34,22 @@ def _valid_command(command: str) -> str:
     return command.strip()
 
 
-def _inside_worktree(path: str) -> str:
-    if path.startswith("/") or ".." in path.split("/") or path.strip("./") in ("", "git"):
-        raise ValueError("name a path inside the repository, such as node_modules")
-    return path.removeprefix("./").rstrip("/")
+def _is_inside(path: str) -> bool:
+    parts = path.split("/")
+    return parts[0] not in ("", ".", "..", ".git") and "\0" not in path
+
+
+def _relative_path(path: str) -> str:
+    if path.startswith("/") or not path.strip("./") or "\0" in path:
+        raise ValueError(_OUTSIDE)
+    return posixpath.normpath(path)
+
+
+def _folder_of_repository(path: str) -> str:
+    folder = posixpath.normpath(path)
+    if folder != "." and not _is_inside(folder):
+        raise ValueError("name a folder from the repository's root, such as services/cart")
+    return "" if folder == "." else folder
 
 
 def _on_the_machine(path: str) -> str:
@@ -64,6 +89,7 @@ Variable = Annotated[str, AfterValidator(_valid_variable)]
 Rate = Annotated[float, Field(ge=0, le=1e6)]
 Name = Annotated[str, AfterValidator(_valid_name)]
 Command = Annotated[str, AfterValidator(_valid_command)]
+RelativePath = Annotated[str, AfterValidator(_relative_path)]
 MachinePath = Annotated[str, AfterValidator(_on_the_machine)]
 Branch = Annotated[str, AfterValidator(lambda name: name.removeprefix("refs/heads/"))]
 
@@ -72,6 +98,13 @@ class ProjectSettings(Section):
     name: Name
     repo: str = Field(default=".", min_length=1)
     base: Branch = ""
+    folder: Annotated[str, AfterValidator(_folder_of_repository)] = ""
+    checkout: Argument = ""
+    """The user's own working copy. Unless it is given, it is found when the settings are stored."""
+
+    def from_root(self, path: str) -> str:
+        """A path that is relative to `folder`, as one from the repository's root."""
+        return posixpath.normpath(posixpath.join(self.folder, path))
 
 
 class Price(Section):
@@ -149,8 +182,11 @@ class GateSettings(Section):
 
 
 class WorkspaceSettings(Section):
+    model_config = ConfigDict(serialize_by_alias=True)
+
     setup: Command = ""
-    keep: list[Annotated[str, AfterValidator(_inside_worktree)]] = []
+    keep: list[RelativePath] = []
+    copied: list[RelativePath] = Field(default=[], alias="copy")  # `copy` is a method's name
 
 
 class SandboxSettings(Section):
@@ -218,6 +254,20 @@ class Settings(Section):
         default_factory=lambda: {"main": ModuleSettings()}, min_length=1
     )
 
+    @field_validator("workspace")
+    @classmethod
+    def _paths_stay_inside(cls, table: WorkspaceSettings, so_far: ValidationInfo) -> object:
+        project = so_far.data.get("project")
+        faults = [
+            InitErrorDetails(type="value_error", loc=(key, n), input=path, ctx={"error": _OUTSIDE})
+            for key, paths in (("keep", table.keep), ("copy", table.copied))
+            for n, path in enumerate(paths)
+            if project and not _is_inside(project.from_root(path))
+        ]
+        if faults:  # raised in this form, each names its key
+            raise ValidationError.from_exception_data("workspace", faults)
+        return table
+
     @model_validator(mode="after")
     def _agent_names_are_distinct(self) -> Self:
         for name in self.modules:
@@ -254,6 +304,14 @@ class Settings(Section):
             patterns = [self.project.base, "main", "master"]
         # Some file systems make Main and main one branch.
         return any(fnmatchcase(branch.lower(), pattern.lower()) for pattern in patterns)
+
+    @property
+    def kept_paths(self) -> list[str]:
+        return [self.project.from_root(path) for path in self.workspace.keep]
+
+    @property
+    def copied_paths(self) -> list[str]:
+        return [self.project.from_root(path) for path in self.workspace.copied]
 
     @property
     def gate_names(self) -> list[str]:

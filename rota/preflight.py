@@ -5,11 +5,10 @@ from pathlib import Path
 from drain import notifier
 from lifecycle.errors import BadInput
 from lifecycle.settings import Settings
-from rota import github
+from rota import checkouts, github
 from rota.project_file import ProjectFile
 from workshop.git import survey
 from workshop.sandbox import bubblewrap
-from workshop.sandbox.defaults import secrets_of_checkout
 
 
 def resolved(file: ProjectFile) -> Settings:
@@ -22,7 +21,7 @@ def resolved(file: ProjectFile) -> Settings:
         repo = survey.locate(settings.project.repo, file.path.parent)
     except BadInput as error:
         raise file.blame("project.repo", str(error)) from None
-    own_folders = {file.path.parent, *([Path(repo)] if repo.startswith("/") else [])}
+    checkout = checkouts.find(file, repo)
     if settings.forge.kind == "github":
         repo, settings = github.located(file, repo)
     try:
@@ -30,15 +29,13 @@ def resolved(file: ProjectFile) -> Settings:
     except BadInput as error:
         key = "project.base" if "has no branch" in str(error) else "project.repo"
         raise file.blame(key, str(error)) from None
-    project = settings.project.model_copy(update={"repo": repo, "base": base})
-    settings = _hiding_secrets_in(own_folders - {Path(repo)}, settings)
+    project = settings.project.model_copy(update={"repo": repo, "base": base, "checkout": checkout})
+    settings = _hiding(checkouts.secrets_beside(file, checkout), settings)
     return _with_real_target(settings.model_copy(update={"project": project}))
 
 
-def _hiding_secrets_in(folders: set[Path], settings: Settings) -> Settings:
-    """The sandbox itself knows of a checkout only if `project.repo` names it."""
+def _hiding(found: list[Path], settings: Settings) -> Settings:
     shown = {Path(path).expanduser() for path in settings.sandbox.readable}
-    found = [path for folder in sorted(folders) for path in secrets_of_checkout(folder)]
     hidden = [*settings.sandbox.hidden, *(str(path) for path in found if path not in shown)]
     walls = settings.sandbox.model_copy(update={"hidden": hidden})
     return settings.model_copy(update={"sandbox": walls})
@@ -59,6 +56,7 @@ def runnable(file: ProjectFile) -> Settings:
 
     coders.require_prices(file)
     settings = coders.with_template(file, resolved(file))
+    checkouts.require_paths(file, settings)
     for name, url in settings.notify.items():
         try:
             notifier.endpoint(url)

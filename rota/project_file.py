@@ -109,7 +109,7 @@ def _keys_under(model: Any, keys: Sequence[str]) -> list[str]:
         model = fields[key].annotation if fields else get_args(model)[-1]
         if type(None) in get_args(model):
             model = get_args(model)[0]
-    return list(model.model_fields)
+    return [field.alias or name for name, field in model.model_fields.items()]
 
 
 def _fault(path: Path, text: str, keys: Sequence[str], cause: str) -> str:

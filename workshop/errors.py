@@ -5,6 +5,10 @@ class WorkspaceError(Exception):
     """git, the disk or the set-up command failed."""
 
 
+class SetupFailed(WorkspaceError):
+    """A commit could not be made ready: `workspace.setup` failed, or its folder is missing."""
+
+
 class PushRejected(WorkspaceError):
     """The remote answered, and did not move the branch."""
 

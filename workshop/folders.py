@@ -60,6 +60,12 @@ class ProjectFolder:
         return self.path / "unsaved"
 
 
+def is_direct(root: Path, folder: Path) -> bool:
+    """Whether a folder below `root` is there, or can be made, with no link or file on the way."""
+    steps = (step for step in (folder, *folder.parents) if root in step.parents)
+    return not any(step.is_symlink() or (step.exists() and not step.is_dir()) for step in steps)
+
+
 def remove(path: Path) -> None:
     """Remove a file or a whole tree, including the read-only folders that builds leave."""
     if path.is_symlink() or not path.is_dir():

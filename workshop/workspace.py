@@ -1,18 +1,19 @@
 """All that one actor needs to work on one project, on this node."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
-from pathlib import Path
 from threading import Event
 from typing import Protocol, TypeVar
 
 from lifecycle.fleet import outage_delay
 from lifecycle.settings import Settings
 from lifecycle.text import clip, one_line
-from workshop.errors import CredentialsRejected, Outage, Stopped, WorkspaceError
-from workshop.folders import ProjectFolder
+from workshop import copies
+from workshop.checkout import Checkout, builds_an_environment
+from workshop.errors import CredentialsRejected, Outage, SetupFailed, Stopped, WorkspaceError
+from workshop.folders import ProjectFolder, is_direct, remove
 from workshop.forges import Forge
 from workshop.forges.github import GitHubForge
 from workshop.forges.local import LocalForge
@@ -27,8 +28,13 @@ from workshop.processes.strays import MARK
 from workshop.sandbox import Sandbox
 from workshop.sandbox.access import Access
 from workshop.sandbox.bubblewrap import wanted
+from workshop.sandbox.mount_points import MountPoints
 
 T = TypeVar("T")
+_READ_ONLY = (
+    "\nYour own environment is read-only in the sandbox. To have set-up build one for each task,"
+    " make it create the environment, and name that in workspace.keep."
+)
 
 
 class ActorHooks(Protocol):
@@ -87,45 +93,98 @@ class Workspace:
         return LocalForge(self.clone.remote)
 
     @cached_property
+    def checkout(self) -> Checkout | None:
+        return Checkout.of(self.settings)
+
+    @cached_property
     def sandbox(self) -> Sandbox | None:
         if not wanted(self.settings.sandbox):
             return None
-        worktree, repo = self.worktree, self.settings.project.repo
+        worktree, checkout = self.worktree, self.checkout
         return Sandbox(
-            self.settings.sandbox,
+            self.settings,
             files=worktree.files,
+            points=self._mount_points,
             scratch=worktree.scratch,
             objects=self.clone.path / "objects",
             private=worktree.private,
             caches=worktree.path / "caches",
-            checkout=Path(repo) if repo.startswith("/") else None,
+            checkout=checkout,
+            environments=checkout.environments(self.settings.project.folder) if checkout else (),
         )
 
+    @property
+    def _mount_points(self) -> MountPoints:
+        return MountPoints(self.worktree.files, self.worktree.path / "mount-points.json")
+
     def shell(self, log: Log, heartbeat: Callable[[], None] = lambda: None) -> Shell:
+        if checkout := self.checkout:
+            log.also_mask(copies.secrets_in(checkout.path / p for p in self.settings.copied_paths))
+        folder = self.worktree.files / self.settings.project.folder
         timeout = self.settings.limits.attempt_timeout
-        return Shell(self.worktree.files, log, self.stop, timeout, heartbeat, self.sandbox)
+        return Shell(folder, log, self.stop, timeout, heartbeat, self.sandbox)
 
     def target_tip(self, just_listed: Mapping[str, str] | None = None) -> tuple[str, bool]:
         target, base = self.settings.merge.into, self.settings.project.base
         return self.retry_outages(lambda: self.clone.target_tip(target, base, just_listed))
 
     def check_out(self, commit: str, branch: str, keep: Sequence[str] | None = ()) -> None:
+        self._mount_points.clear()
         lfs.follow_repository(self.clone)
         source = Source.of_base(self.clone, self.settings.project.base)
         self.retry_outages(lambda: self.worktree.check_out(commit, branch, keep))
         self.retry_outages(lambda: self.worktree.fill_submodules(commit, source))
 
+    def copy_in(self, commit: str) -> list[str]:
+        """After `check_out`. Returns the paths that were copied, which must never land."""
+        paths, checkout = self.settings.copied_paths, self.checkout
+        if checkout and self.sandbox and not builds_an_environment(self.settings):
+            paths += checkout.install_metadata()
+        if paths:
+            git = self.clone.git.with_variables(GIT_LITERAL_PATHSPECS="1")
+            tracked = git("ls-tree", "-z", "--name-only", commit, "--", *paths).split("\0")
+            paths = [path for path in dict.fromkeys(paths) if path not in tracked]
+        for path in paths:
+            copies.copy_in(checkout.path if checkout else None, self.worktree.files, path)
+        return paths
+
     def set_up(self, shell: Shell) -> None:
-        command = self.settings.workspace.setup
+        """Raises SetupFailed, and even then leaves a folder in which a coder can start."""
+        command, folder = self.settings.workspace.setup, shell.folder
+        if not (is_direct(self.worktree.files, folder) and folder.is_dir()):
+            if is_direct(self.worktree.files, folder.parent):
+                remove(folder)
+                folder.mkdir(parents=True)
+            raise SetupFailed(f"project.folder: there is no folder {self.settings.project.folder}")
         if not command:
             return
+        if sandbox := shell.sandbox:  # one that the command does not name, it may be about to make
+            named = [path for path in sandbox.environments if f"{path.name}/bin/" in command]
+            shell = replace(shell, sandbox=replace(sandbox, environments=named))
         shell.log.note(f"set-up: {command}")
         result = shell.granted(Access(network=True) | Access.to_run(command)).run(command)
         if result.stopped:
             raise Stopped
         if not result.ok:
             output = clip(result.output, 4000)
-            raise WorkspaceError(f"workspace.setup `{command}` {result.described}:\n{output}")
+            hint = _READ_ONLY if sandbox and "Read-only file system" in output else ""
+            raise SetupFailed(f"workspace.setup `{command}` {result.described}:\n{output}{hint}")
+
+    def check_out_for_gate(self, commit: str, branch: str) -> Shell:
+        """A clean checkout of a commit, with its copies and set-up, and nothing of another task's.
+
+        Give the shell to `qa.run_commands`. It serves until the next checkout, and the files under
+        `worktree.files` may be edited in between. Raises SetupFailed, whoever is at fault.
+        """
+        self.check_out(commit, branch)
+        self.copy_in(commit)
+        shell = self.shell(Log())
+        self.set_up(shell)
+        return shell
+
+    def fork_point(self, commit: str) -> str:
+        """The target's newest commit that this one builds on: itself, if it has landed."""
+        return self.clone.git("merge-base", commit, self.target_tip()[0])
 
     def retry_outages(self, action: Callable[[], T]) -> T:
         """Wait out outages, however long they last, and show that we do."""

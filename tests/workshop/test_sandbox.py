@@ -257,7 +257,7 @@ def test_without_a_working_bubblewrap_require_refuses_and_auto_warns(project, ho
 def test_the_checkouts_secrets_are_hidden_when_the_repository_is_named_by_url(project, repo):
     project.configure({"project.repo": f"file://{repo.path}"})
     settings = preflight.runnable(find_project_file(project.folder))
-    assert str(project.folder / ".env") in settings.sandbox.hidden
+    assert settings.project.checkout == str(repo.path)
 
 
 def test_passwords_inside_urls_and_headers_are_masked(workspace, monkeypatch):

@@ -88,7 +88,8 @@ class _Client:
         greeting = await agent.initialize(acp.PROTOCOL_VERSION)
         self.greeted = True
         self.name = greeting.agent_info.name if greeting.agent_info else self.name
-        session = await agent.new_session(cwd=str(self.job.shell.folder))
+        shell = self.job.shell
+        session = await agent.new_session(cwd=str((shell.sandbox or shell).folder))
         if self.settings.model:
             choices = [o for o in session.config_options or [] if o.category == "model"]
             if not choices:

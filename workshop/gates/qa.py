@@ -4,13 +4,39 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lifecycle.work import Ruling, Verdict
-from workshop.errors import Stopped
+from workshop.errors import SetupFailed, Stopped
 from workshop.gates.failing import Failures
-from workshop.processes.log import Log
+from workshop.processes.shell import Shell
 from workshop.sandbox.access import Access
 from workshop.workspace import Workspace
 
 _FINDINGS_LIMIT = 8000
+
+
+@dataclass(frozen=True)
+class Failure:
+    command: str
+    findings: str
+    unrunnable: bool
+    """The shell found no such program."""
+
+
+def run_commands(shell: Shell, commands: Sequence[str]) -> Failure | None:
+    """Run each in turn, up to the first that fails. None if all pass.
+
+    The shell comes from `Workspace.check_out_for_gate`, and may be used again.
+    """
+    for command in commands:
+        failures = Failures()
+        shell.log.reader = failures.read
+        result = shell.granted(Access.to_run(command)).run(command)
+        if result.stopped:
+            raise Stopped
+        if not result.ok:
+            output = failures.digest(result.output, _FINDINGS_LIMIT)
+            findings = shell.log.mask(f"QA: `{command}` {result.described}.\n{output}".strip())
+            return Failure(command, findings, result.unrunnable)
+    return None
 
 
 @dataclass(frozen=True)
@@ -20,22 +46,30 @@ class QaGate:
     name: str = "qa"
 
     def judge(self, workspace: Workspace, commit: str, branch: str) -> Verdict:
+        """Raises SetupFailed if set-up fails without the change too."""
         tree = workspace.clone.tree_of(commit)
-        workspace.check_out(commit, branch, workspace.settings.workspace.keep)
-        shell = workspace.shell(Log())
-        workspace.set_up(shell)
+        shell = _set_up(workspace, commit, branch)
+        if isinstance(shell, SetupFailed):
+            findings = f"QA: set-up works without this change, and fails with it. {shell}"
+            return Verdict(self.name, Ruling.REJECTED, commit, tree, findings)
         every = tuple(dict.fromkeys(filter(None, [*self.commands, *self.checks])))
-        for command in every:
-            failures = Failures()
-            shell.log.reader = failures.read
-            result = shell.granted(Access.to_run(command)).run(command)
-            if result.stopped:
-                raise Stopped
-            if not result.ok:
-                # A check may name a script that the task was to write; QA's program must exist.
-                broken = result.unrunnable and command in self.commands
-                output = failures.digest(result.output, _FINDINGS_LIMIT)
-                findings = shell.log.mask(f"QA: `{command}` {result.described}.\n{output}".strip())
-                ruling = Ruling.ERROR if broken else Ruling.REJECTED
-                return Verdict(self.name, ruling, commit, tree, findings)
+        if failure := run_commands(shell, every):
+            # A check may name a script that the task was to write; QA's program must exist.
+            broken = failure.unrunnable and failure.command in self.commands
+            ruling = Ruling.ERROR if broken else Ruling.REJECTED
+            return Verdict(self.name, ruling, commit, tree, failure.findings)
         return Verdict(self.name, Ruling.PASSED, commit, tree, commands=every)
+
+
+def _set_up(workspace: Workspace, commit: str, branch: str) -> Shell | SetupFailed:
+    """A failure is returned if it is the change's, and raised if it is the target's."""
+    try:
+        return workspace.check_out_for_gate(commit, branch)
+    except SetupFailed:
+        if (before := workspace.fork_point(commit)) == commit:
+            raise
+    workspace.check_out_for_gate(before, workspace.settings.merge.into)
+    try:
+        return workspace.check_out_for_gate(commit, branch)  # a download may have failed just once
+    except SetupFailed as failure:
+        return failure

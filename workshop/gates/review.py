@@ -73,7 +73,7 @@ class ReviewGate:
         )
 
     def _ask(self, workspace: Workspace, commit: str, branch: str, prompt: str) -> Report:
-        workspace.check_out(commit, branch, workspace.settings.workspace.keep)
+        workspace.check_out(commit, branch)
         shell = workspace.shell(Log()).granted(Access(read_only=True))
         coder = self.settings.coder or workspace.settings.coder_of(self.task.module)
         variables = {"ROTA_TASK_ID": self.task.id, "ROTA_TASK_TITLE": self.task.title}

@@ -1,7 +1,11 @@
 """Making a worktree ready for a coder."""
 
+from pathlib import PurePosixPath
+
 from lifecycle.text import clip, plain
 from lifecycle.work import Assignment
+from workshop.errors import SetupFailed
+from workshop.folders import remove
 from workshop.git.clone import commit_message
 from workshop.processes.shell import Shell
 from workshop.workspace import Workspace
@@ -13,19 +17,52 @@ def prepare(
     workspace: Workspace, assignment: Assignment, parent: str, start: str, shell: Shell
 ) -> str:
     """Check out `start` and set it up. Returns findings for the coder, if there are any."""
-    settings = assignment.settings.workspace
-    keep = None if assignment.is_correction else settings.keep
-    workspace.check_out(start, assignment.branch, keep)
-    workspace.set_up(shell)
-    set_up = bool(settings.setup or settings.keep)
+    settings, branch, findings = assignment.settings, assignment.branch, ""
+    workspace.check_out(start, branch, None if assignment.is_correction else settings.kept_paths)
+    copied = workspace.copy_in(start)
+    try:
+        workspace.set_up(shell)
+    except SetupFailed:
+        findings = _set_up_afresh(workspace, branch, parent, start, shell)
+    set_up = bool(settings.workspace.setup or settings.workspace.keep or copied)
     message = commit_message(assignment.task)
     workspace.worktree.begin(assignment.attempt, message, parent, start, set_up=set_up)
+    return findings
+
+
+def _set_up_afresh(workspace: Workspace, branch: str, parent: str, start: str, shell: Shell) -> str:
+    """Find whose fault it was: an earlier task's leavings, the target's, or this task's work."""
+    if workspace.sandbox:
+        remove(workspace.sandbox.caches)
+    workspace.check_out(parent, branch)
+    workspace.copy_in(parent)
+    workspace.set_up(shell)
+    if start == parent:
+        return ""
+    workspace.check_out(start, branch, None)  # what was just installed is of use to the coder
+    workspace.copy_in(start)
+    try:
+        workspace.set_up(shell)
+    except SetupFailed as failure:
+        return f"Set-up works without your earlier work, and fails with it. Mend that. {failure}"
     return ""
 
 
 def agents_md(workspace: Workspace, commit: str) -> str:
-    order = f"{commit}:AGENTS.md\n".encode()
+    """The root's, then those on the way down to `project.folder`."""
+    folder = PurePosixPath(workspace.settings.project.folder)
+    paths = [place / "AGENTS.md" for place in (*reversed(folder.parents), folder)]
+    texts = {path: text for path in paths if (text := _read(workspace, commit, path))}
+    most = _MOST_AGENTS_MD // max(len(texts), 1)
+    return "\n\n".join(
+        (f"From {path}:\n\n" if folder.parts else "") + clip(text, most)
+        for path, text in texts.items()
+    )
+
+
+def _read(workspace: Workspace, commit: str, path: PurePosixPath) -> str:
+    order = f"{commit}:{path}\n".encode()
     git = workspace.clone.git
     found = git.run("cat-file", "--batch=%(objecttype)", "--follow-symlinks", stdin=order)
     kind, _, text = found.stdout.decode("utf-8", errors="replace").partition("\n")
-    return clip(plain(text).lstrip("\ufeff"), _MOST_AGENTS_MD) if kind == "blob" else ""
+    return plain(text).lstrip("\ufeff") if kind == "blob" else ""

@@ -3,19 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 
-from lifecycle.settings import SandboxSettings
+from lifecycle.settings import SandboxSettings, Settings
+from workshop.checkout import Checkout
 from workshop.processes.environment import command_environment, is_secret_name
 from workshop.sandbox import bubblewrap, defaults
 from workshop.sandbox.access import Access
+from workshop.sandbox.mount_points import MountPoints
 from workshop.sandbox.mounts import Mounts
 
 
 @dataclass(frozen=True)
 class Sandbox:
-    settings: SandboxSettings
+    project: Settings
     files: Path
+    points: MountPoints
     scratch: Path
     objects: Path
     """The clone's, which git in the worktree borrows."""
@@ -23,8 +27,24 @@ class Sandbox:
     """Holds the home and temp folders of one task."""
     caches: Path
     """Outlives the task."""
-    checkout: Path | None
-    """The user's own, if it is on this machine."""
+    checkout: Checkout | None
+    """The user's own, if it is on this machine. The task's files take its place."""
+    environments: Sequence[Path] = ()
+    """The checkout's, to be shown even if they are not active."""
+
+    @property
+    def settings(self) -> SandboxSettings:
+        return self.project.sandbox
+
+    @property
+    def root(self) -> Path:
+        """Where commands find the task's files."""
+        return self.checkout.path if self.checkout else self.files
+
+    @property
+    def folder(self) -> Path:
+        """Where commands start."""
+        return self.root / self.project.project.folder
 
     def environment(self, access: Access) -> dict[str, str]:
         named = (*self.settings.pass_env, *access.variables)
@@ -37,31 +57,37 @@ class Sandbox:
         return {**allowed, "HOME": str(Path.home()), "TMPDIR": "/tmp"}
 
     def around(self, command: Sequence[str], access: Access) -> list[str]:
-        start = ["--chdir", str(self.files), "--", *command]
+        start = ["--chdir", str(self.folder), "--", *command]
         network = access.network or self.settings.qa_network
         return bubblewrap.command([*self._mounts(access).arguments(), *start], network=network)
 
     def _mounts(self, access: Access) -> Mounts:
         """Of two rules for one path, the later wins. A rule for a deeper path wins over both."""
-        mounts, home = Mounts(), Path.home()
+        mounts, home = Mounts(self.points, read_only=access.read_only), Path.home()
         mounts.hide(*defaults.SHARED_FOLDERS)
         mounts.replace(Path("/tmp"), self.private / "tmp")
         if home != Path("/"):
             mounts.replace(home, self.private / "home")
             mounts.show_entries(home.glob("[!.]*"))
         mounts.reveal(*defaults.toolchains(), *defaults.installations(access.programs))
-        for number, cache_folder in enumerate(defaults.caches()):
-            mounts.replace(cache_folder, self.caches / str(number))
-        mounts.hide(*defaults.secrets(self.checkout))
+        interpreters = [str(environment / "bin" / "python") for environment in self.environments]
+        mounts.reveal(*self.environments, *defaults.installations(interpreters))
+        for name in defaults.CACHES:
+            mounts.replace(home / name, self.caches / name)
+        mounts.hide(*defaults.secrets(), *([self.checkout.git_folder] if self.checkout else []))
         mounts.show(*access.shared, writable=True)
         for number, folder in enumerate(access.private):
             mounts.replace(folder, self.private / f"own-{number}")
         mounts.show(*access.readable, *_paths(self.settings.readable))
         mounts.show(*_paths(self.settings.writable), writable=True, create=True)
-        mounts.hide(*access.hidden, *_paths(self.settings.hidden))
+        mounts.hide(*access.hidden, blank=True)
+        mounts.hide(*_paths(self.settings.hidden))
         mounts.show(self.objects)
         mounts.show(self.scratch, writable=True)
-        mounts.show(self.files, writable=not access.read_only)
+        if self.checkout is None:
+            mounts.put_worktree(self.files, lambda _: False)
+        for checkout in self.checkout.with_siblings if self.checkout else []:
+            mounts.put_worktree(checkout.path, partial(checkout.lends, settings=self.project))
         return mounts
 
     def backing(self, folder: Path, access: Access) -> Path:

@@ -32,8 +32,7 @@ _TOOLCHAINS = """
     .dotnet .nix-profile .config/go/env .local/share/uv/python .local/share/uv/tools
     .local/share/pipx .local/share/pypoetry .local/share/mise .local/share/fnm
 """.split()
-# Add at the end: a cache's folder is named for its place in this list.
-_CACHES = """
+CACHES = """
     .cache .npm .yarn .local/share/pnpm/store .cargo/registry .cargo/git go/pkg .m2/repository
     .gradle .gem .bundle .hex .mix .nuget
 """.split()
@@ -74,23 +73,14 @@ def installations(programs: Iterable[str]) -> Iterator[Path]:
             yield from (parent for parent in place.parents if parent.name == "node_modules")
 
 
-def caches() -> list[Path]:
-    return [Path.home() / name for name in _CACHES]
-
-
-def secrets(checkout: Path | None) -> list[Path]:
+def secrets() -> list[Path]:
     return [
         rota_home(),
         default_home(),
         *(Path.home() / name for name in _SECRETS),
         *map(Path, _SYSTEM_SECRETS),
         *_named_by(_NAMES_A_SECRET),
-        *(secrets_of_checkout(checkout) if checkout else []),
     ]
-
-
-def secrets_of_checkout(checkout: Path) -> list[Path]:
-    return [checkout / ".git" / "config", checkout / ".env"]
 
 
 def _installation(folder: Path) -> list[Path]:

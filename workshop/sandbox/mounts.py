@@ -1,12 +1,13 @@
 """A view of the file system, stated as rules on paths and turned into bubblewrap's arguments."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
 from workshop.folders import remove
+from workshop.sandbox.mount_points import MountPoints
 
 _MOST_LINKS = 40
 
@@ -15,8 +16,14 @@ class _Kind(Enum):
     READ = auto()
     WRITE = auto()
     HIDE = auto()
+    BLANK = auto()
     REPLACE = auto()
     LINK = auto()
+    WORKTREE = auto()
+
+
+_SHOWING = (_Kind.READ, _Kind.WRITE)
+_HIDING = (_Kind.HIDE, _Kind.BLANK)
 
 
 @dataclass(frozen=True)
@@ -28,8 +35,11 @@ class _Rule:
 class Mounts:
     """Rules are on real paths, so nothing that is hidden shows through under a second name."""
 
-    def __init__(self) -> None:
+    def __init__(self, points: MountPoints, *, read_only: bool) -> None:
         self._rules: dict[Path, _Rule] = {}
+        self._points = points
+        self._read_only = read_only
+        self._lenders: dict[Path, Callable[[Path], bool]] = {}
 
     def show(self, *paths: Path, writable: bool = False, create: bool = False) -> None:
         for path in paths:
@@ -53,28 +63,55 @@ class Mounts:
             elif entry.is_dir() or entry.is_file():
                 self.reveal(entry)
 
-    def hide(self, *paths: Path) -> None:
+    def hide(self, *paths: Path, blank: bool = False) -> None:
+        """A folder is empty. A file can't be opened, or if `blank`, is empty and forgets writes."""
         for path in filter(os.path.exists, paths):
             real = path.resolve()
-            self._rules[real] = _Rule(_Kind.HIDE, real)
+            self._rules[real] = _Rule(_Kind.BLANK if blank else _Kind.HIDE, real)
 
     def replace(self, path: Path, by: Path) -> None:
         by.mkdir(parents=True, exist_ok=True)
         self._rules[self._follow(path)] = _Rule(_Kind.REPLACE, by)
 
+    def put_worktree(self, path: Path, lends: Callable[[Path], bool]) -> None:
+        """Of the paths that are shown below this one, only those that it `lends` stay."""
+        self._rules[self._follow(path)] = _Rule(_Kind.WORKTREE, self._points.files)
+        self._lenders[path.resolve()] = lends
+
     def arguments(self) -> list[str]:
         """Also clears the way for each mount, so call it only while nothing runs inside."""
         made: dict[Path, _Rule] = {Path("/"): _Rule(_Kind.READ, Path("/"))}
         words: list[str | Path] = []
+        self._points.clear()
         for path, rule in sorted(self._rules.items()):
             within = next((parent for parent in path.parents if parent in made), None)
             if within is None or not _is_needed(path, rule, made[within]):
                 continue
             if made[within].kind is _Kind.REPLACE:
                 _clear_the_way(made[within].source, path.relative_to(within))
+            elif made[within].kind is _Kind.WORKTREE:
+                if not (lent := self._among_files(path, rule, within)):
+                    continue
+                rule = lent
             made[path] = rule
-            words += _words(path, rule)
+            words += _words(path, rule, self._read_only)
         return [str(word) for word in words]
+
+    def _among_files(self, path: Path, rule: _Rule, root: Path) -> _Rule | None:
+        """The rule as it applies inside the worktree, with its mount point made."""
+        if rule.kind is _Kind.LINK:  # git would record a link, so mount what it leads to
+            target = path.resolve()
+            inner = [r.kind for p, r in self._rules.items() if p.is_relative_to(target)]
+            rule = self._rules.get(target, rule)
+            if rule.kind not in _SHOWING or not {*_HIDING, _Kind.REPLACE}.isdisjoint(inner):
+                return None
+        if rule.kind in _SHOWING:
+            for each in (path, rule.source):
+                owner = next((parent for parent in each.parents if parent in self._lenders), None)
+                if owner and not self._lenders[owner](each):
+                    return None
+        made = self._points.make(path.relative_to(root), folder=rule.source.is_dir())
+        return rule if made else None
 
     def _follow(self, path: Path) -> Path:
         """The real path. The links on the way to it will be there inside too."""
@@ -91,22 +128,30 @@ class Mounts:
 
 
 def _is_needed(path: Path, rule: _Rule, around: _Rule) -> bool:
-    covered = around.kind in (_Kind.HIDE, _Kind.REPLACE)
+    covered = around.kind not in _SHOWING
     match rule.kind:
         case _Kind.LINK:
             return covered
-        case _Kind.HIDE:
+        case _Kind.HIDE | _Kind.BLANK:
             return not covered
+        case _Kind.WORKTREE:
+            return True
         case _Kind.REPLACE:
             return covered or os.path.isdir(path)
         case _:
             return rule.kind is not around.kind
 
 
-def _words(path: Path, rule: _Rule) -> list[str | Path]:
+def _words(path: Path, rule: _Rule, read_only: bool) -> list[str | Path]:
     match rule.kind:
+        case _Kind.HIDE | _Kind.BLANK if path.is_dir():
+            return ["--tmpfs", path]
         case _Kind.HIDE:
-            return ["--tmpfs", path] if path.is_dir() else ["--dev-bind", os.devnull, path]
+            return ["--ro-bind", os.devnull, path]  # this kind of mount opens no device
+        case _Kind.BLANK:
+            return ["--dev-bind", os.devnull, path]
+        case _Kind.WORKTREE if read_only:
+            return ["--ro-bind", rule.source, path]
         case _Kind.LINK:
             return ["--symlink", rule.source, path]
         case _Kind.READ:

@@ -120,9 +120,8 @@ class Toolbox:
                 remove(order)
                 order.write_text(json.dumps({**arguments.model_dump(), "most": MAX_OUTPUT - 200}))
                 script = _FILE_TOOL.read_text()  # Rota's own files may be hidden in the sandbox
-                return self._run(
-                    shlex.join([sys.executable, "-I", "-S", "-c", script]), stdin=order
-                )
+                python = str(Path(sys.executable).resolve())  # and so may its environment
+                return self._run(shlex.join([python, "-I", "-S", "-c", script]), stdin=order)
 
     def _run(self, command: str, seconds: float = 600, stdin: Path | None = None) -> str | Report:
         timeout = max(min(seconds, self._deadline - time.monotonic()), 0.1)
