@@ -24,9 +24,11 @@ def prepare(
         workspace.set_up(shell)
     except SetupFailed:
         findings = _set_up_afresh(workspace, branch, parent, start, shell)
-    set_up = bool(settings.workspace.setup or settings.workspace.keep or copied)
+    set_up = bool(settings.workspace.setup or settings.workspace.keep)
     message = commit_message(assignment.task)
-    workspace.worktree.begin(assignment.attempt, message, parent, start, set_up=set_up)
+    workspace.worktree.begin(
+        assignment.attempt, message, parent, start, set_up=set_up, never=copied
+    )
     return findings
 
 
