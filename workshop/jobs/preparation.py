@@ -23,6 +23,8 @@ def prepare(
     try:
         workspace.set_up(shell)
     except SetupFailed:
+        if start == parent and not (settings.workspace.keep or workspace.sandbox):
+            raise  # no task has left anything here
         findings = _set_up_afresh(workspace, branch, parent, start, shell)
     set_up = bool(settings.workspace.setup or settings.workspace.keep)
     message = commit_message(assignment.task)
