@@ -8,18 +8,16 @@ from pathlib import Path
 
 from lifecycle.errors import RotaError
 from lifecycle.settings import CoderSettings, Settings
-from lifecycle.text import clip
-from lifecycle.work import Ruling
 from persistence.writes import projects
 from rota import coders, preflight
 from rota.connection import Connection
 from rota.fleet import Fleet
 from rota.project_file import find_project_file
+from rota.qa_checks import qa_findings
+from rota.sandbox_checks import sandbox_findings
 from workshop.errors import Outage, WorkspaceError
-from workshop.gates.qa import QaGate
 from workshop.git import survey
 from workshop.jobs import probe
-from workshop.sandbox import bubblewrap
 from workshop.workspace import Workspace
 
 
@@ -53,6 +51,8 @@ def examine(folder: Path, *, smoke: bool = False) -> Iterator[Check]:
             yield Check("database", Health.FAILED, str(error))
             return
         yield Check("database", Health.OK, "reached, and its schema is current")
+        for health, detail in sandbox_findings(settings):
+            yield Check("sandbox", Health(health), detail)
         with probe.trial_workspace(slug, settings) as workspace:
             try:
                 yield from _try_the_target(workspace)
@@ -74,18 +74,11 @@ def _try_the_target(workspace: Workspace) -> Iterator[Check]:
         yield Check(
             "forge", Health.OK, f"{settings.forge.repository}: {settings.merge.into} takes {pace}"
         )
-    verdict = QaGate(settings.qa_commands()).judge(workspace, tip, branch)
-    findings = clip(verdict.findings, 1500)
-    if verdict.ruling is Ruling.PASSED:
-        yield Check("QA", Health.OK, f"passes on {branch}")
-    elif verdict.ruling is Ruling.REJECTED:
-        red = f"already red on {branch}, so only a task that turns it green can land"
-        yield Check("QA", Health.WARNING, f"{red}\n{findings}")
-    else:
-        yield Check("QA", Health.FAILED, findings)
+    for health, detail in qa_findings(workspace, tip, branch):
+        yield Check("QA", Health(health), detail)
+    workspace.check_out(tip, branch)
     for key, coder in coders.by_key(settings).items():
         yield _check_coder(key, coder, workspace, branch)
-    yield _check_sandbox(settings)
 
 
 def _check_coder(key: str, coder: CoderSettings, workspace: Workspace, branch: str) -> Check:
@@ -96,14 +89,6 @@ def _check_coder(key: str, coder: CoderSettings, workspace: Workspace, branch: s
     if problem := coders.login_problem(coder, workspace):
         return Check(key, Health.WARNING, f"{problem}\n{coders.described(coder)}")
     return Check(key, Health.OK, coders.described(coder))
-
-
-def _check_sandbox(settings: Settings) -> Check:
-    if settings.sandbox.mode == "off":
-        return Check("sandbox", Health.OK, "off: coders and tests run with all your rights")
-    if cause := bubblewrap.unavailable():
-        return Check("sandbox", Health.WARNING, f"none: {cause}")
-    return Check("sandbox", Health.OK, "bubblewrap works")
 
 
 def _smoke(fleet: Fleet, settings: Settings) -> Iterator[Check]:

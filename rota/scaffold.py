@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 
 from jinja2 import StrictUndefined, Template
@@ -10,38 +10,12 @@ from pydantic import ValidationError
 
 from lifecycle.errors import BadInput, Refused, RotaError
 from lifecycle.settings import CoderSettings, MergeSettings
+from rota import toolchains
 from rota.project_file import FILE_NAME, default_name
+from rota.toolchains.folder import Folder, Guess
 from workshop.git import survey
 
 _TEMPLATE = Path(__file__).with_name("rota.toml.jinja")
-
-
-@dataclass(frozen=True)
-class Guess:
-    qa: str = ""
-    setup: str = ""
-    keep: tuple[str, ...] = ()
-
-
-# The first row whose files all exist wins.
-_GUESSES = (
-    (("uv.lock",), Guess("uv run pytest -q", "uv sync", (".venv",))),
-    (("poetry.lock",), Guess("poetry run pytest -q", "poetry install")),
-    (("Cargo.toml",), Guess("cargo test", keep=("target",))),
-    (("go.mod",), Guess("go test ./...")),
-    (("pyproject.toml",), Guess("pytest -q")),
-    (("setup.py",), Guess("pytest -q")),
-    (("pytest.ini",), Guess("pytest -q")),
-    (("pnpm-lock.yaml",), Guess("pnpm test", "pnpm install --frozen-lockfile", ("node_modules",))),
-    (("yarn.lock",), Guess("yarn test", "yarn install --frozen-lockfile", ("node_modules",))),
-    (("package-lock.json",), Guess("npm test", "npm ci", ("node_modules",))),
-    (("package.json",), Guess("npm test", "npm install", ("node_modules",))),
-    (("pom.xml",), Guess("mvn -B test")),
-    (("gradlew",), Guess("./gradlew test")),
-    (("Gemfile", "spec"), Guess("bundle exec rspec", "bundle install")),
-    (("Gemfile", "Rakefile"), Guess("bundle exec rake test", "bundle install")),
-    (("mix.exs",), Guess("mix test", "mix deps.get")),
-)
 
 
 # What `rota init --coder` takes, and the keys that each stands for.
@@ -74,15 +48,15 @@ def coder_keys(name: str, command: str, model: str) -> dict[str, str]:
     return keys
 
 
-def guess(repo: Path) -> Guess:
-    for files, found in _GUESSES:
-        if all((repo / name).exists() for name in files):
-            return found
-    makefile = repo / "Makefile"
-    if makefile.is_file() and b"\ntest:" in b"\n" + makefile.read_bytes():
-        return Guess("make test")
-    patterns = ("test_*.py", "*/test_*.py", "*_test.py", "*/*_test.py")
-    return Guess("pytest -q" if any(any(repo.glob(pattern)) for pattern in patterns) else "")
+def _choose(folder: Folder, qa: str) -> Guess:
+    found = toolchains.guess_in(folder, own_qa=True) if qa else toolchains.guess(folder)
+    missing = [program for program in found.programs if not shutil.which(program)]
+    if missing and found.qa and not qa:
+        raise Refused(
+            f"this project's tests need {' and '.join(missing)}, which is not on PATH. Install it "
+            "and run `rota init` again, or give a command with --qa"
+        )
+    return Guess(qa, folder=found.folder) if missing else replace(found, qa=qa or found.qa)
 
 
 def write_project_file(folder: Path, coder: dict[str, str], qa: str = "") -> tuple[Path, Guess]:
@@ -93,8 +67,7 @@ def write_project_file(folder: Path, coder: dict[str, str], qa: str = "") -> tup
     survey.git_version()
     repo = survey.locate(".", path.parent)
     base = survey.resolve_base(repo, "", MergeSettings().into)
-    guessed = guess(Path(repo))
-    chosen = Guess(qa or guessed.qa, guessed.setup, guessed.keep)
+    chosen = _choose(Folder.of(Path(repo), path.parent, base), qa)
     text = Template(
         _TEMPLATE.read_text(encoding="utf-8"),
         undefined=StrictUndefined,

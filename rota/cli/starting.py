@@ -52,6 +52,10 @@ def init(
     path, chosen = scaffold.write_project_file(Path.cwd(), keys, qa)
     say(f"Wrote {path}.")
     say(f"QA command: {chosen.qa}" if chosen.qa else "No tests found: set gates.qa.command in it.")
+    if chosen.setup:
+        say(f"Set-up: {chosen.setup}")
+    if chosen.folder:
+        say(f"Coders and QA run in {chosen.folder}.")
     if keys["kind"] == "command" and not command:
         say("Set coder.command in it, or give each task a `command`.")
     else:
@@ -66,7 +70,7 @@ def doctor(
         bool, Option("--smoke", help="Also clone, check out and push on every node.")
     ] = False,
 ) -> None:
-    """Check all that a run needs. It runs the QA command once.
+    """Check all that a run needs. It runs QA, and again on spoiled source, where it must fail.
 
     Example: rota doctor --smoke
     """

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from lifecycle.proof import Proof, ProofResult
 from lifecycle.text import clip, plain
 from workshop import spoiling
-from workshop.errors import Outage, Stopped, WorkspaceError
+from workshop.errors import Outage, SetupFailed, Stopped, WorkspaceError
 from workshop.jobs.blind_qa import likely_cause
-from workshop.processes.log import Log
 from workshop.processes.shell import Exit, Shell
 from workshop.sandbox.access import Access
 from workshop.workspace import Workspace
@@ -42,22 +41,24 @@ def _prove(workspace: Workspace, commit: str, branch: str, known_green: bool) ->
     settings = workspace.settings
     commands = without_linters(settings.qa_commands())
     paths = list(spoiling.files_of(workspace.clone, commit))
-    source = spoiling.source_among(paths, "", [*commands, settings.workspace.setup])
+    source = spoiling.source_among(
+        paths, settings.project.folder, [*commands, settings.workspace.setup]
+    )
     if not source:
         return Proof(ProofResult.UNKNOWN, "no source was found in a language that Rota can spoil")
     bad_commit = spoiling.spoil_commit(workspace.clone, commit, source)
     try:
         # Spoiled before set-up, which may copy or build the source.
-        shell, set_up_noticed = _set_up(workspace, bad_commit, branch), False
-    except WorkspaceError:
-        shell, set_up_noticed = _set_up(workspace, commit, branch), True
+        shell, set_up_noticed = workspace.check_out_for_gate(bad_commit, branch), False
+    except SetupFailed:
+        shell, set_up_noticed = workspace.check_out_for_gate(commit, branch), True
         spoiling.spoil_checkout(workspace.worktree.files, source)
     spoiled = _run(shell, commands)
     # The sound run is last: with no sandbox, it replaces what the spoiled one installed anywhere.
     if not (workspace.sandbox and (known_green or spoiled.ok)):
-        sound = _run(_set_up(workspace, commit, branch), commands)
+        sound = _run(workspace.check_out_for_gate(commit, branch), commands)
         if not (sound.ok or spoiled.ok):
-            return Proof(ProofResult.UNKNOWN, f"QA is red on {branch} before anything is spoiled")
+            return Proof(ProofResult.UNKNOWN, "QA is red before anything is spoiled")
     if not spoiled.ok:
         return Proof(ProofResult.CAN_FAIL)
     if set_up_noticed:
@@ -68,13 +69,6 @@ def _prove(workspace: Workspace, commit: str, branch: str, known_green: bool) ->
         )
     cause = likely_cause(workspace, commands, paths, source, spoiled.output)
     return Proof(ProofResult.STAYS_GREEN, plain(cause))
-
-
-def _set_up(workspace: Workspace, commit: str, branch: str) -> Shell:
-    workspace.check_out(commit, branch)
-    shell = workspace.shell(Log())
-    workspace.set_up(shell)
-    return shell
 
 
 def _run(shell: Shell, commands: Sequence[str]) -> Exit:

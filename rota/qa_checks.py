@@ -1,0 +1,82 @@
+"""What `rota doctor` says about QA: whether it passes at a gate, and whether it can fail."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from lifecycle.proof import ProofResult
+from lifecycle.text import clip
+from lifecycle.work import Ruling
+from rota import openings
+from rota.openings import Opening
+from rota.sandbox_checks import Finding
+from workshop.errors import SetupFailed
+from workshop.gates.qa import QaGate
+from workshop.jobs.proof import prove_qa_can_fail
+from workshop.workspace import Workspace
+
+
+def qa_findings(workspace: Workspace, tip: str, branch: str) -> Iterator[Finding]:
+    ruling, findings = _judge(workspace, tip)
+    if ruling is Ruling.PASSED:
+        yield "ok", f"passes on {branch}"
+        yield _proof(workspace, tip)
+        return
+    if ruling is Ruling.REJECTED:
+        red = f"already red on {branch}, so only a task that turns it green can land"
+        yield "warning", f"{red}\n{clip(findings, 1500)}"
+    else:
+        yield "failed", clip(findings, 1500)
+    if workspace.sandbox:
+        yield from _blame_the_sandbox(workspace, tip, findings)
+
+
+def _branch(workspace: Workspace) -> str:
+    """A gate never stands on the base or the target, and a command may ask git where it is."""
+    return f"rota/{workspace.name}"
+
+
+def _judge(workspace: Workspace, commit: str) -> tuple[Ruling, str]:
+    try:
+        gate = QaGate(workspace.settings.qa_commands())
+        verdict = gate.judge(workspace, commit, _branch(workspace))
+    except SetupFailed as failure:
+        return Ruling.ERROR, str(failure)
+    return verdict.ruling, verdict.findings
+
+
+def _proof(workspace: Workspace, tip: str) -> Finding:
+    proof = prove_qa_can_fail(workspace, tip, _branch(workspace), known_green=True)
+    match proof.result:
+        case ProofResult.CAN_FAIL:
+            return "ok", "goes red when the source is spoiled"
+        case ProofResult.STAYS_GREEN:
+            blind = "does not test the task's code: it stays green when the source is spoiled"
+            return "failed", f"{blind}\n{proof.detail}"
+        case ProofResult.UNKNOWN:
+            return "warning", f"not shown to be able to fail: {proof.detail}"
+
+
+def _blame_the_sandbox(workspace: Workspace, tip: str, failure: str) -> Iterator[Finding]:
+    """Only the base is given more than the settings allow: the target holds agents' code."""
+    settings, name = workspace.settings, workspace.settings.project.base
+    base = workspace.clone.fetch(name, "base")
+    if base != tip:
+        ruling, failure = _judge(workspace, base)
+        if ruling is Ruling.PASSED:
+            yield "ok", f"passes on {name}, so the sandbox is not the cause"
+            return
+    possible = openings.candidates(workspace, base, failure)
+    if not possible:
+        return
+    if settings.sandbox.mode == "require" or settings.merge.into == name:
+        lines = "\n".join(openings.as_toml(possible))
+        yield "warning", f"if it passes outside the sandbox, it may need some of these:\n{lines}"
+        return
+
+    def passes(some: list[Opening]) -> bool:
+        trial = replace(workspace, settings=openings.opened(settings, some))
+        return _judge(trial, base)[0] is Ruling.PASSED
+
+    if passes(possible):
+        lines = "\n".join(openings.as_toml(openings.fewest(possible, passes)))
+        yield "failed", f"red only inside the sandbox. It passes with this added:\n{lines}"

@@ -1,0 +1,129 @@
+"""uv, Poetry and pip. Each gives a task a virtual environment of its own, in `.venv`."""
+
+import os
+import re
+import shlex
+from collections.abc import Mapping
+from importlib.metadata import distributions
+from pathlib import Path
+from shutil import which
+
+from lifecycle.paths import matching
+from rota.toolchains.folder import Folder, Guess, table
+
+_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "requirements.txt")
+_TEST_FILES = ("test_*.py", "*_test.py")
+_OTHER_TEST_FILES = ("tests.py", "test.py")  # pytest must be told of these
+_FOR_TESTS = ("test", "tests", "testing", "dev", "develop", "development")
+_REQUIREMENTS = (
+    *("requirements/{}.txt", "requirements-{}.txt", "requirements_{}.txt"),
+    *("{}-requirements.txt", "{}_requirements.txt", "{}/requirements.txt"),
+)
+_ACTIVATE = ". .venv/bin/activate && "
+
+
+def uv(folder: Folder) -> Guess | None:
+    top = next((above for above in folder.upward() if above.has("uv.lock")), None)
+    if not (top and folder.has("pyproject.toml")):
+        return None
+    is_workspace = "workspace" in table(top.toml("pyproject.toml"), "tool", "uv")
+    if top != folder and not is_workspace:
+        return None
+    setup = ["uv", "sync", *(["--all-packages"] if is_workspace else [])]
+    manifest = folder.toml("pyproject.toml")
+    if group := _for_tests(table(manifest, "dependency-groups")):
+        setup += ["--group", group]
+    elif extra := _for_tests(table(manifest, "project", "optional-dependencies")):
+        setup += ["--extra", extra]
+    environment, command = folder.way_to(top, ".venv"), shlex.join(setup)
+    if 'name = "pytest"' not in top.text("uv.lock"):
+        command += f" && uv pip install --python {environment} pytest"
+    return Guess(_tests(folder, "uv run --no-sync "), command, (environment,), ("uv",))
+
+
+def poetry(folder: Folder) -> Guess | None:
+    manifest = folder.toml("pyproject.toml")
+    own = table(manifest, "tool", "poetry")
+    if not (folder.has("poetry.lock") or (own and which("poetry"))):
+        return None
+    install = ["poetry", "install", "--no-interaction"]
+    if group := _for_tests(table(own, "group") | table(manifest, "dependency-groups")):
+        install += ["--with", group]
+    extras = table(own, "extras") | table(manifest, "project", "optional-dependencies")
+    if extra := _for_tests(extras):
+        install += ["--extras", extra]
+    # Poetry would install into an environment that is active, or into one that tasks share.
+    setup = "unset VIRTUAL_ENV CONDA_PREFIX && POETRY_VIRTUALENVS_IN_PROJECT=true "
+    setup += shlex.join(install)
+    if not re.search(r"""^pytest\s*=|["']pytest\b""", folder.text("pyproject.toml"), re.MULTILINE):
+        setup += " && poetry run pip install -q pytest"
+    return Guess(_tests(folder, _ACTIVATE), setup, (".venv",), ("poetry",))
+
+
+def pip(folder: Folder) -> Guess | None:
+    return _with_pip(folder) if any(map(folder.has, _MANIFESTS)) else None
+
+
+def bare_tests(folder: Folder) -> Guess | None:
+    near = [path for path in matching(folder.files(), _TEST_FILES) if path.count("/") < 2]
+    # In a folder of tests, the project is further up.
+    return _with_pip(folder) if near and folder.path.name not in ("test", "tests") else None
+
+
+def _with_pip(folder: Folder) -> Guess:
+    manifest = folder.toml("pyproject.toml")
+    extra = _for_tests(table(manifest, "project", "optional-dependencies") or _old_extras(folder))
+    group = _for_tests(table(manifest, "dependency-groups"))
+    names = (form.format(name) for name in _FOR_TESTS for form in _REQUIREMENTS)
+    file = next(filter(folder.commits, names), None)
+    wanted = ["-r", "requirements.txt"] if folder.commits("requirements.txt") else []
+    if folder.has("setup.py") or manifest.keys() & {"project", "build-system"}:
+        wanted += ["-e", f".[{extra}]" if extra else "."]
+    wanted += [*(["--group", group] if group else []), *(["-r", file] if file else [])]
+    if not (extra or group or file or folder.commits("requirements.txt")):
+        wanted += _installed_by_hand(folder)
+    steps = ["python3 -m venv .venv"]
+    if group:
+        steps.append(".venv/bin/pip install -q 'pip>=25.1'")  # for --group
+    steps.append(f".venv/bin/pip install -q {shlex.join([*wanted, 'pytest'])}")
+    return Guess(_tests(folder, _ACTIVATE), " && ".join(steps), (".venv",), ("python3",))
+
+
+def _tests(folder: Folder, prefix: str) -> str:
+    python = prefix + ("python" if folder.ignores("__pycache__") else "python -B")
+    settings = "".join(map(folder.text, [*_MANIFESTS, "tox.ini"]))
+    if folder.has("manage.py") and not (folder.has("pytest.ini") or "pytest" in settings):
+        return f"{python} manage.py test"
+    files = folder.files()
+    if matching(files, _TEST_FILES) or re.search("python_files|--doctest", settings):
+        return f"{python} -m pytest -q"
+    named = matching(files, _OTHER_TEST_FILES)
+    return f"{python} -m pytest -q {shlex.join(named)}" if named else ""
+
+
+def _for_tests(lists: Mapping[str, object]) -> str | None:
+    """Of some extras or groups, the one that tests need."""
+    usual = [name for name in _FOR_TESTS if name in lists]
+    with_pytest = [name for name in [*usual, *lists] if "pytest" in str(lists[name])]
+    return next(iter(with_pytest or usual), None)
+
+
+def _old_extras(folder: Folder) -> dict[str, object]:
+    """Those in setup.py or setup.cfg, roughly. pip only warns of one that does not exist."""
+    text = folder.text("setup.cfg") + folder.text("setup.py")
+    found = re.findall(r"""["'](\w+)["']\]?\s*[:=]|^(\w+)\s*=""", text, re.MULTILINE)
+    return dict.fromkeys(map("".join, found)) if "extras_require" in text else {}
+
+
+def _installed_by_hand(folder: Folder) -> list[str]:
+    """With nothing declared for tests, what the user asked pip for in the project's environment."""
+    active = Path(os.environ.get("VIRTUAL_ENV", "/"))
+    places = [folder.path / ".venv", folder.path / "venv"]
+    places += [active] if active.is_relative_to(folder.root) else []
+    sites = [str(site) for place in places for site in place.glob("lib/python*/site-packages")]
+    names = {
+        each.name.lower()
+        for each in distributions(path=sites[:1])
+        if each.read_text("REQUESTED") is not None and not each.read_text("direct_url.json")
+    }
+    return sorted(names - {"pip", "setuptools", "wheel", "pytest"})
