@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: setup demo test lint chaos test-cluster bench lock
+.PHONY: setup demo test lint chaos test-cluster test-projects bench lock
 
 setup:
 	@sh scripts/setup.sh
@@ -21,6 +21,9 @@ lint: setup
 
 test-cluster: setup
 	@sh scripts/test-cluster.sh
+
+test-projects: setup
+	@sh scripts/test-projects.sh
 
 chaos: setup
 	$(BIN)/python -m tests.chaos

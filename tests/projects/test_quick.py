@@ -1,0 +1,13 @@
+"""The one real project that `make test` runs. `make test-projects` runs the others too."""
+
+
+def test_an_npm_package_with_no_lock_file_and_no_gitignore(
+    sources, user_of, shared_ray, monkeypatch
+):
+    for name, value in {"RAY_ADDRESS": shared_ray.address, **shared_ray.variables}.items():
+        monkeypatch.setenv(name, value)
+    user = user_of(sources.npm("deep-is", "0.1.4"))
+    user.types("npm install --no-audit")
+    user.lands_good_and_blocks_bad(
+        "index.js", "return isNumberNaN(expected);", "return false;", "NaN and 0 values"
+    )
