@@ -53,6 +53,18 @@ def require_paths(file: ProjectFile, settings: Settings) -> None:
             raise file.blame("workspace.copy", cause)
 
 
+def warnings(settings: Settings) -> tuple[str, ...]:
+    checkout = Checkout.of(settings)
+    if checkout is None or settings.workspace.setup:
+        return ()
+    missing = [path for path in checkout.extensions() if path not in settings.copied_paths]
+    return tuple(
+        f"{path} was built in your checkout, and tasks don't have it; if the tests need it, "
+        "build it in workspace.setup (see docs/workspace.md)"
+        for path in missing[:1]
+    )
+
+
 def _why_not_copied(checkout: Checkout | None, path: str) -> str | None:
     if checkout is None:
         return f"there is no checkout to copy {path} from; name yours in project.checkout"

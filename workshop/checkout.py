@@ -67,11 +67,20 @@ class Checkout:
         """What an editable install wrote among the sources, and a package needs to be imported."""
         return list(filter(_INSTALL_METADATA.search, self.ignored()))
 
-    def lends(self, path: Path, settings: Settings) -> bool:
-        """Whether a sandbox may show this path of the checkout among a task's files."""
+    def extensions(self) -> list[str]:
+        """What an editable install compiled among the sources."""
+        return [path for path in self.ignored() if path.endswith(".so")]
+
+    def lends(self, path: Path, guessed: bool, settings: Settings) -> bool:
+        """Whether a sandbox may show this path of the checkout among a task's files.
+
+        A folder that is only `guessed` to be needed, such as `bin`, may hold the user's build.
+        """
         relative = path.relative_to(self.path)
         wholes = (relative, *relative.parents[:-1])
         if any(self._is_built_by_tasks(whole, settings) for whole in wholes):
+            return False
+        if guessed and path.is_dir() and not any(_holds_tools(self.path / w) for w in wholes):
             return False
         return not self.tracks(str(relative))
 
@@ -86,6 +95,11 @@ class Checkout:
     @cached_property
     def _tracked(self) -> str:
         return "\0" + Git(self.path)("ls-files", "-z")
+
+
+def _holds_tools(folder: Path) -> bool:
+    named = folder.name.startswith(".") or folder.name == "node_modules"
+    return named or any((folder / mark).exists() for mark in ("pyvenv.cfg", "conda-meta"))
 
 
 def builds_an_environment(settings: Settings) -> bool:

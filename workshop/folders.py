@@ -60,6 +60,12 @@ class ProjectFolder:
         return self.path / "unsaved"
 
 
+def way_to_root(folder: Path) -> str:
+    """From a folder of a worktree, such as "../..". It holds inside a sandbox too."""
+    root = next((path for path in (folder, *folder.parents) if (path / ".git").exists()), folder)
+    return "/".join(".." for _ in folder.relative_to(root).parts)
+
+
 def is_direct(root: Path, folder: Path) -> bool:
     """Whether a folder below `root` is there, or can be made, with no link or file on the way."""
     steps = (step for step in (folder, *folder.parents) if root in step.parents)

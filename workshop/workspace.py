@@ -28,9 +28,12 @@ from workshop.processes.strays import MARK
 from workshop.sandbox import Sandbox
 from workshop.sandbox.access import Access
 from workshop.sandbox.bubblewrap import wanted
+from workshop.sandbox.downloads import Downloads
 from workshop.sandbox.mount_points import MountPoints
 
 T = TypeVar("T")
+_WORTH_SAVING = 256 * 1024
+"""Bytes of new downloads, past which set-up is run on the target again so as to share them."""
 _READ_ONLY = (
     "\nYour own environment is read-only in the sandbox. To have set-up build one for each task,"
     " make it create the environment, and name that in workspace.keep."
@@ -176,6 +179,25 @@ class Workspace:
         Give the shell to `qa.run_commands`. It serves until the next checkout, and the files under
         `worktree.files` may be edited in between. Raises SetupFailed, whoever is at fault.
         """
+        if self.sandbox is None:
+            return self._prepare(commit, branch)
+        setup = self.settings.workspace.setup
+        downloads = Downloads(self.sandbox.caches, setup)
+        is_behind = downloads.restore() > _WORTH_SAVING or not downloads.commit
+        if setup and is_behind and (trusted := self.fork_point(commit)) != downloads.commit:
+            try:
+                shell = self._prepare(trusted, branch)
+            except SetupFailed:
+                if trusted == commit:
+                    raise
+                downloads.restore()  # the change may be the one that mends it
+            downloads.save(trusted)
+            if trusted == commit:
+                return shell
+            downloads.restore()
+        return self._prepare(commit, branch)
+
+    def _prepare(self, commit: str, branch: str) -> Shell:
         self.check_out(commit, branch)
         self.copy_in(commit)
         shell = self.shell(Log())

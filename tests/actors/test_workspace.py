@@ -99,3 +99,105 @@ def test_a_correction_does_not_overwrite_what_a_person_pushed_to_the_branch(proj
     project.rota.unblock("a")
     crew.settle()
     assert project.repo.files() == ["README", "a"]
+
+
+@pytest.mark.parametrize("mode", ["off", "require"])
+def test_coder_set_up_qa_and_checks_run_in_the_projects_folder(project, mode):
+    project.repo.commit({"services/cart/cart": "", ".gitignore": "made\n.env\n"})
+    (project.repo.path / ".env").write_text("")
+    project.configure(
+        {
+            "project.folder": "services/cart",
+            "workspace.setup": "test -e cart && touch made",
+            "workspace.copy": ["../../.env"],
+            "gates.qa.command": "test -e made -a -e ../../.env -a ! -e broken",
+            "sandbox.mode": mode,
+        }
+    )
+    project.add("breaks", command="touch broken")
+    project.add("good", check="test -e good.txt")
+    project.crew(max_gate_corrections=0).settle()
+    assert project.statuses() == {"breaks": "blocked", "good": "merged"}
+    assert "services/cart/good.txt" in project.repo.files()
+
+
+def test_a_change_that_removes_the_projects_folder_goes_back_to_the_coder(project):
+    project.repo.commit({"cart/cart": ""})
+    project.configure({"project.folder": "cart"})
+    project.add("a", command="if grep -q 'no folder cart'; then touch new; else rm cart; fi")
+    project.crew().settle()
+    assert project.repo.files() == ["README", "cart/new"]
+
+
+def test_copied_files_serve_coder_and_gates_and_neither_land_nor_show(project):
+    project.repo.commit({".gitignore": ".env\nfixtures/\n"})
+    (project.repo.path / ".env").write_text('export API_KEY="not-for-the-log"\n')
+    (project.repo.path / "fixtures").mkdir()
+    (project.repo.path / "fixtures/a").write_text("data")
+    qa = "grep -q API_KEY .env && grep -q data fixtures/a"
+    copy = [".env", "fixtures/"]
+    project.configure({"workspace.copy": copy, "gates.qa.command": qa, "sandbox.mode": "require"})
+    spoil = "echo > .gitignore; echo > .env; touch fixtures/b; git add -f .env fixtures"
+    project.add("a", command=f"{qa} && cat .env && {{ {spoil}; }}")
+    project.crew().settle()
+    assert project.repo.files() == [".gitignore", "README"]
+    assert project.sql("SELECT log_tail FROM rota.attempts WHERE project = :project")[0][0].count(
+        'API_KEY="[secret]"'
+    )
+
+
+def test_set_up_that_a_change_breaks_is_a_correction_and_the_coder_still_runs(project):
+    project.repo.commit({"wanted": "a\n", "locked": "a\n"})
+    project.configure({"workspace.setup": "diff wanted locked"})
+    mend = "grep -q 'without your earlier work' && cp wanted locked"
+    project.add("a", command=f'if [ "$ROTA_ATTEMPT" = 1 ]; then echo b >> wanted; else {mend}; fi')
+    project.crew().settle()
+    assert project.repo.read("locked") == "a\nb"
+    assert len(project.task("a").attempts) == 2
+
+
+def test_set_up_that_fails_on_the_target_too_costs_no_correction(project):
+    down = project.signals / "down"
+    project.configure({"workspace.setup": f"test ! -e {down}"})
+    project.add("a", command=f"touch a {down}")
+    project.crew().settle()
+    task = project.task("a")
+    assert (task.status, len(task.attempts)) == ("blocked", 1)
+    assert "workspace.setup" in task.reason
+
+
+@pytest.mark.parametrize("place", ["kept", "~/.m2/repository"])
+def test_what_one_tasks_set_up_installed_is_not_there_for_the_next(project, place):
+    project.repo.commit({".gitignore": "kept\n", "declared": "", "used": ""})
+    project.configure(
+        {
+            "workspace.setup": f"mkdir -p {place}; xargs -I% touch {place}/% < declared",
+            "workspace.keep": ["kept"],
+            "gates.qa.command": f"xargs -I% ls {place}/% < used && test ! -e broken",
+            "sandbox.mode": "require",
+        }
+    )
+    project.add("rejected", command="echo six > declared; touch broken")
+    project.add("undeclared", command="echo six > used")
+    project.add("declared", command="echo six | tee declared > used")
+    project.crew(max_gate_corrections=0).settle()
+    assert project.repo.landed() == ["declared"]
+
+
+def test_the_targets_downloads_are_shared_and_its_installed_packages_are_not(project):
+    project.repo.commit({"declared": "six", "used": "six"})
+    fetch = f"[ -e ~/.cache/pip/$p ] || {{ {project.counted('fetched')}; touch ~/.cache/pip/$p; }}"
+    install = f"for p in $(cat declared); do {fetch}; touch ~/.cache/env/$p; done"
+    project.configure(
+        {
+            "workspace.setup": f"mkdir -p ~/.cache/pip ~/.cache/env; {install}",
+            "gates.qa.command": "cd ~/.cache && ls env/$(cat $OLDPWD/used)",
+            "sandbox.mode": "require",
+            "sandbox.writable": [str(project.signals)],
+        }
+    )
+    project.add("drops", command="echo > declared")
+    project.add("a")
+    project.crew(max_gate_corrections=0).settle()
+    assert project.statuses() == {"drops": "blocked", "a": "merged"}
+    assert project.count("fetched") == 2  # by the agent and by the gate

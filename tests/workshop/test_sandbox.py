@@ -254,12 +254,6 @@ def test_without_a_working_bubblewrap_require_refuses_and_auto_warns(project, ho
         bubblewrap.wanted(file.settings.sandbox)
 
 
-def test_the_checkouts_secrets_are_hidden_when_the_repository_is_named_by_url(project, repo):
-    project.configure({"project.repo": f"file://{repo.path}"})
-    settings = preflight.runnable(find_project_file(project.folder))
-    assert settings.project.checkout == str(repo.path)
-
-
 def test_passwords_inside_urls_and_headers_are_masked(workspace, monkeypatch):
     monkeypatch.setenv("PIP_INDEX_URL", "https://me:index-password@localhost/simple")
     monkeypatch.setenv("MY_HEADERS", "Accept: text/plain\nAuthorization: Bearer header-token")

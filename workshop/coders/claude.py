@@ -8,6 +8,7 @@ from lifecycle.settings import CoderSettings
 from workshop.coders import Coder, Ending, Job, Report, failures, streams
 from workshop.coders.prices import Tokens, cost_of
 from workshop.coders.streams import Event
+from workshop.folders import way_to_root
 
 _NAME = "Claude Code"
 _ALWAYS = (
@@ -35,6 +36,8 @@ class ClaudeCoder:
 
     def _arguments(self, job: Job) -> list[str]:
         arguments = [*_ALWAYS, *(_TO_READ if job.read_only else _TO_EDIT)]
+        if root := way_to_root(job.shell.folder):
+            arguments.append(f"--add-dir={root}")
         if self.settings.model:
             arguments.append(f"--model={self.settings.model}")
         if self.settings.price is None:

@@ -7,6 +7,7 @@ from lifecycle.settings import CoderSettings
 from workshop.coders import Coder, Ending, Job, Report, failures, logins, prices, streams
 from workshop.coders.codex_sessions import Sessions, tokens_of
 from workshop.coders.streams import Event
+from workshop.folders import way_to_root
 
 _NAME = "Codex"
 
@@ -35,6 +36,8 @@ class CodexCoder:
         mode = "danger-full-access" if job.shell.sandbox else own_sandbox
         model = ["--model", self.settings.model] if self.settings.model else []
         options = ["--json", "--sandbox", mode, "-c", 'approval_policy="never"', *model]
+        if mode == "workspace-write" and (root := way_to_root(job.shell.folder)):
+            options.append(f"--add-dir={root}")
         return ["exec", *options, *self.settings.args, "-"]
 
 

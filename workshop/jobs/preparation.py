@@ -58,7 +58,7 @@ def agents_md(workspace: Workspace, commit: str) -> str:
     paths = [place / "AGENTS.md" for place in (*reversed(folder.parents), folder)]
     texts = {path: text for path in paths if (text := _read(workspace, commit, path))}
     most = _MOST_AGENTS_MD // max(len(texts), 1)
-    return "\n\n".join(
+    return "\n".join(
         (f"From {path}:\n\n" if folder.parts else "") + clip(text, most)
         for path, text in texts.items()
     )

@@ -85,7 +85,7 @@ class Sandbox:
         mounts.show(self.objects)
         mounts.show(self.scratch, writable=True)
         if self.checkout is None:
-            mounts.put_worktree(self.files, lambda _: False)
+            mounts.put_worktree(self.files, lambda *_: False)
         for checkout in self.checkout.with_siblings if self.checkout else []:
             mounts.put_worktree(checkout.path, partial(checkout.lends, settings=self.project))
         return mounts

@@ -30,6 +30,8 @@ _HIDING = (_Kind.HIDE, _Kind.BLANK)
 class _Rule:
     kind: _Kind
     source: Path
+    guessed: bool = False
+    """Nobody named it: it is merely likely to be needed."""
 
 
 class Mounts:
@@ -39,7 +41,8 @@ class Mounts:
         self._rules: dict[Path, _Rule] = {}
         self._points = points
         self._read_only = read_only
-        self._lenders: dict[Path, Callable[[Path], bool]] = {}
+        self._lenders: dict[Path, Callable[[Path, bool], bool]] = {}
+        self._taken: list[Path] = []
 
     def show(self, *paths: Path, writable: bool = False, create: bool = False) -> None:
         for path in paths:
@@ -51,9 +54,9 @@ class Mounts:
 
     def reveal(self, *paths: Path) -> None:
         """Show these, but never the whole of a folder that was hidden or replaced."""
-        self.show(*(path for path in paths if Path(os.path.realpath(path)) not in self._rules))
         for path in filter(os.path.exists, paths):
-            self._follow(path)
+            real = self._follow(path)
+            self._rules.setdefault(real, _Rule(_Kind.READ, real, guessed=True))
 
     def show_entries(self, entries: Iterable[Path]) -> None:
         """A link among them stays a link, and does not make its target readable."""
@@ -73,7 +76,7 @@ class Mounts:
         by.mkdir(parents=True, exist_ok=True)
         self._rules[self._follow(path)] = _Rule(_Kind.REPLACE, by)
 
-    def put_worktree(self, path: Path, lends: Callable[[Path], bool]) -> None:
+    def put_worktree(self, path: Path, lends: Callable[[Path, bool], bool]) -> None:
         """Of the paths that are shown below this one, only those that it `lends` stay."""
         self._rules[self._follow(path)] = _Rule(_Kind.WORKTREE, self._points.files)
         self._lenders[path.resolve()] = lends
@@ -99,6 +102,8 @@ class Mounts:
 
     def _among_files(self, path: Path, rule: _Rule, root: Path) -> _Rule | None:
         """The rule as it applies inside the worktree, with its mount point made."""
+        if any(map(path.is_relative_to, self._taken)):
+            return None  # or the task's own environment would be mixed with the user's
         if rule.kind is _Kind.LINK:  # git would record a link, so mount what it leads to
             target = path.resolve()
             inner = [r.kind for p, r in self._rules.items() if p.is_relative_to(target)]
@@ -108,10 +113,12 @@ class Mounts:
         if rule.kind in _SHOWING:
             for each in (path, rule.source):
                 owner = next((parent for parent in each.parents if parent in self._lenders), None)
-                if owner and not self._lenders[owner](each):
+                if owner and not self._lenders[owner](each, rule.guessed):
                     return None
-        made = self._points.make(path.relative_to(root), folder=rule.source.is_dir())
-        return rule if made else None
+        if self._points.make(path.relative_to(root), folder=rule.source.is_dir()):
+            return rule
+        self._taken.append(path)
+        return None
 
     def _follow(self, path: Path) -> Path:
         """The real path. The links on the way to it will be there inside too."""
