@@ -75,5 +75,8 @@ def runnable(file: ProjectFile) -> Settings:
 
 def warnings(settings: Settings) -> tuple[str, ...]:
     if settings.sandbox.mode == "auto" and (cause := bubblewrap.unavailable()):
-        return (f"{cause}, so coders and tests run with all your rights (see docs/sandbox.md)",)
-    return ()
+        return (
+            f"{cause}, so coders and tests run with all your rights (see docs/sandbox.md)",
+            *checkouts.warnings(settings),
+        )
+    return checkouts.warnings(settings)

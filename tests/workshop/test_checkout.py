@@ -167,12 +167,12 @@ def test_untracked_tools_are_lent_and_never_become_part_of_a_change(
 )
 def test_set_up_may_build_an_environment_of_its_own(repo, monkeypatch, setup, keep, active):
     editable_install(repo.path / ".venv", repo.path)
-    plant(repo.path / ".venv/users")
+    plant(repo.path / ".venv/include/users")
     if active:
         monkeypatch.setenv("VIRTUAL_ENV", str(repo.path / ".venv"))
     keys = {"workspace.setup": f"{setup} && touch .venv/own", "workspace.keep": keep}
     shell = gate(workspace_with(settings_in(repo.path, keys)))
-    assert shell.run("test -e .venv/own -a ! -e .venv/users -a ! -e .venv/include").ok
+    assert shell.run("test -e .venv/own -a ! -e .venv/include/users").ok
 
 
 def test_set_up_that_writes_to_the_users_environment_is_told_the_remedy(repo):
