@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from actors.worker import Worker
+from lifecycle.refusals import Refusal
 from lifecycle.work import Cost, SavedCommit
 from persistence.db.database import DatabaseError
 from persistence.writes import attempts, spending
@@ -54,6 +55,9 @@ class _Journal:
 
     def record_findings(self, findings: str) -> None:
         self.agent.persist(attempts.record_findings, self.agent.me, self.attempt, findings)
+
+    def record_refusal(self, refusal: Refusal) -> None:
+        self.agent.persist(attempts.record_refusal, self.agent.me, self.attempt, refusal)
 
     def record_log_tail(self, tail: str) -> None:
         with suppress(DatabaseError):  # the coder's output must keep flowing during an outage

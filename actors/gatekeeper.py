@@ -1,12 +1,15 @@
 """The gatekeeper: takes the change that has waited longest, and runs its gates."""
 
+from functools import partial
+
 from actors.pull_request_sync import PullRequestSync
 from actors.worker import Worker
-from lifecycle.work import Change, Verdict
-from persistence.writes import checks, spending
-from workshop.jobs.gate_run import review
-from workshop.jobs.publishing import publish_approved
-from workshop.jobs.red_target import with_target_checked
+from lifecycle.task import Conflicted
+from lifecycle.work import Change, GateRun
+from persistence.reads import verdicts
+from persistence.writes import checks, proofs, spending
+from workshop.errors import WorkspaceError
+from workshop.jobs import gate_run, publishing
 from workshop.workspace import Workspace
 
 
@@ -14,39 +17,51 @@ class Gatekeeper(Worker):
     slow_imports = ("git", "workshop.gates.secops")
 
     def step(self) -> bool:
+        self._prove_qa_can_fail()
         change = self.persist(checks.take_change, self.me)
         if change is None:
             return False
-        with self.job(
-            f"gates for task {change.task.id}", change.settings, change.attempt
-        ) as workspace:
-            verdicts = self._publish(workspace, change) or self._review(workspace, change)
-        self.persist(checks.record_review, self.me, change, verdicts)
+        label = f"gates for task {change.task.id}"
+        with self.job(label, change.settings, change.attempt) as workspace:
+            try:
+                published = self._publish(workspace, change)
+            except (WorkspaceError, OSError) as error:
+                run = GateRun((gate_run.could_not_run("publish", change.commit, error),))
+            else:
+                if published is None:
+                    return True
+                change, run = published, self._run_gates(workspace, published)
+        self.persist(checks.record_review, self.me, change, run)
         return True
 
-    def _review(self, workspace: Workspace, change: Change) -> list[Verdict]:
-        sync = PullRequestSync.of(self, workspace)
-        if sync is None:
-            return self._judge(workspace, change)
-        return sync.reviewed(change, lambda: self._judge(workspace, change))
+    def _prove_qa_can_fail(self) -> None:
+        """While the first coders work. It is asked for once for each setting of QA."""
+        if settings := self.persist(proofs.take, self.me):
+            with self.job("proving that QA can fail", settings) as workspace:
+                found = gate_run.prove_on_target(workspace)
+            self.persist(proofs.record, self.me, settings, found)
 
-    def _publish(self, workspace: Workspace, change: Change) -> list[Verdict]:
-        """A change that awaited approval is pushed here: its agent may be long gone."""
-        if change.bundle:
-            if failure := publish_approved(workspace, change):
-                return [failure]
-            self.persist(checks.record_published, self.me, change)
-        return []
+    def _publish(self, workspace: Workspace, change: Change) -> Change | None:
+        """Make the branch hold the commit to be judged. None if there is nothing left to judge."""
+        remade = publishing.remake(workspace, change) if change.stale else None
+        if isinstance(remade, Conflicted):
+            self.persist(checks.record_conflict, self.me, change, remade)
+            return None
+        current = self.persist(checks.record_remade, self.me, change, remade) if remade else change
+        if current and current.settings != change.settings:
+            return None  # it is still in hand, and is taken up again with the new ones
+        if current and (current.bundle or current.stale):
+            publishing.publish_stored(workspace, current)
+            self.persist(checks.record_published, self.me, current)
+        return current
 
-    def _judge(self, workspace: Workspace, change: Change) -> list[Verdict]:
-        setup = change.settings.workspace.setup
-
-        def charge(total: int) -> int:
-            return self.persist(spending.record_review_cost, self.me, change.attempt, total)
-
-        return with_target_checked(
+    def _run_gates(self, workspace: Workspace, change: Change) -> GateRun:
+        run = partial(
+            gate_run.run_gates,
             workspace,
             change,
-            review(workspace, change, charge),
-            lambda tree, commands: self.persist(checks.known_ruling, tree, setup, commands),
+            lambda total: self.persist(spending.record_review_cost, self.me, change.attempt, total),
+            lambda tip, tree, commands: self.persist(verdicts.known_ruling, tip, tree, commands),
         )
+        sync = PullRequestSync.of(self, workspace)
+        return sync.reviewed(change, run) if sync else run()

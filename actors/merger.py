@@ -1,17 +1,23 @@
-"""The merger: the only actor that moves the target."""
+"""The merger: the only actor that moves the target. It carries out the landing decision."""
 
 import time
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import assert_never
 
+from actors import base_follower
 from actors.pull_request_sync import PullRequestSync
 from actors.worker import Worker
-from lifecycle.events import Kind, Message
-from lifecycle.merge_queue import Queue, RedTarget
+from lifecycle.landing import decide as steps
+from lifecycle.landing.snapshot import Batch, Seen
+from lifecycle.settings import Settings
 from lifecycle.text import counted, one_line
-from lifecycle.work import BaseTry, Landing
-from persistence.writes import base_branch, checks, landings
+from lifecycle.work import Change, Landing, Ruling
+from persistence.reads import landing as queue
+from persistence.reads.landing import Agenda
+from persistence.writes import base_branch, landings
 from workshop.errors import Outage, PushRejected, WorkspaceError
-from workshop.jobs import following, merging
+from workshop.jobs import gate_run, merging
 from workshop.workspace import Workspace
 
 _OBSTACLE_RETRY_SECONDS = 1
@@ -19,190 +25,29 @@ _REFUSAL_RETRY_SECONDS = 30
 
 
 class Merger(Worker):
-    rest_seconds: float | None = 60  # git tells nobody when the base moves
+    rest_seconds: float | None = 60  # git tells nobody when a branch moves
     _forge_heard_at = float("-inf")
-    _refused_commit = ""
-    _red: RedTarget | None = None
-    _nudged = False
-
-    def deliver(self, message: Message) -> None:
-        if message.kind is Kind.NUDGE:  # `rota up`: a person may have mended the machine
-            self._nudged = True
-        super().deliver(message)
-
-    def has_loose_ends(self) -> bool:
-        return self._red is not None
 
     def step(self) -> bool:
-        if landing := self.persist(landings.unsettled_landing):
-            self.persist(base_branch.release_claims, self.me)
-            with self.job(
-                f"settling {_named(list(landing.commits))}", self._settings()
-            ) as workspace:
-                self._push(workspace, landing, inherited=True)
-            return True
-        if not self._hear_forge():
-            return True
-        tips = self._follow_base()
-        queue = self.persist(landings.merge_queue)
-        if not queue.changes:
-            self._forget_red_target()
-            return False
-        label = f"merging {_named([change.task.id for change in queue.changes])}"
-        attempts = [change.attempt for change in queue.changes]
-        with self.job(label, queue.changes[0].settings, *attempts) as workspace:
-            sync = PullRequestSync.of(self, workspace)
-            try:
-                return self._merge(workspace, sync.narrowed(queue) if sync else queue, sync, tips)
-            except WorkspaceError as trouble:
-                if sync is None:
-                    raise
-                sync.wait_out(trouble)
-                return True
-
-    def _hear_forge(self) -> bool:
-        """False if that failed. Nothing lands then: a person may have objected."""
-        settings = self._settings()
-        if not settings.forge.has_pull_requests:
-            return True
-        self.rest_seconds = settings.forge.poll_every
-        due = time.monotonic() - self._forge_heard_at >= settings.forge.poll_every
-        with self.job("reading pull requests", settings) as workspace:
-            sync = PullRequestSync.of(self, workspace)
-            assert sync
-            try:
-                sync.hear(thoroughly=due)
-            except (WorkspaceError, OSError) as trouble:
-                sync.wait_out(trouble)
-                return False
-        if due:
-            self._forge_heard_at = time.monotonic()
-        return True
-
-    def _merge(
-        self, workspace: Workspace, queue: Queue, sync: PullRequestSync | None, tips: dict[str, str]
-    ) -> bool:
-        """False if all of the queue must wait for another task's turn."""
-        if merging.obstacle(workspace):
-            self._await_person(workspace, sync)
-            return True
-        queue = self._worth_trying(workspace, queue)
-        stack = merging.stack(
-            workspace, queue, tips if workspace.settings.merge.into in tips else None
-        )
-        for back in stack.setbacks:
-            self.persist(landings.record_setback, self.me, back.change, back.event, back.paths)
-        if not stack.batch.changes:
-            return bool(stack.setbacks)
-        still_wanted = self.persist(landings.take_batch, self.me, stack.batch)
-        if still_wanted:
-            verdicts, landing = merging.try_stack(
-                workspace, stack, partial(self._passed_by, workspace)
-            )
-            if not landing and self._blames_target(workspace, stack):
-                return True
-            if sync and landing:
-                sync.stage(stack.batch)
-            if self.persist(landings.record_trial, self.me, stack.batch, verdicts, landing):
-                assert landing
-                self._push(workspace, landing, inherited=False)
-        return True
-
-    def _blames_target(self, workspace: Workspace, stack: merging.Stack) -> bool:
-        """If the target fails by itself, a change stays passed: no correction could help it."""
-        [first, *others] = stack.batch.changes
-        red = self._red if self._red and self._red.tip == stack.tip else None
-        if others:
-            return False
-        passed_by = partial(self._passed_by, workspace)
-        reason = red.reason if red else merging.fault_of_tip(workspace, stack, passed_by)
-        if reason:
-            tried = {first.attempt, *(red.attempts if red else ())}
-            self._red = RedTarget(stack.tip, workspace.settings, reason, frozenset(tried))
-        return bool(reason)
-
-    def _worth_trying(self, workspace: Workspace, queue: Queue) -> Queue:
-        nudged, self._nudged, red = self._nudged, False, self._red
-        if red and (
-            nudged or (red.tip, red.settings) != (workspace.target_tip()[0], workspace.settings)
-        ):
-            self._forget_red_target()
-        elif red:
-            queue = red.untried(queue)
-            self.show_wait(None if queue.changes else red.reason, needs_person=not queue.changes)
-        return queue
-
-    def _forget_red_target(self) -> None:
-        if self._red:
-            self._red = None
-            self.show_wait(None)
-
-    def _await_person(self, workspace: Workspace, sync: PullRequestSync | None) -> None:
-        def obstacle() -> str | None:
-            if sync:
-                sync.hear(thoroughly=False)  # they may merge by hand instead
-            return merging.obstacle(workspace) if self._still_current(workspace) else None
-
-        every = workspace.settings.forge.poll_every if sync else _OBSTACLE_RETRY_SECONDS
-        workspace.wait_for_person(obstacle, every)
-
-    def _still_current(self, workspace: Workspace) -> bool:
-        """A person may instead change the settings or cancel the tasks, or restart the fleet."""
-        self.persist(base_branch.release_claims, self.me)
-        queue = self.persist(landings.merge_queue)
-        return bool(queue.changes) and queue.changes[0].settings == workspace.settings
-
-    def _push(self, workspace: Workspace, landing: Landing, *, inherited: bool) -> None:
-        try:
-            landed = merging.push(workspace, landing)
-        except WorkspaceError as error:
-            refused = isinstance(error, PushRejected)
-            # A predecessor's push may still be under way, so its landing gets a second try.
-            if refused and (not inherited or self._refused_commit == landing.work.commit):
-                self.persist(landings.settle_landing, self.me, landed=False)
-            elif refused:
-                self._refused_commit = landing.work.commit
-            reason = one_line(f"can't move {landing.target}: {error}", 600)
-            workspace.wait(reason, _REFUSAL_RETRY_SECONDS, needs_person=True)
-            return
-        commits = landed.commits if landed else None
-        self.persist(landings.settle_landing, self.me, landed=bool(landed), commits=commits)
-
-    def _follow_base(self) -> dict[str, str]:
-        """Returns the tips that it listed, if it found nothing to do."""
-        settings, current = self._settings(), {}
-        if settings.follows_base:
-            with self.job(f"following {settings.project.base}", settings) as workspace:
+        agenda = self.persist(queue.agenda)
+        settings, seen, tips = agenda.settings, Seen(), dict[str, str]()
+        if not agenda.unsettled:
+            with self.job("looking at the repository", settings) as workspace:
                 try:
-                    listed = following.list_tips(workspace)
-                    lag = following.lag(workspace, listed)
-                    self._catch_up(workspace, lag)
-                    current = {} if lag else listed
-                except (WorkspaceError, OSError) as error:
-                    self.log.warning("the base is left for next time: %s", error)
+                    self._hear_forge(workspace)
+                    seen, tips = self._look(workspace, agenda)
+                except (WorkspaceError, OSError) as trouble:
+                    self.persist(base_branch.release_claims, self.me)
+                    return self._wait_out(workspace, trouble, agenda)
         self.persist(base_branch.release_claims, self.me)
-        return current
-
-    def _catch_up(self, workspace: Workspace, tips: BaseTry | None) -> None:
-        failed = self.persist(base_branch.last_failed_try)
-        if tips is None:
-            if failed:
-                self.persist(base_branch.record_try, self.me, None)
-        elif self._is_worth_trying(tips, failed) and not merging.obstacle(workspace):
-            setup = workspace.settings.workspace.setup
-            if tried := following.catch_up(
-                workspace,
-                tips,
-                partial(self._passed_by, workspace),
-                lambda verdict: self.persist(base_branch.record_verdict, self.me, setup, verdict),
-            ):
-                self.persist(base_branch.record_try, self.me, tried)
-
-    def _is_worth_trying(self, tips: BaseTry, failed: BaseTry | None) -> bool:
-        """A task that landed may have cured a failure, but tasks that wait come before a retry."""
-        if failed is None or failed.base != tips.base:
-            return True
-        return failed.target != tips.target and not self.persist(landings.merge_queue).changes
+        order = self.persist(landings.next_step, self.me, settings, seen)
+        if isinstance(order.step, steps.Push):
+            landing = order.step.landing
+            with self.job(f"settling {_named(list(landing.commits))}", settings) as workspace:
+                self._push(workspace, landing)
+        elif isinstance(order.step, steps.Stack):
+            return self._merge(settings, seen, order.changes, order.step.size, tips)
+        return not isinstance(order.step, steps.Wait)
 
     def rest(self) -> None:
         """Delete the branches of merged and cancelled tasks."""
@@ -214,8 +59,138 @@ class Merger(Worker):
             except (WorkspaceError, Outage, OSError) as error:
                 self.log.warning("branches are left for next time: %s", error)
 
-    def _passed_by(self, workspace: Workspace, tree: str) -> set[str]:
-        return self.persist(checks.commands_passed, tree, workspace.settings.workspace.setup)
+    def _hear_forge(self, workspace: Workspace) -> None:
+        if sync := PullRequestSync.of(self, workspace):
+            self.rest_seconds = every = workspace.settings.forge.poll_every
+            due = time.monotonic() - self._forge_heard_at >= every
+            sync.hear(thoroughly=due)
+            if due:
+                self._forge_heard_at = time.monotonic()
+
+    def _look(self, workspace: Workspace, agenda: Agenda) -> tuple[Seen, dict[str, str]]:
+        """Also follows the base. The tips are returned for as long as they are current."""
+        settings = workspace.settings
+        if not (settings.follows_base or agenda.branches or agenda.awaits_green):
+            return Seen(), {}
+        tips = merging.list_tips(workspace)
+        if settings.follows_base and base_follower.follow(
+            self, workspace, tips, not agenda.branches
+        ):
+            tips = merging.list_tips(workspace)
+        forge = workspace.forge.pulls if agenda.branches else None
+        alone = workspace.retry_outages(forge.one_at_a_time) if forge else False
+        tip = tips.get(settings.merge.into) or tips.get(settings.project.base)
+        on_branches = {commit: tips[b] for b, commit in agenda.branches.items() if b in tips}
+        return Seen(tip, on_branches, alone), tips if settings.merge.into in tips else {}
+
+    def _wait_out(self, workspace: Workspace, trouble: Exception, agenda: Agenda) -> bool:
+        """Nothing lands meanwhile: a person may have objected. No task is blamed, either."""
+        if workspace.forge.pulls or agenda.branches or agenda.awaits_green:
+            place = "the forge" if workspace.forge.pulls else "the repository"
+            reason = one_line(f"can't work with {place}: {trouble}", 900)
+            workspace.wait(reason, workspace.settings.forge.poll_every, needs_person=True)
+            return True
+        self.log.warning("the repository is left for next time: %s", trouble)
+        return False
+
+    def _merge(
+        self,
+        settings: Settings,
+        seen: Seen,
+        changes: Sequence[Change],
+        size: int,
+        tips: dict[str, str],
+    ) -> bool:
+        label = f"merging {_named([change.task.id for change in changes])}"
+        with self.job(label, settings, *(change.attempt for change in changes)) as workspace:
+            try:
+                if merging.obstacle(workspace):
+                    self._await_person(workspace, seen)
+                    return True
+                batch: Batch | None = merging.stack(workspace, changes, size, tips)
+                while batch:
+                    step = self.persist(landings.next_step, self.me, settings, seen, batch).step
+                    batch = self._carry_out(workspace, step, batch, changes)
+                    if batch and isinstance(step, steps.RunQa):  # a person may have pushed since
+                        seen = self._look_again(workspace, seen, changes)
+            except (WorkspaceError, OSError) as trouble:
+                return self._wait_out(workspace, trouble, self.persist(queue.agenda))
+        return True
+
+    def _look_again(self, workspace: Workspace, seen: Seen, changes: Sequence[Change]) -> Seen:
+        tips = merging.list_tips(workspace)
+        on_branches = {c.commit: tips[c.branch] for c in changes if c.branch in tips}
+        return replace(seen, branch_tips=on_branches)
+
+    def _carry_out(
+        self, workspace: Workspace, step: steps.Step, batch: Batch, changes: Sequence[Change]
+    ) -> Batch | None:
+        """Returns the batch, unless the merger is done with it."""
+        settings = workspace.settings
+        match step:
+            case steps.RunQa(commands, checks, alone):
+                verdict = merging.run_qa(workspace, batch.top, commands, checks, alone=alone)
+                if verdict.ruling is not Ruling.PASSED:
+                    return replace(batch, failure=verdict)
+                members = [change for change in changes if change.task.id in batch.commits]
+                self.persist(landings.record_pass, self.me, settings, members, verdict)
+            case steps.RunQaOnTarget(commands):
+                verdict = gate_run.judge_target(workspace, batch.tip, commands)
+                if verdict.ruling is Ruling.PASSED:
+                    self.persist(landings.record_pass, self.me, settings, (), verdict)
+                else:
+                    red = gate_run.red_target(workspace, batch.tip, commands, verdict.findings)
+                    self.persist(landings.record_red_target, self.me, settings, red)
+            case steps.ShowOnForge():
+                sync = PullRequestSync.of(self, workspace)
+                assert sync
+                sync.stage(batch.commits)
+                return replace(batch, shown_on_forge=True)
+            case steps.SendBack():
+                return replace(batch, setbacks=())
+            case steps.Push(landing):
+                self._push(workspace, landing)
+                return None
+            case (
+                steps.Wait()
+                | steps.Reopen()
+                | steps.Stack()
+                | steps.StartOver()
+                | steps.Bisect()
+                | steps.AwaitGreen()
+            ):
+                return None
+            case _:
+                assert_never(step)
+        return batch
+
+    def _await_person(self, workspace: Workspace, seen: Seen) -> None:
+        settings, sync = workspace.settings, PullRequestSync.of(self, workspace)
+
+        def obstacle() -> str | None:
+            """A person may instead merge by hand, change the settings or cancel the tasks."""
+            if sync:
+                sync.hear(thoroughly=False)
+            self.persist(base_branch.release_claims, self.me)
+            order = self.persist(
+                landings.next_step, self.me, settings, replace(seen, tip=None, branch_tips={})
+            )
+            return merging.obstacle(workspace) if order.changes else None
+
+        workspace.wait_for_person(
+            obstacle, settings.forge.poll_every if sync else _OBSTACLE_RETRY_SECONDS
+        )
+
+    def _push(self, workspace: Workspace, landing: Landing) -> None:
+        try:
+            made = merging.push(workspace, landing)
+        except WorkspaceError as error:
+            if isinstance(error, PushRejected):
+                self.persist(landings.record_refused_push, self.me, landing)
+            reason = one_line(f"can't move {landing.target}: {error}", 600)
+            workspace.wait(reason, _REFUSAL_RETRY_SECONDS, needs_person=True)
+        else:
+            self.persist(landings.settle_landing, self.me, made)
 
 
 def _named(tasks: list[str]) -> str:

@@ -1,15 +1,15 @@
 """Keeping tasks and their pull requests on the forge in step, for a gatekeeper or the merger."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from actors.worker import Worker
-from lifecycle.merge_queue import Queue
+from lifecycle.gates import required_gates
+from lifecycle.landing.snapshot import Setback
 from lifecycle.pulls import Pull, PullWait, Watched
 from lifecycle.task import FINAL, GateBroke, TaskStatus
-from lifecycle.text import one_line
-from lifecycle.work import TARGET_GATE, Batch, Change, Ruling, Verdict
+from lifecycle.work import Change, GateRun, Ruling
 from persistence.writes import landings, pulls
 from workshop.errors import WorkspaceError
 from workshop.forges import PullRequests
@@ -31,22 +31,17 @@ class PullRequestSync:
         forge = workspace.forge.pulls
         return cls(worker, workspace, forge) if forge else None
 
-    def reviewed(self, change: Change, review: Callable[[], list[Verdict]]) -> list[Verdict]:
+    def reviewed(self, change: Change, run_gates: Callable[[], GateRun]) -> GateRun:
         """Open the pull request, run the gates, and show their verdicts there."""
         try:
             self._open(change)
-            running = dict.fromkeys(change.settings.gate_names)
+            running = dict.fromkeys(change.gates)
             self.workspace.retry_outages(partial(self.forge.report, change.commit, running))
-            verdicts = review()
-            self._announce(change, {v.gate: v.ruling for v in verdicts if v.gate != TARGET_GATE})
+            run = run_gates()
+            self._announce(change, {v.gate: v.ruling for v in run.verdicts})
         except (WorkspaceError, OSError) as error:
-            return [could_not_run(GATE, change.commit, error)]
-        return verdicts
-
-    def wait_out(self, trouble: Exception) -> None:
-        """Trouble that is no task's fault must not block one task after another."""
-        reason = one_line(f"can't work with the forge: {trouble}", 900)
-        self.workspace.wait(reason, self.workspace.settings.forge.poll_every, needs_person=True)
+            return GateRun((could_not_run(GATE, change.commit, error),))
+        return run
 
     def hear(self, *, thoroughly: bool) -> None:
         """Learn what has ended, and ask about passed tasks: all, or only the new ones."""
@@ -74,22 +69,15 @@ class PullRequestSync:
                 )
                 self.worker.persist(pulls.record_finished, self.worker.me, item.change.task.id)
 
-    def narrowed(self, queue: Queue) -> Queue:
-        """Where each head must be checked on the tip, any other landing would void that check."""
-        if not queue.changes or not self.workspace.retry_outages(self.forge.one_at_a_time):
-            return queue
-        first, ready = self.worker.persist(pulls.front) or (None, True)
-        changes = sorted(queue.changes, key=lambda change: change.task.id != first)
-        return replace(queue, changes=changes if ready else [], batch_size=1)
-
-    def stage(self, batch: Batch) -> None:
+    def stage(self, commits: Mapping[str, str]) -> None:
         """Show on each pull request the commit that is to land, and hear the last word on it."""
-        self.worker.persist(pulls.record_restack, self.worker.me, batch.commits)
-        items = self.worker.persist(pulls.watched, list(batch.commits))
+        self.worker.persist(pulls.record_restack, self.worker.me, commits)
+        items = self.worker.persist(pulls.watched, list(commits))
         passed = [item for item in items if item.status is TaskStatus.PASSED]
-        moves = [(i.change, i.pull, batch.commits[i.change.task.id]) for i in passed if i.pull]
+        moves = [(i.change, i.pull, commits[i.change.task.id]) for i in passed if i.pull]
+        rulings = {item.change.task.id: _of_gates(item.change, item.rulings) for item in passed}
         if moves:
-            self.workspace.retry_outages(partial(self.forge.restack, moves))
+            self.workspace.retry_outages(partial(self.forge.restack, moves, rulings))
         for item in passed:
             self._examine(item)
 
@@ -104,7 +92,9 @@ class PullRequestSync:
 
     def _announce(self, change: Change, rulings: Mapping[str, Ruling]) -> None:
         self.worker.check_epoch()
-        self.workspace.retry_outages(partial(self.forge.report, change.commit, rulings))
+        self.workspace.retry_outages(
+            partial(self.forge.report, change.commit, _of_gates(change, rulings))
+        )
         self.worker.persist(pulls.record_announced, self.worker.me, change)
 
     def _examine(self, item: Watched) -> None:
@@ -113,15 +103,21 @@ class PullRequestSync:
         try:
             pull = item.pull or self._open(change)
             if not item.announced:  # it passed before the settings named this forge
-                self._announce(change, dict.fromkeys(change.settings.gate_names, Ruling.PASSED))
+                self._announce(change, item.rulings)
             update = self.workspace.retry_outages(partial(self.forge.examine, change, pull))
         except (WorkspaceError, OSError) as error:
             broke = GateBroke(could_not_run(GATE, change.commit, error).findings)
-            worker.persist(landings.record_setback, worker.me, change, broke, ())
+            worker.persist(
+                landings.record_setback, worker.me, Setback(change.task.id, change.commit, broke)
+            )
             return
         worker.persist(pulls.record_update, worker.me, change, update)
         # GitHub runs no checks on a conflict, so the task would never reach the queue.
         stuck = isinstance(update, PullWait) and update.conflicts and update.waiting
         if stuck and not item.awaits_approval:
-            for back in merging.stack(self.workspace, Queue([change], 1, None)).setbacks:
-                worker.persist(landings.record_setback, worker.me, change, back.event, back.paths)
+            for back in merging.stack(self.workspace, [change], 1).setbacks:
+                worker.persist(landings.record_setback, worker.me, back)
+
+
+def _of_gates(change: Change, rulings: Mapping[str, Ruling]) -> dict[str, Ruling]:
+    return {gate: rulings[gate] for gate in required_gates(change.settings) if gate in rulings}

@@ -49,7 +49,7 @@ class Worker(BaseActor):
         return len(self._labels) >= RENEW_AFTER_JOBS
 
     def has_loose_ends(self) -> bool:
-        """Whether its memory or worktree holds something that a successor would miss."""
+        """Whether its worktree holds something that a successor would miss."""
         return False
 
     def step(self) -> bool:
@@ -136,5 +136,8 @@ class Worker(BaseActor):
 
     def _stop_if_unwanted(self) -> None:
         attempts, stop = self._job
-        if self._leaving or any(attempt in self._ended_attempts for attempt in attempts):
+        ended = [attempt for attempt in attempts if attempt in self._ended_attempts]
+        for attempt in ended:
+            self._ended_attempts.remove(attempt)  # an unblock may bring it back to the gates
+        if self._leaving or ended:
             stop.set()

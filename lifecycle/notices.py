@@ -14,6 +14,7 @@ _TOLD = {
     EventType.TASK_APPROVAL_WANTED: "Task {task} waits for your approval to {approval}.",
     EventType.DEV_PAUSED: "Agent {agent} is paused: {reason}",
     EventType.DEV_CRASHED: "Agent {agent} keeps crashing, and waits to be started: {cause}",
+    EventType.TARGET_RED: "{reason}",
     EventType.BASE_NOT_FOLLOWED: "{reason}",
 }
 

@@ -1,10 +1,13 @@
 """Pull requests on a forge where people and checks have a say, and what can be heard of them."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from lifecycle.task import TaskStatus
-from lifecycle.work import Change
+from lifecycle.work import Change, Ruling
+
+UNHEARD = "waits for the merger to look at it"
 
 
 def task_of_issue(number: int) -> str:
@@ -38,6 +41,8 @@ class Watched:
     heard: bool
     """Whether the forge has been asked about that commit since."""
     awaits_approval: bool
+    rulings: Mapping[str, Ruling]
+    """Each gate's latest on its present commit."""
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,13 @@ class Origin(StrEnum):
     PERSON = "person"
 
 
+class Stage(StrEnum):
+    """A step after the coder's, at which finished work can go on."""
+
+    PUBLISH = "publish"
+    GATES = "gates"
+
+
 class Approval(StrEnum):
     PUBLISH = "publish"
     MERGE = "merge"
@@ -67,6 +74,12 @@ class TaskState:
     """Its commit may not be pushed, and so not gated, until a person approves it."""
     approved_for: str | None = None
     """The target into which a person has allowed its gated commit."""
+    red_on: str | None = None
+    """It fails QA on this tip of the target, which fails by itself too. It waits for another."""
+    stale: bool = False
+    """Its branch or the target has moved, so its commit may have to be made anew for the gates."""
+    resume_at: Stage | None = None
+    """Where it goes on without a coder, because nothing was found against its work."""
 
     def __post_init__(self) -> None:
         if (self.block is None) == (self.status is TaskStatus.BLOCKED):
@@ -75,8 +88,14 @@ class TaskState:
             raise ValueError(f"a task that is {self.status} has no owner")
         if self.withheld and self.status is not TaskStatus.IN_REVIEW:
             raise ValueError("only a task in review is withheld")
-        if self.approved_for and self.status is not TaskStatus.PASSED:
-            raise ValueError("an approval lasts only as long as its commit has passed")
+        if (self.approved_for or self.red_on) and self.status not in CHECKED:
+            raise ValueError("only a commit at the gates or in the queue is approved, or waits")
+        if self.red_on and self.owner:
+            raise ValueError("no agent waits for a red target: it may be needed to mend it")
+
+    @property
+    def holds_budget(self) -> bool:
+        return self.status in HELD and not self.red_on
 
 
 @dataclass(frozen=True)
@@ -116,6 +135,32 @@ class GateBroke:
 
 
 @dataclass(frozen=True)
+class TargetRed:
+    """It fails QA, and so does the target without it. No correction could help."""
+
+    tip: str
+
+
+@dataclass(frozen=True)
+class TargetRetried:
+    """The red target has moved, or a person may have mended the machine."""
+
+
+@dataclass(frozen=True)
+class Reopened:
+    """It had passed, and the gates must see it again."""
+
+    cause: str
+
+
+@dataclass(frozen=True)
+class Amended:
+    """Its commit was replaced by one that holds what a person pushed to its branch."""
+
+    theirs: str
+
+
+@dataclass(frozen=True)
 class CheckLost:
     """The gatekeeper or merger crashed while checking it."""
 
@@ -140,6 +185,7 @@ class MergedByPerson:
 @dataclass(frozen=True)
 class Blocked:
     block: Block
+    resume_at: Stage | None = None
 
 
 @dataclass(frozen=True)
@@ -161,7 +207,8 @@ class OwnerLeft:
 
 @dataclass(frozen=True)
 class Unblocked:
-    pass
+    hinted: bool = False
+    """A hint is for the coder, who therefore runs even if its work was finished."""
 
 
 @dataclass(frozen=True)
@@ -176,6 +223,10 @@ TaskEvent = (
     | Passed
     | Rejected
     | GateBroke
+    | TargetRed
+    | TargetRetried
+    | Reopened
+    | Amended
     | CheckLost
     | Conflicted
     | Landed
@@ -195,8 +246,12 @@ _POSSIBLE_IN: dict[type[TaskEvent], tuple[TaskStatus, ...]] = {
     Passed: (TaskStatus.IN_REVIEW,),
     Rejected: IN_FLIGHT,
     GateBroke: CHECKED,
+    TargetRed: CHECKED,
+    TargetRetried: CHECKED,
+    Reopened: (TaskStatus.PASSED,),
+    Amended: (TaskStatus.IN_REVIEW,),
     CheckLost: CHECKED,
-    Conflicted: (TaskStatus.PASSED,),
+    Conflicted: CHECKED,
     Landed: (TaskStatus.PASSED,),
     MergedByPerson: (TaskStatus.TODO, *IN_FLIGHT, TaskStatus.BLOCKED),
     Blocked: IN_FLIGHT,
@@ -217,7 +272,7 @@ def step(task: TaskState, event: TaskEvent, limits: Limits) -> TaskState:
         case Claimed(agent):
             return replace(task, status=TaskStatus.IN_PROGRESS, owner=agent)
         case Submitted(withheld):
-            task = replace(task, gate_errors=0, lost_checks=0)
+            task = replace(task, gate_errors=0, lost_checks=0, resume_at=None)
             return replace(task, status=TaskStatus.IN_REVIEW, withheld=withheld)
         case Approved(target):
             if task.status is TaskStatus.PASSED:
@@ -229,17 +284,26 @@ def step(task: TaskState, event: TaskEvent, limits: Limits) -> TaskState:
             if task.corrections >= limits.max_gate_corrections:
                 reason = f"Rejected after {counted(task.corrections, 'correction')}. {findings}"
                 return _blocked(task, Block(reason, Origin.GATE))
-            task = replace(task, corrections=task.corrections + 1)
+            task = replace(task, corrections=task.corrections + 1, resume_at=None)
             return replace(task, status=TaskStatus.IN_PROGRESS) if task.owner else _requeued(task)
         case GateBroke(cause):
             if task.gate_errors + 1 >= MAX_GATE_ERRORS:
                 reason = f"A gate could not run in {MAX_GATE_ERRORS} tries. {cause}"
-                return _blocked(task, Block(reason, Origin.GATE))
+                return _blocked(task, Block(reason, Origin.GATE), Stage.GATES)
             return replace(task, gate_errors=task.gate_errors + 1)
+        case TargetRed(tip):
+            return replace(task, red_on=tip, owner=None)
+        case TargetRetried():
+            return replace(task, red_on=None, stale=task.status is TaskStatus.IN_REVIEW)
+        case Reopened():
+            return replace(task, status=TaskStatus.IN_REVIEW, red_on=None, stale=True)
+        case Amended():
+            return replace(task, approved_for=None)
         case CheckLost():
             if task.lost_checks + 1 >= MAX_LOST_CHECKS:
                 reason = f"The actor checking it crashed {MAX_LOST_CHECKS} times in a row."
-                return _blocked(task, Block(reason, Origin.INFRASTRUCTURE, counts=False))
+                block = Block(reason, Origin.INFRASTRUCTURE, counts=False)
+                return _blocked(task, block, Stage.GATES)
             return replace(task, lost_checks=task.lost_checks + 1)
         case Conflicted(findings):
             if task.conflicts >= MAX_CONFLICTS:
@@ -248,18 +312,21 @@ def step(task: TaskState, event: TaskEvent, limits: Limits) -> TaskState:
             return _requeued(replace(task, conflicts=task.conflicts + 1))
         case Landed() | MergedByPerson():
             return _released(task, TaskStatus.MERGED)
-        case Blocked(block):
-            return _blocked(task, block)
+        case Blocked(block, resume_at):
+            return _blocked(task, block, resume_at)
         case Interrupted(diagnosis):
             if limits.on_interrupt == "resume" and task.resumes < MAX_RESUMES:
                 return _requeued(replace(task, resumes=task.resumes + 1))
-            return _blocked(task, Block(diagnosis, Origin.INFRASTRUCTURE, counts=False))
+            block = Block(diagnosis, Origin.INFRASTRUCTURE, counts=False)
+            return _blocked(task, block, task.resume_at)
         case HandedBack():
             return _requeued(task)
         case OwnerLeft():
             return replace(task, owner=None)
-        case Unblocked():
-            return TaskState(rework=True)
+        case Unblocked(hinted):
+            if task.resume_at is Stage.GATES and not hinted:
+                return TaskState(TaskStatus.IN_REVIEW, rework=True, stale=True)
+            return TaskState(rework=True, resume_at=None if hinted else task.resume_at)
         case Cancelled():
             return _released(task, TaskStatus.CANCELLED)
         case _:
@@ -267,11 +334,20 @@ def step(task: TaskState, event: TaskEvent, limits: Limits) -> TaskState:
 
 
 def _released(task: TaskState, status: TaskStatus, block: Block | None = None) -> TaskState:
-    return replace(task, status=status, block=block, owner=None, withheld=False, approved_for=None)
+    return replace(
+        task,
+        status=status,
+        block=block,
+        owner=None,
+        withheld=False,
+        approved_for=None,
+        red_on=None,
+        stale=False,
+    )
 
 
-def _blocked(task: TaskState, block: Block) -> TaskState:
-    return _released(task, TaskStatus.BLOCKED, block)
+def _blocked(task: TaskState, block: Block, resume_at: Stage | None = None) -> TaskState:
+    return replace(_released(task, TaskStatus.BLOCKED, block), resume_at=resume_at)
 
 
 def _requeued(task: TaskState) -> TaskState:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from lifecycle.refusals import Refusal
 from lifecycle.settings import Settings
 from lifecycle.task import Block
 
@@ -30,6 +31,24 @@ class SavedCommit:
     commit: str
     bundle: bytes | None = field(default=None, repr=False)
     """The commit itself, while it may not be pushed."""
+
+
+@dataclass(frozen=True)
+class Footprint:
+    """What a commit changes."""
+
+    paths: tuple[str, ...] | None = None
+    """None if there are too many to store. It is then taken to overlap with any other."""
+    digest: str = ""
+    """The same for the same change on another parent."""
+
+
+@dataclass(frozen=True)
+class Unsaved:
+    """A coder's finished edits that could not be committed, as when the disk was full."""
+
+    folder: str
+    parent: str
 
 
 @dataclass(frozen=True)
@@ -73,8 +92,12 @@ class Assignment:
     log_path: str
     earlier: SavedCommit | None = None
     is_correction: bool = False
-    was_sent_back: bool = False
-    """By a rejection or a conflict, since it began or a person last unblocked it."""
+    is_coded: bool = False
+    """The earlier work is finished, and only its commit or push failed."""
+    unsaved: Unsaved | None = None
+    refusals: tuple[Refusal, ...] = ()
+    was_unblocked: bool = False
+    """And has not been sent back since."""
     findings: str = ""
     hint: str = ""
     dependencies: tuple[MergedDependency, ...] = ()
@@ -85,6 +108,7 @@ class Assignment:
 @dataclass(frozen=True)
 class Published:
     work: SavedCommit
+    footprint: Footprint
 
 
 @dataclass(frozen=True)
@@ -92,6 +116,7 @@ class Withheld:
     """The change is ready, and may not be pushed until a person approves it."""
 
     work: SavedCommit
+    footprint: Footprint
 
 
 @dataclass(frozen=True)
@@ -108,6 +133,9 @@ class SentBack:
 class Blocked:
     block: Block
     work: SavedCommit | None = None
+    coded: bool = False
+    """Whether the coder had finished, so that only a later step is left to do."""
+    unsaved: Unsaved | None = None
 
 
 @dataclass(frozen=True)
@@ -116,6 +144,7 @@ class Unable:
 
     cause: str
     work: SavedCommit | None = None
+    coded: bool = False
 
 
 @dataclass(frozen=True)
@@ -125,6 +154,7 @@ class Interrupted:
     work: SavedCommit | None = None
     stranded: str = ""
     """Where its edits are, if they could not be saved."""
+    coded: bool = False
 
 
 Outcome = Published | Withheld | SentBack | Blocked | Unable | Interrupted
@@ -156,24 +186,10 @@ class Change:
     """Micro-dollars left to the task, for its reviews."""
     review_cost: int = 0
     """What reviews of this commit have cost already."""
-
-
-@dataclass(frozen=True)
-class Batch:
-    """Changes stacked on the target's tip."""
-
-    changes: tuple[Change, ...] = ()
-    commits: dict[str, str] = field(default_factory=dict)
-    """The commit of each task, from the bottom up."""
-    paths: frozenset[str] = frozenset()
-
-    def with_change(self, change: Change, commit: str, paths: frozenset[str]) -> "Batch":
-        commits = {**self.commits, change.task.id: commit}
-        return Batch((*self.changes, change), commits, self.paths | paths)
-
-
-TARGET_GATE = "target"
-"""Names a verdict on the target without the change. It informs, and decides nothing."""
+    gates: tuple[str, ...] = ()
+    """Those that it has yet to pass."""
+    stale: bool = False
+    """Whether its branch or the target has moved under it."""
 
 
 class Ruling(StrEnum):
@@ -206,6 +222,34 @@ class Landing:
     work: SavedCommit
     commits: dict[str, str]
     """The commit of each task that it lands."""
+    in_doubt: bool = False
+    """A merger died with it, and that one's push may still be under way."""
+
+
+@dataclass(frozen=True)
+class RedTarget:
+    """A tip of the target that fails these commands by itself."""
+
+    tip: str
+    commands: list[str]
+    reason: str
+
+
+@dataclass(frozen=True)
+class GateRun:
+    verdicts: tuple[Verdict, ...]
+    red: RedTarget | None = None
+    """The change's parent, if the change failed QA and its parent does too."""
+
+
+@dataclass(frozen=True)
+class Remade:
+    """A commit that takes the place of a task's own, with no coder involved."""
+
+    work: SavedCommit
+    footprint: Footprint
+    theirs: str | None = None
+    """The commit of a person's that it holds, if that is why it was made."""
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,38 @@
 """The plain statements, each built once: building one costs more than running it."""
 
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Insert, Row, Select, Table, Update, bindparam, func, select
+from sqlalchemy import (
+    ARRAY,
+    ColumnElement,
+    Insert,
+    Row,
+    Select,
+    Table,
+    Text,
+    Update,
+    any_,
+    bindparam,
+    func,
+    literal,
+    select,
+)
 
 Record = Row[*tuple[Any, ...]]
+"""A row of no table: a choice of columns, or an aggregate."""
 Query = Select[*tuple[Any, ...]]
 Shape = tuple[tuple[str, bool], ...]
 """The columns to match, and for each whether it must be null."""
 
 NOW = func.clock_timestamp()
 NOTIFY = select(func.pg_notify(bindparam("channel"), bindparam("hint")))
+
+
+def among(column: ColumnElement[Any], values: Iterable[str]) -> ColumnElement[bool]:
+    """One parameter, however many values: a statement may have at most 65,535."""
+    return column == any_(literal(list(values), ARRAY(Text)))
 
 
 def split(equal: dict[str, object]) -> tuple[Shape, dict[str, object]]:

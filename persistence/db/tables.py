@@ -1,7 +1,7 @@
 """The schema. Changing it takes a new migration; a test compares the two."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from sqlalchemy import (
     BigInteger,
@@ -22,15 +22,29 @@ from sqlalchemy import (
     text,
 )
 from sqlalchemy.dialects.postgresql import ARRAY, JSON, JSONB
+from sqlalchemy.schema import SchemaItem
 
 from lifecycle.agent import HOLDING, AgentStatus, Answer
 from lifecycle.fleet import Duty, FleetMode, Phase, Role
-from lifecycle.task import CHECKED, HELD, Origin, TaskStatus
+from lifecycle.proof import ProofResult
+from lifecycle.task import CHECKED, HELD, Origin, Stage, TaskStatus
 from lifecycle.work import Ruling
+from persistence.db import rows
 
 # Everything lives in a schema of its own, so Rota can share a database with other programs.
 SCHEMA = "rota"
 metadata = MetaData(schema=SCHEMA, naming_convention={"ck": "%(table_name)s_%(constraint_name)s"})
+
+R = TypeVar("R")
+
+if TYPE_CHECKING:
+
+    class TableOf(Table, Generic[R]):
+        """A table whose rows have this type."""
+
+
+def _table(row: Callable[[], R], name: str, *items: SchemaItem) -> "TableOf[R]":
+    return cast("TableOf[R]", Table(name, metadata, *items, info={"row": row}))
 
 
 def _among(column: str, values: Iterable[str]) -> str:
@@ -70,9 +84,9 @@ def _refers(column: str, table: str, key: str = "id") -> ForeignKeyConstraint:
     return ForeignKeyConstraint(["project", column], [f"{table}.project", f"{table}.{key}"])
 
 
-projects = Table(
+projects = _table(
+    rows.ProjectRow,
     "projects",
-    metadata,
     Column("name", Text, primary_key=True),
     Column("slug", Text, nullable=False, unique=True),  # its Ray namespace and folder on a node
     Column("root", Text, nullable=False),
@@ -83,25 +97,27 @@ projects = Table(
     Column("dashboard", Text),  # that Ray's
     _flag("catching_up"),  # claims wait while the merger brings the base into the target
     Column("base_try", JSONB(none_as_null=True)),  # the last try at that, if it failed
+    Column("target_tip", Text),  # as the merger last saw it; the base's until the target exists
+    Column("red_target", JSONB(none_as_null=True)),  # the last tip found to fail QA by itself
     _count("spent"),
     _count("reserved"),
     _one_of("mode", FleetMode),
     CheckConstraint("spent >= 0 AND reserved >= 0", name="money_is_not_negative"),
 )
 
-modules = Table("modules", metadata, _project(), Column("name", Text, primary_key=True))
+modules = _table(rows.ModuleRow, "modules", _project(), Column("name", Text, primary_key=True))
 
-stories = Table(
+stories = _table(
+    rows.StoryRow,
     "stories",
-    metadata,
     _project(),
     Column("id", Text, primary_key=True),
     Column("ready", Boolean, nullable=False),
 )
 
-tasks = Table(
+tasks = _table(
+    rows.TaskRow,
     "tasks",
-    metadata,
     _project(),
     Column("id", Text, primary_key=True),
     Column("position", BigInteger, Identity(), nullable=False),
@@ -129,6 +145,12 @@ tasks = Table(
     Column("approved_for", Text),
     _flag("suspect"),  # it was in a red batch whose culprit is not found yet
     Column("contested", ARRAY(Text), nullable=False, server_default="{}"),  # its files, on conflict
+    Column("paths", ARRAY(Text)),  # the files that its commit changes, unless there are very many
+    Column("red_on", Text),  # the red tip of the target on which it waits
+    _flag("stale"),  # its branch or the target has moved, so its commit may have to be made anew
+    Column("resume_at", Text),
+    Column("unsaved", JSONB(none_as_null=True)),  # finished edits that could not be committed
+    Column("refusals", JSONB, nullable=False, server_default="[]"),
     Column("reason", Text),
     Column("origin", Text),
     _text("findings"),
@@ -141,6 +163,7 @@ tasks = Table(
     _refers("story", "stories"),
     _one_of("status", TaskStatus),
     _one_of("origin", Origin),
+    _one_of("resume_at", Stage),
     CheckConstraint(
         "(status = 'blocked') = (reason IS NOT NULL) AND (reason IS NULL) = (origin IS NULL)",
         name="blocked_with_reason",
@@ -152,7 +175,10 @@ tasks = Table(
         name="checked_with_commit",
     ),
     CheckConstraint("NOT withheld OR status = 'in_review'", name="withheld_in_review"),
-    CheckConstraint("approved_for IS NULL OR status = 'passed'", name="approved_while_passed"),
+    CheckConstraint(
+        f"approved_for IS NULL OR {_among('status', CHECKED)}", name="approved_while_checked"
+    ),
+    CheckConstraint(f"red_on IS NULL OR {_among('status', CHECKED)}", name="red_while_checked"),
     CheckConstraint(f"reserved = 0 OR {_among('status', HELD)}", name="reserved_while_held"),
     Index(
         "tasks_claim_order",
@@ -173,18 +199,18 @@ tasks = Table(
 )
 
 # Kept by triggers on `tasks`, so that a look at the project never has to count them.
-task_counts = Table(
+task_counts = _table(
+    rows.TaskCountRow,
     "task_counts",
-    metadata,
     _project(),
     Column("status", Text, primary_key=True),
     _count("tasks"),
     _count("cost_unknown"),
 )
 
-dependencies = Table(
+dependencies = _table(
+    rows.DependencyRow,
     "dependencies",
-    metadata,
     _project(),
     Column("task", Text, primary_key=True),
     Column("needs", Text, primary_key=True),
@@ -194,9 +220,9 @@ dependencies = Table(
 )
 
 # A task's latest commit, while it may not be pushed.
-bundles = Table(
+bundles = _table(
+    rows.BundleRow,
     "bundles",
-    metadata,
     _project(),
     Column("task", Text, primary_key=True),
     Column("data", LargeBinary, nullable=False),
@@ -204,9 +230,9 @@ bundles = Table(
 )
 
 # How far a coder has got: its conversation, and the edits that go with it.
-checkpoints = Table(
+checkpoints = _table(
+    rows.CheckpointRow,
     "checkpoints",
-    metadata,
     _project(),
     Column("task", Text, primary_key=True),
     Column("conversation", LargeBinary, nullable=False),
@@ -215,9 +241,9 @@ checkpoints = Table(
     _refers("task", "tasks"),
 )
 
-attempts = Table(
+attempts = _table(
+    rows.AttemptRow,
     "attempts",
-    metadata,
     _serial(),
     _project(key=False),
     Column("task", Text, nullable=False),
@@ -235,6 +261,7 @@ attempts = Table(
     Column("orphaned_by", Text),  # how its agent died, if under it
     _flag("stranded"),  # its worktree holds edits that could not be saved
     Column("commit", Text),
+    _text("digest"),  # of what that commit changes
     _text("summary"),
     Column("cost", BigInteger),
     _flag("cost_partial"),
@@ -254,9 +281,9 @@ attempts = Table(
     Index("attempts_stranded", "project", postgresql_where=text("stranded")),
 )
 
-verdicts = Table(
+verdicts = _table(
+    rows.VerdictRow,
     "verdicts",
-    metadata,
     _serial(),
     _project(key=False),
     Column("attempt", BigInteger, ForeignKey("attempts.id")),  # none for a merge of the base
@@ -273,9 +300,21 @@ verdicts = Table(
     Index("verdicts_by_tree", "project", "tree"),
 )
 
-pull_requests = Table(
+# Whether QA can fail, for each setting of it that a fleet has run with.
+proofs = _table(
+    rows.ProofRow,
+    "proofs",
+    _project(),
+    Column("key", Text, primary_key=True),
+    Column("checker", Text),  # the gatekeeper that is finding out
+    Column("result", Text),
+    _text("detail"),
+    _one_of("result", ProofResult),
+)
+
+pull_requests = _table(
+    rows.PullRequestRow,
     "pull_requests",
-    metadata,
     _project(),
     Column("task", Text, primary_key=True),
     Column("number", BigInteger, nullable=False),
@@ -287,9 +326,9 @@ pull_requests = Table(
 )
 
 # A task's pull request on GitHub.
-forge_pulls = Table(
+forge_pulls = _table(
+    rows.ForgePullRow,
     "forge_pulls",
-    metadata,
     _project(),
     Column("task", Text, primary_key=True),
     Column("repository", Text, nullable=False),
@@ -305,21 +344,22 @@ forge_pulls = Table(
 )
 
 # The push that the merger is making, or died making.
-landings = Table(
+landings = _table(
+    rows.LandingRow,
     "landings",
-    metadata,
     _project(),
     Column("target", Text, nullable=False),
     Column("expected", Text),
     Column("commit", Text, nullable=False),
     Column("bundle", LargeBinary),
     Column("commits", JSON, nullable=False),  # not JSONB, which would lose their order
+    _flag("in_doubt"),  # a merger died with it, and its push may still be under way
 )
 
 # Every actor of a project, and its latest incarnation.
-actors = Table(
+actors = _table(
+    rows.ActorRow,
     "actors",
-    metadata,
     _project(),
     Column("name", Text, primary_key=True),
     Column("role", Text, nullable=False),
@@ -342,9 +382,9 @@ actors = Table(
 )
 
 # The roster: what an agent keeps through a crash.
-agents = Table(
+agents = _table(
+    rows.AgentRow,
     "agents",
-    metadata,
     _project(),
     Column("name", Text, primary_key=True),
     Column("module", Text, nullable=False),
@@ -358,9 +398,9 @@ agents = Table(
 )
 
 # What a shutdown keeps and a crash deletes.
-agent_states = Table(
+agent_states = _table(
+    rows.AgentStateRow,
     "agent_states",
-    metadata,
     _project(),
     Column("name", Text, primary_key=True),
     Column("status", Text, nullable=False),
@@ -377,9 +417,9 @@ agent_states = Table(
 )
 
 # Append-only: a trigger refuses updates and deletes.
-events = Table(
+events = _table(
+    rows.EventRow,
     "events",
-    metadata,
     _serial(),
     _project(key=False),
     _stamp("at"),
@@ -392,9 +432,9 @@ events = Table(
     Index("events_by_task", "project", "task", "id"),
 )
 
-outbox = Table(
+outbox = _table(
+    rows.MessageRow,
     "outbox",
-    metadata,
     _serial(),
     _project(key=False),
     _stamp("at"),

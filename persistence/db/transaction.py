@@ -5,11 +5,12 @@ after another: they can't deadlock, each sees all that came before it, and its e
 the order of their ids. Projects don't wait for each other.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from typing import TYPE_CHECKING, Any, cast
 
-from sqlalchemy import ColumnElement, Connection, Table, bindparam, select
+from sqlalchemy import ColumnElement, Connection, Executable, Table, bindparam, select
 
 from lifecycle.errors import NotFound
 from lifecycle.events import EventType, Kind, Message
@@ -18,10 +19,14 @@ from lifecycle.notices import ADDRESSEE_PREFIX, notice_of
 from lifecycle.settings import Settings
 from persistence.db import statements
 from persistence.db.database import Database
+from persistence.db.rows import ActorRow, ProjectRow
 from persistence.db.statements import NOW
 from persistence.db.statements import Query as Query
 from persistence.db.statements import Record as Record
-from persistence.db.tables import actors, events, outbox, projects
+from persistence.db.tables import R, actors, events, outbox, projects
+
+if TYPE_CHECKING:
+    from persistence.db.tables import TableOf
 
 MAIL = "mail"
 """The hint of a commit that gave the drain something to deliver."""
@@ -45,8 +50,8 @@ class Reading:
         self.project = project
 
     @cached_property
-    def project_row(self) -> Record:
-        return self.connection.execute(_PROJECT, {"project": self.project}).one()
+    def project_row(self) -> ProjectRow:
+        return self._project_by(_PROJECT)
 
     @cached_property
     def settings(self) -> Settings:
@@ -60,24 +65,42 @@ class Reading:
         return select(table).where(*self._matching(table, equal), *where)
 
     def fetch(self, query: Query) -> list[Record]:
+        """For a choice of columns, or an aggregate. `rows` gives whole rows, with their type."""
         return list(self.connection.execute(query))
 
-    def rows(self, table: Table, *where: ColumnElement[bool], **equal: object) -> list[Record]:
+    def rows(
+        self,
+        table: "TableOf[R]",
+        *where: ColumnElement[bool],
+        order: Sequence[ColumnElement[Any]] = (),
+        limit: int | None = None,
+        **equal: object,
+    ) -> list[R]:
         shape, parameters = self._split(equal)
         query = statements.selecting(table, shape)
-        return list(self.connection.execute(query.where(*where) if where else query, parameters))
+        if where or order or limit:
+            query = query.where(*where).order_by(*order).limit(limit)
+        return cast("list[R]", list(self.connection.execute(query, parameters)))
 
-    def find(self, table: Table, *where: ColumnElement[bool], **equal: object) -> Record | None:
+    def find(self, table: "TableOf[R]", *where: ColumnElement[bool], **equal: object) -> R | None:
         shape, parameters = self._split(equal)
         query = statements.finding(table, shape)
-        return self.connection.execute(query.where(*where) if where else query, parameters).first()
+        found = self.connection.execute(query.where(*where) if where else query, parameters)
+        return cast("R | None", found.first())
 
-    def get(self, table: Table, **equal: object) -> Record:
+    def has(self, table: "TableOf[Any]", *where: ColumnElement[bool], **equal: object) -> bool:
+        return self.find(table, *where, **equal) is not None
+
+    def get(self, table: "TableOf[R]", **equal: object) -> R:
         row = self.find(table, **equal)
         if row is None:
             noun = {"stories": "story"}.get(table.name, table.name.removesuffix("s"))
             raise NotFound(f"there is no {noun} {' '.join(map(str, equal.values()))}")
         return row
+
+    def _project_by(self, statement: Executable, **values: object) -> ProjectRow:
+        found = self.connection.execute(statement, {"project": self.project, **values})
+        return cast("ProjectRow", found.one())
 
     def _split(self, equal: dict[str, object]) -> tuple[statements.Shape, dict[str, object]]:
         return statements.split({"project": self.project, **equal})
@@ -87,21 +110,22 @@ class Reading:
 
 
 class Transaction(Reading):
-    me: Record
+    me: ActorRow
     """The row of the actor that is writing. A person's transaction has none."""
 
     def __init__(self, connection: Connection, project: str, actor: str) -> None:
         super().__init__(connection, project)
-        self.project_row = connection.execute(_LOCK, {"project": project}).one()
+        self.project_row = self._project_by(_LOCK)
         self.actor = actor
         self._events: list[dict[str, object]] = []
         self._messages: dict[Message, None] = {}
         self._notices: list[str] = []
         self._hint: str | None = None
 
-    def insert(self, table: Table, **values: object) -> Record:
+    def insert(self, table: "TableOf[R]", **values: object) -> R:
         statement = statements.inserting(table, returning=True)
-        return self.connection.execute(statement, {"project": self.project, **values}).one()
+        made = self.connection.execute(statement, {"project": self.project, **values})
+        return cast("R", made.one())
 
     def insert_many(self, table: Table, rows: list[dict[str, object]]) -> None:
         if rows:
@@ -129,8 +153,7 @@ class Transaction(Reading):
         self.connection.execute(table.delete().where(*self._matching(table, equal)))
 
     def update_project(self, **values: object) -> None:
-        parameters = {"project": self.project, **values}
-        self.project_row = self.connection.execute(_UPDATE_PROJECT, parameters).one()
+        self.project_row = self._project_by(_UPDATE_PROJECT, **values)
         if "settings" in values:
             self.__dict__.pop("settings", None)
 
@@ -193,7 +216,7 @@ def reading(db: Database) -> Iterator[Reading]:
         yield Reading(connection, db.project)
 
 
-def current(tx: Reading, me: Incarnation) -> Record:
+def current(tx: Reading, me: Incarnation) -> ActorRow:
     row = tx.get(actors, name=me.name)
     if row.epoch != me.epoch or row.phase == Phase.GONE:
         raise Fenced(f"{me.name} at epoch {me.epoch} has been replaced")

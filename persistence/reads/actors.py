@@ -4,8 +4,9 @@ from lifecycle.agent import HOLDING, AgentStatus
 from lifecycle.fleet import Duty, Role
 from lifecycle.limits import Limits
 from lifecycle.views import AgentView, ServiceView
+from persistence.db.rows import ActorRow, AgentRow, AgentStateRow
 from persistence.db.tables import actors, agent_states, agents, tasks
-from persistence.db.transaction import Reading, Record
+from persistence.db.transaction import Reading
 
 
 def agent_views(tx: Reading) -> list[AgentView]:
@@ -19,7 +20,7 @@ def agent_views(tx: Reading) -> list[AgentView]:
     ]
 
 
-def _agent_view(agent: Record, actor: Record, state: Record | None) -> AgentView:
+def _agent_view(agent: AgentRow, actor: ActorRow, state: AgentStateRow | None) -> AgentView:
     waiting = actor.waiting
     if state and (actor.duty == Duty.ON or state.status in HOLDING):
         status, waiting = AgentStatus(state.status), state.paused_because or waiting
@@ -47,7 +48,7 @@ def service_views(tx: Reading) -> list[ServiceView]:
     checked = tx.query(tasks, tasks.c.checker.is_not(None))
     held = tx.fetch(checked.with_only_columns(tasks.c.checker, tasks.c.id))
     in_hand = {row.checker: row.id for row in held}
-    query = tx.query(actors, actors.c.role != Role.AGENT, duty=Duty.ON).order_by(actors.c.name)
+    on_duty = tx.rows(actors, actors.c.role != Role.AGENT, duty=Duty.ON, order=[actors.c.name])
     return [
         ServiceView(
             row.name,
@@ -58,5 +59,5 @@ def service_views(tx: Reading) -> list[ServiceView]:
             row.waiting_until,
             row.needs_person,
         )
-        for row in tx.fetch(query)
+        for row in on_duty
     ]

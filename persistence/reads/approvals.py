@@ -6,9 +6,11 @@ a protected one is held too.
 
 from sqlalchemy import ColumnElement, and_
 
+from lifecycle.landing import eligibility
 from lifecycle.task import Approval, TaskStatus
+from persistence.db.rows import TaskRow
 from persistence.db.tables import tasks
-from persistence.db.transaction import Reading, Record
+from persistence.db.transaction import Reading
 
 
 def owed_approval(tx: Reading) -> ColumnElement[bool]:
@@ -18,8 +20,8 @@ def owed_approval(tx: Reading) -> ColumnElement[bool]:
     return tasks.c.withheld | and_(tasks.c.status == TaskStatus.PASSED, unapproved)
 
 
-def approval_of(tx: Reading, task: Record) -> Approval | None:
-    if task.withheld:
-        return Approval.PUBLISH
-    held = task.status == TaskStatus.PASSED and tx.settings.merge_needs_approval
-    return Approval.MERGE if held and task.approved_for != tx.settings.merge.into else None
+def approval_of(tx: Reading, task: TaskRow) -> Approval | None:
+    guarded = tx.settings.merge.into if tx.settings.merge_needs_approval else None
+    return eligibility.owed_approval(
+        task.status, task.withheld, task.approved_for, guarded_target=guarded
+    )

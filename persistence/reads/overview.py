@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, func
 
 from lifecycle.fleet import MERGER, FleetMode, Phase, Role
+from lifecycle.gates import qa_key
 from lifecycle.limits import to_usd
 from lifecycle.task import IN_FLIGHT, TaskStatus
 from lifecycle.views import AgentView, Event, Overview, Pulse, SetAsideRow, Status, Suggestion
 from lifecycle.waits import staffed_modules, suggest
 from persistence.db.database import Database
-from persistence.db.tables import actors, agents, events, outbox, task_counts, tasks
-from persistence.db.transaction import Reading, Record, reading
+from persistence.db.rows import TaskRow
+from persistence.db.tables import actors, agents, events, outbox, proofs, task_counts, tasks
+from persistence.db.transaction import Reading, reading
 from persistence.reads import task_lists
 from persistence.reads.actors import agent_views, service_views
 from persistence.reads.approvals import owed_approval
@@ -40,7 +42,7 @@ def overview(db: Database, most: int) -> Overview:
         return _overview(tx, task_lists.first_of_each(tx, most), whole=False)
 
 
-def _overview(tx: Reading, rows: list[Record], *, whole: bool) -> Overview:
+def _overview(tx: Reading, rows: list[TaskRow], *, whole: bool) -> Overview:
     views, services = agent_views(tx), service_views(tx)
     counts = task_lists.counts(tx)
     return Overview(
@@ -60,7 +62,7 @@ def _overview(tx: Reading, rows: list[Record], *, whole: bool) -> Overview:
         services=services,
         suggestions=_suggestions(tx, views),
         set_aside=[
-            SetAsideRow(row.id, row.kind, row.addressee, row.error)
+            SetAsideRow(row.id, row.kind, row.addressee, row.error or "")
             for row in tx.rows(outbox, done_at=None, set_aside=True)
         ],
         dashboard=None if tx.mode is FleetMode.DOWN else tx.project_row.dashboard,
@@ -96,8 +98,7 @@ def events_after(
     """A project's events commit in the order of their ids, so paging by id misses none."""
     with reading(db) as tx:
         about = {} if task is None else {"task": tx.get(tasks, id=task).id}
-        query = tx.query(events, events.c.id > after, **about)
-        rows = tx.fetch(query.order_by(events.c.id).limit(limit))
+        rows = tx.rows(events, events.c.id > after, order=[events.c.id], limit=limit, **about)
     return [Event(r.id, r.at, r.type, r.actor, r.task, r.agent, r.data) for r in rows]
 
 
@@ -110,18 +111,19 @@ def _moving(tx: Reading, views: list[AgentView]) -> bool:
     if tx.mode is FleetMode.DOWN:
         return False
     merger_is_held_up = _merger_is_held_up(tx)
-    if not merger_is_held_up and (
-        tx.project_row.catching_up or tx.find(tasks, pulls.left_open(tx))
-    ):
+    if not merger_is_held_up and (tx.project_row.catching_up or tx.has(tasks, pulls.left_open(tx))):
         return True
     unreviewed: ColumnElement[bool] = tasks.c.withheld
     if tx.find(actors, role=Role.GATEKEEPER, needs_person=True):
         unreviewed = tasks.c.status == TaskStatus.IN_REVIEW
+    elif not tx.find(proofs, proofs.c.result.is_not(None), key=qa_key(tx.settings)):
+        return True
     active = [s for s in IN_FLIGHT if not (merger_is_held_up and s is TaskStatus.PASSED)]
     if tx.find(
         tasks,
         tasks.c.status.in_(active),
         ~(owed_approval(tx) | unreviewed | pulls.held_by_person(tx)),
+        tasks.c.red_on.is_(None) | tasks.c.red_on.is_distinct_from(tx.project_row.target_tip),
     ):
         return True
     held_up = {task.owner for task in tx.rows(tasks, unreviewed, status=TaskStatus.IN_REVIEW)}
@@ -141,7 +143,7 @@ def _approvals(tx: Reading, counts: dict[TaskStatus, int]) -> int:
     """A queue of passed tasks can be long, so the few approved ones are counted instead."""
     waiting = task_lists.count_of(tx, tx.query(tasks, tasks.c.withheld))
     if tx.settings.merge_needs_approval:
-        approved = tx.query(tasks, approved_for=tx.settings.merge.into)
+        approved = tx.query(tasks, approved_for=tx.settings.merge.into, status=TaskStatus.PASSED)
         waiting += counts[TaskStatus.PASSED] - task_lists.count_of(tx, approved)
     return waiting
 

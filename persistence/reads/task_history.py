@@ -5,8 +5,9 @@ from lifecycle.task import TaskStatus
 from lifecycle.views import AttemptLog, AttemptView, PullRequestView, TaskDetail, VerdictView
 from lifecycle.work import Ruling, SavedCommit
 from persistence.db.database import Database
+from persistence.db.rows import AttemptRow
 from persistence.db.tables import attempts, bundles, forge_pulls, pull_requests, tasks, verdicts
-from persistence.db.transaction import Reading, Record, reading
+from persistence.db.transaction import Reading, reading
 from persistence.reads.task_lists import views_of
 from persistence.writes.transitions import spec_of
 
@@ -58,17 +59,16 @@ def task_work(db: Database, name: str) -> tuple[SavedCommit | None, str]:
     """A task's latest commit, and its branch."""
     with reading(db) as tx:
         task, bundle = tx.get(tasks, id=name), tx.find(bundles, task=name)
-    has_commit = task.commit and task.status != TaskStatus.CANCELLED
-    return SavedCommit(
-        task.commit, bundle.data if bundle else None
-    ) if has_commit else None, task.branch
+    if task.commit is None or task.status == TaskStatus.CANCELLED:
+        return None, task.branch
+    return SavedCommit(task.commit, bundle.data if bundle else None), task.branch
 
 
-def _attempts(tx: Reading, task: str) -> list[Record]:
-    return tx.fetch(tx.query(attempts, task=task).order_by(attempts.c.number))
+def _attempts(tx: Reading, task: str) -> list[AttemptRow]:
+    return tx.rows(attempts, task=task, order=[attempts.c.number])
 
 
-def _attempt_view(row: Record) -> AttemptView:
+def _attempt_view(row: AttemptRow) -> AttemptView:
     return AttemptView(
         number=row.number,
         agent=row.agent,

@@ -4,17 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from sqlalchemy import (
-    ARRAY,
     ColumnElement,
     CompoundSelect,
-    Text,
-    any_,
     bindparam,
     func,
-    literal,
     or_,
     select,
     text,
@@ -22,19 +18,33 @@ from sqlalchemy import (
 )
 
 from lifecycle.fleet import MERGER
+from lifecycle.landing import eligibility
+from lifecycle.landing.eligibility import Hold, Reason, red_target_hold
 from lifecycle.limits import to_usd
-from lifecycle.task import FINAL, IN_FLIGHT, Origin, TaskStatus
+from lifecycle.task import CHECKED, FINAL, IN_FLIGHT, Origin, TaskStatus
 from lifecycle.views import AgentView, Page, ServiceView, StoryView, TaskView
 from lifecycle.waits import Graph, explain_waits
 from persistence.db.database import Database
+from persistence.db.rows import TaskRow
+from persistence.db.statements import among
 from persistence.db.tables import dependencies, stories, task_counts, tasks
 from persistence.db.transaction import Query, Reading, Record, reading
 from persistence.reads.actors import agent_views, service_views
 from persistence.reads.approvals import approval_of, owed_approval
-from persistence.writes import claimable, pulls
-from persistence.writes.landings import current_turn
+from persistence.reads.landing import snapshot
+from persistence.writes import claimable
 
-_BULKY = ("description", "acceptance", "check", "command", "findings", "hint", "contested")
+_BULKY = (
+    "description",
+    "acceptance",
+    "check",
+    "command",
+    "findings",
+    "hint",
+    "contested",
+    "paths",
+    "refusals",
+)
 _COLUMNS = [column for column in tasks.c if column.name not in _BULKY]
 _FURTHER_LINKS = 300
 """How many dependencies beyond a page's own are followed, in search of a blocked one."""
@@ -57,22 +67,22 @@ _LINKS_BEHIND = text(f"""
 """)
 
 
-def among(column: ColumnElement[Any], values: Iterable[str]) -> ColumnElement[bool]:
-    """One parameter, however many values: a statement may have at most 65,535."""
-    return column == any_(literal(list(values), ARRAY(Text)))
-
-
 def counts(tx: Reading) -> dict[TaskStatus, int]:
     found = {row.status: row.tasks for row in tx.rows(task_counts)}
     return {status: found.get(status, 0) for status in TaskStatus}
 
 
-def in_order(tx: Reading) -> list[Record]:
-    return tx.fetch(_sorted(tx.query(tasks), None))
+def in_order(tx: Reading) -> list[TaskRow]:
+    return _tasks(tx.fetch(_sorted(tx.query(tasks), None)))
 
 
-def first_of_each(tx: Reading, most: int) -> list[Record]:
-    rows = list(tx.connection.execute(_first_of_each(), {"project": tx.project, "most": most}))
+def _tasks(rows: Iterable[Record]) -> list[TaskRow]:
+    """Without their bulky columns."""
+    return cast("list[TaskRow]", list(rows))
+
+
+def first_of_each(tx: Reading, most: int) -> list[TaskRow]:
+    rows = _tasks(tx.connection.execute(_first_of_each(), {"project": tx.project, "most": most}))
     owed: dict[TaskStatus, ColumnElement[bool]] = {TaskStatus.IN_REVIEW: tasks.c.withheld}
     if tx.settings.merge_needs_approval:
         owed[TaskStatus.PASSED] = owed_approval(tx)
@@ -80,7 +90,7 @@ def first_of_each(tx: Reading, most: int) -> list[Record]:
         listed = [row for row in rows if row.status == status]
         if len(listed) == most and not all(approval_of(tx, row) for row in listed):
             behind = tx.fetch(_sorted(tx.query(tasks, waits, status=status), status).limit(most))
-            rows += [row for row in behind if row not in listed]
+            rows += [row for row in _tasks(behind) if row not in listed]
     return rows
 
 
@@ -100,7 +110,7 @@ def task_page(
             total = count_of(tx, query)
         else:
             total = sum(n for counted, n in counts(tx).items() if status in (None, counted))
-        return Page(views_of(tx, rows), total)
+        return Page(views_of(tx, _tasks(rows)), total)
 
 
 def story_page(db: Database, ready: bool | None, offset: int, limit: int) -> Page[StoryView]:
@@ -114,13 +124,13 @@ def count_of(tx: Reading, query: Query) -> int:
     return tx.connection.execute(query.with_only_columns(func.count())).scalar_one()
 
 
-def views_of(tx: Reading, rows: Sequence[Record], *, whole: bool = False) -> list[TaskView]:
+def views_of(tx: Reading, rows: Sequence[TaskRow], *, whole: bool = False) -> list[TaskView]:
     return explained(tx, rows, agent_views(tx), service_views(tx), whole=whole) if rows else []
 
 
 def explained(
     tx: Reading,
-    rows: Sequence[Record],
+    rows: Sequence[TaskRow],
     agents: Sequence[AgentView],
     services: Sequence[ServiceView],
     *,
@@ -132,22 +142,25 @@ def explained(
     waits = {actor.task: actor.waiting for actor in agents if actor.task}
     waits |= {actor.task: actor.waiting for actor in services if actor.task}
     merge_wait = next((service.waiting for service in services if service.name == MERGER), None)
-    if not merge_wait and (turn := current_turn(tx)):
-        merge_wait = f"may wait for {turn.task}, which keeps conflicting and has the turn"
-    passed = [row.id for row in rows if row.status == TaskStatus.PASSED]
-    waits |= dict.fromkeys(passed, merge_wait)
-    if passed and not any(s.name == MERGER and s.needs_person for s in services):
-        on_forge = pulls.waits(tx)
-        waits |= {name: on_forge[name] for name in passed if name in on_forge}
+    checked = [row for row in rows if row.status in CHECKED]
+    holds: dict[str, Hold] = {}
+    if checked:
+        stored = snapshot(tx, only=[row.id for row in checked])
+        holds = {r.id: hold for r in checked if (hold := red_target_hold(r.red_on, stored))}
+        holds |= eligibility.holds(stored)
+    held_up = any(s.name == MERGER and s.needs_person for s in services)
+    for row in checked:
+        if row.id in holds and not (held_up and row.status == TaskStatus.PASSED):
+            waits[row.id] = holds[row.id].text
+        elif row.status == TaskStatus.PASSED:
+            waits[row.id] = merge_wait
     views = [_view(tx, row, graph, waits.get(row.id)) for row in rows]
-    if passed:
-        query = tx.query(tasks, among(tasks.c.id, passed), pulls.held_by_person(tx))
-        held = {row.id for row in tx.fetch(query.with_only_columns(tasks.c.id))}
-        views = [replace(v, held_on_forge=True) if v.id in held else v for v in views]
+    on_forge = {t for t, hold in holds.items() if hold.reason is Reason.FORGE and hold.needs_person}
+    views = [replace(v, held_on_forge=True) if v.id in on_forge else v for v in views]
     told = among(stories.c.id, {row.story for row in rows if row.story})
     unready = {story.id for story in tx.rows(stories, told, ready=False)}
     return explain_waits(
-        views, graph, agents, unready, tx.settings.limits, claimable.budget_left(tx)
+        views, graph, agents, unready, tx.settings.limits, claimable.budget(tx).left
     )
 
 
@@ -175,12 +188,12 @@ def _any_case(word: str) -> str:
     )
 
 
-def _whole_graph(tx: Reading, rows: Sequence[Record]) -> Graph:
+def _whole_graph(tx: Reading, rows: Sequence[TaskRow]) -> Graph:
     statuses = {row.id: TaskStatus(row.status) for row in rows}
-    return Graph(_needs(tx.rows(dependencies)), statuses)
+    return Graph(_needs(tx.fetch(tx.query(dependencies))), statuses)
 
 
-def _graph_near(tx: Reading, rows: Sequence[Record]) -> Graph:
+def _graph_near(tx: Reading, rows: Sequence[TaskRow]) -> Graph:
     listed = {row.id for row in rows}
     links = list(tx.connection.execute(_LINKS, {"project": tx.project, "ids": list(listed)}))
     if behind := {link.needs for link in links if link.status == TaskStatus.TODO} - listed:
@@ -195,7 +208,7 @@ def _needs(links: Iterable[Record]) -> dict[str, tuple[str, ...]]:
     return {task: tuple(sorted(names)) for task, names in needs.items()}
 
 
-def _view(tx: Reading, row: Record, graph: Graph, waiting: str | None) -> TaskView:
+def _view(tx: Reading, row: TaskRow, graph: Graph, waiting: str | None) -> TaskView:
     return TaskView(
         id=row.id,
         title=row.title,

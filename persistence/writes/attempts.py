@@ -6,10 +6,12 @@ from lifecycle import agent as agent_rules
 from lifecycle import task as rules
 from lifecycle.events import EventType
 from lifecycle.fleet import Incarnation
-from lifecycle.task import TaskStatus
+from lifecycle.refusals import Refusal
+from lifecycle.task import Stage, TaskStatus
 from lifecycle.work import (
     Blocked,
     Cost,
+    Footprint,
     Interrupted,
     Orphan,
     Outcome,
@@ -20,10 +22,11 @@ from lifecycle.work import (
     Withheld,
 )
 from persistence.db.database import Database
+from persistence.db.rows import AttemptRow, TaskRow
 from persistence.db.statements import NOW
 from persistence.db.tables import attempts, bundles, checkpoints, tasks
-from persistence.db.transaction import Record, Transaction, reading, transaction
-from persistence.writes import agent_state, spending
+from persistence.db.transaction import Transaction, reading, transaction
+from persistence.writes import agent_state, refusals, spending
 from persistence.writes.checks import open_pull_request
 from persistence.writes.transitions import move
 
@@ -34,9 +37,15 @@ def record_log_tail(db: Database, me: Incarnation, attempt: int, tail: str) -> N
 
 
 def record_findings(db: Database, me: Incarnation, attempt: int, findings: str) -> None:
+    """With something to fix, the work is no longer finished."""
     with transaction(db, me) as tx:
         task = tx.get(attempts, id=attempt).task
-        tx.update(tasks, {"id": task, "attempt": attempt}, findings=findings)
+        tx.update(tasks, {"id": task, "attempt": attempt}, findings=findings, resume_at=None)
+
+
+def record_refusal(db: Database, me: Incarnation, attempt: int, refusal: Refusal) -> None:
+    with transaction(db, me) as tx:
+        refusals.add(tx, tx.get(tasks, id=tx.get(attempts, id=attempt).task), [refusal])
 
 
 def record_summary(db: Database, me: Incarnation, attempt: int, summary: str) -> None:
@@ -88,7 +97,7 @@ def conclude(db: Database, me: Incarnation, attempt: int, outcome: Outcome, log_
             case SentBack(findings):
                 move(tx, task, rules.Rejected(findings))
             case Blocked(block):
-                move(tx, task, rules.Blocked(block))
+                move(tx, task, rules.Blocked(block, Stage.PUBLISH if outcome.coded else None))
             case Unable(cause):
                 move(tx, task, rules.HandedBack())
                 agent_state.save(tx, agent, agent_rules.paused(agent.state), cause)
@@ -120,23 +129,27 @@ def conclude_orphan(
         saved = tx.find(checkpoints, task=row.task)
         if outcome.stranded and saved and saved.commit:
             outcome = Interrupted(SavedCommit(saved.commit, saved.bundle), outcome.stranded)
+        if not outcome.work and tx.has(tasks, id=row.task, resume_at=Stage.PUBLISH, unsaved=None):
+            outcome = Interrupted(coded=True)  # it was only pushing what a coder had finished
         if task := _close(tx, row, outcome, log_tail or row.log_tail):
-            move(tx, task, _interruption(row.orphaned_by, outcome))
+            move(tx, task, _interruption(row.orphaned_by or "", outcome))
 
 
-def _close(tx: Transaction, attempt: Record, outcome: Outcome, log_tail: str) -> Record | None:
+def _close(tx: Transaction, attempt: AttemptRow, outcome: Outcome, log_tail: str) -> TaskRow | None:
     """Close the attempt and keep its work. Returns its task, unless that no longer needs it."""
     if attempt.ended_at:
         return None
     task = tx.get(tasks, id=attempt.task)
     wanted = task.status == TaskStatus.IN_PROGRESS
     work = outcome.work
+    footprint = outcome.footprint if isinstance(outcome, Published | Withheld) else Footprint()
     tx.update(
         attempts,
         {"id": attempt.id},
         ended_at=NOW,
         outcome=_name_of(outcome) if wanted else "cancelled",
         commit=work and work.commit,
+        digest=footprint.digest,
         log_tail=log_tail,
         stranded=wanted and isinstance(outcome, Interrupted) and bool(outcome.stranded),
     )
@@ -144,12 +157,25 @@ def _close(tx: Transaction, attempt: Record, outcome: Outcome, log_tail: str) ->
         tx.delete(checkpoints, task=task.id)
     if attempt.cost is None or attempt.cost_partial:
         tx.update(tasks, {"id": task.id}, cost_unknown=True)
-    if wanted and work:
-        tx.update(tasks, {"id": task.id}, commit=work.commit)
+    if not wanted:
+        return None
+    _keep_work(tx, task, outcome, footprint)
+    return tx.get(tasks, id=task.id)
+
+
+def _keep_work(tx: Transaction, task: TaskRow, outcome: Outcome, footprint: Footprint) -> None:
+    coded = isinstance(outcome, Blocked | Unable | Interrupted) and outcome.coded
+    unsaved = outcome.unsaved if isinstance(outcome, Blocked) else None
+    columns: dict[str, object] = {
+        "resume_at": Stage.PUBLISH if coded else None,
+        "unsaved": unsaved and vars(unsaved),
+    }
+    if work := outcome.work:
+        columns |= {"commit": work.commit, "paths": footprint.paths and list(footprint.paths)}
         tx.delete(bundles, task=task.id)
         if work.bundle:
             tx.insert_many(bundles, [{"task": task.id, "data": work.bundle}])
-    return task if wanted else None
+    tx.update(tasks, {"id": task.id}, **columns)
 
 
 _OUTCOME_NAMES: dict[type[Outcome], str] = {

@@ -21,9 +21,11 @@ from lifecycle.text import first_ten
 from lifecycle.views import Imported
 from lifecycle.work import TaskSpec
 from persistence.db.database import Database
+from persistence.db.rows import TaskRow
+from persistence.db.statements import among
 from persistence.db.tables import dependencies, stories, tasks
-from persistence.db.transaction import Reading, Record, Transaction, reading, transaction
-from persistence.reads.task_lists import among, counts
+from persistence.db.transaction import Reading, Transaction, reading, transaction
+from persistence.reads.task_lists import counts
 from persistence.writes import claimable
 from persistence.writes.projects import add_modules
 from persistence.writes.transitions import spec_of
@@ -143,7 +145,7 @@ def _import(tx: Transaction, backlog: Backlog) -> Imported:
 
 
 def _list_for(
-    result: Imported, spec: TaskSpec, row: Record | None, needs: tuple[str, ...]
+    result: Imported, spec: TaskSpec, row: TaskRow | None, needs: tuple[str, ...]
 ) -> list[str]:
     if row is None:
         return result.added

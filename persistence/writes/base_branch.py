@@ -2,6 +2,7 @@
 
 from lifecycle.events import EventType, Kind
 from lifecycle.fleet import Incarnation
+from lifecycle.settings import Settings
 from lifecycle.work import BaseTry, Verdict
 from persistence.db.database import Database
 from persistence.db.tables import agents
@@ -15,9 +16,9 @@ def last_failed_try(db: Database) -> BaseTry | None:
     return BaseTry(**stored) if stored else None
 
 
-def record_verdict(db: Database, me: Incarnation, setup: str, verdict: Verdict) -> None:
+def record_verdict(db: Database, me: Incarnation, settings: Settings, verdict: Verdict) -> None:
     with transaction(db, me) as tx:
-        checks.store_verdict(tx, None, setup, verdict)
+        checks.store_verdict(tx, None, settings, verdict)
 
 
 def record_try(db: Database, me: Incarnation, tried: BaseTry | None) -> None:

@@ -5,15 +5,20 @@ from dataclasses import replace
 
 from sqlalchemy import func
 
+from lifecycle import gates
 from lifecycle import task as rules
 from lifecycle.events import EventType
 from lifecycle.fleet import Incarnation
-from lifecycle.task import Block, Origin, TaskEvent, TaskStatus
-from lifecycle.work import TARGET_GATE, Change, Ruling, Verdict
+from lifecycle.settings import Settings
+from lifecycle.task import Conflicted, TaskStatus
+from lifecycle.work import Change, GateRun, Remade, Verdict
 from persistence.db.database import Database
+from persistence.db.rows import TaskRow
 from persistence.db.tables import attempts, bundles, pull_requests, tasks, verdicts
-from persistence.db.transaction import Reading, Record, Transaction, reading, transaction
-from persistence.writes.transitions import move, spec_of
+from persistence.db.transaction import Reading, Transaction, transaction
+from persistence.reads.verdicts import passed_gates
+from persistence.writes import refusals, spending, target
+from persistence.writes.transitions import call_gatekeepers, move, spec_of
 
 
 def take_change(db: Database, me: Incarnation) -> Change | None:
@@ -21,37 +26,79 @@ def take_change(db: Database, me: Incarnation) -> Change | None:
     with transaction(db, me) as tx:
         if tx.me.leaving:
             return None
-        free_or_mine = tasks.c.checker.is_(None) | (tasks.c.checker == me.name)
-        query = tx.query(tasks, free_or_mine, status=TaskStatus.IN_REVIEW, withheld=False)
-        found = tx.fetch(
-            query.order_by(tasks.c.checker.nulls_last(), tasks.c.status_since).limit(1)
+        found = tx.rows(
+            tasks,
+            tasks.c.checker.is_(None) | (tasks.c.checker == me.name),
+            status=TaskStatus.IN_REVIEW,
+            withheld=False,
+            red_on=None,
+            order=[tasks.c.checker.nulls_last(), tasks.c.status_since],
+            limit=1,
         )
         if not found:
             return None
-        task = found[0]
-        tx.update(tasks, {"id": task.id}, checker=me.name)
-        unpushed = tx.find(bundles, task=task.id)
-        return replace(
-            change_of(tx, task),
-            bundle=unpushed.data if unpushed else None,
-            budget=task.reserved,
-            review_cost=tx.get(attempts, id=task.attempt).review_cost,
-        )
+        tx.update(tasks, {"id": found[0].id}, checker=me.name)
+        return _for_the_gates(tx, found[0])
 
 
-def change_of(tx: Reading, task: Record) -> Change:
+def _for_the_gates(tx: Transaction, task: TaskRow) -> Change:
+    unpushed, missing = tx.find(bundles, task=task.id), _missing(tx, task)
+    # A task that has come back to the gates gave up its reservation when it left them.
+    budget = spending.refit(tx, task) if any(map(gates.is_paid, missing)) else 0
+    return replace(
+        change_of(tx, task),
+        bundle=unpushed.data if unpushed else None,
+        budget=budget,
+        review_cost=tx.get(attempts, id=task.attempt).review_cost,
+        gates=tuple(missing),
+        stale=task.stale,
+    )
+
+
+def _missing(tx: Reading, task: TaskRow) -> list[str]:
+    return gates.missing_gates(gates.required_gates(tx.settings), passed_gates(tx, task))
+
+
+def change_of(tx: Reading, task: TaskRow) -> Change:
+    assert task.attempt and task.commit
     spec = spec_of(task)
     return Change(task.attempt, spec, task.branch, task.commit, tx.settings, task.gate_errors)
 
 
-def record_published(db: Database, me: Incarnation, change: Change) -> None:
+def record_remade(db: Database, me: Incarnation, change: Change, remade: Remade) -> Change | None:
+    """Give the task its new commit, before that is pushed. None if the task is no longer wanted."""
     with transaction(db, me) as tx:
-        if (task := in_hand(tx, change)) and tx.find(bundles, task=task.id):
+        task, work, footprint = in_hand(tx, change), remade.work, remade.footprint
+        if task is None:
+            return None
+        if task.commit != work.commit:
+            paths = footprint.paths and list(footprint.paths)
+            tx.update(tasks, {"id": task.id}, commit=work.commit, paths=paths)
+            tx.update(attempts, {"id": task.attempt}, commit=work.commit, digest=footprint.digest)
             tx.delete(bundles, task=task.id)
-            open_pull_request(tx, task, change.commit)
+            tx.insert_many(bundles, [{"task": task.id, "data": work.bundle}])
+            if remade.theirs:
+                move(tx, task, rules.Amended(remade.theirs))
+        return _for_the_gates(tx, tx.get(tasks, id=task.id))
 
 
-def open_pull_request(tx: Transaction, task: Record, commit: str) -> None:
+def record_conflict(db: Database, me: Incarnation, change: Change, event: Conflicted) -> None:
+    with transaction(db, me) as tx:
+        if task := in_hand(tx, change):
+            move(tx, task, event, contested=task.paths or [])
+
+
+def record_published(db: Database, me: Incarnation, change: Change) -> None:
+    """The task's branch now holds its commit."""
+    with transaction(db, me) as tx:
+        if task := in_hand(tx, change):
+            tx.update(tasks, {"id": task.id}, stale=False)
+            if tx.find(bundles, task=task.id):
+                tx.delete(bundles, task=task.id)
+                open_pull_request(tx, task, change.commit)
+
+
+def open_pull_request(tx: Transaction, task: TaskRow, commit: str) -> None:
     if existing := tx.find(pull_requests, task=task.id):
         number = existing.number
         tx.update(pull_requests, {"task": task.id}, commit=commit)
@@ -63,51 +110,39 @@ def open_pull_request(tx: Transaction, task: Record, commit: str) -> None:
     tx.emit(EventType.TASK_SUBMITTED, **about, commit=commit, pull_request=number)
 
 
-def record_review(db: Database, me: Incarnation, change: Change, given: Sequence[Verdict]) -> None:
+def record_review(db: Database, me: Incarnation, change: Change, run: GateRun) -> None:
     """Store every gate's verdict on a commit, and move its task accordingly."""
     with transaction(db, me) as tx:
-        if task := in_hand(tx, change):
-            store_verdicts(tx, change, given)
-            if any(verdict.cost_unknown for verdict in given):
-                tx.update(tasks, {"id": task.id}, cost_unknown=True)
-            move(tx, task, objection(given) or rules.Passed())
+        task = in_hand(tx, change)
+        if task is None:
+            return
+        missing = _missing(tx, task)  # the settings may have changed while the gates ran
+        store_verdicts(tx, change, run.verdicts)
+        if any(verdict.cost_unknown for verdict in run.verdicts):
+            tx.update(tasks, {"id": task.id}, cost_unknown=True)
+        is_current = gates.qa_key(change.settings) == gates.qa_key(tx.settings)
+        if run.red and is_current:
+            target.record_red(tx, run.red)
+        event = gates.outcome(missing, run.verdicts, run.red.tip if run.red else None)
+        if isinstance(event, rules.Rejected):
+            digest = tx.get(attempts, id=task.attempt).digest
+            found = [v for v in run.verdicts if not (run.red and v.gate == gates.QA)]
+            refusals.add(tx, task, gates.refusals_of(found, digest, change.settings))
+        if event is None or (isinstance(event, rules.TargetRed) and not is_current):
+            tx.update(tasks, {"id": task.id}, checker=None)
+            call_gatekeepers(tx)
+        else:
+            move(tx, task, event)
 
 
-def commands_passed(db: Database, tree: str, setup: str) -> set[str]:
-    """The commands that this very tree has passed, after this very set-up."""
-    with reading(db) as tx:
-        rows = tx.rows(verdicts, tree=tree, setup=setup, ruling=Ruling.PASSED)
-    return {command for row in rows for command in row.commands}
-
-
-def known_ruling(db: Database, tree: str, setup: str, commands: Sequence[str]) -> Ruling | None:
-    """How a tree of the target fares with these commands, if it has been tried."""
-    if commands_passed(db, tree, setup).issuperset(commands):
-        return Ruling.PASSED
-    with reading(db) as tx:
-        tried = {"gate": TARGET_GATE, "tree": tree, "setup": setup, "commands": list(commands)}
-        return Ruling.REJECTED if tx.find(verdicts, **tried, ruling=Ruling.REJECTED) else None
-
-
-def in_hand(tx: Transaction, change: Change) -> Record | None:
+def in_hand(tx: Transaction, change: Change) -> TaskRow | None:
     """The change's task, unless it was cancelled or this result is already recorded."""
     return tx.find(tasks, id=change.task.id, checker=tx.actor, attempt=change.attempt)
 
 
-def objection(given: Sequence[Verdict]) -> TaskEvent | None:
-    """A rejection stands even if another gate broke: the work must change in any case."""
-    given = [verdict for verdict in given if verdict.gate != TARGET_GATE]
-    if unpaid := [verdict.findings for verdict in given if verdict.over_budget]:
-        return rules.Blocked(Block(unpaid[0], Origin.BUDGET))
-    for ruling, event in ((Ruling.REJECTED, rules.Rejected), (Ruling.ERROR, rules.GateBroke)):
-        if findings := [verdict.findings for verdict in given if verdict.ruling is ruling]:
-            return event("\n\n".join(findings))
-    return None
-
-
 def store_verdicts(tx: Transaction, change: Change, given: Sequence[Verdict]) -> None:
     for verdict in given:
-        store_verdict(tx, change.attempt, change.settings.workspace.setup, verdict)
+        store_verdict(tx, change.attempt, change.settings, verdict)
         tx.emit(
             EventType.TASK_VERDICT,
             task=change.task.id,
@@ -119,7 +154,9 @@ def store_verdicts(tx: Transaction, change: Change, given: Sequence[Verdict]) ->
             tx.emit(EventType.TASK_FLAKY, task=change.task.id, findings=verdict.findings)
 
 
-def store_verdict(tx: Transaction, attempt: int | None, setup: str, verdict: Verdict) -> None:
+def store_verdict(
+    tx: Transaction, attempt: int | None, settings: Settings, verdict: Verdict
+) -> None:
     tx.insert(
         verdicts,
         attempt=attempt,
@@ -127,7 +164,7 @@ def store_verdict(tx: Transaction, attempt: int | None, setup: str, verdict: Ver
         ruling=verdict.ruling,
         commit=verdict.commit,
         tree=verdict.tree,
-        setup=setup,
+        setup=gates.setup_of(settings),
         commands=list(verdict.commands),
         findings=verdict.findings,
     )

@@ -1,9 +1,14 @@
 """Which tasks can be claimed, and telling the agents when that set grows."""
 
+from collections.abc import Sequence
+from typing import cast
+
 from sqlalchemy import ColumnElement, FromClause, bindparam, func, literal_column, select
 
+from lifecycle.budget import Budget
 from lifecycle.events import EventType, Kind
 from lifecycle.task import TaskStatus
+from persistence.db.rows import TaskRow
 from persistence.db.tables import agents, dependencies, stories, tasks
 from persistence.db.transaction import Query, Reading, Record, Transaction
 
@@ -48,19 +53,13 @@ _NEXT = (
 )
 
 
-def budget_left(tx: Reading) -> int:
-    """Micro-dollars of the project's budget that are neither spent nor reserved."""
-    committed: int = tx.project_row.spent + tx.project_row.reserved
-    return tx.settings.limits.project_budget - committed
+def budget(tx: Reading) -> Budget:
+    limits, project = tx.settings.limits, tx.project_row
+    return Budget(limits.task_budget, limits.project_budget - project.spent - project.reserved)
 
 
 def claimable(tx: Reading, *where: ColumnElement[bool]) -> Query:
-    return tx.query(tasks, *_READY, tasks.c.spent >= _least_spent(tx), *where)
-
-
-def _least_spent(tx: Reading) -> int:
-    """The project can afford the rest of a task's budget only if the task has spent this much."""
-    return tx.settings.limits.task_budget - budget_left(tx)
+    return tx.query(tasks, *_READY, tasks.c.spent >= budget(tx).least_spent, *where)
 
 
 def count_at_head(tx: Reading, module: str, window: int) -> int:
@@ -69,13 +68,13 @@ def count_at_head(tx: Reading, module: str, window: int) -> int:
     head = queue.with_only_columns(
         tasks.c.project, tasks.c.id, tasks.c.story, tasks.c.spent
     ).subquery()
-    query = select(func.count()).where(head.c.spent >= _least_spent(tx), *_unhindered(head))
+    query = select(func.count()).where(head.c.spent >= budget(tx).least_spent, *_unhindered(head))
     return tx.connection.execute(query).scalar_one()
 
 
-def lock_next(tx: Transaction, module: str) -> Record | None:
-    parameters = {"project": tx.project, "module": module, "least_spent": _least_spent(tx)}
-    return tx.connection.execute(_NEXT, parameters).first()
+def lock_next(tx: Transaction, module: str) -> TaskRow | None:
+    parameters = {"project": tx.project, "module": module, "least_spent": budget(tx).least_spent}
+    return cast("TaskRow | None", tx.connection.execute(_NEXT, parameters).first())
 
 
 def announce(tx: Transaction, cause: str, *where: ColumnElement[bool]) -> None:
@@ -97,7 +96,7 @@ def announce_budget(tx: Transaction) -> None:
     _announce(tx, "budget", [task for task in found if task])
 
 
-def _announce(tx: Transaction, cause: str, found: list[Record]) -> None:
+def _announce(tx: Transaction, cause: str, found: Sequence[Record | TaskRow]) -> None:
     for task in found:
         tx.emit(EventType.TASK_BECAME_CLAIMABLE, task=task.id, cause=cause)
     if found:

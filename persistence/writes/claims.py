@@ -8,12 +8,15 @@ from sqlalchemy import bindparam, select
 from lifecycle import agent as rules
 from lifecycle.agent import AgentState, AgentStatus, Answer, Hold, Move
 from lifecycle.fleet import FleetMode, Incarnation
-from lifecycle.task import Claimed
-from lifecycle.work import Assignment, MergedDependency, SavedCommit
+from lifecycle.gates import gates_key
+from lifecycle.refusals import in_force
+from lifecycle.task import Claimed, Stage
+from lifecycle.work import Assignment, MergedDependency, SavedCommit, Unsaved
 from persistence.db.database import Database
+from persistence.db.rows import AttemptRow, TaskRow
 from persistence.db.tables import attempts, bundles, checkpoints, dependencies, tasks
-from persistence.db.transaction import Record, Transaction, reading, transaction
-from persistence.writes import agent_state, claimable
+from persistence.db.transaction import Transaction, reading, transaction
+from persistence.writes import agent_state, claimable, refusals
 from persistence.writes.agent_state import Agent
 from persistence.writes.transitions import move, spec_of
 
@@ -76,7 +79,7 @@ def _claim(
     if task is None:
         agent_state.save(tx, agent, state)
         return None
-    reserved = max(agent.limits.task_budget - task.spent, 0)
+    reserved = claimable.budget(tx).needed(task.spent)
     tx.update_project(reserved=tx.project_row.reserved + reserved)
     attempt = _open_attempt(tx, agent, task, log_folder, is_correction=False)
     move(tx, task, Claimed(agent.name), reserved=reserved, attempt=attempt.id)
@@ -84,7 +87,7 @@ def _claim(
     return replace(_assignment(tx, agent, task, attempt), budget=reserved)
 
 
-def _correct(tx: Transaction, agent: Agent, task: Record, log_folder: str) -> Assignment:
+def _correct(tx: Transaction, agent: Agent, task: TaskRow, log_folder: str) -> Assignment:
     attempt = _open_attempt(tx, agent, task, log_folder, is_correction=True)
     tx.update(tasks, {"id": task.id}, attempt=attempt.id)
     agent_state.save(tx, agent, rules.working(agent.state, Hold(task.id, attempt.id)))
@@ -92,8 +95,8 @@ def _correct(tx: Transaction, agent: Agent, task: Record, log_folder: str) -> As
 
 
 def _open_attempt(
-    tx: Transaction, agent: Agent, task: Record, log_folder: str, *, is_correction: bool
-) -> Record:
+    tx: Transaction, agent: Agent, task: TaskRow, log_folder: str, *, is_correction: bool
+) -> AttemptRow:
     number = tx.get(attempts, id=task.attempt).number + 1 if task.attempt else 1
     return tx.insert(
         attempts,
@@ -107,7 +110,7 @@ def _open_attempt(
     )
 
 
-def _assignment(tx: Transaction, agent: Agent, task: Record, attempt: Record) -> Assignment:
+def _assignment(tx: Transaction, agent: Agent, task: TaskRow, attempt: AttemptRow) -> Assignment:
     bundle = tx.find(bundles, task=task.id) if task.commit else None
     saved = tx.find(checkpoints, task=task.id) if attempt.number > 1 else None
     return Assignment(
@@ -121,7 +124,10 @@ def _assignment(tx: Transaction, agent: Agent, task: Record, attempt: Record) ->
         log_path=attempt.log_path,
         earlier=SavedCommit(task.commit, bundle.data if bundle else None) if task.commit else None,
         is_correction=attempt.is_correction,
-        was_sent_back=bool(task.corrections or task.conflicts),
+        is_coded=task.resume_at == Stage.PUBLISH,
+        unsaved=Unsaved(**task.unsaved) if task.unsaved else None,
+        refusals=in_force(refusals.of(task), gates_key(tx.settings)) if task.refusals else (),
+        was_unblocked=not (task.corrections or task.conflicts or task.resumes),
         findings=task.findings,
         hint=task.hint,
         dependencies=_merged_dependencies(tx, task.id),

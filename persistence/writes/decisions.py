@@ -4,6 +4,7 @@ from lifecycle.agent import submitted
 from lifecycle.errors import Refused
 from lifecycle.events import EventType
 from lifecycle.limits import to_usd
+from lifecycle.refusals import after_unblock
 from lifecycle.task import (
     Approval,
     Approved,
@@ -16,10 +17,11 @@ from lifecycle.task import (
     Unblocked,
 )
 from persistence.db.database import Database
+from persistence.db.rows import TaskRow
 from persistence.db.tables import checkpoints, landings, tasks
-from persistence.db.transaction import Record, Transaction, transaction
+from persistence.db.transaction import Transaction, transaction
 from persistence.reads.approvals import approval_of
-from persistence.writes import agent_state
+from persistence.writes import agent_state, refusals
 from persistence.writes.transitions import move
 
 
@@ -32,7 +34,7 @@ def unblock_all(db: Database, hint: str) -> dict[str, str | None]:
     """Returns, for each blocked task, None if it was unblocked and otherwise why not."""
     outcomes: dict[str, str | None] = {}
     with transaction(db) as tx:
-        for task in tx.fetch(tx.query(tasks, status=TaskStatus.BLOCKED).order_by(tasks.c.position)):
+        for task in tx.rows(tasks, status=TaskStatus.BLOCKED, order=[tasks.c.position]):
             try:
                 _unblock(tx, task, hint)
                 outcomes[task.id] = None
@@ -53,6 +55,7 @@ def approve(db: Database, name: str, commit: str | None) -> Approval:
         approval = approval_of(tx, task)
         if approval is None:
             raise Refused(f"task {name} is {task.status}, and waits for no approval")
+        assert task.commit
         if commit and not task.commit.startswith(commit):
             raise Refused(f"task {name} now waits with commit {task.commit[:12]}, not {commit}")
         tx.emit(EventType.TASK_APPROVED, task=name, approval=approval, commit=task.commit)
@@ -75,14 +78,14 @@ def deny(db: Database, name: str, why: str) -> None:
         move(tx, task, Blocked(Block(reason, Origin.PERSON, counts=False)))
 
 
-def _not_landing(tx: Transaction, name: str) -> Record:
+def _not_landing(tx: Transaction, name: str) -> TaskRow:
     task, landing = tx.get(tasks, id=name), tx.find(landings)
     if landing and name in landing.commits:
         raise Refused(f"task {name} is being pushed to {landing.target}; it is too late")
     return task
 
 
-def _unblock(tx: Transaction, task: Record, hint: str) -> None:
+def _unblock(tx: Transaction, task: TaskRow, hint: str) -> None:
     budget = tx.settings.limits.task_budget
     if task.status == TaskStatus.BLOCKED and task.spent >= budget:
         raise Refused(
@@ -91,10 +94,14 @@ def _unblock(tx: Transaction, task: Record, hint: str) -> None:
         )
     if hint:
         tx.delete(checkpoints, task=task.id)  # the saved conversation has not heard it
-    _decide(tx, task, Unblocked(), hint=hint or task.hint, findings=task.findings or task.reason)
+    if task.status == TaskStatus.BLOCKED:
+        refusals.store(tx, task, after_unblock(refusals.of(task)))
+    resumes = task.resume_at and not hint  # no coder will read why it was blocked
+    findings = task.findings or ("" if resumes else task.reason)
+    _decide(tx, task, Unblocked(hinted=bool(hint)), hint=hint or task.hint, findings=findings)
 
 
-def _decide(tx: Transaction, task: Record, decision: TaskEvent, **also: object) -> None:
+def _decide(tx: Transaction, task: TaskRow, decision: TaskEvent, **also: object) -> None:
     try:
         move(tx, task, decision, **also)
     except Refused as refusal:

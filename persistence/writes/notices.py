@@ -13,7 +13,7 @@ from persistence.writes import claimable
 
 def tell_if_finished(tx: Transaction) -> None:
     """Call it after a task has come to rest."""
-    if not tx.settings.notify or tx.find(tasks, tasks.c.status.in_(IN_FLIGHT), ~owed_approval(tx)):
+    if not tx.settings.notify or tx.has(tasks, tasks.c.status.in_(IN_FLIGHT), ~owed_approval(tx)):
         return
     if tx.fetch(claimable.claimable(tx).with_only_columns(tasks.c.id).limit(1)):
         return

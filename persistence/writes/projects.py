@@ -3,20 +3,22 @@
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import cast
 
 from sqlalchemy import exists, select
 from sqlalchemy.dialects.postgresql import insert
 
 from lifecycle.errors import Refused
-from lifecycle.events import EventType
+from lifecycle.events import EventType, Kind
 from lifecycle.fleet import FleetMode
 from lifecycle.limits import Limits, limits_to_rewrite
 from lifecycle.settings import Settings
 from lifecycle.task import HELD
 from persistence.db.database import Database
+from persistence.db.rows import ProjectRow
 from persistence.db.tables import agents, modules, projects, tasks
-from persistence.db.transaction import Record, Transaction, reading, transaction
-from persistence.writes import claimable
+from persistence.db.transaction import Transaction, reading, transaction
+from persistence.writes import claimable, spending
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Project:
 def find_project(db: Database) -> Project | None:
     with db.snapshot() as connection:
         row = connection.execute(select(projects).where(projects.c.name == db.project)).first()
-    return _project(row) if row else None
+    return _project(cast("ProjectRow", row)) if row else None
 
 
 def load_project(db: Database) -> Project:
@@ -39,7 +41,7 @@ def load_project(db: Database) -> Project:
         return _project(tx.project_row)
 
 
-def _project(row: Record) -> Project:
+def _project(row: ProjectRow) -> Project:
     settings = Settings.model_validate(row.settings)
     return Project(row.slug, row.root, FleetMode(row.mode), row.cluster, settings)
 
@@ -90,6 +92,7 @@ def store_settings(
         tx.update_project(root=root, settings=kept.model_dump(), file_limits=in_file)
         add_modules(tx, list(settings.modules))
         _rewrite_limits(tx, rewritten)
+        tx.post(Kind.MERGE_QUEUE_CHANGED)  # what may land follows from the settings
         wanted = sum(module.agents for module in settings.modules.values())
         if wanted > (cap := tx.settings.limits.max_agents):
             raise Refused(f"the modules ask for {wanted} agents, and limits.max_agents is {cap}")
@@ -112,15 +115,7 @@ def _rewrite_limits(tx: Transaction, changes: Mapping[str, object]) -> None:
     tx.update(agents, {}, limits=agents.c.limits.concat(changed))
     tx.emit(EventType.LIMITS_CHANGED, limits=changed)
     if after.task_budget != before.task_budget:
-        _reserve_anew(tx, after)
+        for task in tx.rows(tasks, tasks.c.status.in_(HELD), red_on=None):
+            spending.refit(tx, task)
     if after.project_budget > before.project_budget or after.task_budget < before.task_budget:
         claimable.announce_budget(tx)
-
-
-def _reserve_anew(tx: Transaction, limits: Limits) -> None:
-    """Fit the reservations of tasks in hand to a new task budget, as far as the project's goes."""
-    for task in tx.rows(tasks, tasks.c.status.in_(HELD)):
-        affordable = task.reserved + max(claimable.budget_left(tx), 0)
-        reserved = min(max(limits.task_budget - task.spent, 0), affordable)
-        tx.update(tasks, {"id": task.id}, reserved=reserved)
-        tx.update_project(reserved=tx.project_row.reserved + reserved - task.reserved)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from datetime import timedelta
-from typing import assert_never
+from typing import Any, assert_never
 
 from sqlalchemy import ColumnElement, and_, exists, false, func, true
 
@@ -10,6 +10,7 @@ from lifecycle import task as rules
 from lifecycle.events import EventType
 from lifecycle.fleet import Incarnation
 from lifecycle.pulls import (
+    UNHEARD,
     Closed,
     Merged,
     Objection,
@@ -19,21 +20,18 @@ from lifecycle.pulls import (
     PullWait,
     Watched,
 )
-from lifecycle.task import FINAL, Block, Origin, TaskStatus
+from lifecycle.refusals import Refusal
+from lifecycle.task import FINAL, TaskStatus
+from lifecycle.text import clip
 from lifecycle.work import Change
 from persistence.db.database import Database
-from persistence.db.tables import forge_pulls, tasks
-from persistence.db.transaction import Reading, Record, Transaction, reading, transaction
+from persistence.db.rows import ForgePullRow, TaskRow
+from persistence.db.tables import attempts, forge_pulls, tasks
+from persistence.db.transaction import Reading, Transaction, reading, transaction
 from persistence.reads.approvals import approval_of
-from persistence.writes import checks
+from persistence.reads.verdicts import rulings
+from persistence.writes import checks, refusals
 from persistence.writes.transitions import move
-
-_UNHEARD = "waits for the merger to look at it"
-
-
-def cleared(tx: Reading) -> ColumnElement[bool]:
-    """Of a passed task: nothing on the forge keeps it from landing."""
-    return _has_pull(tx, _current(), forge_pulls.c.waiting == "") if _hosted(tx) else true()
 
 
 def held_by_person(tx: Reading) -> ColumnElement[bool]:
@@ -48,11 +46,6 @@ def left_open(tx: Reading) -> ColumnElement[bool]:
     return unfinished if _hosted(tx) else false()
 
 
-def waits(tx: Reading) -> dict[str, str]:
-    rows = tx.rows(forge_pulls, forge_pulls.c.waiting != "", **_here(tx), finished=False)
-    return {row.task: f"pull request #{row.number} {row.waiting}" for row in rows}
-
-
 def pull_of(db: Database, task: str) -> Pull | None:
     with reading(db) as tx:
         row = tx.find(forge_pulls, task=task, **_here(tx))
@@ -63,20 +56,9 @@ def watched(db: Database, only: Collection[str] | None = None) -> list[Watched]:
     with reading(db) as tx:
         pulls = {row.task: row for row in tx.rows(forge_pulls, **_here(tx), finished=False)}
         wanted = tasks.c.id.in_(pulls) | (tasks.c.status == TaskStatus.PASSED)
-        query = tx.query(tasks, wanted, true() if only is None else tasks.c.id.in_(only))
-        found = tx.fetch(query.order_by(tasks.c.status_since))
+        chosen = true() if only is None else tasks.c.id.in_(only)
+        found = tx.rows(tasks, wanted, chosen, order=[tasks.c.status_since])
         return [_watched(tx, task, pulls.get(task.id)) for task in found]
-
-
-def front(db: Database) -> tuple[str, bool] | None:
-    """The task that was restacked for its checks and needs no person, and whether it is ready."""
-    with reading(db) as tx:
-        restacked = _has_pull(tx, _current(), func.cardinality(forge_pulls.c.restacked) > 0)
-        moving = (restacked, ~held_by_person(tx))
-        if task := tx.find(tasks, *moving, cleared(tx), status=TaskStatus.PASSED):
-            return task.id, True
-        task = tx.find(tasks, *moving, status=TaskStatus.PASSED)
-        return (task.id, False) if task else None
 
 
 def record_opened(db: Database, me: Incarnation, change: Change, pull: Pull) -> None:
@@ -92,7 +74,7 @@ def record_opened(db: Database, me: Incarnation, change: Change, pull: Pull) -> 
 def record_announced(db: Database, me: Incarnation, change: Change) -> None:
     """The forge shows this commit's verdicts. What was heard of an earlier commit is void."""
     with transaction(db, me) as tx:
-        fresh: dict[str, object] = {"restacked": [], "waiting": _UNHEARD, "person_after": None}
+        fresh: dict[str, object] = {"restacked": [], "waiting": UNHEARD, "person_after": None}
         tx.update(forge_pulls, {"task": change.task.id}, attempt=change.attempt, **fresh)
 
 
@@ -102,7 +84,7 @@ def record_restack(db: Database, me: Incarnation, commits: Mapping[str, str]) ->
         for name, commit in commits.items():
             earlier = [c for c in tx.get(forge_pulls, task=name).restacked if c != commit]
             if earlier or commit != tx.get(tasks, id=name).commit:
-                fresh = {"waiting": _UNHEARD, "person_after": None}
+                fresh = {"waiting": UNHEARD, "person_after": None}
                 tx.update(forge_pulls, {"task": name}, restacked=[*earlier, commit], **fresh)
 
 
@@ -122,7 +104,7 @@ def record_update(db: Database, me: Incarnation, change: Change, update: PullUpd
             _heed(tx, task, pull, update)
 
 
-def _end(tx: Transaction, task: Record, pull: Record, update: Merged | Closed) -> None:
+def _end(tx: Transaction, task: TaskRow, pull: ForgePullRow, update: Merged | Closed) -> None:
     state = "merged" if isinstance(update, Merged) else "closed"
     tx.emit(EventType.PULL_REQUEST_ENDED, task=task.id, number=pull.number, state=state)
     if isinstance(update, Merged):
@@ -132,17 +114,15 @@ def _end(tx: Transaction, task: Record, pull: Record, update: Merged | Closed) -
 
 
 def _heed(
-    tx: Transaction, task: Record, pull: Record, update: Overtaken | Objection | PullWait
+    tx: Transaction, task: TaskRow, pull: ForgePullRow, update: Overtaken | Objection | PullWait
 ) -> None:
     match update:
         case Overtaken(head):
-            reason = (
-                f"Someone pushed {head[:12]} to the branch of pull request #{pull.number}. Merge "
-                "or close it on GitHub. An unblock goes on without that commit, and overwrites it."
-            )
-            move(tx, task, rules.Blocked(Block(reason, Origin.PERSON, counts=False)))
+            move(tx, task, rules.Reopened(f"{head[:12]} was pushed to its branch"))
         case Objection(findings, reviews):
             tx.update(forge_pulls, {"task": task.id}, answered=[*pull.answered, *reviews])
+            digest = tx.get(attempts, id=task.attempt).digest
+            refusals.add(tx, task, [Refusal(digest, clip(findings, 8000))])
             move(tx, task, rules.Rejected(findings))
         case PullWait(waiting, patience):
             if waiting != pull.waiting:
@@ -154,19 +134,20 @@ def _heed(
             assert_never(update)
 
 
-def _watched(tx: Reading, task: Record, row: Record | None) -> Watched:
+def _watched(tx: Reading, task: TaskRow, row: ForgePullRow | None) -> Watched:
     announced = row is not None and row.attempt == task.attempt
     return Watched(
         checks.change_of(tx, task),
         TaskStatus(task.status),
         _pull(row) if row else None,
         announced,
-        heard=announced and row is not None and row.waiting != _UNHEARD,
+        heard=announced and row is not None and row.waiting != UNHEARD,
         awaits_approval=approval_of(tx, task) is not None,
+        rulings=rulings(tx, task) if task.status == TaskStatus.PASSED else {},
     )
 
 
-def _pull(row: Record) -> Pull:
+def _pull(row: ForgePullRow) -> Pull:
     return Pull(row.number, row.url, tuple(row.restacked), tuple(row.answered))
 
 
@@ -174,7 +155,7 @@ def _hosted(tx: Reading) -> bool:
     return tx.settings.forge.has_pull_requests
 
 
-def _here(tx: Reading) -> dict[str, str]:
+def _here(tx: Reading) -> dict[str, Any]:
     """Numbers mean nothing in another repository, should the settings come to name one."""
     return {"repository": tx.settings.forge.repository.lower() if _hosted(tx) else ""}
 

@@ -20,18 +20,22 @@ from lifecycle.fleet import (
 )
 from lifecycle.task import TaskStatus
 from persistence.db.database import Database
+from persistence.db.rows import ActorRow, AgentRow
 from persistence.db.tables import actors, agents, forge_pulls, modules, outbox, tasks
-from persistence.db.transaction import Record, Transaction, transaction
-from persistence.writes import agent_state, supervision
+from persistence.db.transaction import Transaction, transaction
+from persistence.writes import agent_state, proofs, supervision, target
 
 
 def bring_up(db: Database) -> None:
     """Make the roster what the settings ask for, and nudge whoever is already running."""
     with transaction(db) as tx:
-        if tx.mode is FleetMode.DOWN and tx.find(tasks, status=TaskStatus.MERGED):
+        if tx.mode is FleetMode.DOWN and tx.has(tasks, status=TaskStatus.MERGED):
             tx.update_project(catching_up=tx.settings.follows_base)
-        if tx.mode is FleetMode.DOWN and tx.find(forge_pulls, finished=False):
+        if tx.mode is FleetMode.DOWN and tx.has(forge_pulls, finished=False):
             tx.update_project(catching_up=True)  # people have been at the pull requests meanwhile
+        if tx.mode is FleetMode.DOWN:
+            proofs.forget_failures(tx)
+        target.forget_red(tx)
         if tx.mode is not FleetMode.UP:
             tx.update_project(mode=FleetMode.UP)
             tx.emit(EventType.FLEET_UP)
@@ -140,7 +144,7 @@ def stop_agent(db: Database, name: str) -> None:
         _dismiss(tx, actor, Duty.STOPPED)
 
 
-def _dismiss(tx: Transaction, actor: Record, duty: Duty) -> None:
+def _dismiss(tx: Transaction, actor: ActorRow, duty: Duty) -> None:
     running = actor.phase != Phase.GONE
     tx.update(actors, {"name": actor.name}, duty=duty, leaving=running)
     if running:
@@ -177,6 +181,6 @@ def _staff_gates(tx: Transaction) -> None:
         _dismiss(tx, spare, Duty.RETIRED)
 
 
-def _serving_agents(tx: Transaction) -> dict[str, Record]:
+def _serving_agents(tx: Transaction) -> dict[str, AgentRow]:
     retired = {actor.name for actor in tx.rows(actors, duty=Duty.RETIRED)}
     return {agent.name: agent for agent in tx.rows(agents) if agent.name not in retired}

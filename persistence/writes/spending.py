@@ -1,12 +1,13 @@
 """Charging a task and its project for what coders and reviewers cost."""
 
 from lifecycle.fleet import Incarnation
-from lifecycle.task import HELD
 from lifecycle.work import Cost
 from persistence.db.database import Database
+from persistence.db.rows import TaskRow
 from persistence.db.tables import attempts, tasks
 from persistence.db.transaction import Transaction, transaction
 from persistence.writes import claimable
+from persistence.writes.transitions import state_of
 
 
 def record_cost(db: Database, me: Incarnation, attempt: int, cost: Cost) -> int:
@@ -32,15 +33,23 @@ def record_review_cost(db: Database, me: Incarnation, attempt: int, total: int) 
         return _charge(tx, row.task, total - row.review_cost)
 
 
+def refit(tx: Transaction, task: TaskRow) -> int:
+    """Reserve what a task in hand needs, as far as the project's budget goes."""
+    reserved = claimable.budget(tx).refitted(task.spent, task.reserved)
+    if reserved != task.reserved:
+        tx.update(tasks, {"id": task.id}, reserved=reserved)
+        tx.update_project(reserved=tx.project_row.reserved + reserved - task.reserved)
+    return reserved
+
+
 def _charge(tx: Transaction, task_id: str, amount: int) -> int:
-    """The amount is negative when an estimate proves too high."""
     task, project = tx.get(tasks, id=task_id), tx.project_row
-    spent = task.spent + amount
-    most = tx.settings.limits.task_budget - spent if task.status in HELD else 0
-    reserved: int = max(min(task.reserved - amount, most), 0)
+    reserved = 0
+    if state_of(task).holds_budget:
+        reserved = claimable.budget(tx).after_charge(task.spent, task.reserved, amount)
     change = reserved - task.reserved
     if amount or change:
-        tx.update(tasks, {"id": task.id}, spent=spent, reserved=reserved)
+        tx.update(tasks, {"id": task.id}, spent=task.spent + amount, reserved=reserved)
         tx.update_project(spent=project.spent + amount, reserved=project.reserved + change)
     if amount + change < 0:
         claimable.announce_budget(tx)

@@ -11,6 +11,7 @@ from lifecycle.events import EventType, Kind
 from lifecycle.fleet import (
     CRASH_CAP,
     CRASH_WINDOW_SECONDS,
+    MERGER,
     RESTARTED_BY_RAY,
     Duty,
     FleetMode,
@@ -21,9 +22,10 @@ from lifecycle.fleet import (
 )
 from lifecycle.text import one_line
 from persistence.db.database import Database
+from persistence.db.rows import ActorRow
 from persistence.db.tables import actors, agent_states, attempts, landings, tasks
-from persistence.db.transaction import Reading, Record, Transaction, current, reading, transaction
-from persistence.writes import agent_state
+from persistence.db.transaction import Reading, Transaction, current, reading, transaction
+from persistence.writes import agent_state, proofs
 from persistence.writes.transitions import call_gatekeepers, move
 
 _NOT_WAITING = {"waiting": None, "waiting_until": None, "needs_person": False}
@@ -132,7 +134,7 @@ def record_death(
             _end(tx, row, cause, crashed=not (on_purpose or row.leaving))
 
 
-def _end(tx: Transaction, row: Record, cause: str, *, crashed: bool) -> None:
+def _end(tx: Transaction, row: ActorRow, cause: str, *, crashed: bool) -> None:
     key: dict[str, object] = {"name": row.name}
     duty = row.duty
     tx.update(actors, key, phase=Phase.GONE, pid=None, leaving=False, **_NOT_WAITING)
@@ -187,6 +189,10 @@ def release(tx: Transaction, agent: agent_state.Agent, *, quietly: bool = False)
 
 def _release_checks(tx: Transaction, name: str, *, crashed: bool) -> None:
     landing = tx.find(landings)
+    if landing and name == MERGER:
+        tx.update(landings, {}, in_doubt=True)
+    if proofs.release(tx, name, crashed=crashed):
+        call_gatekeepers(tx)
     for task in tx.rows(tasks, tasks.c.status.in_(rules.CHECKED), checker=name):
         if crashed and not (landing and task.id in landing.commits):
             move(tx, task, rules.CheckLost())
@@ -220,7 +226,7 @@ def has_leftovers(db: Database) -> bool:
         )
 
 
-def _wanted(tx: Reading, actor: Record) -> bool:
+def _wanted(tx: Reading, actor: ActorRow) -> bool:
     return tx.mode is not FleetMode.DOWN and actor.duty == Duty.ON
 
 
@@ -229,5 +235,5 @@ def _now(tx: Reading) -> datetime:
     return now
 
 
-def _recent_crashes(actor: Record, now: datetime) -> list[datetime]:
+def _recent_crashes(actor: ActorRow, now: datetime) -> list[datetime]:
     return [at for at in actor.crashes if (now - at).total_seconds() < CRASH_WINDOW_SECONDS]

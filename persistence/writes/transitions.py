@@ -8,10 +8,11 @@ from lifecycle import task as rules
 from lifecycle.agent import answer_for
 from lifecycle.events import EventType, Kind
 from lifecycle.fleet import MERGER, USER, Duty, Phase, Role
+from lifecycle.landing.queue import FIRST_AFTER_CONFLICTS
 from lifecycle.limits import Limits
-from lifecycle.merge_queue import TURN_AFTER_CONFLICTS
-from lifecycle.task import Approval, Block, Origin, TaskEvent, TaskState, TaskStatus
+from lifecycle.task import Approval, Block, Origin, Stage, TaskEvent, TaskState, TaskStatus
 from lifecycle.work import TaskSpec
+from persistence.db.rows import TaskRow
 from persistence.db.statements import NOW
 from persistence.db.tables import (
     actors,
@@ -22,22 +23,28 @@ from persistence.db.tables import (
     pull_requests,
     tasks,
 )
-from persistence.db.transaction import Record, Transaction
+from persistence.db.transaction import Transaction
+from persistence.reads.approvals import approval_of
 from persistence.writes import claimable, notices
 
 _PLAIN_FIELDS = [field.name for field in fields(TaskState) if field.name != "block"]
 _CHECKERS = select(tasks.c.checker).where(
-    tasks.c.project == bindparam("project"), tasks.c.status == TaskStatus.IN_REVIEW
+    tasks.c.project == bindparam("project"),
+    tasks.c.status == TaskStatus.IN_REVIEW,
+    ~tasks.c.withheld,
+    tasks.c.red_on.is_(None),
 )
 
 
-def state_of(task: Record) -> TaskState:
+def state_of(task: TaskRow) -> TaskState:
     values = {name: getattr(task, name) for name in _PLAIN_FIELDS}
-    block = Block(task.reason, Origin(task.origin)) if task.origin else None
-    return TaskState(**{**values, "status": TaskStatus(task.status)}, block=block)
+    values["status"] = TaskStatus(task.status)
+    values["resume_at"] = task.resume_at and Stage(task.resume_at)
+    block = Block(task.reason or "", Origin(task.origin)) if task.origin else None
+    return TaskState(**values, block=block)
 
 
-def spec_of(task: Record, depends_on: tuple[str, ...] = ()) -> TaskSpec:
+def spec_of(task: TaskRow, depends_on: tuple[str, ...] = ()) -> TaskSpec:
     return TaskSpec(
         id=task.id,
         title=task.title,
@@ -52,7 +59,7 @@ def spec_of(task: Record, depends_on: tuple[str, ...] = ()) -> TaskSpec:
     )
 
 
-def move(tx: Transaction, task: Record, event: TaskEvent, **also: object) -> TaskState:
+def move(tx: Transaction, task: TaskRow, event: TaskEvent, **also: object) -> TaskState:
     """Apply the rules to a freshly read task, and record and post all that follows."""
     before = state_of(task)
     after = rules.step(before, event, _limits_for(tx, task))
@@ -60,11 +67,11 @@ def move(tx: Transaction, task: Record, event: TaskEvent, **also: object) -> Tas
     changes = {name: value for name, value in now.items() if value != was[name]} | also
     if after.status is not before.status:
         changes |= {"status_since": NOW, "suspect": False}
-    if not isinstance(event, rules.OwnerLeft):
+    if not isinstance(event, rules.OwnerLeft | rules.Amended):
         changes["checker"] = None
     if isinstance(event, rules.Rejected | rules.Conflicted):
         changes["findings"] = event.findings
-    freed = task.reserved if after.status not in rules.HELD else 0
+    freed = 0 if after.holds_budget else task.reserved
     if freed:
         changes["reserved"] = 0
     tx.update(tasks, {"id": task.id}, **changes)
@@ -83,7 +90,7 @@ def move(tx: Transaction, task: Record, event: TaskEvent, **also: object) -> Tas
     return after
 
 
-def _resolve(tx: Transaction, task: Record, after: TaskState) -> None:
+def _resolve(tx: Transaction, task: TaskRow, after: TaskState) -> None:
     """The funnel: every task that passes, is blocked or is cancelled comes through here."""
     about = {"task": task.id, "agent": task.owner}
     why = {"reason": after.block.reason, "origin": after.block.origin} if after.block else {}
@@ -97,7 +104,11 @@ def _resolve(tx: Transaction, task: Record, after: TaskState) -> None:
     if task.checker and task.checker != tx.actor and after.status is not TaskStatus.PASSED:
         tx.post(Kind.CHECK_UNWANTED, task.checker, attempt=task.attempt)
     tx.emit(EventType.TASK_GATE_RESOLVED, **about, outcome=after.status, **why)
-    if after.status is TaskStatus.PASSED and tx.settings.merge_needs_approval:
+    if (
+        after.status is TaskStatus.PASSED
+        and tx.settings.merge_needs_approval
+        and approval_of(tx, tx.get(tasks, id=task.id))
+    ):
         tx.emit(
             EventType.TASK_APPROVAL_WANTED, **about, approval=Approval.MERGE, commit=task.commit
         )
@@ -105,7 +116,7 @@ def _resolve(tx: Transaction, task: Record, after: TaskState) -> None:
         tx.post(Kind.GATE_RESOLVED, task.owner, attempt=task.attempt)
 
 
-def _tell(tx: Transaction, task: Record, event: TaskEvent, after: TaskState) -> None:
+def _tell(tx: Transaction, task: TaskRow, event: TaskEvent, after: TaskState) -> None:
     about = {"task": task.id, "agent": task.owner}
     if after.status is TaskStatus.BLOCKED:
         return
@@ -123,6 +134,16 @@ def _tell(tx: Transaction, task: Record, event: TaskEvent, after: TaskState) -> 
                 tx.post(Kind.CHANGES_REQUESTED, task.owner, attempt=task.attempt)
         case rules.Conflicted(findings):
             tx.emit(EventType.TASK_CONFLICTED, **about, findings=findings)
+        case rules.Reopened(cause):
+            tx.emit(EventType.TASK_REOPENED, **about, cause=cause)
+        case rules.TargetRetried():
+            tx.emit(EventType.TASK_REOPENED, **about, cause="the target may be green again")
+        case rules.Amended(theirs):
+            tx.emit(EventType.TASK_AMENDED, **about, commit=theirs)
+        case rules.TargetRed(tip):
+            tx.emit(EventType.TASK_AWAITS_GREEN, **about, tip=tip)
+            if task.owner:
+                tx.post(Kind.NUDGE, task.owner)
         case rules.Interrupted(diagnosis):
             tx.emit(EventType.TASK_RESUMED, **about, resumes=after.resumes, diagnosis=diagnosis)
         case rules.HandedBack() | rules.OwnerLeft():
@@ -137,19 +158,22 @@ def _tell(tx: Transaction, task: Record, event: TaskEvent, after: TaskState) -> 
             pass
 
 
-def _queue(tx: Transaction, task: Record, event: TaskEvent, after: TaskState) -> None:
+def _queue(tx: Transaction, task: TaskRow, event: TaskEvent, after: TaskState) -> None:
     """Wake whoever works on tasks in this one's new status."""
-    if task.conflicts >= TURN_AFTER_CONFLICTS and tx.actor != MERGER:
-        tx.post(Kind.MERGE_QUEUE_CHANGED)  # others may have been waiting for its turn to end
+    in_queue = TaskStatus.PASSED in (task.status, after.status)
+    if tx.actor != MERGER and (in_queue or after.status is TaskStatus.CANCELLED):
+        # This task may be what the merger waits for, and until it has looked, things move.
+        tx.update(actors, {"name": MERGER, "needs_person": True}, needs_person=False)
+        tx.post(Kind.MERGE_QUEUE_CHANGED)
+    elif tx.actor != MERGER and task.conflicts >= FIRST_AFTER_CONFLICTS:
+        tx.post(Kind.MERGE_QUEUE_CHANGED)  # others may have been waiting for it to go first
     match after.status:
         case TaskStatus.TODO:
             claimable.announce(tx, type(event).__name__.lower(), tasks.c.id == task.id)
+        case TaskStatus.IN_REVIEW if after.red_on:
+            tx.post(Kind.MERGE_QUEUE_CHANGED)  # it watches the tip, which may have moved already
         case TaskStatus.IN_REVIEW if not after.withheld:
             call_gatekeepers(tx)
-        case TaskStatus.PASSED | TaskStatus.CANCELLED if tx.actor != MERGER:
-            # This task may be what the merger waits for, and until it has looked, things move.
-            tx.update(actors, {"name": MERGER, "needs_person": True}, needs_person=False)
-            tx.post(Kind.MERGE_QUEUE_CHANGED)
         case TaskStatus.MERGED:
             claimable.announce_dependants(tx, task.id)
         case _:
@@ -166,13 +190,13 @@ def call_gatekeepers(tx: Transaction) -> None:
 
 
 def _free_budget(tx: Transaction, amount: int) -> None:
-    was_short = claimable.budget_left(tx) < tx.settings.limits.task_budget
+    was_short = not claimable.budget(tx).affords(0)
     tx.update_project(reserved=tx.project_row.reserved - amount)
     if was_short:
         claimable.announce_budget(tx)
 
 
-def _limits_for(tx: Transaction, task: Record) -> Limits:
+def _limits_for(tx: Transaction, task: TaskRow) -> Limits:
     if task.owner is None:
         return tx.settings.limits
     return Limits.model_validate(tx.get(agents, name=task.owner).limits)

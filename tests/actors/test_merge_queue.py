@@ -181,15 +181,6 @@ def test_a_flaky_failure_is_rerun_once_and_reported(project):
     assert not project.events("merge.bisecting")
 
 
-def test_a_red_target_is_named_in_rejections_and_a_task_that_mends_it_lands(project):
-    project.repo.commit({"broken": ""})
-    project.add("innocent")
-    project.add("cure", command="rm broken")
-    project.crew(max_gate_corrections=0).settle()
-    assert "QA is already red on" in project.task("innocent").reason
-    assert project.repo.landed() == ["cure"]
-
-
 def test_a_target_that_is_red_for_another_module_holds_passed_tasks_until_one_mends_it(project):
     project.repo.commit({"web-broken": ""})
     project.configure({"modules.main.agents": 1, "modules.web.qa.command": "test ! -e web-broken"})
@@ -200,14 +191,12 @@ def test_a_target_that_is_red_for_another_module_holds_passed_tasks_until_one_me
     assert [(task.status, task.corrections) for task in status.tasks] == [("passed", 0)] * 2
     assert not status.moving
     assert "QA is already red on" in status.tasks[0].waiting
-    assert crew.workers["merger"].has_loose_ends(), "a successor would run the red QA again"
 
     project.add("cure", module="web", command="rm web-broken")
     crew.settle("dev-web", "gate-1")
     assert project.rota.status().moving
     crew.settle()
     assert sorted(project.repo.landed()) == ["a", "b", "cure"]
-    assert not crew.workers["merger"].has_loose_ends()
 
 
 def test_a_branch_that_a_person_merged_by_hand_is_not_worked_again(project):

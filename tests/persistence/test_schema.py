@@ -83,3 +83,11 @@ def test_the_database_refuses_partial_state_and_rewritten_history(project, state
     project.crew().settle("dev-main")
     with pytest.raises(DatabaseError, match=complaint):
         project.sql(f"{statement} WHERE project = :project")
+
+
+@pytest.mark.parametrize("table", metadata.sorted_tables, ids=str)
+def test_the_type_of_a_tables_rows_has_its_columns(table):
+    typed = {
+        name: "| None" in str(kind) for name, kind in table.info["row"].__annotations__.items()
+    }
+    assert typed == {column.name: column.nullable for column in table.c}

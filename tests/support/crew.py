@@ -15,7 +15,7 @@ from actors.merger import Merger
 from drain.routing import recipient
 from drain.runtime.base_actor import ActorConfig
 from lifecycle.events import Kind, Message
-from lifecycle.fleet import MONITOR, USER, Incarnation, Phase, Role
+from lifecycle.fleet import MERGER, MONITOR, USER, Incarnation, Phase, Role
 from persistence.reads import overview
 from persistence.writes import outbox, projects, roster, supervision
 from rota import preflight
@@ -37,6 +37,7 @@ class _ByHand:
 def by_hand(role, config):
     worker = type(config.name, (_ByHand, _CLASSES[role]), {})(config)
     worker.me = Incarnation(config.name, config.epoch)
+    worker.woken.set()  # each looks for work when it starts
     return worker
 
 
@@ -66,31 +67,45 @@ class Crew:
                 supervision.arrive(self.db, me, *_PLACE)
 
     def step(self, *names):
-        """One step of each, in order. Returns whether the last had anything to do."""
+        """One step of each, in order, woken or not. Returns whether the last had anything to do."""
         worked = True
         for name in names:
+            worker, worked = self.workers[name], True
+            worker.woken.clear()
             with suppress(Stopped):
-                worked = self.workers[name].step()
+                worked = worker.step()
+            if worked:
+                worker.woken.set()
         return worked
 
     def step_in_background(self, name):
         return self._threads.submit(self.step, name)
 
     def settle(self, *names):
-        """Step these workers, or all, until none has anything to do."""
-        for _ in range(1000):
+        """Run these workers, or all, until they rest. Only a row or a timer wakes one."""
+        chosen = {name: self.workers[name] for name in names} or self.workers
+        on_a_forge = projects.load_project(self.db).settings.forge.has_pull_requests
+        for round in range(1000):
             last = overview.last_event_id(self.db)
-            worked = [name for name in names or list(self.workers) if self.step(name)]
-            if not worked and last == overview.last_event_id(self.db):
+            if MERGER in chosen and (round == 0 or on_a_forge):
+                chosen[MERGER].woken.set()  # neither git nor a forge tells it what people did
+            worked = False
+            for name, worker in list(chosen.items()):
+                self.deliver()
+                worked |= worker.woken.is_set() and self.step(name)
+            self.deliver()
+            woken = any(worker.woken.is_set() for worker in chosen.values())
+            if not (worked or woken) and last == overview.last_event_id(self.db):
                 return
         raise AssertionError("the workers never came to rest")
 
     def deliver(self):
         """Hand the outbox's rows to the workers, as the drain would."""
-        for row in outbox.undelivered(self.db):
-            if worker := self.workers.get(recipient(row.message)):
-                worker.deliver(row.message)
-                outbox.mark_delivered(self.db, self.monitor, [row.id])
+        rows = [r for r in outbox.undelivered(self.db) if recipient(r.message) in self.workers]
+        for row in rows:
+            self.workers[recipient(row.message)].deliver(row.message)
+        if rows:
+            outbox.mark_delivered(self.db, USER, [row.id for row in rows])
 
     def crash(self, name):
         """Record a death as the Monitor would. The worker is returned, to play a zombie."""

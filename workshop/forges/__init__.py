@@ -20,7 +20,8 @@ class Forge(Protocol):
         Returns the landing as it was made: a forge may give a task's tree another commit.
         """
 
-    def task_branches(self) -> list[str]: ...
+    def task_branches(self) -> dict[str, str]:
+        """Each with its tip, which is empty if only something kept of the branch is left."""
 
     def discard(self, branches: Sequence[str]) -> None: ...
 
@@ -50,8 +51,13 @@ class PullRequests(Protocol):
     def one_at_a_time(self) -> bool:
         """Whether the target takes only a pull request's own head, checked as it is."""
 
-    def restack(self, moves: Sequence[tuple[Change, Pull, str]]) -> None:
-        """Put on each branch the commit that is about to land, so that it will show as merged."""
+    def restack(
+        self, moves: Sequence[tuple[Change, Pull, str]], rulings: Mapping[str, Mapping[str, Ruling]]
+    ) -> None:
+        """Put on each branch the commit that is about to land, so that it will show as merged.
+
+        `rulings` are the gates' on each task's change, to be shown on its new commit.
+        """
 
     def finish(self, change: Change, pull: Pull, *, merged: bool) -> None:
         """Leave nothing open of a task that has ended."""

@@ -47,8 +47,8 @@ class LocalForge:
         self.remote.swap(landing.target, landing.expected, landing.work.commit)
         return landing
 
-    def task_branches(self) -> list[str]:
-        return list(self.remote.tips(f"{TASK_BRANCHES}*"))
+    def task_branches(self) -> dict[str, str]:
+        return self.remote.tips(f"{TASK_BRANCHES}*")
 
     def discard(self, branches: Sequence[str]) -> None:
         self.remote.delete(branches)

@@ -9,11 +9,6 @@ from workshop.jobs import merging
 from workshop.workspace import Workspace
 
 
-def list_tips(workspace: Workspace) -> dict[str, str]:
-    branches = (workspace.settings.merge.into, workspace.settings.project.base)
-    return workspace.retry_outages(lambda: workspace.clone.remote.tips(*branches))
-
-
 def lag(workspace: Workspace, tips: Mapping[str, str]) -> BaseTry | None:
     """The two tips, if the target exists and lacks some of the base."""
     clone, base, target = (
@@ -33,7 +28,7 @@ def lag(workspace: Workspace, tips: Mapping[str, str]) -> BaseTry | None:
 def catch_up(
     workspace: Workspace,
     tips: BaseTry,
-    passed_by: merging.PassedBy,
+    has_passed: Callable[[str], bool],
     record: Callable[[Verdict], None],
 ) -> BaseTry | None:
     """Merge, test and push. None if the target moved meanwhile.
@@ -43,8 +38,8 @@ def catch_up(
     settings = workspace.settings
     try:
         commit = _merged(workspace, tips)
-        if verdict := merging.try_commit(workspace, commit, [], passed_by):
-            record(verdict)
+        if not has_passed(workspace.clone.tree_of(commit)):
+            record(verdict := merging.run_qa(workspace, commit, settings.qa_commands()))
             if verdict.ruling is not Ruling.PASSED:
                 raise WorkspaceError(f"together they fail. {verdict.findings}")
         landed = merging.push(

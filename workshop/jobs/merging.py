@@ -1,141 +1,97 @@
 """Stacking passed changes on the target's tip, testing the result, and pushing it."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 
-from lifecycle.merge_queue import Queue
-from lifecycle.task import Conflicted, GateBroke, MergedByPerson
+from lifecycle.backlog import TASK_BRANCHES
+from lifecycle.gates import MERGE
+from lifecycle.landing.snapshot import Batch, Setback, Stacked
+from lifecycle.task import GateBroke, MergedByPerson
 from lifecycle.text import one_line, plain
-from lifecycle.work import Batch, Change, Landing, Ruling, Verdict
+from lifecycle.work import Change, Landing, Verdict
 from workshop.errors import PushRejected, WorkspaceError
 from workshop.gates.qa import QaGate
 from workshop.git import survey, trees
 from workshop.git.clone import commit_message
-from workshop.jobs.gate_run import could_not_run, fetch_change, judge
+from workshop.jobs.gate_run import could_not_run, fetch_change, judge, judge_twice
+from workshop.jobs.publishing import clash, is_foreign
 from workshop.workspace import Workspace
 
-GATE = "merge"
 
-PassedBy = Callable[[str], set[str]]
-"""From a tree to the commands that it has passed."""
-
-
-@dataclass(frozen=True)
-class Setback:
-    change: Change
-    event: Conflicted | GateBroke | MergedByPerson
-    paths: frozenset[str] = frozenset()
-
-
-@dataclass
-class Stack:
-    tip: str = ""
-    target_exists: bool = False
-    batch: Batch = field(default_factory=Batch)
-    setbacks: list[Setback] = field(default_factory=list)
-
-    @property
-    def top(self) -> str:
-        return next(reversed(self.batch.commits.values()), self.tip)
+def list_tips(workspace: Workspace) -> dict[str, str]:
+    """Of the target, the base and the tasks' branches."""
+    settings, remote = workspace.settings, workspace.clone.remote
+    branches = (settings.merge.into, settings.project.base, f"{TASK_BRANCHES}*")
+    return workspace.retry_outages(lambda: remote.tips(*branches))
 
 
 def stack(
-    workspace: Workspace, queue: Queue, just_listed: Mapping[str, str] | None = None
-) -> Stack:
+    workspace: Workspace,
+    changes: Sequence[Change],
+    size: int,
+    just_listed: Mapping[str, str] | None = None,
+) -> Batch:
     """One commit for each change that fits. One that is neither stacked nor set back waits."""
-    built = Stack()
-    for change in queue.changes:
-        if len(built.batch.changes) == queue.batch_size:
+    batch, clone = Batch(workspace.settings.merge.into), workspace.clone
+    for change in changes:
+        if len(batch.members) == size:
             break
         try:
             fetch_change(workspace, change)
-            if not built.tip:
-                built.tip, built.target_exists = workspace.target_tip(just_listed)
-            _put_on(built, workspace, change, queue)
+            if not batch.tip:
+                tip, exists = workspace.target_tip(just_listed)
+                batch = replace(batch, tip=tip, tip_tree=clone.tree_of(tip), target_exists=exists)
+            batch = _put_on(batch, workspace, change)
         except (WorkspaceError, OSError) as error:
-            broke = GateBroke(could_not_run(GATE, change.commit, error).findings)
-            built.setbacks.append(Setback(change, broke))
-    return built
-
-
-def _put_on(built: Stack, workspace: Workspace, change: Change, queue: Queue) -> None:
-    clone, name = workspace.clone, change.task.id
-    parent = clone.parent_of(change.commit)
-    paths = frozenset(map(plain, trees.differences(clone, parent, change.commit)))
-    if queue.turn and queue.turn.holds_back([*built.batch.commits, name], paths):
-        return
-    if parent == built.top:
-        commit = change.commit
-    else:
-        replayed = trees.replay(clone, change.commit, built.top)
-        if replayed.conflicts or replayed.tree == clone.tree_of(built.top):
-            # A clash with another member of the batch means nothing until that one has landed.
-            if clone.contains(built.tip, change.commit):
-                built.setbacks.append(Setback(change, MergedByPerson(change.commit)))
-            elif built.top == built.tip:
-                conflict = Conflicted(_clash(workspace.settings.merge.into, replayed))
-                built.setbacks.append(Setback(change, conflict, paths))
-            return
-        commit = clone.restacked(
-            change.commit, replayed.tree, built.top, commit_message(change.task)
-        )
-    built.batch = built.batch.with_change(change, commit, paths)
-
-
-def _clash(target: str, replayed: trees.Replayed) -> str:
-    if not replayed.conflicts:
-        return f"{target} already holds all of this change, so there is nothing to land."
-    return one_line(f"Conflict with {target} in {', '.join(replayed.conflicts)}", 2000)
-
-
-def try_stack(
-    workspace: Workspace, built: Stack, passed_by: PassedBy
-) -> tuple[list[Verdict], Landing | None]:
-    """The verdicts on the stack's top, and if they allow it, the push to make."""
-    target = workspace.settings.merge.into
+            batch = _set_back(batch, _broke(change.task.id, change.commit, error))
+    if not batch.members:
+        return batch
     try:
-        checks = [change.task.check for change in built.batch.changes]
-        verdict = try_commit(workspace, built.top, checks, passed_by)
-        if verdict and verdict.ruling is Ruling.REJECTED:
-            preface = f"It passed alone, and fails on top of what {target} holds now."
-            verdict = replace(verdict, findings=f"{preface}\n{verdict.findings}")
-        if verdict and verdict.ruling is not Ruling.PASSED:
-            return [verdict], None
-        # With the commits in the record, a successor on any node can finish the push.
-        work = workspace.clone.bundled(built.top, built.tip)
+        bundle = clone.bundled(batch.top, batch.tip).bundle
+        return replace(batch, tree=clone.tree_of(batch.top), bundle=bundle)
     except (WorkspaceError, OSError) as error:
-        return [could_not_run(GATE, built.top, error)], None
-    expected = built.tip if built.target_exists else None
-    return [verdict] if verdict else [], Landing(target, expected, work, built.batch.commits)
+        if len(batch.members) > 1:
+            return stack(workspace, changes, 1)
+        [member] = batch.members
+        return _set_back(replace(batch, members=()), _broke(member.task, member.gated, error))
 
 
-def fault_of_tip(workspace: Workspace, built: Stack, passed_by: PassedBy) -> str | None:
-    """Why the target fails QA with nothing on top, if it does. A tip that Rota landed is known."""
-    verdict = try_commit(workspace, built.tip, [], passed_by)
-    if verdict is None or verdict.ruling is Ruling.PASSED:
-        return None
-    where = f"{workspace.settings.merge.into} ({built.tip[:12]})"
-    return one_line(
-        f"QA is already red on {where}; a task that mends it will land. {verdict.findings}", 900
-    )
+def _put_on(batch: Batch, workspace: Workspace, change: Change) -> Batch:
+    clone, name, commit = workspace.clone, change.task.id, change.commit
+    parent = clone.parent_of(commit)
+    if parent != batch.top:
+        replayed = trees.replay(clone, commit, batch.top)
+        if replayed.conflicts or replayed.tree == clone.tree_of(batch.top):
+            if clone.contains(batch.tip, commit):
+                return _set_back(batch, Setback(name, commit, MergedByPerson(commit)))
+            if batch.members:  # a clash with one of them means nothing until that one has landed
+                return batch
+            paths = frozenset(map(plain, trees.differences(clone, parent, commit)))
+            return _set_back(batch, Setback(name, commit, clash(batch.target, replayed), paths))
+        commit = clone.restacked(commit, replayed.tree, batch.top, commit_message(change.task))
+    return replace(batch, members=(*batch.members, Stacked(name, change.commit, commit)))
 
 
-def try_commit(
-    workspace: Workspace, commit: str, checks: Sequence[str], passed_by: PassedBy
-) -> Verdict | None:
-    """None if this very tree has already passed every command."""
-    commands = workspace.settings.qa_commands()
-    if passed_by(workspace.clone.tree_of(commit)).issuperset(filter(None, [*commands, *checks])):
-        return None
-    gate, branch = QaGate(commands, checks, GATE), workspace.settings.merge.into
-    first = judge(gate, workspace, commit, branch)
-    if first.ruling is not Ruling.REJECTED or not workspace.settings.merge.rerun_failures:
-        return first
-    second = judge(gate, workspace, commit, branch)
-    if second.ruling is not Ruling.PASSED:
-        return first
-    findings = f"Flaky: this failed, and then passed on the same tree.\n{first.findings}"
-    return replace(second, findings=findings, flaky=True)
+def _set_back(batch: Batch, setback: Setback) -> Batch:
+    return replace(batch, setbacks=(*batch.setbacks, setback))
+
+
+def _broke(task: str, commit: str, error: Exception) -> Setback:
+    return Setback(task, commit, GateBroke(could_not_run(MERGE, commit, error).findings))
+
+
+def run_qa(
+    workspace: Workspace,
+    commit: str,
+    commands: Sequence[str],
+    checks: Sequence[str] = (),
+    *,
+    alone: bool = False,
+) -> Verdict:
+    """`alone`: a failure would send one task back to its coder, so it must not be a flake."""
+    settings = workspace.settings
+    run = judge_twice if alone or settings.merge.rerun_failures else judge
+    return run(QaGate(commands, checks, MERGE), workspace, commit, settings.merge.into)
 
 
 def push(workspace: Workspace, landing: Landing) -> Landing | None:
@@ -174,8 +130,18 @@ def obstacle(workspace: Workspace) -> str | None:
 
 
 def discard_branches(
-    workspace: Workspace, finished_among: Callable[[list[str]], list[str]]
+    workspace: Workspace, finished_among: Callable[[list[str]], Mapping[str, Collection[str]]]
 ) -> None:
-    workspace.clone.ensure(workspace.settings.project.base)
-    if branches := workspace.forge.task_branches():
-        workspace.forge.discard(finished_among(branches))
+    """One that a person has pushed to stays, unless the target holds their commit."""
+    clone = workspace.clone
+    clone.ensure(workspace.settings.project.base)
+    tips = workspace.forge.task_branches()
+
+    def is_spent(branch: str, own: Collection[str]) -> bool:
+        tip = tips[branch]
+        if not tip or tip in own or not is_foreign(workspace, branch, tip):
+            return True
+        return clone.contains(workspace.target_tip()[0], tip)
+
+    finished = finished_among(list(tips)) if tips else {}
+    workspace.forge.discard([branch for branch, own in finished.items() if is_spent(branch, own)])

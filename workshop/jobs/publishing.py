@@ -1,42 +1,94 @@
-"""Pushing a task's commit to its branch."""
+"""A task's branch: pushing its commit there, and taking in what a person pushed."""
 
-from lifecycle.work import Change, SavedCommit, Verdict
-from workshop.errors import WorkspaceError
-from workshop.git import lfs
-from workshop.jobs.gate_run import could_not_run
+import hashlib
+
+from lifecycle.gates import QA
+from lifecycle.task import Conflicted
+from lifecycle.text import one_line, plain
+from lifecycle.work import Change, Footprint, Remade, SavedCommit, TaskSpec
+from workshop.git import lfs, trees
+from workshop.git.clone import commit_message
 from workshop.workspace import Workspace
 
+_MOST_PATHS = 1000
 
-def publish(workspace: Workspace, branch: str, commit: str) -> None:
-    workspace.retry_outages(lambda: lfs.upload(workspace.clone, commit))
-    workspace.retry_outages(
-        lambda: workspace.forge.publish(branch, commit, workspace.hooks.check_epoch)
-    )
+
+def publish(workspace: Workspace, branch: str, commit: str, theirs: str | None = None) -> None:
+    """`theirs` is a person's commit on the branch. It is kept under another ref."""
+    clone, forge = workspace.clone, workspace.forge
+    if theirs:
+        workspace.retry_outages(lambda: clone.remote.keep({f"pushed/{theirs}": theirs}))
+    workspace.retry_outages(lambda: lfs.upload(clone, commit))
+    workspace.retry_outages(lambda: forge.publish(branch, commit, workspace.hooks.check_epoch))
+
+
+def publish_stored(workspace: Workspace, change: Change) -> None:
+    """Push a commit whose agent may be long gone: one that was approved, or made anew."""
+    _obtain(workspace, change)
+    publish(workspace, change.branch, change.commit, foreign_tip(workspace, change.branch))
 
 
 def foreign_tip(workspace: Workspace, branch: str) -> str | None:
     """The branch's tip, if someone other than Rota made it."""
+    tip = workspace.retry_outages(lambda: workspace.clone.remote.tips(branch)).get(branch)
+    return tip if tip and is_foreign(workspace, branch, tip) else None
+
+
+def is_foreign(workspace: Workspace, branch: str, tip: str) -> bool:
     clone = workspace.clone
-    tip = workspace.retry_outages(lambda: clone.remote.tips(branch)).get(branch)
-    if tip and not clone.has(tip):
-        tip = workspace.retry_outages(lambda: clone.fetch(branch, "task"))
-    return tip if tip and not clone.made(tip) else None
+    if not clone.has(tip):
+        workspace.retry_outages(lambda: clone.fetch(branch, "task"))
+    return not clone.made(tip)
+
+
+def with_their_commits(workspace: Workspace, task: TaskSpec, theirs: str) -> str:
+    """All that the branch holds, as one commit, whether they added to it, amended or rebased it."""
+    clone, (tip, _) = workspace.clone, workspace.target_tip()
+    parent = clone.git("merge-base", theirs, tip)
+    if parent == theirs:  # they have merged it too
+        parent = clone.parent_of(theirs)
+    return clone.restacked(theirs, clone.tree_of(theirs), parent, commit_message(task))
+
+
+def remake(workspace: Workspace, change: Change) -> Remade | Conflicted | None:
+    """Bring a commit up to date with its branch, or for QA, with the target. None if it is."""
+    clone = workspace.clone
+    if theirs := foreign_tip(workspace, change.branch):
+        commit = with_their_commits(workspace, change.task, theirs)
+    else:
+        tip = _obtain(workspace, change)
+        if QA not in change.gates or clone.parent_of(change.commit) == tip:
+            return None
+        replayed = trees.replay(clone, change.commit, tip)
+        if replayed.conflicts or replayed.tree == clone.tree_of(tip):
+            return clash(workspace.settings.merge.into, replayed)
+        commit = clone.restacked(change.commit, replayed.tree, tip, commit_message(change.task))
+    return Remade(clone.bundled(commit), footprint_of(workspace, commit), theirs)
+
+
+def clash(target: str, replayed: trees.Replayed) -> Conflicted:
+    if not replayed.conflicts:
+        return Conflicted(
+            f"{target} already holds all of this change, so there is nothing to land."
+        )
+    return Conflicted(one_line(f"Conflict with {target} in {', '.join(replayed.conflicts)}", 2000))
+
+
+def footprint_of(workspace: Workspace, commit: str) -> Footprint:
+    results = trees.differences(workspace.clone, commit, workspace.clone.parent_of(commit))
+    digest = hashlib.sha256(ascii(sorted(results.items())).encode()).hexdigest()[:32]
+    return Footprint(tuple(map(plain, results)) if len(results) <= _MOST_PATHS else None, digest)
 
 
 def bundled_for_approval(workspace: Workspace, commit: str) -> SavedCommit:
     """With all that the base lacks: the target may be squashed and deleted during a long wait."""
-    base = workspace.retry_outages(
-        lambda: workspace.clone.fetch(workspace.settings.project.base, "base")
-    )
-    return workspace.clone.bundled(commit, base)
+    clone, base = workspace.clone, workspace.settings.project.base
+    return clone.bundled(commit, workspace.retry_outages(lambda: clone.fetch(base, "base")))
 
 
-def publish_approved(workspace: Workspace, change: Change) -> Verdict | None:
-    """Push a commit that so far exists only as a bundle. Returns the failure, if there is one."""
-    try:
-        workspace.target_tip()  # the bundle builds on the target's history
-        workspace.clone.obtain(SavedCommit(change.commit, change.bundle), change.branch)
-        publish(workspace, change.branch, change.commit)
-    except (WorkspaceError, OSError) as error:
-        return could_not_run("publish", change.commit, error)
-    return None
+def _obtain(workspace: Workspace, change: Change) -> str:
+    """Returns the target's tip, on whose history a bundle builds."""
+    tip, _ = workspace.target_tip()
+    work = SavedCommit(change.commit, change.bundle)
+    workspace.retry_outages(lambda: workspace.clone.obtain(work, change.branch))
+    return tip

@@ -33,9 +33,9 @@ class GitHubForge(LocalForge):
 
         return land(self.pulls, landing, super().land)
 
-    def task_branches(self) -> list[str]:
+    def task_branches(self) -> dict[str, str]:
         """GitHub may have deleted a merged branch, and left what was kept of it."""
-        return sorted({*super().task_branches(), *self.remote.kept_branches()})
+        return dict.fromkeys(self.remote.kept_branches(), "") | super().task_branches()
 
     def discard(self, branches: Sequence[str]) -> None:
         if branches:

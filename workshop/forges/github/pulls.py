@@ -115,7 +115,9 @@ class GitHubPulls:
         wait = next((wait for wait in waits if wait.waiting), PullWait())
         return PullWait(wait.waiting, wait.patience, conflicts=found.mergeable is False)
 
-    def restack(self, moves: Sequence[tuple[Change, Pull, str]]) -> None:
+    def restack(
+        self, moves: Sequence[tuple[Change, Pull, str]], rulings: Mapping[str, Mapping[str, Ruling]]
+    ) -> None:
         remote = self.clone.remote
         tips = remote.tips(*(change.branch for change, _, _ in moves))
         ours = [m for m in moves if tips.get(m[0].branch) in (m[0].commit, *m[1].restacked)]
@@ -126,7 +128,7 @@ class GitHubPulls:
         if self.one_at_a_time():
             for change, _, commit in ours:
                 if commit != change.commit:
-                    self.report(commit, dict.fromkeys(change.settings.gate_names, Ruling.PASSED))
+                    self.report(commit, rulings[change.task.id])
 
         # If the target moved first, GitHub would find the pull requests empty and close them.
         def seen() -> bool:

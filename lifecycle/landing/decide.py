@@ -1,0 +1,170 @@
+"""The merger's next step: one pure function of the stored state and the batch in hand."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from lifecycle.gates import objection
+from lifecycle.landing import queue
+from lifecycle.landing.eligibility import Hold, Reason, holds
+from lifecycle.landing.snapshot import Batch, Queued, Seen, Setback, Snapshot
+from lifecycle.work import Landing, Ruling, SavedCommit, Verdict
+
+_SPARE = 256
+"""How many more than a batch are offered for stacking, since some may not fit together."""
+
+
+@dataclass(frozen=True)
+class Wait:
+    """Nothing may land now."""
+
+    holds: Mapping[str, Hold]
+
+
+@dataclass(frozen=True)
+class Reopen:
+    """Send these tasks to the gates again, each for its cause."""
+
+    causes: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Stack:
+    """Stack these on the target's tip, in order, until `size` of them fit."""
+
+    tasks: tuple[str, ...]
+    size: int
+
+
+@dataclass(frozen=True)
+class SendBack:
+    setbacks: tuple[Setback, ...]
+    verdict: Verdict | None = None
+    """The one that a lone task failed."""
+
+
+@dataclass(frozen=True)
+class StartOver:
+    """The batch in hand is no longer the one to land."""
+
+
+@dataclass(frozen=True)
+class RunQa:
+    commands: tuple[str, ...]
+    checks: tuple[str, ...]
+    alone: bool
+
+
+@dataclass(frozen=True)
+class RunQaOnTarget:
+    """A lone change has failed. Find out whether the target fails without it."""
+
+    commands: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Bisect:
+    suspects: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class AwaitGreen:
+    task: str
+    tip: str
+
+
+@dataclass(frozen=True)
+class ShowOnForge:
+    """Put on each pull request the commit that is to land, and hear the last word on it."""
+
+
+@dataclass(frozen=True)
+class Push:
+    landing: Landing
+
+
+Step = (
+    Wait
+    | Reopen
+    | Stack
+    | SendBack
+    | StartOver
+    | RunQa
+    | RunQaOnTarget
+    | Bisect
+    | AwaitGreen
+    | ShowOnForge
+    | Push
+)
+
+
+def decide(snapshot: Snapshot, seen: Seen, batch: Batch | None = None) -> Step:
+    if snapshot.landing:
+        return Push(snapshot.landing)
+    held = holds(snapshot)
+    if causes := _to_reopen(snapshot, seen, held):
+        return Reopen(causes)
+    if batch is None:
+        return _next_batch(snapshot, seen, held)
+    if batch.setbacks:
+        return SendBack(batch.setbacks)
+    members = _still_wanted(snapshot, held, batch)
+    if not members:
+        return StartOver()
+    if batch.failure:
+        return _after_failure(snapshot, batch, batch.failure)
+    checks = tuple(dict.fromkeys(queued.check for queued in members if queued.check))
+    if not _has_passed(snapshot, batch.tree, (*snapshot.commands, *checks)):
+        return RunQa(snapshot.commands, checks, alone=len(members) == 1)
+    if snapshot.has_pull_requests and not batch.shown_on_forge:
+        return ShowOnForge()
+    expected = batch.tip if batch.target_exists else None
+    top = SavedCommit(batch.top, batch.bundle)
+    return Push(Landing(batch.target, expected, top, batch.commits))
+
+
+def _to_reopen(snapshot: Snapshot, seen: Seen, held: Mapping[str, Hold]) -> dict[str, str]:
+    causes = {task: f"it {h.text}" for task, h in held.items() if h.reason is Reason.GATES}
+    for queued in snapshot.queue:
+        tip = seen.branch_tips.get(queued.commit, queued.commit)
+        if tip != queued.commit and tip not in queued.restacked:
+            causes[queued.task] = f"{tip[:12]} was pushed to its branch"
+    return causes
+
+
+def _next_batch(snapshot: Snapshot, seen: Seen, held: Mapping[str, Hold]) -> Stack | Wait:
+    if seen.one_at_a_time:
+        free, size = queue.one_at_a_time(snapshot, held), 1
+    else:
+        free = queue.in_order(snapshot, held)
+        size = queue.batch_size(snapshot.batch_size, free)
+    return Stack(tuple(q.task for q in free[: size + _SPARE]), size) if free else Wait(held)
+
+
+def _still_wanted(snapshot: Snapshot, held: Mapping[str, Hold], batch: Batch) -> list[Queued]:
+    """The batch's tasks, or none if any of them may no longer land as it was stacked."""
+    free = {(q.task, q.commit): q for q in snapshot.queue if q.task not in held}
+    found = [free[key] for m in batch.members if (key := (m.task, m.gated)) in free]
+    # Acting on a failure takes the tasks out of the merger's hand, so it is acted on only once.
+    acted_on = batch.failure is not None and not all(queued.in_hand for queued in found)
+    whole = len(found) == len(batch.members) and batch.target == snapshot.target
+    return found if whole and not acted_on else []
+
+
+def _after_failure(snapshot: Snapshot, batch: Batch, failure: Verdict) -> Step:
+    if len(batch.members) > 1:
+        return Bisect(tuple(batch.commits))
+    [member], red = batch.members, snapshot.red
+    if red and red.tip == batch.tip and set(red.commands) <= set(snapshot.commands):
+        return AwaitGreen(member.task, batch.tip)
+    if not _has_passed(snapshot, batch.tip_tree, snapshot.commands):
+        return RunQaOnTarget(snapshot.commands)
+    if failure.ruling is Ruling.REJECTED:
+        preface = f"It passed alone, and fails on top of what {batch.target} holds now."
+        failure = replace(failure, findings=f"{preface}\n{failure.findings}")
+    event = objection([failure])
+    assert event
+    return SendBack((Setback(member.task, member.gated, event),), failure)
+
+
+def _has_passed(snapshot: Snapshot, tree: str, commands: tuple[str, ...]) -> bool:
+    return snapshot.passed_commands.get(tree, frozenset()).issuperset(commands)

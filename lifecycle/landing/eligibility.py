@@ -1,0 +1,77 @@
+"""What keeps one passed task from landing. A new reason to hold a task belongs here."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from lifecycle.gates import missing_gates
+from lifecycle.landing.snapshot import Contender, Queued, Snapshot
+from lifecycle.task import Approval, TaskStatus
+
+
+class Reason(Enum):
+    GATES = auto()
+    APPROVAL = auto()
+    FORGE = auto()
+    RED_TARGET = auto()
+    ANOTHER_FIRST = auto()
+
+
+@dataclass(frozen=True)
+class Hold:
+    reason: Reason
+    text: str
+    needs_person: bool = False
+
+
+def owed_approval(
+    status: str, withheld: bool, approved_for: str | None, *, guarded_target: str | None
+) -> Approval | None:
+    """`guarded_target` is the target, if the settings in force let nothing into it unasked."""
+    if withheld:
+        return Approval.PUBLISH
+    unapproved = guarded_target is not None and approved_for != guarded_target
+    return Approval.MERGE if status == TaskStatus.PASSED and unapproved else None
+
+
+def holds(snapshot: Snapshot) -> dict[str, Hold]:
+    """For each passed task that may not land now, why not."""
+    found = {q.task: hold for q in snapshot.queue if (hold := _own_hold(q, snapshot))}
+    if first := _first(snapshot, found):
+        text = f"waits for {first.task}, which keeps conflicting and goes first"
+        for queued in snapshot.queue:
+            overlaps = queued.paths is None or not first.paths.isdisjoint(queued.paths)
+            if overlaps and queued.task != first.task:
+                found.setdefault(queued.task, Hold(Reason.ANOTHER_FIRST, text))
+    return found
+
+
+def red_target_hold(red_on: str | None, snapshot: Snapshot) -> Hold | None:
+    """Also for a task in review. Once the tip has moved, the task is about to be tried again."""
+    if red_on is None or red_on != snapshot.tip:
+        return None
+    known = snapshot.red and snapshot.red.tip == red_on
+    text = snapshot.red.reason if known and snapshot.red else f"QA is red on {snapshot.target}"
+    return Hold(Reason.RED_TARGET, text, needs_person=True)
+
+
+def _own_hold(queued: Queued, snapshot: Snapshot) -> Hold | None:
+    if missing := missing_gates(snapshot.required_gates, queued.passed_gates):
+        return Hold(Reason.GATES, f"has yet to pass {', '.join(missing)}")
+    guarded = snapshot.target if snapshot.needs_approval else None
+    if owed_approval(TaskStatus.PASSED, False, queued.approved_for, guarded_target=guarded):
+        return Hold(Reason.APPROVAL, "waits for approval to merge", needs_person=True)
+    if hold := red_target_hold(queued.red_on, snapshot):
+        return hold
+    if queued.on_forge:
+        return Hold(Reason.FORGE, queued.on_forge.reason, queued.on_forge.needs_person)
+    return None
+
+
+def _first(snapshot: Snapshot, own_holds: dict[str, Hold]) -> Contender | None:
+    """Only a task that gets on by itself goes first. One that waits may be waiting for the rest."""
+    queued = {q.task for q in snapshot.queue}
+    for contender in snapshot.contenders:
+        hold = own_holds.get(contender.task)
+        if contender.is_moving or (contender.task in queued and not (hold and hold.needs_person)):
+            return contender
+    return None

@@ -1,0 +1,43 @@
+"""Which of the tasks that may land are tried next, and how many together."""
+
+from collections.abc import Mapping, Sequence
+
+from lifecycle.landing.eligibility import Hold, Reason
+from lifecycle.landing.snapshot import Queued, Snapshot
+from lifecycle.work import BaseTry
+
+FIRST_AFTER_CONFLICTS = 2
+_ALONE_AFTER_LOST_CHECKS = 3
+
+
+def in_order(snapshot: Snapshot, held: Mapping[str, Hold]) -> list[Queued]:
+    free = [queued for queued in snapshot.queue if queued.task not in held]
+    return sorted(
+        free, key=lambda q: (q.conflicts < FIRST_AFTER_CONFLICTS, not q.suspect, -q.conflicts)
+    )
+
+
+def batch_size(limit: int, free: Sequence[Queued]) -> int:
+    """The members of a red batch are suspects. Trying half of them at a time finds the culprit."""
+    if any(queued.lost_checks >= _ALONE_AFTER_LOST_CHECKS for queued in free):
+        return 1  # a change whose tests kill the merger must not take the others with it
+    suspects = sum(queued.suspect for queued in free)
+    return min(limit, max(suspects // 2, 1)) if suspects else limit
+
+
+def one_at_a_time(snapshot: Snapshot, held: Mapping[str, Hold]) -> list[Queued]:
+    """Where each head must be checked on the tip, any other landing would void that check."""
+    free = in_order(snapshot, held)
+    if any(queued.restacked for queued in free):
+        return sorted(free, key=lambda queued: not queued.restacked)
+    being_checked = (held[queued.task] for queued in snapshot.queue if queued.restacked)
+    return (
+        [] if any(h.reason is Reason.FORGE and not h.needs_person for h in being_checked) else free
+    )
+
+
+def is_worth_following(lag: BaseTry, failed: BaseTry | None, *, is_idle: bool) -> bool:
+    """A task that landed may have cured a failure, but tasks that wait come before a retry."""
+    if failed is None or failed.base != lag.base:
+        return True
+    return failed.target != lag.target and is_idle

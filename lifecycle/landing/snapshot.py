@@ -1,0 +1,128 @@
+"""All that the landing decision is made from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from lifecycle.task import Conflicted, GateBroke, MergedByPerson, Rejected
+from lifecycle.work import Landing, RedTarget, Verdict
+
+
+@dataclass(frozen=True)
+class ForgeWait:
+    reason: str
+    needs_person: bool = False
+
+
+@dataclass(frozen=True)
+class Queued:
+    """A task that has passed its gates, as they were then."""
+
+    task: str
+    commit: str
+    passed_gates: frozenset[str]
+    """Those with a verdict of "passed" on this very commit."""
+    paths: frozenset[str] | None = None
+    """None overlaps with anything."""
+    check: str = ""
+    approved_for: str | None = None
+    on_forge: ForgeWait | None = None
+    restacked: frozenset[str] = frozenset()
+    """The commits that the merger has put on its branch in place of this one."""
+    red_on: str | None = None
+    suspect: bool = False
+    """It was in a red batch whose culprit is not found yet."""
+    conflicts: int = 0
+    lost_checks: int = 0
+    in_hand: bool = False
+    """Whether the merger is testing it."""
+
+
+@dataclass(frozen=True)
+class Contender:
+    """A task that keeps conflicting, and so asks to go before others that change its files."""
+
+    task: str
+    paths: frozenset[str]
+    is_moving: bool
+    """Whether a coder or gate is at work on it. For a passed one, the queue tells."""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The stored state."""
+
+    target: str
+    required_gates: tuple[str, ...]
+    commands: tuple[str, ...]
+    """The project's and every module's QA."""
+    queue: tuple[Queued, ...]
+    """Longest waiting first."""
+    needs_approval: bool = False
+    has_pull_requests: bool = False
+    batch_size: int = 64
+    tip: str | None = None
+    red: RedTarget | None = None
+    contenders: tuple[Contender, ...] = ()
+    """Most conflicts first."""
+    landing: Landing | None = None
+    """A push that is recorded, and not yet settled."""
+    passed_commands: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    """By tree, for those of the stack in hand."""
+
+
+@dataclass(frozen=True)
+class Seen:
+    """What the merger has just read from the repository and the forge."""
+
+    tip: str | None = None
+    branch_tips: Mapping[str, str] = field(default_factory=dict)
+    """By the commit that passed: where that task's branch is."""
+    one_at_a_time: bool = False
+    """Whether the forge lets only a pull request's own head land, checked as it is."""
+
+
+@dataclass(frozen=True)
+class Setback:
+    """Why a task's commit goes no further."""
+
+    task: str
+    commit: str
+    event: Conflicted | GateBroke | MergedByPerson | Rejected
+    paths: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Stacked:
+    task: str
+    gated: str
+    """Its commit that passed the gates."""
+    commit: str
+    """The same change, on top of those below it."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Changes stacked on the target's tip. It is not stored: a successor stacks them again."""
+
+    target: str
+    tip: str = ""
+    tip_tree: str = ""
+    target_exists: bool = False
+    members: tuple[Stacked, ...] = ()
+    tree: str = ""
+    """The top's."""
+    bundle: bytes | None = field(default=None, repr=False)
+    """Its commits. With them in the record of a landing, any node can finish the push."""
+    setbacks: tuple[Setback, ...] = ()
+    """Those that could not be stacked."""
+    failure: Verdict | None = None
+    """Of the top. A pass is stored, and only counts from there."""
+    shown_on_forge: bool = False
+
+    @property
+    def top(self) -> str:
+        return self.members[-1].commit if self.members else self.tip
+
+    @property
+    def commits(self) -> dict[str, str]:
+        return {member.task: member.commit for member in self.members}

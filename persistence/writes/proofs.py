@@ -1,0 +1,55 @@
+"""Finding out, once for each setting of QA, whether it can fail."""
+
+from lifecycle.events import EventType
+from lifecycle.fleet import Incarnation
+from lifecycle.gates import qa_key
+from lifecycle.proof import Proof, ProofResult
+from lifecycle.settings import Settings
+from persistence.db.database import Database
+from persistence.db.tables import proofs
+from persistence.db.transaction import Transaction, reading, transaction
+
+
+def take(db: Database, me: Incarnation) -> Settings | None:
+    """The settings to prove, if that falls to this gatekeeper."""
+    with reading(db) as look:
+        known = look.find(proofs, key=qa_key(look.settings))
+        if known and known.checker != me.name:
+            return None
+    with transaction(db, me) as tx:
+        key = qa_key(tx.settings)
+        if tx.me.leaving:
+            return None
+        tx.delete(proofs, checker=me.name)
+        if tx.find(proofs, key=key):
+            return None
+        tx.insert(proofs, key=key, checker=me.name)
+        return tx.settings
+
+
+def record(db: Database, me: Incarnation, settings: Settings, proof: Proof) -> None:
+    with transaction(db, me) as tx:
+        if tx.find(proofs, key=qa_key(settings), checker=me.name):
+            _store(tx, me.name, proof)
+
+
+def release(tx: Transaction, checker: str, *, crashed: bool) -> bool:
+    """True if the proof is left for another gatekeeper. One that kills them must not be."""
+    if not tx.find(proofs, checker=checker):
+        return False
+    if crashed:
+        _store(tx, checker, Proof(ProofResult.UNKNOWN, f"{checker} crashed while it was trying"))
+    else:
+        tx.delete(proofs, checker=checker)
+    return not crashed
+
+
+def forget_failures(tx: Transaction) -> None:
+    """At a start: a person may have mended what the settings don't show."""
+    for result in (ProofResult.STAYS_GREEN, ProofResult.UNKNOWN):
+        tx.delete(proofs, result=result)
+
+
+def _store(tx: Transaction, checker: str, proof: Proof) -> None:
+    tx.update(proofs, {"checker": checker}, checker=None, **vars(proof))
+    tx.emit(EventType.QA_PROVED, result=proof.result, detail=proof.detail)
