@@ -49,8 +49,8 @@ def require_paths(file: ProjectFile, settings: Settings) -> None:
             cause = f"{project.base} has no folder {project.folder}; commit it, or mend the name"
             raise file.blame("project.folder", cause)
     for path in settings.copied_paths:
-        if cause := _why_not_copied(checkout, path):
-            raise file.blame("workspace.copy", cause)
+        if fault := _why_not_copied(checkout, path):
+            raise file.blame("workspace.copy", fault)
 
 
 def warnings(settings: Settings) -> tuple[str, ...]:

@@ -69,7 +69,8 @@ class Checkout:
 
     def extensions(self) -> list[str]:
         """What an editable install compiled among the sources."""
-        return [path for path in self.ignored() if path.endswith(".so")]
+        built = [Path(path) for path in self.ignored() if path.endswith(".so")]
+        return [str(p) for p in built if not p.parent.parts or self.tracks(str(p.parent))]
 
     def lends(self, path: Path, guessed: bool, settings: Settings) -> bool:
         """Whether a sandbox may show this path of the checkout among a task's files.

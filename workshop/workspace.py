@@ -142,7 +142,10 @@ class Workspace:
         """After `check_out`. Returns the paths that were copied, which must never land."""
         paths, checkout = self.settings.copied_paths, self.checkout
         if checkout and self.sandbox and not builds_an_environment(self.settings):
-            paths += checkout.install_metadata()
+            files = self.worktree.files  # not into a package that the commit has removed
+            paths += [
+                path for path in checkout.install_metadata() if (files / path).parent.is_dir()
+            ]
         if paths:
             git = self.clone.git.with_variables(GIT_LITERAL_PATHSPECS="1")
             tracked = git("ls-tree", "-z", "--name-only", commit, "--", *paths).split("\0")

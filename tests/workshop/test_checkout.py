@@ -58,6 +58,7 @@ def test_with_an_editable_install_qa_judges_the_tasks_code(project, repo, monkey
     repo.commit({**package, ".gitignore": "_version.py\n"})
     plant(repo.path / "src/shop/_version.py", "V = 1")
     editable_install(repo.path / ".venv", repo.path / "src")
+    plant(repo.path / ".venv/lib/other/_version.py")
     monkeypatch.setenv("PATH", str(repo.path / ".venv/bin"), prepend=os.pathsep)
     project.configure({"sandbox.mode": "require", "gates.qa.command": "python -c 'import shop'"})
     project.add("broken", command="echo 'def (' >> src/shop/__init__.py")
