@@ -17,6 +17,7 @@ class ProjectRow(Protocol):
     base_try: dict[str, Any] | None
     target_tip: str | None
     red_target: dict[str, Any] | None
+    told: str
     spent: int
     reserved: int
 

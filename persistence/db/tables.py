@@ -99,6 +99,7 @@ projects = _table(
     Column("base_try", JSONB(none_as_null=True)),  # the last try at that, if it failed
     Column("target_tip", Text),  # as the merger last saw it; the base's until the target exists
     Column("red_target", JSONB(none_as_null=True)),  # the last tip found to fail QA by itself
+    _text("told"),  # what a person has been told of the needs that still hold
     _count("spent"),
     _count("reserved"),
     _one_of("mode", FleetMode),
