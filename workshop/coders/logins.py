@@ -7,6 +7,7 @@ that the user's own sessions would then run. Past conversations stay out of sigh
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import reduce
 from operator import or_
 from pathlib import Path
@@ -28,13 +29,12 @@ _CLAUDE_STATE = (
     *("projects", "shell-snapshots", "session-env", "sessions", "file-history", "paste-cache"),
     *("backups", "debug", "plans", "tasks", "todos", "ide", "telemetry"),
 )
-_LOGIN_FILES = (_CLAUDE_LOGIN, "auth.json", "oauth_creds.json")
 _ENV_KEY = re.compile(r"""\benv_key\s*=\s*["'](\w+)""")
 _TOKEN = re.compile(r'"\w*(?:token|key|access|refresh)"\s*:\s*"([^"]{8,})"', re.IGNORECASE)
 
 
 def claude(env: Variables) -> Access:
-    """Its folder is shared: sessions renew one login in turns, by a lock and a rename there."""
+    """Its folder is shared, not copied: sessions take turns to renew, by a lock in there."""
     folder = _folder(env, "CLAUDE_CONFIG_DIR", ".claude")
     account = _folder(env, "CLAUDE_CONFIG_DIR", "") / ".claude.json"
     access = Access(variables=("ANTHROPIC_*", "CLAUDE_*", "DISABLE_*"), readable=(account,))
@@ -110,17 +110,16 @@ def of(settings: CoderSettings, own_command: str, env: Variables) -> Access:
 
 def tokens(access: Access) -> Iterator[str]:
     """The secrets in the logins that this access opens, to keep them out of logs and commits."""
-    for path in access.shared:
-        file = path / _CLAUDE_LOGIN if path.is_dir() else path
-        if file.name in _LOGIN_FILES and file.is_file():
-            text = file.read_text(errors="replace")
-            yield from _TOKEN.findall(text)
+    for file in (*access.logins, *(folder / _CLAUDE_LOGIN for folder in access.shared)):
+        with suppress(OSError):
+            if file.is_file():
+                yield from _TOKEN.findall(file.read_text(errors="replace"))
 
 
 def _own_copy(folder: Path, login: str, *configuration: str) -> Access:
     return Access(
         private=(folder,),
-        shared=(folder / login,) if login else (),
+        logins=(folder / login,) if login else (),
         readable=tuple(folder / name for name in configuration),
     )
 

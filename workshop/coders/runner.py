@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from lifecycle.fleet import outage_delay
 from lifecycle.settings import CoderSettings
 from lifecycle.text import one_line
-from workshop.coders import Conversation, Ending, Job, Report, load_coder, logins
+from workshop.coders import Conversation, Ending, Job, Report, codex_sandbox, load_coder, logins
 from workshop.coders.coder_log import CoderLog
 from workshop.coders.meter import Meter
 from workshop.errors import Stopped
@@ -57,16 +57,27 @@ class Runner:
         except UnsetVariable as error:
             return Report(Ending.UNABLE, str(error))
         self.shell = self.shell.granted(logins.of(self.settings, self.command, self.variables))
-        tries, note = 0, ""
+        if not self.shell.sandbox and (
+            cause := codex_sandbox.obstacle(self.settings, self.variables, self.shell.folder)
+        ):
+            return Report(Ending.UNABLE, cause)
+        tries, note, lost_renewal = 0, "", False
         while not self.meter.spent:
             if self._worked >= self.shell.timeout:
                 return Report(Ending.GAVE_UP, "The coder timed out.")
             job = self._job(prompt + note)
+            tokens = set(logins.tokens(self.shell.access))
             report = self._run_once(job)
             if report.ending is Ending.STOPPED or self.workspace.stop.is_set():
                 raise Stopped
             if report.ending is Ending.OVER_BUDGET and self.meter.was_raised:
                 note = _AFTER_OUTAGE
+                continue
+            # A refresh token works once. Of agents that renew together, all but one are refused.
+            renewed = tokens != set(logins.tokens(self.shell.access))
+            if report.ending is Ending.UNABLE and renewed and not lost_renewal:
+                lost_renewal, note = True, _AFTER_OUTAGE if job.log.answered_at else note
+                self.shell.log.note("the login was renewed meanwhile; the coder is run again")
                 continue
             if report.ending is not Ending.OUTAGE:
                 return report
@@ -83,7 +94,7 @@ class Runner:
         timeout = max(self.shell.timeout - self._worked, self.shell.timeout / 10)
         return Job(
             prompt,
-            replace(self.shell, timeout=timeout),
+            replace(self.shell, timeout=timeout, heartbeat=self._heartbeat),
             self.workspace.worktree.scratch,
             self.meter,
             log,
@@ -111,6 +122,11 @@ class Runner:
         seconds = min(max(outage.retry_after, outage_delay(tries)), _LONGEST_WAIT)
         self.shell.log.note(f"outage; the coder will be run again in {seconds:.0f} s: {cause}")
         self.workspace.wait(f"outage: {cause}", seconds)
+
+    def _heartbeat(self) -> None:
+        self.shell.heartbeat()
+        if not self.secrets.issuperset(logins.tokens(self.shell.access)):
+            self._learn_secrets()  # the login was renewed, and the coder may print it
 
     def _learn_secrets(self) -> None:
         self.secrets.update(secret_values({**self.shell.environment(), **self.variables}))

@@ -13,16 +13,19 @@ from socket import socket
 from threading import Event
 
 from workshop.errors import WorkspaceError
+from workshop.folders import remove
 from workshop.processes.environment import command_environment
 from workshop.processes.log import Log
 from workshop.processes.memory import kill_runaway
 from workshop.processes.strays import MARK, end_strays
+from workshop.processes.wrappers import wrapper
 from workshop.sandbox import Sandbox
 from workshop.sandbox.access import Access
 
 _REAPER = Path(__file__).with_name("reaper.py")
 _CHECK_SECONDS = 0.1
 _UNRUNNABLE = (126, 127)
+_NO_SANDBOX = ("bwrap: ", "sandbox network: ")
 _KILLED = (-signal.SIGKILL, 128 + signal.SIGKILL)
 
 
@@ -112,7 +115,7 @@ class Shell:
                 self._pump(process, sinks, lambda: False)
         self.log.flush()
         output = self.log.tail(start)
-        if self.sandbox and process.returncode == 1 and output.startswith("bwrap: "):
+        if self.sandbox and process.returncode == 1 and output.startswith(_NO_SANDBOX):
             raise WorkspaceError(f"the sandbox could not start: {output.strip()}")
         stopped = not finished and self.stop.is_set()
         late = (process.returncode != 0 or not finished) and time.monotonic() >= deadline
@@ -125,6 +128,11 @@ class Shell:
         words = ["/bin/sh", "-c", command]
         if self.sandbox:
             words = self.sandbox.around(words, self.access)
+            for login in self.access.logins:
+                copy = self.outside(login.parent) / login.name
+                remove(copy)
+                if login.is_file():
+                    words = wrapper("login_sync", [login, copy, *words])
         # The reaper has its own clock, in case this process is frozen. The outer shell is there
         # because Ray kills a dying worker's direct children, which must not be the reaper.
         reaped = under_reaper(words, lifeline, self.timeout + 5)

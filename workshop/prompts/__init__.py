@@ -9,6 +9,7 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from lifecycle.settings import Settings
 from lifecycle.work import Assignment, MergedDependency, TaskSpec
+from workshop.sandbox import bubblewrap
 
 
 class BadTemplate(Exception):
@@ -26,6 +27,11 @@ def _templates() -> SandboxedEnvironment:
 
 
 def task_prompt(assignment: Assignment, findings: str, agents_md: str) -> str:
+    shares_ports = bubblewrap.shares_ports(assignment.settings.sandbox)
+    return _task_prompt(assignment, findings, agents_md, shares_ports)
+
+
+def _task_prompt(assignment: Assignment, findings: str, agents_md: str, shares_ports: bool) -> str:
     task, settings = assignment.task, assignment.settings
     values = {
         "task": task,
@@ -37,6 +43,7 @@ def task_prompt(assignment: Assignment, findings: str, agents_md: str) -> str:
         "findings": findings,
         "hint": assignment.hint,
         "coder": settings.coder_of(task.module).kind,
+        "shares_ports": shares_ports,
     }
     if not settings.prompt.template:
         return _templates().get_template("task.md.jinja").render(values)
@@ -56,7 +63,7 @@ def try_template(settings: Settings) -> None:
         task = TaskSpec("id", "title", module, text, tuple(texts), text)
         done = tuple(MergedDependency(t, t, t, t) for t in texts)
         sample = Assignment(1, 1, "", task, "", settings, 1, "", hint=text, dependencies=done)
-        task_prompt(sample, text, text)
+        _task_prompt(sample, text, text, bool(text))
 
 
 def review_prompt(name: str, instructions: str, task: TaskSpec, diff: str) -> str:

@@ -21,6 +21,8 @@ class Access:
     """Writable, and the same inside as outside."""
     private: tuple[Path, ...] = ()
     """Folders that start empty, whatever they hold outside."""
+    logins: tuple[Path, ...] = ()
+    """Files of private folders, whose copies there are kept the same as they are outside."""
     hidden: tuple[Path, ...] = ()
 
     @classmethod

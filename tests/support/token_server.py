@@ -1,0 +1,58 @@
+"""An OAuth server on loopback, whose refresh tokens work once."""
+
+import base64
+import json
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Lock, Thread
+
+FAR_FUTURE = 4 * 10**9
+
+
+def jwt(**claims):
+    return f"e30.{base64.urlsafe_b64encode(json.dumps(claims).encode()).decode().rstrip('=')}.c2ln"
+
+
+def tokens(generation, expires=FAR_FUTURE):
+    return {
+        "access_token": jwt(exp=expires, generation=generation),
+        "refresh_token": f"dummy-refresh-{generation}",
+    }
+
+
+class TokenServer(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/oauth/token"
+        self.generation = 0
+        self.refused = 0
+        self.before_answer = lambda: None
+        self._lock = Lock()
+        Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
+
+    def renew(self, refresh_token):
+        self.before_answer()
+        with self._lock:
+            if refresh_token != tokens(self.generation)["refresh_token"]:
+                self.refused += 1
+                return 401, {"error": {"code": "refresh_token_reused"}}
+            self.generation += 1
+            return 200, tokens(self.generation)
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def do_POST(self):
+        asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        status, answer = self.server.renew(asked["refresh_token"])
+        body = json.dumps(answer).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
