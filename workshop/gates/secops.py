@@ -57,7 +57,7 @@ def _unsafe_python(workspace: Workspace, changed: Sequence[ChangedFile]) -> Iter
         rows = range(problem["location"]["row"], problem["end_location"]["row"] + 1)
         rule = problem["code"] or ""
         harmless = "seems safe" in problem["message"]  # a shell given a constant
-        if rule.startswith("S") and not harmless and any(row in file.added for row in rows):
+        if rule.startswith("S") and not harmless and file.adds_any(rows):
             yield Finding(file.path, rows[0], rule, problem["message"])
 
 

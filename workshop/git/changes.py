@@ -1,13 +1,15 @@
-"""The lines that a commit adds."""
+"""What a commit adds: its lines, and its large files."""
 
 import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from workshop.git import trees
 from workshop.git.clone import Clone
 
-_HUNK = re.compile(rb"@@ -\S+ \+(\d+)")
+_HEADER = re.compile(rb"\n(?:diff --git |index (\w+)\.\.(\w+)|@@ -\S+ \+(\d+))")
+_SNIFFED = 8000  # as git does
 
 
 @dataclass(frozen=True)
@@ -15,7 +17,31 @@ class ChangedFile:
     path: str
     blob: str
     added: dict[int, str]
-    """The text of each added line, by its number in the new file."""
+    """Each run of added lines, by the number of its first in the new file."""
+
+    @property
+    def is_binary(self) -> bool:
+        return any("\0" in text[:_SNIFFED] for text in self.added.values())
+
+    def adds_any(self, rows: range) -> bool:
+        return any(
+            first < rows.stop and first + text.count("\n") >= rows.start
+            for first, text in self.added.items()
+        )
+
+
+def larger_than(clone: Clone, commit: str, limit: int) -> dict[str, trees.Entry | None]:
+    """The files with new content of over `limit` bytes, with what the parent has in their place."""
+    changed = trees.compared(clone, clone.parent_of(commit), commit)
+    known = {d.old.oid for d in changed.values() if d.old}
+    new = {p: d.new.oid for p, d in changed.items() if d.new and d.new.is_file}
+    asked = "".join(f"{oid}\n" for oid in new.values()).encode()
+    sizes = clone.git("cat-file", "--batch-check=%(objectsize)", stdin=asked).split()
+    return {
+        path: changed[path].old
+        for (path, oid), size in zip(new.items(), sizes, strict=True)
+        if int(size) > limit and oid not in known
+    }
 
 
 def changed_files(clone: Clone, commit: str) -> Iterator[ChangedFile]:
@@ -39,17 +65,14 @@ def changed_files(clone: Clone, commit: str) -> Iterator[ChangedFile]:
 def _added_lines(patch: bytes) -> dict[tuple[str, str], dict[int, str]]:
     """Keyed by the old and new blob: paths are quoted in a patch, and ids are not."""
     found: dict[tuple[str, str], dict[int, str]] = {}
-    lines: dict[int, str] = {}
-    number = None
-    for line in patch.split(b"\n"):
-        if line.startswith(b"diff --git "):
-            number = None
-        elif line.startswith(b"index "):
-            old, _, new = line.split()[1].decode().partition("..")
-            lines = found.setdefault((old, new), {})
-        elif hunk := _HUNK.match(line):
-            number = int(hunk[1])
-        elif number is not None and line.startswith(b"+"):
-            lines[number] = line[1:].decode(errors="replace")
-            number += 1
+    runs: dict[int, str] = {}
+    headers = list(_HEADER.finditer(patch))
+    ends = [*(header.start() for header in headers[1:]), len(patch) - 1]
+    for header, end in zip(headers, ends, strict=False):
+        old, new, first = header.groups()
+        if old:
+            runs = found.setdefault((old.decode(), new.decode()), {})
+        elif first and (start := patch.find(b"\n+", header.end(), end)) >= 0:
+            text = patch[start + 2 : end].removesuffix(b"\n\\ No newline at end of file")
+            runs[int(first)] = text.replace(b"\n+", b"\n").decode(errors="replace")
     return found

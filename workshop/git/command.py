@@ -32,8 +32,16 @@ _CREDENTIALS = re.compile(
 )
 _NO_LFS = re.compile(r"git-lfs: (command )?not found|cannot run git-lfs")
 NEEDS_LFS = "the repository has files in Git LFS, and git-lfs is not installed or not on PATH"
+_PARTIAL = re.compile(r"lazy fetching disabled|from promisor remote")
+PARTIAL_CLONE = (
+    "the repository is a partial clone (made with --filter), and lacks objects that Rota needs. "
+    "Set project.repo to the URL that it was cloned from, or complete it with "
+    "`git config --unset remote.origin.partialCloneFilter && git fetch --refetch origin`"
+)
 # git says "hung up" after these too.
-_REFUSAL = re.compile(r"(returned error:|HTTP) 4(?!08|29)\d\d|aborted by hook")
+_REFUSAL = re.compile(
+    r"(returned error:|HTTP) 4(?!08|29)\d\d|aborted by hook|repository corruption"
+)
 _OUTAGE = re.compile(
     r"Could not resolve host|Temporary failure in name|(Failed|unable|Couldn't) (to )?connect"
     r"|Connection (refused|reset|closed|timed out)|Operation (timed out|too slow)|No route to host"
@@ -87,6 +95,8 @@ class Git:
         message = f"git {words[0]}: {result.stderr}"
         if result.code != 0 and _NO_LFS.search(result.stderr):
             raise WorkspaceError(NEEDS_LFS)
+        if result.code != 0 and _PARTIAL.search(result.stderr):
+            raise WorkspaceError(f"{PARTIAL_CLONE}\n{message}")
         if result.code != 0 and remote:
             # Lines from the remote's hooks can say anything.
             own = "\n".join(x for x in result.stderr.splitlines() if not x.startswith("remote:"))

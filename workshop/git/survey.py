@@ -1,5 +1,6 @@
 """Looking a repository over before anything starts."""
 
+import os
 import re
 import shutil
 from pathlib import Path
@@ -9,10 +10,17 @@ from urllib.parse import urlsplit
 from lifecycle.backlog import TASK_BRANCHES
 from lifecycle.errors import BadInput, RotaError
 from workshop.errors import Outage, WorkspaceError
-from workshop.git.command import NEEDS_LFS, Git
+from workshop.git import attributes
+from workshop.git.command import NEEDS_LFS, PARTIAL_CLONE, Git
 from workshop.git.remote import Remote
 
 OLDEST_GIT = (2, 38)  # for `merge-tree --write-tree`
+_WITHOUT = {
+    "filter": "the git filter {} is not in your global configuration, so Rota checks its files "
+    "out as they are stored, and blocks a task that changes one",
+    "merge": "the merge driver {} is not in your global configuration, so two changes to one of "
+    "its files always conflict",
+}
 
 
 def _git() -> Git:
@@ -78,15 +86,32 @@ def resolve_base(url: str, base: str, target: str) -> str:
 
 
 def require_lfs(url: str, base: str) -> None:
-    """For a repository on this machine. Of any other, the first checkout tells."""
-    path = Remote(url, _git()).local_path
-    if path and not shutil.which("git-lfs"):
-        words = ["grep", "-q", "^[^#]*filter=lfs", f"refs/heads/{base}", "--", "*.gitattributes"]
-        if Git(path).run(*words, allowed=(0, 1)).code == 0:
+    """That the files can be had, from a repository on this machine. Of any other, cloning tells."""
+    if path := Remote(url, _git()).local_path:
+        _require_whole(Git(path))
+        if not shutil.which("git-lfs") and "lfs" in attributes.named(
+            _rules(path, f"refs/heads/{base}"), "filter"
+        ):
             raise BadInput(NEEDS_LFS)
 
 
-def not_honoured(url: str) -> list[str]:
+def _require_whole(git: Git) -> None:
+    """git serves only what a partial clone holds, and Rota won't fetch into the user's own."""
+    marks = r"^(extensions\.partialclone|remote\..*\.promisor)$"
+    if git.run("config", "--local", "--get-regexp", marks, allowed=(0, 1)).code == 0:
+        words = ["rev-list", "--quiet", "--objects", "--missing=print", "--branches", "--tags"]
+        listed = git.run(*words, allowed=(0, 128))
+        if listed.code or listed.stdout:
+            raise BadInput(PARTIAL_CLONE)
+
+
+def _rules(path: Path, revision: str) -> str:
+    """The lines of all the attributes files."""
+    words = ["grep", "-h", "--no-color", "-F", "=", revision, "--", attributes.EVERY_FILE]
+    return os.fsdecode(Git(path).run(*words, allowed=(0, 1, 128)).stdout)
+
+
+def not_honoured(url: str, base: str = "HEAD") -> list[str]:
     """What the user's git configuration asks for, and Rota's commits go without."""
     path = Remote(url, _git()).local_path
     git, found = Git(path) if path else _git(), []
@@ -100,6 +125,12 @@ def not_honoured(url: str) -> list[str]:
             found.append(
                 f"Rota runs no {' or '.join(names)} hook; put such checks in the QA command"
             )
+        private = path / git("rev-parse", "--git-path", "info/attributes")
+        rules = _rules(path, base)
+        rules += f"\n{private.read_text(errors='replace')}" if private.is_file() else ""
+        for kind, consequence in _WITHOUT.items():
+            absent = attributes.lacking(_git(), kind, attributes.named(rules, kind) - {"lfs"})
+            found += [consequence.format(name) for name in sorted(absent)]
     return found
 
 

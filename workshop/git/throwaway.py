@@ -10,7 +10,9 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
+from workshop.git import trees
 from workshop.git.clone import Clone
+from workshop.git.command import Git
 
 _HEADS, _ORIGIN = "refs/heads/", "refs/remotes/origin/"
 _ALTERNATES = "objects/info/alternates"
@@ -75,6 +77,24 @@ def lay_out(
     for name, copied in (("index", index), ("shallow", clone.path / "shallow")):
         if copied.exists():
             shutil.copy2(copied, folder / name)
+
+
+def staged(files: Path, git: Git, start: str) -> dict[str, trees.Difference]:
+    """What `git add` and `git rm` did there, submodules apart.
+
+    The index is all that Rota reads of a throwaway, and with its own git and configuration.
+    """
+    folder = files.resolve() / ".git"
+    index = folder / "index"
+    if not (index.is_file() and index.resolve() == index and (folder / _ALTERNATES).exists()):
+        return {}  # the coder has replaced it
+    words = ["diff-index", "--cached", "-z", "--ignore-submodules", "--diff-filter=ADM", start]
+    listed = git.with_variables(GIT_INDEX_FILE=index).run(*words, allowed=(0, 128)).stdout
+    return {
+        path: difference
+        for path, difference in trees.parse_differences(os.fsdecode(listed)).items()
+        if not any(side and side.is_submodule for side in (difference.old, difference.new))
+    }
 
 
 def without_login(url: str) -> str:

@@ -8,16 +8,31 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lifecycle.text import clip, plain
+from workshop.git import attributes
 from workshop.git.clone import Clone
+from workshop.git.command import Git
 
 _BASE, _OURS, _THEIRS = 1, 2, 3
-_FILE_MODES = ("100644", "100755")
 
 
 @dataclass(frozen=True)
 class Entry:
     mode: str
     oid: str
+
+    @property
+    def is_file(self) -> bool:
+        return self.mode.startswith("100")
+
+    @property
+    def is_submodule(self) -> bool:
+        return self.mode == "160000"
+
+
+@dataclass(frozen=True)
+class Difference:
+    old: Entry | None
+    new: Entry | None
 
 
 @dataclass(frozen=True)
@@ -34,20 +49,35 @@ def replay(clone: Clone, commit: str, onto: str) -> Replayed:
         return Replayed(clone.tree_of(commit))
     # A stand-in for the tip makes the parent the merge base, even if history was rewritten.
     ours = clone.commit(f"{onto}^{{tree}}", parent, "the tip")
-    words = ["merge-tree", "--write-tree", "-z", "--no-messages", ours, commit]
-    result = clone.git.run(*words, allowed=(0, 1))
-    tree, *records = filter(None, os.fsdecode(result.stdout).split("\0"))
-    if result.code == 0:
-        return Replayed(tree)
-    stages: defaultdict[str, dict[int, Entry]] = defaultdict(dict)
-    for record in records:
-        details, _, path = record.partition("\t")
-        mode, oid, stage = details.split()
-        stages[path][int(stage)] = Entry(mode, oid)
-    if not stages or any(path.endswith((f"~{ours}", f"~{commit}")) for path in stages):
+    return _merged(clone, ours, commit, onto, parent)
+
+
+def merge(clone: Clone, ours: str, theirs: str) -> Replayed:
+    """Merge two commits, as `git merge` would in a checkout of the first."""
+    return _merged(clone, ours, theirs, ours, ours)
+
+
+def _merged(clone: Clone, ours: str, theirs: str, tip: str, compared_with: str) -> Replayed:
+    with attributes.merging_into(clone, tip) as git:
+        words = ["merge-tree", "--write-tree", "-z", "--no-messages", ours, theirs]
+        result = git.run(*words, allowed=(0, 1))
+        tree, *records = filter(None, os.fsdecode(result.stdout).split("\0"))
+        if result.code == 0:
+            return Replayed(tree)
+        stages: defaultdict[str, dict[int, Entry]] = defaultdict(dict)
+        for record in records:
+            details, _, path = record.partition("\t")
+            mode, oid, stage = details.split()
+            stages[path][int(stage)] = Entry(mode, oid)
+        drivers = attributes.values(git, "merge", stages)
+    if not stages or any(path.endswith((f"~{ours}", f"~{theirs}")) for path in stages):
         # A file against a folder, or renamed folders: no part can be trusted alone.
-        return Replayed(clone.tree_of(onto), tuple(differences(clone, parent, commit)))
-    resolved = {path: _clean_part(clone, sides) for path, sides in stages.items()}
+        return Replayed(clone.tree_of(tip), tuple(differences(clone, compared_with, theirs)))
+    whole = {path for path, driver in drivers.items() if driver not in ("set", "text")}
+    resolved = {
+        path: sides.get(_OURS) if path in whole else _clean_part(clone, sides)
+        for path, sides in stages.items()
+    }
     return Replayed(edited(clone, tree, resolved), tuple(stages))
 
 
@@ -64,30 +94,48 @@ def left_over(clone: Clone, commit: str, replayed: Replayed) -> str:
 
 def differences(clone: Clone, old: str, new: str) -> dict[str, Entry | None]:
     """Each path that differs, with what the old tree has there."""
-    fields = clone.git("diff-tree", "-r", "-z", "--no-renames", old, new).split("\0")
-    found: dict[str, Entry | None] = {}
+    return {path: difference.old for path, difference in compared(clone, old, new).items()}
+
+
+def compared(clone: Clone, old: str, new: str) -> dict[str, Difference]:
+    return parse_differences(clone.git("diff-tree", "-r", "-z", "--no-renames", old, new))
+
+
+def parse_differences(raw: str) -> dict[str, Difference]:
+    fields = raw.split("\0")
+    found = {}
     for details, path in zip(fields[::2], fields[1::2], strict=False):
-        mode, _, oid, _, change = details.lstrip(":").split()
-        found[path] = None if change == "A" else Entry(mode, oid)
+        old_mode, new_mode, old, new, _ = details.lstrip(":").split()
+        found[path] = Difference(
+            Entry(old_mode, old) if int(old_mode) else None,
+            Entry(new_mode, new) if int(new_mode) else None,
+        )
     return found
 
 
 def edited(clone: Clone, tree: str, entries: Mapping[str, Entry | None]) -> str:
     """The tree with these paths replaced, or for None, removed."""
-    removal = Entry("0", "0" * len(tree))
-    records = [
-        f"{(e or removal).mode} {(e or removal).oid}\t{path}\0" for path, e in entries.items()
-    ]
+    if not entries:
+        return tree
     with TemporaryDirectory() as scratch:
         git = clone.git.with_variables(GIT_INDEX_FILE=Path(scratch, "index"))
         git("read-tree", tree)
-        git("update-index", "-z", "--index-info", stdin=os.fsencode("".join(records)))
+        update_index(git, entries, like=tree)
         return git("write-tree")
+
+
+def update_index(git: Git, entries: Mapping[str, Entry | None], like: str) -> None:
+    """`like` is any object's id, since their length depends on the repository."""
+    removal = Entry("0", "0" * len(like))
+    records = [
+        f"{(e or removal).mode} {(e or removal).oid}\t{path}\0" for path, e in entries.items()
+    ]
+    git("update-index", "-z", "--index-info", stdin=os.fsencode("".join(records)))
 
 
 def _clean_part(clone: Clone, sides: Mapping[int, Entry]) -> Entry | None:
     """Merge a file hunk by hunk, keeping the tip's side of each hunk that conflicts."""
-    if len(sides) < 3 or any(side.mode not in _FILE_MODES for side in sides.values()):
+    if len(sides) < 3 or not all(side.is_file for side in sides.values()):
         return sides.get(_OURS)
     with TemporaryDirectory() as scratch:
         files = {stage: Path(scratch, str(stage)) for stage in (_OURS, _BASE, _THEIRS)}

@@ -2,25 +2,26 @@
 
 Rota reads and writes the files through the node's clone and an index of its own. The `.git` that
 commands find among the files is a throwaway repository that borrows the clone's objects. A coder
-may commit, switch branch or edit config there: Rota never reads it, and makes it anew each time.
+may commit, switch branch or edit config there: Rota reads only which files it staged, and
+makes it anew each time.
 """
 
 import hashlib
 import json
 import os
-import re
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, replace
 from os.path import normpath
 from pathlib import Path
-from tempfile import TemporaryDirectory, mkdtemp
+from tempfile import mkdtemp
 
 from lifecycle.work import SavedCommit
 from workshop.errors import WorkspaceError
 from workshop.folders import remove
-from workshop.git import refs, throwaway, trees
+from workshop.git import attributes, refs, throwaway, trees
 from workshop.git.clone import Clone
+from workshop.git.snapshot import Snapshot, add_all, as_checked_out, list_entries
 from workshop.git.submodules import Source, submodules_of
 
 
@@ -85,12 +86,12 @@ class Worktree:
         never: Sequence[str] = (),
     ) -> None:
         """From here on, what changes among the files is this attempt's work."""
-        tree = self.clone.tree_of(start)
+        tree = prepared = self.clone.tree_of(start)
         if set_up:
             for inner in self._filled_submodules(start):
-                inner._forget_inner_repositories(inner._entries())
-                inner._git("add", "--update")
-        prepared = self._snapshot() if set_up else tree
+                add_all(inner._git, list_entries(inner._git))
+            with self._snapshot(tree) as snapshot:
+                prepared = snapshot.tree()
         baseline = Baseline(attempt, message, parent, tree, prepared, list(map(normpath, never)))
         partial = self._baseline.with_suffix(".partial")
         partial.write_text(json.dumps(asdict(baseline)))
@@ -104,18 +105,15 @@ class Worktree:
 
     def final_tree(self, baseline: Baseline) -> str:
         """The files as they are now, less what set-up wrote and the coder left alone."""
-        tree = self._snapshot(dissolving=True)
-        self._refuse_edited_submodules(baseline.start, tree)
-        if baseline.never:
-            folders = tuple(f"{path}/" for path in baseline.never)
-            changed = trees.differences(self.clone, baseline.start, tree).items()
-            barred = {p: None for p, old in changed if not old and f"{p}/".startswith(folders)}
-            tree = trees.edited(self.clone, tree, barred) if barred else tree
-        if baseline.prepared == baseline.start:
-            return tree
-        by_set_up = trees.differences(self.clone, baseline.start, baseline.prepared)
-        by_coder = trees.differences(self.clone, baseline.prepared, tree)
-        undone = {path: entry for path, entry in by_set_up.items() if path not in by_coder}
+        with self._snapshot(baseline.start) as snapshot:
+            tree = snapshot.tree(dissolving=True)
+            self._refuse_edited_submodules(baseline.start, tree)
+            changed = trees.compared(self.clone, baseline.start, tree)
+            undone = self._not_the_coders(baseline, tree, changed)
+            if written := [path for path, d in changed.items() if d.new and path not in undone]:
+                snapshot.refuse_unfiltered(written)
+        if len(undone) == len(changed):
+            return baseline.start
         return trees.edited(self.clone, tree, undone)
 
     def save(self, attempt: int) -> SavedCommit | None:
@@ -123,10 +121,7 @@ class Worktree:
         baseline = self.baseline(attempt)
         if baseline is None:
             return None
-        # The index's writer may have been killed with it locked, or be replaced and still writing.
-        with TemporaryDirectory(dir=self.path) as private:
-            index = Path(shutil.copy2(self._index, private))
-            tree = Worktree(self.clone, self.path, index).final_tree(baseline)
+        tree = self.final_tree(baseline)
         if tree == baseline.start:
             return None
         return self.clone.bundled(self.clone.commit(tree, baseline.parent, baseline.message))
@@ -135,6 +130,19 @@ class Worktree:
         """Move files that could not be committed out of the way of the next task."""
         folder.mkdir(exist_ok=True)
         return self.files.rename(mkdtemp(prefix=f"{self.path.name}-", dir=folder))
+
+    def _not_the_coders(
+        self, baseline: Baseline, tree: str, changed: Mapping[str, trees.Difference]
+    ) -> dict[str, trees.Entry | None]:
+        by_coder = changed
+        if baseline.prepared != baseline.start:
+            by_coder = trees.compared(self.clone, baseline.prepared, tree)
+        barred = tuple(f"{path}/" for path in baseline.never)
+        return {
+            path: difference.old
+            for path, difference in changed.items()
+            if path not in by_coder or (not difference.old and f"{path}/".startswith(barred))
+        }
 
     def _submodules(self, commit: str) -> Iterator[tuple[str, str, "Worktree"]]:
         if not (self.files / ".gitmodules").exists():
@@ -163,47 +171,41 @@ class Worktree:
                         f"a commit was made in the submodule {path}, where Rota can't push"
                     )
             else:
-                inner._git("update-index", "-q", "--ignore-submodules", "--refresh")
-                if edited := inner._git("diff-files", "--name-only", "--ignore-submodules"):
-                    first = edited.partition("\n")[0]
+                if edited := inner._edited():
                     raise WorkspaceError(
-                        f"{first} was edited in the submodule {path}, where Rota can't commit"
+                        f"{edited[0]} was edited in the submodule {path}, where Rota can't commit"
+                    )
+                if added := self._added_in(path, pinned, inner):
+                    raise WorkspaceError(
+                        f"{added[0]} was added in the submodule {path}, where Rota can't commit. "
+                        "If it is a build product, add it to .gitignore"
                     )
                 inner._refuse_edited_submodules(pinned, pinned)
 
-    def _snapshot(self, *, dissolving: bool = False) -> str:
+    def _edited(self) -> list[str]:
+        self._git("update-index", "-q", "--ignore-submodules", "--refresh")
+        changed = trees.parse_differences(self._git("diff-files", "-z", "--ignore-submodules"))
+        suspects = [
+            path
+            for path, d in changed.items()
+            if d.old and d.new and d.old.is_file and d.old.mode == d.new.mode
+        ]
+        return sorted(changed.keys() - as_checked_out(self._git, suspects))
+
+    def _added_in(self, path: str, pinned: str, inner: "Worktree") -> list[str]:
+        """A submodule's new files: those that were staged, or that neither repository ignores."""
+        new = set(inner._git("ls-files", "--others", "--exclude-standard", "-z").split("\0")) - {""}
+        if new:
+            asked = os.fsencode("".join(f"./{path}/{name}\0" for name in new))
+            words = ["check-ignore", "--no-index", "-z", "--stdin"]
+            ignored = os.fsdecode(self._git.run(*words, stdin=asked, allowed=(0, 1)).stdout)
+            new -= {name.removeprefix(f"./{path}/") for name in ignored.split("\0")}
+        staged = throwaway.staged(inner.files, inner._git, pinned)
+        return sorted(new | {name for name, difference in staged.items() if not difference.old})
+
+    def _snapshot(self, start: str) -> AbstractContextManager[Snapshot]:
         self._check_in_place()
-        entries = self._entries()
-        while dissolving and self._dissolve_new_repositories(entries):
-            entries = self._entries()
-        self._forget_inner_repositories(entries)
-        self._git("add", "--all", "--no-warn-embedded-repo")
-        return self._git("write-tree")
-
-    def _entries(self) -> list[str]:
-        return self._git("ls-files", "--stage", "--others", "--exclude-standard", "-z").split("\0")
-
-    def _dissolve_new_repositories(self, entries: list[str]) -> bool:
-        """Scaffolding tools run `git init`. git would commit such a folder's id, not its files."""
-        found = {entry.removesuffix("/") for entry in entries if entry.endswith("/")}
-        if found:
-            words = ["config", "-z", "--file=.gitmodules", "--get-regexp", r"\.path$"]
-            declared = os.fsdecode(self._git.run(*words, allowed=(0, 1, 128)).stdout)
-            found -= {entry.partition("\n")[2] for entry in declared.split("\0")}
-        repositories = [self.files / path / ".git" for path in found]
-        existed = any(map(os.path.lexists, repositories))
-        for repository in repositories:
-            remove(repository)
-        return existed
-
-    def _forget_inner_repositories(self, entries: list[str]) -> None:
-        """git runs `git status` in those it knows, and with it any filter in their config.
-
-        Of one that it finds anew, it only reads the HEAD.
-        """
-        links = [entry.partition("\t")[2] for entry in entries if _GITLINK.match(entry)]
-        if filled := [path for path in links if os.path.lexists(self.files / path / ".git")]:
-            self._git("update-index", "--force-remove", "--", *filled)
+        return Snapshot.of(self.clone, start, self._git, self._index)
 
     def _check_in_place(self) -> None:
         if self.files.is_symlink() or not self.files.is_dir():
@@ -223,10 +225,13 @@ class Worktree:
         self, commit: str, branch: str, keep: Sequence[str] | None, shown: Mapping[str, str]
     ) -> None:
         remove(self.files / ".git")
+        words = ["diff-index", "--cached", "--name-only", commit, "--", attributes.EVERY_FILE]
+        other_attributes = self._index.exists() and self._git(*words)
         self._git.run("read-tree", "--reset", "-u", commit, remote=True)  # LFS may download
         ignored = [] if keep is None else ["-x", *(f"--exclude=/{path}" for path in keep)]
-        self._git("clean", "-ffdq", *ignored)
+        removed = self._git("clean", "-ffd", *ignored)
+        if other_attributes or attributes.FILE in removed:
+            # git rewrites only the files whose content changed. Now any may need converting.
+            self._git("read-tree", commit)
+            self._git.run("read-tree", "--reset", "-u", commit, remote=True)
         throwaway.lay_out(self.files / ".git", self.clone, commit, branch, self._index, shown)
-
-
-_GITLINK = re.compile(r"160000 \w+ \d\t")

@@ -2,16 +2,23 @@
 
 from collections.abc import Collection
 
+from lifecycle.text import one_line
 from lifecycle.work import Blocked, SentBack
 from workshop.gates.own_keys import own_keys_in
+from workshop.git import changes, trees
 from workshop.processes.log import Log
 from workshop.workspace import Workspace
+
+MAX_FILE_BYTES = 100 << 20  # GitHub refuses more
 
 
 def screen(
     workspace: Workspace, commit: str, own_keys: Collection[str], log: Log
 ) -> SentBack | Blocked | None:
     """None if it may be pushed. The coder's own keys are looked for even if the gate is off."""
+    if too_large := _without_large_files(workspace, commit):
+        log.note(too_large.findings)
+        return too_large
     findings = own_keys_in(workspace, commit, own_keys)
     if not findings and workspace.settings.gates.secops.enabled:
         from workshop.gates.secops import scan_before_push  # slow to import
@@ -21,3 +28,19 @@ def screen(
         return None
     log.note(findings)
     return SentBack(findings, workspace.clone.bundled(commit), "secret_found")
+
+
+def _without_large_files(workspace: Workspace, commit: str) -> SentBack | None:
+    """The rest of the work is kept, and is scanned when it comes again."""
+    clone = workspace.clone
+    large = changes.larger_than(clone, commit, MAX_FILE_BYTES)
+    if not large:
+        return None
+    tree = trees.edited(clone, clone.tree_of(commit), large)
+    rest = clone.commit(tree, clone.parent_of(commit), "All but the large files\n")
+    findings = (
+        f"Nothing was pushed, because no file may be over {MAX_FILE_BYTES >> 20} MiB: "
+        f"{one_line(', '.join(large), 2000)}. Your changes to those files were undone, and the "
+        "rest of your work is kept. Add a build product to .gitignore, or make the file smaller."
+    )
+    return SentBack(findings, clone.bundled(rest), "too_large")

@@ -2,6 +2,9 @@
 
 import pytest
 
+from workshop.errors import WorkspaceError
+from workshop.git.survey import not_honoured
+
 
 @pytest.mark.parametrize("command", ["git add -f .env private", ": > .gitignore"])
 def test_files_that_were_copied_in_never_land(desk, repo, command):
@@ -16,3 +19,101 @@ def test_files_that_were_copied_in_never_land(desk, repo, command):
         "README",
         "new",
     ]
+
+
+def test_what_git_would_normalise_by_itself_is_no_work(desk, repo):
+    files = {"auto": "a\r\n", "dos.txt": "a\r\n", "id": "$Id: old $\n", "large.bin": "no pointer\n"}
+    repo.commit(files)
+    rules = "* text=auto\n*.txt text\nid ident\n*.bin filter=lfs -text\n"
+    (repo.path / ".gitattributes").write_text(rules)
+    repo.git("add", ".gitattributes")
+    repo.git("commit", "-m", "Attributes that came later")
+
+    assert desk.clone.tree_of(desk.commit("touch *; git add -A")) == desk.clone.tree_of(desk.tip)
+    assert desk.changes("touch * new; echo b >> auto") == ["M auto", "A new"]
+    commit = desk.commit("chmod +x dos.txt")
+    assert desk.clone.git("rev-parse", f"{commit}:dos.txt") == repo.tip("main:dos.txt")
+
+
+def test_new_attributes_convert_files_only_if_the_coder_asks(desk, repo):
+    repo.commit({"dos": "a\r\n"})
+    assert desk.changes("echo '* text' > .gitattributes; touch dos") == ["A .gitattributes"]
+    asked = "echo '* text=auto' > .gitattributes; git add .; git add --renormalize ."
+    assert desk.changes(asked) == ["A .gitattributes", "M dos"]
+
+
+def test_a_recycled_worktree_follows_the_attributes_of_its_commit(desk, repo):
+    repo.commit({"lines": "a\nb\n"})
+    desk.changes("echo '* eol=crlf' > .gitattributes; echo c > lines")
+    desk.check_out()
+    assert desk.run("cat lines") == "a\nb"
+    repo.commit({".gitattributes": "lines eol=crlf\n"})
+    desk.check_out()
+    assert desk.run("cat lines; git status --porcelain") == "a\r\nb"
+
+
+@pytest.mark.parametrize(
+    ("command", "changes"),
+    [
+        ("touch a.log b.log; git add -f a.log; echo later > a.log", ["A a.log"]),
+        ("touch a.log; git add -f a.log; git commit -m Mine", ["A a.log"]),
+        ("touch a.log; git add -f a.log; rm a.log", []),
+        ("git rm --cached old.log README", ["D old.log"]),
+        ("touch new; rm -rf .git; git init; git add .", ["A new"]),
+        ("touch new; echo spoilt > .git/index", ["A new"]),
+    ],
+)
+def test_an_ignored_file_is_tracked_or_not_as_the_coder_told_git(desk, repo, command, changes):
+    repo.commit({".gitignore": "*.log\n", "old.log": "1\n"})
+    assert desk.changes(command) == changes
+
+
+@pytest.fixture
+def global_config(tmp_path, monkeypatch):
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
+    return tmp_path / "gitconfig"
+
+
+def test_the_users_global_excludes_hide_nothing(desk, tmp_path, global_config):
+    (tmp_path / "ignore").write_text(".editorconfig\n")
+    global_config.write_text(f"[core]\nexcludesFile = {tmp_path / 'ignore'}\n")
+    assert desk.changes("touch .editorconfig; git status | grep editor") == ["A .editorconfig"]
+
+
+@pytest.fixture
+def encrypted(repo):
+    for step in ("clean", "smudge"):
+        repo.git("config", f"filter.crypt.{step}", "tr a-z n-za-m")
+    repo.commit({".gitattributes": "vault/** filter=crypt\n", "vault/old": "plain\n"})
+
+
+def test_a_change_under_a_filter_that_rota_lacks_is_not_pushed_and_others_land(
+    project, repo, encrypted
+):
+    project.add("a", command="echo plain > vault/new")
+    project.add("b")
+    project.crew().settle()
+
+    assert project.statuses() == {"a": "blocked", "b": "merged"}
+    assert "vault/new needs the git filter crypt" in project.task("a").reason
+    assert repo.git("log", "--all", "--", "vault/new") == ""
+    assert "the git filter crypt" in not_honoured(str(repo.path))[0]
+
+
+@pytest.mark.parametrize(
+    "command", ["echo more >> vault/old", "rm .gitattributes; touch vault/new", "touch a.ipynb"]
+)
+def test_no_edit_gets_round_such_a_filter(desk, repo, encrypted, command):
+    (repo.path / ".git/info/attributes").write_text("*.ipynb filter=strip\n")
+    with pytest.raises(WorkspaceError, match="needs the git filter"):
+        desk.commit(command)
+
+
+def test_a_global_filter_is_applied_and_may_not_fail(desk, encrypted, global_config):
+    global_config.write_text('[filter "crypt"]\nclean = tr a-z n-za-m\nsmudge = tr a-z n-za-m\n')
+    commit = desk.commit("cp vault/old vault/new; grep plain vault/new")
+    assert desk.clone.git("show", f"{commit}:vault/new") == "cynva"
+
+    global_config.write_text('[filter "crypt"]\nclean = false\n')
+    with pytest.raises(WorkspaceError, match="a git filter failed"):
+        desk.commit("echo plain > vault/new")

@@ -16,6 +16,7 @@ def large_file(repo):
 
 
 def test_large_files_are_downloaded_for_the_work_and_uploaded_with_it(project, repo):
+    project.configure({"gates.qa.command": 'touch *.bin; test -z "$(git status --porcelain)"'})
     project.add("a", command="sed s/old/new/ old.bin > new.bin", check="grep 'new content' new.bin")
     project.crew().settle()
 

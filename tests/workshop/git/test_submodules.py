@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -29,6 +30,7 @@ def test_submodules_are_there_for_coder_and_gates(project, repo, library, monkey
         remove(repo.path / ".git" / "modules")
         remove(repo.path / "vendor")
         monkeypatch.setenv("GIT_CONFIG_PARAMETERS", "'protocol.version=0'")
+    repo.commit({".gitignore": "litter\n"})
     read = "cat vendor/*/code vendor/*/deep/leaf"
     project.configure({"gates.qa.command": read, "workspace.setup": "git submodule update --init"})
     litter = "test ! -e vendor/*/litter && touch 'vendor/my lib/litter'"
@@ -64,6 +66,16 @@ def test_an_edit_in_a_submodule_blocks_the_task_and_is_kept(project, library, th
     assert cause in reason
     kept = Path(reason.partition("and are in ")[2].partition(": ")[0])
     assert (kept / "vendor/my lib/deep/leaf").read_text() == "edited\n"
+
+
+@pytest.mark.parametrize("command", ["touch new", "touch new.o; git add -f new.o"])
+def test_a_new_file_in_a_submodule_blocks_the_task(project, repo, library, command):
+    repo.commit({".gitignore": "*.o\n"})
+    project.configure({"workspace.setup": "touch 'vendor/my lib/built'"})
+    project.add("a", command=f"touch a; cd vendor/*; {command}")
+    project.crew().settle()
+
+    assert re.search(r"new\S* was added in the submodule vendor/my lib", project.task("a").reason)
 
 
 def test_an_address_that_only_a_task_names_is_not_fetched(project, tmp_path):

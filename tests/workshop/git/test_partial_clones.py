@@ -1,0 +1,31 @@
+import re
+
+import pytest
+
+from lifecycle.errors import BadInput
+from tests.support.repo import Repo
+from workshop.errors import WorkspaceError
+from workshop.git.clone import Clone
+from workshop.git.command import Git
+
+
+@pytest.mark.parametrize("omitted", ["blob:none", "tree:0"])
+def test_a_partial_clone_is_refused_by_name_and_the_remedy_works(
+    project, repo, desk, tmp_path, omitted
+):
+    repo.commit({"README": "A second version.\n"})
+    repo.git("config", "uploadpack.allowFilter", "true")
+    partial = Repo(tmp_path / "partial")
+    repo.git("clone", f"--filter={omitted}", f"file://{repo.path}", str(partial.path))
+    project.configure({"project.repo": str(partial.path)})
+
+    with pytest.raises(BadInput, match="partial clone") as refusal:
+        project.crew()
+    # As on a node that `rota up` could not look at: a failure, and no outage.
+    with pytest.raises(WorkspaceError, match="partial clone"):
+        Clone.at(tmp_path / "clone.git", str(partial.path), "dev", Git(tmp_path)).ensure("main")
+
+    desk.run(re.search("`(.*)`", str(refusal.value))[1], partial.path)
+    project.add("a")
+    project.crew().settle()
+    assert partial.landed() == ["a"]
