@@ -1,0 +1,84 @@
+"""What `rota doctor` says about QA."""
+
+import socket
+
+import pytest
+
+from rota import doctor
+from rota.openings import Opening, fewest
+from tests.support.repo import TARGET
+
+ONLY_INSIDE = "failed red only inside the sandbox. It passes with this added:\n"
+
+
+def about_qa(project, qa, **settings):
+    project.configure({"gates.qa.command": qa, "sandbox.mode": "auto", **settings})
+    checks = doctor.examine(project.folder)
+    return [f"{check.health} {check.detail}" for check in checks if check.subject == "QA"]
+
+
+def test_doctor_fails_a_qa_that_stays_green_on_spoiled_source(project):
+    project.repo.commit({"shop.py": "PRICE = 3\n"})
+    sound = "python -BS -c 'import shop'"
+    assert about_qa(project, sound)[1] == "ok goes red when the source is spoiled"
+    blind = about_qa(project, f"{sound} || true")[1]
+    assert blind.startswith("failed does not test the task's code") and "|| true" in blind
+
+
+def test_doctor_stands_on_a_branch_of_its_own_as_a_gate_does(project):
+    qa = 'git diff --quiet main...HEAD && test "$(git branch --show-current)" != main'
+    assert about_qa(project, qa)[0] == "ok passes on main"
+
+
+def test_doctor_names_the_ignored_file_and_the_variable_that_qa_needs(project, monkeypatch):
+    script = '. ./.env && test "$SHOP_URL"  # and not $SHOP_NAME\n'
+    project.repo.commit({".gitignore": ".env*\n", "qa.sh": script})
+    for name in (".env", ".env.production"):
+        (project.folder / name).write_text("A=1\n")
+    for name in ("SHOP_URL", "SHOP_NAME"):
+        monkeypatch.setenv(name, "shop")
+    needed = 'workspace.copy = [".env"]\nsandbox.pass_env = ["SHOP_URL"]'
+    assert about_qa(project, "sh qa.sh")[-1] == ONLY_INSIDE + needed
+
+
+def test_doctor_names_the_network_when_qa_needs_a_server(project):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        qa = f'python -S -c "import socket; socket.create_connection({server.getsockname()})"'
+        assert about_qa(project, qa)[-1] == ONLY_INSIDE + "sandbox.qa_network = true"
+
+
+@pytest.mark.parametrize(
+    ("program", "key"), [("ls", "sandbox.readable"), ("touch", "sandbox.writable")]
+)
+def test_doctor_names_the_path_that_set_up_needs(project, tmp_path, monkeypatch, program, key):
+    home = tmp_path / "home"
+    monkeypatch.setenv("HOME", str(home))
+    name = ".shop" if program == "ls" else "shop"  # of the home folder, dot files are hidden
+    (home / name).mkdir(parents=True)
+    said = about_qa(project, "true", **{"workspace.setup": f"{program} ~/{name}"})
+    assert said[-1] == f'{ONLY_INSIDE}{key} = ["~/{name}"]'
+
+
+def test_a_qa_that_is_red_anywhere_is_not_blamed_on_the_sandbox(project):
+    (said,) = about_qa(project, "false")
+    assert said.startswith("warning already red on main")
+
+
+def test_the_sandbox_is_not_opened_to_code_that_agents_wrote(project, monkeypatch):
+    monkeypatch.setenv("SHOP_KEY", "shop")
+    project.repo.commit({"qa.sh": "true\n"})
+    project.repo.commit_to(TARGET, {"qa.sh": 'test "$SHOP_KEY"\n'})
+    assert about_qa(project, "sh qa.sh")[-1].startswith("ok passes on main, so the sandbox is not")
+
+
+def test_a_required_sandbox_is_not_opened_at_all(project, monkeypatch):
+    monkeypatch.setenv("SHOP_KEY", "shop")
+    said = about_qa(project, 'test "$SHOP_KEY"', **{"sandbox.mode": "require"})[-1]
+    assert said.startswith("warning if it passes outside") and "SHOP_KEY" in said
+
+
+@pytest.mark.parametrize("needed", [{0}, {6}, {1, 5}, {0, 3, 6}])
+def test_only_the_openings_that_are_needed_are_named(needed):
+    every = [Opening("sandbox.pass_env", str(number)) for number in range(7)]
+    wanted = [every[number] for number in sorted(needed)]
+    assert fewest(every, lambda some: set(wanted) <= set(some)) == wanted

@@ -1,0 +1,164 @@
+"""What `rota init` writes for each layout. tests/projects runs such settings for real."""
+
+import json
+import subprocess
+
+import pytest
+
+from lifecycle.errors import BadInput, Refused
+from rota import scaffold
+from rota.project_file import find_project_file
+
+PYTHON = {"tests/test_a.py": "", ".gitignore": "__pycache__\n.venv\n"}
+PROJECT = '[project]\nname = "a"\n'
+TESTED = json.dumps({"scripts": {"test": "node --test"}})
+IGNORING = {".gitignore": "node_modules/\ntarget/\nbuild\n.gradle\n"}
+
+
+@pytest.fixture
+def init(repo, monkeypatch):
+    """As on a machine that has every tool but those named."""
+
+    def write(files, folder="", qa="", missing=()):
+        for name in ("shutil.which", "rota.toolchains.python.which"):
+            monkeypatch.setattr(name, lambda program: program not in missing)
+        if files:
+            repo.commit(files)
+        scaffold.write_project_file(repo.path / folder, {"kind": "command"}, qa)
+        return find_project_file(repo.path / folder).settings
+
+    return write
+
+
+@pytest.mark.parametrize(
+    ("files", "installs"),
+    [
+        ({"pyproject.toml": PROJECT}, "-e . pytest"),
+        (
+            {"pyproject.toml": PROJECT + '[project.optional-dependencies]\nqa = ["pytest"]'},
+            "-e '.[qa]' pytest",
+        ),
+        (
+            {"pyproject.toml": PROJECT + '[dependency-groups]\ndev = ["ruff"]\ntests = ["pytest"]'},
+            "-e . --group tests pytest",
+        ),
+        ({"setup.py": "setup(extras_require={'test': ['mock']})"}, "-e '.[test]' pytest"),
+        (
+            {"requirements.txt": "", "requirements-dev.txt": ""},
+            "-r requirements.txt -r requirements-dev.txt pytest",
+        ),
+        ({}, "pytest"),
+    ],
+)
+def test_pip_installs_what_the_project_declares_for_its_tests(init, files, installs):
+    settings = init(PYTHON | files)
+    assert settings.workspace.setup.startswith("python3 -m venv .venv && ")
+    assert settings.workspace.setup.endswith(f".venv/bin/pip install -q {installs}")
+    assert settings.gates.qa.command == ". .venv/bin/activate && python -m pytest -q"
+
+
+def test_with_nothing_declared_pip_installs_what_the_user_asked_it_for(init, repo):
+    for name, marks in {"mock": ["REQUESTED"], "six": [], "pip": ["REQUESTED"]}.items():
+        record = repo.path / f".venv/lib/python3.11/site-packages/{name}-1.dist-info"
+        record.mkdir(parents=True)
+        for file in ("METADATA", *marks):
+            (record / file).write_text(f"Name: {name}\n")
+    assert init(PYTHON).workspace.setup.endswith("install -q mock pytest")
+
+
+@pytest.mark.parametrize(
+    ("files", "setup", "qa", "keep"),
+    [
+        (
+            {"package.json": '{"workspaces": ["apps/*"]}', "package-lock.json": "{}"},
+            "(cd ../.. && npm ci --no-audit --no-fund)",
+            "npm test",
+            ["node_modules", "../../node_modules"],
+        ),
+        (
+            {"pnpm-workspace.yaml": "", "pnpm-lock.yaml": ""},
+            "(cd ../.. && pnpm install --frozen-lockfile)",
+            "pnpm test",
+            ["node_modules", "../../node_modules"],
+        ),
+        (
+            {"package.json": TESTED, "package-lock.json": "{}"},
+            "npm install --no-package-lock --no-audit --no-fund",
+            "npm test",
+            ["node_modules"],
+        ),
+        (
+            {"Cargo.toml": "[workspace]", "apps/cart/Cargo.toml": "[package]"},
+            "cargo fetch",
+            "cargo test",
+            ["../../target"],
+        ),
+        (
+            {
+                "pyproject.toml": "[tool.uv.workspace]",
+                "uv.lock": 'name = "pytest"',
+                "apps/cart/pyproject.toml": PROJECT,
+                "apps/cart/test_cart.py": "",
+                ".gitignore": PYTHON[".gitignore"],
+            },
+            "uv sync --all-packages",
+            "uv run --no-sync python -m pytest -q",
+            ["../../.venv"],
+        ),
+    ],
+    ids=["npm", "pnpm", "a package that is no member", "Cargo", "uv"],
+)
+def test_a_package_in_a_monorepo_is_installed_with_its_workspace(init, files, setup, qa, keep):
+    settings = init({**IGNORING, "apps/cart/package.json": TESTED, **files}, "apps/cart")
+    assert settings.project.folder == "apps/cart"
+    assert (settings.workspace.setup, settings.workspace.keep) == (setup, keep)
+    assert settings.gates.qa.command == qa
+
+
+def test_a_maven_module_is_built_with_those_that_it_needs(init):
+    settings = init({"pom.xml": "<module>cart</module>", "cart/pom.xml": ""}, "cart")
+    assert settings.gates.qa.command == "mvn -B -f ../pom.xml -pl cart -am -o test"
+
+
+@pytest.mark.parametrize("manifest", ["Cargo.toml", "go.mod", "pom.xml", "gradlew", "mix.exs"])
+def test_a_compiled_project_has_a_set_up_that_fetches(init, manifest):
+    setup = init({**IGNORING, manifest: ""}).workspace.setup
+    assert setup.startswith(("cargo fetch", "go mod download", "mvn", "./gradlew", "mix"))
+
+
+def test_a_folder_with_no_project_of_its_own_takes_the_one_above(init):
+    settings = init({"go.mod": "", "docs/index.md": ""}, "docs")
+    assert (settings.project.folder, settings.gates.qa.command) == ("", "go test ./...")
+
+
+def test_a_pyproject_with_no_python_tests_does_not_hide_the_real_ones(init):
+    files = {"pyproject.toml": "[tool.ruff]", "package.json": TESTED}
+    assert init(files).gates.qa.command == "npm test"
+
+
+def test_a_lock_file_that_is_not_committed_is_not_relied_on(init, repo):
+    (repo.path / "package-lock.json").write_text("{}")
+    assert init({"package.json": TESTED}).workspace.setup.startswith("npm install")
+
+
+def test_build_output_that_the_repository_does_not_ignore_ignores_itself(init, repo):
+    setup = init({"Cargo.toml": ""}).workspace.setup.replace("cargo fetch", "true")
+    subprocess.run(f"{setup} && touch target/built", shell=True, cwd=repo.path, check=True)
+    assert repo.git("status", "--porcelain") == "?? rota.toml"
+
+
+def test_a_tool_that_is_not_installed_is_named_and_nothing_is_written(init, repo):
+    files = {"package.json": TESTED, "pnpm-lock.yaml": ""}
+    with pytest.raises(Refused, match="need pnpm, which is not on PATH"):
+        init(files, missing=["pnpm"])
+    assert not (repo.path / "rota.toml").exists()
+    assert init({}, qa="node --test", missing=["pnpm"]).workspace.setup == ""
+
+
+def test_a_qa_command_of_the_users_own_keeps_their_python_environment(init):
+    assert init(PYTHON | {"pyproject.toml": PROJECT}, qa="pytest").workspace.setup == ""
+
+
+def test_a_manifest_that_cannot_be_read_is_named(init):
+    with pytest.raises(BadInput, match=r"package\.json can't be read.*line 1"):
+        init({"package.json": "{,"})
