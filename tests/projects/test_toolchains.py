@@ -1,5 +1,7 @@
 """Real projects, each set up as its own instructions say. `make test-projects` runs these."""
 
+import re
+
 CRATES, GO_MODULES = "cargo/registry", "gocode/src"
 
 
@@ -51,10 +53,10 @@ def test_npm_with_a_lock_file_and_a_linter_before_the_tests(sources, user_of):
 
 
 def test_pnpm(sources, user_of):
-    user = user_of(sources.npm("reusify", "1.1.0"))
+    user = user_of(sources.npm("concat-map", "0.0.1"))
     user.types("pnpm install")
     user.commit("pnpm-lock.yaml")
-    user.lands_good_and_blocks_bad("reusify.js", "current.next = null", "", "not ok")
+    user.lands_good_and_blocks_bad("index.js", "res.push(x)", "res.push(i)", "not ok")
 
 
 def test_a_crate_with_a_dependency(sources, user_of, registry):
@@ -73,7 +75,7 @@ def test_a_go_module_inside_a_monorepo(sources, user_of, registry):
     package = ("golang-github-moby-sys-dev", "0.0~git20220606.416188a-1")
     files = sources.debian_library(*package, f"{GO_MODULES}/github.com/moby/sys")
     user = user_of(files, folder="signal")
-    user.types("go mod tidy")  # Debian leaves go.sum out
+    user.types("go mod download golang.org/x/sys")  # Debian leaves go.sum out
     user.commit("go.sum")
     registry.requests.clear()
     user.lands_good_and_blocks_bad("signal.go", "if s == 0", "if s == 1", "TestParseSignal")
@@ -85,9 +87,10 @@ def test_maven(sources, user_of, registry):
         "junit:junit:4.12:4.13.2", "org.apache.maven.plugins:maven-compiler-plugin:3.6.1:3.10.1"
     )
     files = sources.debian_source("java-string-similarity", "2.0.0-1")
-    # Debian lacks the plugin that publishes a release, and Maven would load it for every goal.
+    # Maven would load these for any goal. They only publish a release, and Debian lacks one.
+    plugins = r"<plugin>\s*<groupId>.{,70}?<artifactId>(nexus|maven-source|maven-javadoc)"
     pom = files / "pom.xml"
-    pom.write_text(pom.read_text().replace("<extensions>true</extensions>", ""))
+    pom.write_text(re.sub(rf"(?s){plugins}.*?</plugin>", "", pom.read_text()))
     source = "src/main/java/info/debatty/java/stringsimilarity/Levenshtein.java"
     user_of(files).lands_good_and_blocks_bad(source, "cost = 0;", "cost = 1;", "LevenshteinTest")
     assert any("surefire-junit4" in path for path in registry.requests)
