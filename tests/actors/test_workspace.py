@@ -201,3 +201,12 @@ def test_the_targets_downloads_are_shared_and_its_installed_packages_are_not(pro
     project.crew(max_gate_corrections=0).settle()
     assert project.statuses() == {"drops": "blocked", "a": "merged"}
     assert project.count("fetched") == 2  # by the agent and by the gate
+
+
+def test_what_a_task_left_in_a_kept_path_does_not_fail_the_next_ones_set_up(project):
+    project.repo.commit({".gitignore": "kept\n"})
+    project.configure({"workspace.setup": "test ! -e kept/junk", "workspace.keep": ["kept"]})
+    project.add("a", command="mkdir kept; touch kept/junk; exit 1")
+    project.add("b")
+    project.crew().settle()
+    assert project.statuses() == {"a": "blocked", "b": "merged"}

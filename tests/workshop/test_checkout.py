@@ -215,3 +215,17 @@ def test_a_wrong_path_is_refused_before_anything_starts(repo, key, value, cause)
     plant(repo.path / "loose")
     with pytest.raises(BadInput, match=rf"rota\.toml:\d+: {key}.*{cause}"):
         settings_in(repo.path, {key: value})
+
+
+def test_a_copy_does_not_follow_a_link_that_a_change_put_in_its_way(repo, home):
+    repo.commit({".gitignore": ".env"})
+    plant(repo.path / "config/.env")
+    workspace = workspace_with(settings_in(repo.path, {"workspace.copy": ["config/.env"]}))
+    other = Repo(home / "other")
+    repo.git("clone", "-q", ".", str(other.path))
+    (other.path / "config").symlink_to(home)
+    other.git("add", "config")
+    other.git("commit", "-qm", "Link")
+    other.git("push", "-q", "origin", "HEAD:refs/heads/rota/integration")
+    assert gate(workspace).run("test -L config").ok
+    assert not (home / ".env").exists()
