@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from lifecycle.text import one_line, plain
 from lifecycle.work import BaseTry, Landing, Ruling, SavedCommit, Verdict
 from workshop.errors import WorkspaceError
+from workshop.git import trees
 from workshop.jobs import merging
 from workshop.workspace import Workspace
 
@@ -55,10 +56,8 @@ def _merged(workspace: Workspace, tips: BaseTry) -> str:
     clone, settings = workspace.clone, workspace.settings
     if clone.contains(tips.base, tips.target):
         return tips.base
-    words = ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages"]
-    result = clone.git.run(*words, tips.target, tips.base, allowed=(0, 1))
-    tree, *conflicts = filter(None, result.stdout.decode(errors="replace").split("\0"))
-    if result.code:
-        raise WorkspaceError(one_line(f"they conflict in {', '.join(conflicts)}", 2000))
+    merged = trees.merge(clone, tips.target, tips.base)
+    if merged.conflicts:
+        raise WorkspaceError(one_line(f"they conflict in {', '.join(merged.conflicts)}", 2000))
     message = f"Merge {settings.project.base} into {settings.merge.into}\n"
-    return clone.commit(tree, tips.target, message, merged=tips.base)
+    return clone.commit(merged.tree, tips.target, message, merged=tips.base)

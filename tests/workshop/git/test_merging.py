@@ -18,6 +18,17 @@ def test_three_tasks_add_to_a_union_file_in_three_runs(project, repo):
     assert project.count("run") == 3
 
 
+def test_the_base_is_merged_into_the_target_by_the_same_attributes(project, repo):
+    repo.commit({".gitattributes": "NEWS merge=union\n", "NEWS": "News\n"})
+    project.add("a", command="echo task >> NEWS")
+    crew = project.crew()
+    crew.settle()
+    repo.commit({"NEWS": "News\nperson\n"})
+    crew.settle()
+
+    assert repo.read("NEWS").split() == ["News", "task", "person"]
+
+
 def diverged(desk, repo, rule, ours, theirs):
     repo.commit({".gitattributes": f"file {rule}\n", "file": LINES})
     tips = repo.commit_to("ours", {"file": ours}), repo.commit_to("theirs", {"file": theirs})
