@@ -156,6 +156,16 @@ def test_set_up_that_a_change_breaks_is_a_correction_and_the_coder_still_runs(pr
     assert len(project.task("a").attempts) == 2
 
 
+def test_a_change_that_takes_away_qas_program_is_a_correction(project):
+    project.repo.commit({"test.sh": "true\n"})
+    project.configure({"gates.qa.command": "sh test.sh"})
+    mend = "grep -q 'other-runner.*not found' && echo : > test.sh"
+    first = "echo other-runner > test.sh"
+    project.add("a", command=f'if [ "$ROTA_ATTEMPT" = 1 ]; then {first}; else {mend}; fi')
+    project.crew().settle()
+    assert (project.task("a").status, project.task("a").corrections) == ("merged", 1)
+
+
 def test_set_up_that_fails_on_the_target_too_costs_no_correction(project):
     down = project.signals / "down"
     project.configure({"workspace.setup": f"test ! -e {down}"})

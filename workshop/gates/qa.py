@@ -55,10 +55,20 @@ class QaGate:
         every = tuple(dict.fromkeys(filter(None, [*self.commands, *self.checks])))
         if failure := run_commands(shell, every):
             # A check may name a script that the task was to write; QA's program must exist.
-            broken = failure.unrunnable and failure.command in self.commands
+            missing = failure.unrunnable and failure.command in self.commands
+            broken = missing and _is_unrunnable_before(workspace, commit, self.commands)
             ruling = Ruling.ERROR if broken else Ruling.REJECTED
             return Verdict(self.name, ruling, commit, tree, failure.findings)
         return Verdict(self.name, Ruling.PASSED, commit, tree, commands=every)
+
+
+def _is_unrunnable_before(workspace: Workspace, commit: str, commands: Sequence[str]) -> bool:
+    """If not, the change took the program away, as by dropping it from package.json."""
+    if (before := workspace.fork_point(commit)) == commit:
+        return True
+    shell = workspace.check_out_for_gate(before, workspace.settings.merge.into)
+    failure = run_commands(shell, commands)
+    return bool(failure and failure.unrunnable)
 
 
 def _set_up(workspace: Workspace, commit: str, branch: str) -> Shell | SetupFailed:
