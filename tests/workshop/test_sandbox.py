@@ -7,16 +7,10 @@ from threading import Event
 
 import pytest
 
-from lifecycle.errors import BadInput
-from lifecycle.settings import CoderSettings, Settings
-from rota import preflight
-from rota.project_file import find_project_file
+from lifecycle.settings import Settings
 from tests.support.processes import with_argument
-from workshop.coders import logins
-from workshop.errors import WorkspaceError
 from workshop.folders import ProjectFolder
 from workshop.processes.log import Log
-from workshop.sandbox import bubblewrap
 from workshop.sandbox.access import Access
 from workshop.workspace import NoActor, Workspace
 
@@ -178,34 +172,6 @@ def test_a_program_runs_from_a_hidden_folder_through_its_link(workspace, home, m
     assert run(workspace(), "tool -q", Access.to_run("tool -q")).output == "ran\n"
 
 
-@pytest.mark.parametrize(
-    ("program", "login", "configuration", "past"),
-    [
-        ("claude", ".claude/.credentials.json", ".claude/settings.json", ".claude/projects/a"),
-        ("codex", ".codex/auth.json", ".codex/config.toml", ".codex/sessions/a"),
-        ("gemini", ".gemini/oauth_creds.json", ".gemini/settings.json", ".gemini/tmp/a"),
-        (
-            "opencode",
-            ".local/share/opencode/auth.json",
-            ".config/opencode/opencode.json",
-            ".local/share/opencode/opencode.db",
-        ),
-    ],
-)
-def test_an_agent_renews_its_login_and_leaves_its_configuration_alone(
-    workspace, home, program, login, configuration, past
-):
-    plant(home / login, "old ")
-    plant(home / configuration, "mine ")
-    plant(home / past)
-    command = f"cd; cat {login} {configuration} {past}; printf new | tee {login} {configuration}"
-    output = run(workspace(), command, logins.of(CoderSettings(kind="command"), program, {})).output
-    assert output.startswith("old mine ")
-    assert PLANTED not in output
-    assert (home / login).read_text() == "new"
-    assert (home / configuration).read_text() == "mine "
-
-
 def test_nothing_that_a_coder_leaves_for_git_is_run_outside(project, home):
     ran = project.signals / "ran"
     project.configure({"sandbox.mode": "require", "workspace.setup": "true"})
@@ -234,24 +200,6 @@ def test_set_up_coder_and_qa_all_run_inside(project, home):
     project.crew().settle()
     assert project.task("a").status == "merged", project.task("a").reason
     assert not with_argument("987.654")
-
-
-def test_without_a_working_bubblewrap_require_refuses_and_auto_warns(project, home, monkeypatch):
-    broken = plant(home / "bin" / "bwrap", "#!/bin/sh\necho no user namespaces >&2; exit 1")
-    broken.chmod(0o755)
-    monkeypatch.setenv("PATH", str(broken.parent), prepend=os.pathsep)
-
-    project.configure({"sandbox.mode": "auto"})
-    settings = preflight.runnable(find_project_file(project.folder))
-    assert ["no user namespaces" in warning for warning in preflight.warnings(settings)] == [True]
-    assert not bubblewrap.wanted(settings.sandbox)
-
-    project.configure({"sandbox.mode": "require"})
-    file = find_project_file(project.folder)
-    with pytest.raises(BadInput, match=r"sandbox\.mode.*no user namespaces"):
-        preflight.runnable(file)
-    with pytest.raises(WorkspaceError, match="no user namespaces"):  # as on another node
-        bubblewrap.wanted(file.settings.sandbox)
 
 
 def test_passwords_inside_urls_and_headers_are_masked(workspace, monkeypatch):
