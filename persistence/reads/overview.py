@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, func
 from lifecycle.fleet import MERGER, FleetMode, Phase, Role
 from lifecycle.gates import qa_key
 from lifecycle.limits import to_usd
+from lifecycle.proof import Proof, ProofResult
 from lifecycle.task import IN_FLIGHT, TaskStatus
 from lifecycle.views import AgentView, Event, Overview, Pulse, SetAsideRow, Status, Suggestion
 from lifecycle.waits import staffed_modules, suggest
@@ -66,8 +67,16 @@ def _overview(tx: Reading, rows: list[TaskRow], *, whole: bool) -> Overview:
             for row in tx.rows(outbox, done_at=None, set_aside=True)
         ],
         dashboard=None if tx.mode is FleetMode.DOWN else tx.project_row.dashboard,
+        qa_warning=_qa_warning(tx),
         base_problem=(tx.project_row.base_try or {}).get("problem"),
     )
+
+
+def _qa_warning(tx: Reading) -> str | None:
+    found = tx.find(proofs, key=qa_key(tx.settings))
+    if not (found and found.result):
+        return None
+    return Proof(ProofResult(found.result), found.detail).warning
 
 
 def pulse(db: Database) -> Pulse:

@@ -102,6 +102,8 @@ def _say_status(found: Overview, every: bool) -> None:
     for service in found.services:
         if service.waiting:
             say(f"{service.name} waits: {service.waiting}")
+    if found.qa_warning:
+        say(f"Warning: {one_line(found.qa_warning, 600)}")
     if found.base_problem:
         say(one_line(found.base_problem, 300))
     for row in found.set_aside:

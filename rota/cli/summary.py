@@ -24,6 +24,8 @@ def say_summary(status: Status) -> None:
         say_indented(clip(task.reason or "", 1200), 6)
     for task in _listed("Left", left):
         say(f"  {task.id}: {task.waiting or task.status}")
+    if status.qa_warning:
+        say(f"\nWarning: {clip(status.qa_warning, 1200)}")
     if status.base_problem:
         say(f"\n{clip(status.base_problem, 1200)}")
     say(f"\n{tally(status)}")

@@ -33,10 +33,11 @@ export function needCount(status) {
   return listed.length + status.counts.blocked + status.approvals;
 }
 
-function problems({ lost, base, base_problem, set_aside }) {
+function problems({ lost, base, base_problem, qa_warning, set_aside }) {
   const failing = new Map(set_aside.map((row) => [row.addressee ?? row.kind, row.error]));
   return [
     lost && { title: "The fleet's processes are gone", advice: "`rota up` recovers it." },
+    qa_warning && { title: "QA passes whatever the code does", detail: qa_warning },
     base_problem && { title: `${base} can't be brought into the target`, detail: base_problem },
     ...[...failing].map(([addressee, detail]) => ({
       title: `Messages to ${addressee} kept failing`,
