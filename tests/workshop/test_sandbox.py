@@ -79,6 +79,20 @@ def test_home_and_tmp_last_for_one_task_and_caches_for_longer(workspace, home, t
     assert run(workspace(), f"test ! -e ~/.made -a ! -e {tmp_path}/made -a -e ~/.cache/made").ok
 
 
+def test_a_cache_that_a_variable_has_moved_is_private_and_takes_writes(
+    workspace, home, monkeypatch
+):
+    for name in ("CARGO_HOME", "GOPATH", "UV_CACHE_DIR"):
+        monkeypatch.setenv(name, str(plant(home / name / "config.toml", "ordinary").parent))
+    plant(home / "CARGO_HOME" / "credentials.toml")
+    go = '"${GOPATH:-$HOME/go}/pkg/made"'
+    write = f"touch $CARGO_HOME/lock $CARGO_HOME/registry/made {go} $UV_CACHE_DIR/made"
+    result = run(workspace(writable=["~/UV_CACHE_DIR"]), f"{write} && cat $CARGO_HOME/*.toml")
+    assert result.output == "ordinary"
+    assert [path.parent.name for path in home.glob("[A-Z]*/**/made")] == ["UV_CACHE_DIR"]
+    assert run(workspace(), f"ls $CARGO_HOME/registry/made {go}").ok
+
+
 @pytest.mark.parametrize(
     "name",
     [

@@ -51,10 +51,14 @@ class Sandbox:
         allowed = {
             name: value
             for name, value in command_environment().items()
-            if _matches(name, named)
-            or (_matches(name, defaults.VARIABLES) and not is_secret_name(name))
+            if _matches(name, named) or self._is_passed_unasked(name, value)
         }
         return {**allowed, "HOME": str(Path.home()), "TMPDIR": "/tmp"}
+
+    def _is_passed_unasked(self, name: str, value: str) -> bool:
+        if name in defaults.WRITTEN_TO and value.startswith("/"):
+            return any(map(Path(value).is_relative_to, _paths(self.settings.writable)))
+        return _matches(name, defaults.VARIABLES) and not is_secret_name(name)
 
     def around(self, command: Sequence[str], access: Access) -> list[str]:
         start = ["--chdir", str(self.folder), "--", *command]
@@ -69,6 +73,11 @@ class Sandbox:
         if home != Path("/"):
             mounts.replace(home, self.private / "home")
             mounts.show_entries(home.glob("[!.]*"))
+        if cargo := defaults.moved_cargo_home():
+            mounts.replace(cargo, self.private / "cargo")
+            mounts.reveal(cargo / "bin", cargo / "config.toml")
+            for name in ("registry", "git"):
+                mounts.replace(cargo / name, self.caches / ".cargo" / name)
         mounts.reveal(*defaults.toolchains(), *defaults.installations(access.programs))
         interpreters = [str(environment / "bin" / "python") for environment in self.environments]
         mounts.reveal(*self.environments, *defaults.installations(interpreters))

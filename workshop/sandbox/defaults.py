@@ -22,7 +22,14 @@ VARIABLES = """
     PYTHON* VIRTUAL_ENV CONDA_* PYENV_* PIP_* UV_* POETRY_*
     NODE_* NVM_* NPM_CONFIG_* npm_config_* PNPM_* YARN_* COREPACK_* VOLTA_HOME BUN_INSTALL
     CARGO_* RUSTUP_* RUSTFLAGS GOROOT GOPATH GOPROXY GOFLAGS GOPRIVATE GOTOOLCHAIN
+    GOSUMDB GONOSUMDB GONOPROXY GOINSECURE GOEXPERIMENT CGO_*
     JAVA_HOME MAVEN_* GRADLE_* ANDROID_HOME DOTNET_* GEM_HOME GEM_PATH RBENV_* ASDF_* MISE_*
+""".split()
+# Where these point is read-only inside, so a tool goes without them and uses its usual place.
+WRITTEN_TO = """
+    PIP_CACHE_DIR PYTHONPYCACHEPREFIX UV_CACHE_DIR UV_PROJECT_ENVIRONMENT POETRY_CACHE_DIR
+    POETRY_VIRTUALENVS_PATH NPM_CONFIG_CACHE npm_config_cache npm_config_store_dir PNPM_HOME
+    YARN_CACHE_FOLDER CARGO_TARGET_DIR CARGO_BUILD_TARGET_DIR GOPATH GRADLE_USER_HOME
 """.split()
 
 _TOOLCHAINS = """
@@ -58,6 +65,12 @@ def toolchains() -> list[Path]:
         *(part for folder in on_path for part in _installation(folder)),
         *installations([sys.executable]),
     ]
+
+
+def moved_cargo_home() -> Path | None:
+    """It holds settings as well as downloads, so Cargo can't go without the variable."""
+    usual = (Path.home(), Path.home() / ".cargo")
+    return next((path for path in _named_by(["CARGO_HOME"]) if path not in usual), None)
 
 
 def installations(programs: Iterable[str]) -> Iterator[Path]:
