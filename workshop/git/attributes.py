@@ -48,8 +48,12 @@ def lacking(git: Git, kind: str, names: Iterable[str]) -> set[str]:
 def private_file(clone: Clone) -> Path | None:
     """The attributes that only the user's checkout has."""
     checkout = clone.remote.local_path
-    file = checkout and checkout / ".git" / "info" / "attributes"
-    return file if file and file.is_file() else None
+    if not (checkout and (checkout / ".git").exists()):
+        return None
+    file = checkout / ".git" / "info" / "attributes"
+    if (checkout / ".git").is_file():  # a linked worktree, or a separate git folder
+        file = checkout / Git(checkout)("rev-parse", "--git-path", "info/attributes")
+    return file if file.is_file() else None
 
 
 @contextmanager

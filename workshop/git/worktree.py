@@ -110,8 +110,12 @@ class Worktree:
             self._refuse_edited_submodules(baseline.start, tree)
             changed = trees.compared(self.clone, baseline.start, tree)
             undone = self._not_the_coders(baseline, tree, changed)
-            if written := [path for path, d in changed.items() if d.new and path not in undone]:
-                snapshot.refuse_unfiltered(written)
+            written = {path: d.new for path, d in changed.items() if d.new and path not in undone}
+            # A file that is moved out from under a filter would stay as the filter stored it.
+            blobs = {entry.oid for entry in written.values()}
+            moved = [path for path, d in changed.items() if d.old and d.old.oid in blobs]
+            if written:
+                snapshot.refuse_unfiltered([*written, *moved])
         if len(undone) == len(changed):
             return baseline.start
         return trees.edited(self.clone, tree, undone)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.repo import Repo
 from workshop.errors import WorkspaceError
 from workshop.git.survey import not_honoured
 
@@ -101,12 +102,26 @@ def test_a_change_under_a_filter_that_rota_lacks_is_not_pushed_and_others_land(
 
 
 @pytest.mark.parametrize(
-    "command", ["echo more >> vault/old", "rm .gitattributes; touch vault/new", "touch a.ipynb"]
+    "command",
+    [
+        "echo more >> vault/old",
+        "rm .gitattributes; touch vault/new",
+        "mv vault/old moved",
+        "touch a.ipynb",
+    ],
 )
 def test_no_edit_gets_round_such_a_filter(desk, repo, encrypted, command):
     (repo.path / ".git/info/attributes").write_text("*.ipynb filter=strip\n")
     with pytest.raises(WorkspaceError, match="needs the git filter"):
         desk.commit(command)
+
+
+def test_a_linked_worktree_has_its_repositorys_private_attributes(desk, repo, tmp_path):
+    (repo.path / ".git/info/attributes").write_text("*.ipynb filter=strip\n")
+    repo.git("worktree", "add", "--detach", str(tmp_path / "linked"))
+    linked = type(desk)(Repo(tmp_path / "linked"), tmp_path / "node")
+    with pytest.raises(WorkspaceError, match="needs the git filter strip"):
+        linked.commit("touch a.ipynb")
 
 
 def test_a_global_filter_is_applied_and_may_not_fail(desk, encrypted, global_config):
