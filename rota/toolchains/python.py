@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import subprocess
 from collections.abc import Mapping
 from importlib.metadata import distributions
 from pathlib import Path
@@ -82,11 +83,12 @@ def _with_pip(folder: Folder) -> Guess:
     wanted += [*(["--group", group] if group else []), *(["-r", file] if file else [])]
     if not (extra or group or file or folder.commits("requirements.txt")):
         wanted += _installed_by_hand(folder)
-    steps = ["python3 -m venv .venv"]
+    python = _interpreter(folder)
+    steps = [f"{shlex.quote(python)} -m venv .venv"]
     if group:
         steps.append(".venv/bin/pip install -q 'pip>=25.1'")  # for --group
     steps.append(f".venv/bin/pip install -q {shlex.join([*wanted, 'pytest'])}")
-    return Guess(_tests(folder, _ACTIVATE), " && ".join(steps), (".venv",), ("python3",))
+    return Guess(_tests(folder, _ACTIVATE), " && ".join(steps), (".venv",), (python,))
 
 
 def _tests(folder: Folder, prefix: str) -> str:
@@ -115,12 +117,40 @@ def _old_extras(folder: Folder) -> dict[str, object]:
     return dict.fromkeys(map("".join, found)) if "extras_require" in text else {}
 
 
-def _installed_by_hand(folder: Folder) -> list[str]:
-    """With nothing declared for tests, what the user asked pip for in the project's environment."""
+def _site_packages(folder: Folder) -> list[Path]:
+    """Of the user's environments for this project."""
     active = Path(os.environ.get("VIRTUAL_ENV", "/"))
     places = [folder.path / ".venv", folder.path / "venv"]
     places += [active] if active.is_relative_to(folder.root) else []
-    sites = [str(site) for place in places for site in place.glob("lib/python*/site-packages")]
+    return [site for place in places for site in place.glob("lib/python*/site-packages")]
+
+
+def _interpreter(folder: Folder) -> str:
+    """The version that the user's environment has. Tasks don't have that one on PATH."""
+    for site in _site_packages(folder):
+        own = site.parents[2] / "bin" / "python"
+        if wanted := _version(str(own)):
+            outside = [p for p in os.get_exec_path() if not Path(p).is_relative_to(folder.root)]
+            names = ("python3", f"python{wanted}")
+            found = (
+                n for n in names if _version(which(n, path=os.pathsep.join(outside))) == wanted
+            )
+            return next(found, str(own.resolve()))
+    return "python3"
+
+
+def _version(python: str | None) -> str:
+    """Such as 3.12, or empty if it does not run, as with a pyenv shim that is not selected."""
+    command = [python or "", "-ISc", "import sys; print(*sys.version_info[:2], sep='.')"]
+    try:
+        return subprocess.run(command, capture_output=True, text=True, timeout=30).stdout.strip()
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+
+
+def _installed_by_hand(folder: Folder) -> list[str]:
+    """With nothing declared for tests, what the user asked pip for in the project's environment."""
+    sites = [str(site) for site in _site_packages(folder)]
     names = {
         each.name.lower()
         for each in distributions(path=sites[:1])

@@ -1,7 +1,10 @@
 """What `rota init` writes for each layout. tests/projects runs such settings for real."""
 
 import json
+import os
 import subprocess
+from functools import partial
+from shutil import which
 
 import pytest
 
@@ -19,9 +22,12 @@ IGNORING = {".gitignore": "node_modules/\ntarget/\nbuild\n.gradle\n"}
 def init(repo, monkeypatch):
     """As on a machine that has every tool but those named."""
 
+    def installed(program, missing, path=None):
+        return None if program in missing else which(program, path=path) or program
+
     def write(files, folder="", qa="", missing=()):
         for name in ("shutil.which", "rota.toolchains.python.which"):
-            monkeypatch.setattr(name, lambda program: program not in missing)
+            monkeypatch.setattr(name, partial(installed, missing=missing))
         if files:
             repo.commit(files)
         scaffold.write_project_file(repo.path / folder, {"kind": "command"}, qa)
@@ -64,6 +70,27 @@ def test_with_nothing_declared_pip_installs_what_the_user_asked_it_for(init, rep
         for file in ("METADATA", *marks):
             (record / file).write_text(f"Name: {name}\n")
     assert init(PYTHON).workspace.setup.endswith("install -q mock pytest")
+
+
+@pytest.mark.parametrize("name", ["python3", "python3.99", "not-on-path"])
+def test_pip_uses_the_version_of_python_that_the_users_environment_has(
+    init, repo, tmp_path, monkeypatch, name
+):
+    python, environment = tmp_path / "bin" / name, repo.path / ".venv"
+    for folder in (
+        python.parent,
+        environment / "bin",
+        environment / "lib/python3.99/site-packages",
+    ):
+        folder.mkdir(parents=True)
+    python.write_text("#!/bin/sh\necho 3.99\n")
+    python.chmod(0o755)
+    for link in ("python", "python3"):
+        (environment / "bin" / link).symlink_to(python)
+    for folder in (python.parent, environment / "bin"):
+        monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
+    expected = python if name == "not-on-path" else name
+    assert init(PYTHON).workspace.setup.startswith(f"{expected} -m venv")
 
 
 @pytest.mark.parametrize(
