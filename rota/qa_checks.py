@@ -4,21 +4,26 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lifecycle.proof import ProofResult
-from lifecycle.text import clip
+from lifecycle.text import clip, one_line
 from lifecycle.work import Ruling
 from rota import openings
 from rota.openings import Opening
 from rota.sandbox_checks import Finding
-from workshop.errors import SetupFailed
-from workshop.gates.qa import QaGate
+from workshop.errors import SetupFailed, WorkspaceError
+from workshop.gates.qa import run_commands
+from workshop.git import trees
 from workshop.jobs.proof import prove_qa_can_fail
 from workshop.workspace import Workspace
+
+_TRIAL = 0
+"""Stands in for the id of an attempt."""
 
 
 def qa_findings(workspace: Workspace, tip: str, branch: str) -> Iterator[Finding]:
     ruling, findings = _judge(workspace, tip)
     if ruling is Ruling.PASSED:
         yield "ok", f"passes on {branch}"
+        yield from _litter(workspace)
         yield _proof(workspace, tip)
         return
     if ruling is Ruling.REJECTED:
@@ -36,12 +41,32 @@ def _branch(workspace: Workspace) -> str:
 
 
 def _judge(workspace: Workspace, commit: str) -> tuple[Ruling, str]:
+    """As the QA gate does, but noting what the files were before QA ran."""
+    settings = workspace.settings
     try:
-        gate = QaGate(workspace.settings.qa_commands())
-        verdict = gate.judge(workspace, commit, _branch(workspace))
+        shell = workspace.check_out_for_gate(commit, _branch(workspace))
     except SetupFailed as failure:
         return Ruling.ERROR, str(failure)
-    return verdict.ruling, verdict.findings
+    workspace.worktree.begin(_TRIAL, "", commit, commit, set_up=True, never=settings.copied_paths)
+    if red := run_commands(shell, settings.qa_commands()):
+        return Ruling.ERROR if red.unrunnable else Ruling.REJECTED, red.findings
+    return Ruling.PASSED, ""
+
+
+def _litter(workspace: Workspace) -> Iterator[Finding]:
+    """After `_judge`: the change of a coder who did nothing but run the tests."""
+    worktree = workspace.worktree
+    if not (baseline := worktree.baseline(_TRIAL)):
+        return
+    try:
+        written = trees.compared(workspace.clone, baseline.start, worktree.final_tree(baseline))
+    except WorkspaceError as error:
+        yield "warning", f"a task whose coder runs the tests will be blocked: {error}"
+        return
+    if written:
+        lands = "changes files, which will land with each task whose coder runs it"
+        remedy = "Name them in .gitignore, or have the tests write elsewhere."
+        yield "warning", f"{lands}: {one_line(', '.join(written), 300)}\n{remedy}"
 
 
 def _proof(workspace: Workspace, tip: str) -> Finding:

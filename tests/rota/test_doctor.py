@@ -25,6 +25,13 @@ def test_doctor_fails_a_qa_that_stays_green_on_spoiled_source(project):
     assert blind.startswith("failed does not test the task's code") and "|| true" in blind
 
 
+def test_doctor_names_the_files_that_would_land_from_running_the_tests(project):
+    project.repo.commit({".gitignore": "ignored\n"})
+    said = about_qa(project, "touch ignored coverage.xml", **{"workspace.setup": "touch built"})
+    assert said[1].startswith("warning changes files")
+    assert "runs it: coverage.xml\n" in said[1]
+
+
 def test_doctor_stands_on_a_branch_of_its_own_as_a_gate_does(project):
     qa = 'git diff --quiet main...HEAD && test "$(git branch --show-current)" != main'
     assert about_qa(project, qa)[0] == "ok passes on main"
