@@ -65,7 +65,7 @@ def runnable(file: ProjectFile) -> Settings:
     if settings.sandbox.mode == "require" and (cause := bubblewrap.unavailable()):
         raise file.blame("sandbox.mode", f"a sandbox is required, and {cause}")
     try:
-        survey.require_lfs(settings.project.repo, settings.project.base)
+        survey.require_files(settings.project.repo, settings.project.base)
     except BadInput as error:
         raise file.blame("project.repo", str(error)) from None
     if settings.forge.kind == "github":

@@ -85,7 +85,7 @@ def resolve_base(url: str, base: str, target: str) -> str:
     return base
 
 
-def require_lfs(url: str, base: str) -> None:
+def require_files(url: str, base: str) -> None:
     """That the files can be had, from a repository on this machine. Of any other, cloning tells."""
     if path := Remote(url, _git()).local_path:
         _require_whole(Git(path))
