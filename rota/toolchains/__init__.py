@@ -11,20 +11,20 @@ from rota.toolchains import javascript, others, python
 from rota.toolchains.folder import Folder, Guess
 
 # The first that finds tests wins.
-_TOOLCHAINS = (
-    python.uv,
-    python.poetry,
-    others.cargo,
-    others.go,
-    python.pip,
-    javascript.node,
-    others.maven,
-    others.gradle,
-    others.bundler,
-    others.mix,
-    others.make,
-    python.bare_tests,
-)
+_TOOLCHAINS = {
+    python.uv: "Python",
+    python.poetry: "Python",
+    others.cargo: "Rust",
+    others.go: "Go",
+    python.pip: "Python",
+    javascript.node: "JavaScript",
+    others.maven: "Java",
+    others.gradle: "Java",
+    others.bundler: "Ruby",
+    others.mix: "Elixir",
+    others.make: None,  # it most likely runs one of the others
+    python.bare_tests: None,
+}
 
 
 def guess(start: Folder) -> Guess:
@@ -36,9 +36,16 @@ def guess(start: Folder) -> Guess:
 def guess_in(folder: Folder, *, own_qa: bool = False) -> Guess:
     """A QA command of the user's own runs in their Python environment, so pip builds none."""
     skipped = (python.pip, python.bare_tests) if own_qa else ()
-    found = [each for tool in _TOOLCHAINS if tool not in skipped and (each := tool(folder))]
-    best = next((each for each in found if each.qa), found[0] if found else Guess())
-    return replace(_without_litter(best, folder), folder=folder.name)
+    found = {tool: each for tool in _TOOLCHAINS if tool not in skipped and (each := tool(folder))}
+    by_language: dict[str | None, Guess] = {}
+    for tool, each in found.items():
+        if each.qa:
+            by_language.setdefault(_TOOLCHAINS[tool], each)
+    best = next(iter([*by_language.values(), *found.values()]), Guess())
+    left_out = {name: each for name, each in by_language.items() if name and each is not best}
+    return replace(
+        _without_litter(best, folder), folder=folder.name, left_out={} if own_qa else left_out
+    )
 
 
 def _without_litter(found: Guess, folder: Folder) -> Guess:

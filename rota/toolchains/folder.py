@@ -4,8 +4,8 @@ import json
 import os
 import shlex
 import tomllib
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -21,6 +21,8 @@ class Guess:
     programs: tuple[str, ...] = ()
     """What must be on PATH."""
     folder: str = ""
+    left_out: Mapping[str, "Guess"] = field(default_factory=dict)
+    """By language, the folder's other tests, which `qa` does not run."""
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ import pytest
 
 from lifecycle.errors import BadInput, Refused
 from rota import scaffold
+from rota.cli import starting
 from rota.project_file import find_project_file
 
 PYTHON = {"tests/test_a.py": "", ".gitignore": "__pycache__\n.venv\n"}
@@ -161,6 +162,14 @@ def test_a_folder_with_no_project_of_its_own_takes_the_one_above(init):
 def test_a_pyproject_with_no_python_tests_does_not_hide_the_real_ones(init):
     files = {"pyproject.toml": "[tool.ruff]", "package.json": TESTED}
     assert init(files).gates.qa.command == "npm test"
+
+
+def test_tests_in_a_second_language_are_named(init, repo, monkeypatch, capsys):
+    repo.commit({**PYTHON, "setup.py": "", "package.json": TESTED, "Makefile": "test:"})
+    monkeypatch.chdir(repo.path)
+    starting.init(coder="command")
+    (said,) = [line for line in capsys.readouterr().out.split("\n") if "does not run" in line]
+    assert "JavaScript tests" in said and "`npm test`" in said
 
 
 def test_a_lock_file_that_is_not_committed_is_not_relied_on(init, repo):
