@@ -7,7 +7,7 @@ from actors.worker import Worker
 from lifecycle.refusals import Refusal
 from lifecycle.work import Cost, SavedCommit
 from persistence.db.database import DatabaseError
-from persistence.writes import attempts, spending
+from persistence.writes import attempts, seals, spending
 from persistence.writes.claims import holds_a_task, next_assignment
 
 
@@ -58,6 +58,9 @@ class _Journal:
 
     def record_refusal(self, refusal: Refusal) -> None:
         self.agent.persist(attempts.record_refusal, self.agent.me, self.attempt, refusal)
+
+    def record_seal_tried(self) -> None:
+        self.agent.persist(seals.record_tried, self.agent.me, self.attempt)
 
     def record_log_tail(self, tail: str) -> None:
         with suppress(DatabaseError):  # the coder's output must keep flowing during an outage

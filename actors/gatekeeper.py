@@ -62,6 +62,7 @@ class Gatekeeper(Worker):
             change,
             lambda total: self.persist(spending.record_review_cost, self.me, change.attempt, total),
             lambda tip, tree, commands: self.persist(verdicts.known_ruling, tip, tree, commands),
+            lambda tree, commands: self.persist(verdicts.known_pass, tree, commands),
         )
         sync = PullRequestSync.of(self, workspace)
         return sync.reviewed(change, run) if sync else run()

@@ -128,8 +128,9 @@ class Merger(Worker):
         """Returns the batch, unless the merger is done with it."""
         settings = workspace.settings
         match step:
-            case steps.RunQa(commands, checks, alone):
-                verdict = merging.run_qa(workspace, batch.top, commands, checks, alone=alone)
+            case steps.RunQa(commands, checks, alone, sealed):
+                seals = [c.seal for c in changes if c.seal and c.task.id in sealed]
+                verdict = merging.run_qa(workspace, batch.top, commands, checks, seals, alone=alone)
                 if verdict.ruling is not Ruling.PASSED:
                     return replace(batch, failure=verdict)
                 members = [change for change in changes if change.task.id in batch.commits]

@@ -120,4 +120,5 @@ class PullRequestSync:
 
 
 def _of_gates(change: Change, rulings: Mapping[str, Ruling]) -> dict[str, Ruling]:
-    return {gate: rulings[gate] for gate in required_gates(change.settings) if gate in rulings}
+    required = required_gates(change.settings, sealed=change.seal is not None)
+    return {gate: rulings[gate] for gate in required if gate in rulings}

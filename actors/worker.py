@@ -11,7 +11,7 @@ from threading import Event, Lock
 from drain.runtime.base_actor import ActorConfig, BaseActor
 from lifecycle.events import Kind, Message
 from lifecycle.settings import Settings
-from persistence.writes import projects, supervision
+from persistence.writes import projects, seals, supervision
 from workshop.errors import Stopped
 from workshop.folders import ProjectFolder
 from workshop.processes.environment import restore_user_environment
@@ -125,6 +125,9 @@ class Worker(BaseActor):
 
     def has_settings(self, settings: Settings) -> bool:
         return self._settings() == settings
+
+    def sealed_sources(self) -> list[str]:
+        return self.persist(seals.sources)
 
     def _settings(self) -> Settings:
         return self.persist(projects.load_project).settings

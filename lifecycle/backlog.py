@@ -9,6 +9,7 @@ from typing import NamedTuple
 from slugify import slugify
 
 from lifecycle.errors import BadInput
+from lifecycle.seal import Seal
 from lifecycle.work import TaskSpec
 
 MAX_TASKS = 100_000
@@ -33,6 +34,8 @@ class Backlog:
     """What its file holds that was not read as a task."""
     finished: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The items that its file marks as done, each with the tasks that named it as a dependency."""
+    seals: Mapping[str, Seal] = field(default_factory=dict)
+    """By task. They are kept apart from the tasks, which prompts and reports are made from."""
 
     def blame(self, task: str, cause: str) -> BadInput:
         place = self.places.get(task)

@@ -14,6 +14,7 @@ class EventType(StrEnum):
     TASK_APPROVED = "task.approved"
     TASK_DENIED = "task.denied"
     TASK_FLAKY = "task.flaky"
+    TASK_FLAGGED = "task.flagged"
     TASK_VERDICT = "task.verdict"
     TASK_CHANGES_REQUESTED = "task.changes_requested"
     TASK_GATE_RESOLVED = "task.gate_resolved"

@@ -12,6 +12,8 @@ from lifecycle.work import Ruling, Verdict
 
 SECOPS = "secops"
 QA = "qa"
+GUARD = "guard"
+SEALED = "sealed"
 REVIEW = "review-"
 """Starts the name of each gate at which a model reads the change."""
 MERGE = "merge"
@@ -20,14 +22,26 @@ TARGET = "target"
 """Names a verdict on the target without the change. It says whose fault a failure is."""
 
 
-def required_gates(settings: Settings) -> list[str]:
-    """The one list of them, in the order in which they run."""
-    reviews = [REVIEW + name for name in settings.gates.review]
-    return [*([SECOPS] if settings.gates.secops.enabled else []), QA, *reviews]
+def required_gates(settings: Settings, *, sealed: bool = False) -> list[str]:
+    """The one list of them, in the order in which they run. `sealed` is a fact of the task."""
+    table = settings.gates
+    free = {
+        SECOPS: table.secops.enabled,
+        QA: True,
+        GUARD: table.guard.mode != "off",
+        SEALED: sealed,
+    }
+    return [*filter(free.get, free), *(REVIEW + name for name in table.review)]
 
 
 def missing_gates(required: Sequence[str], passed: Collection[str]) -> list[str]:
     return [gate for gate in required if gate not in passed]
+
+
+def is_worth_running(gate: str, so_far: Sequence[Verdict]) -> bool:
+    """Security and QA always run, so that one correction can answer both. The rest need a pass."""
+    free = (verdict for verdict in so_far if not is_paid(verdict.gate))
+    return gate in (SECOPS, QA) or all(verdict.ruling is Ruling.PASSED for verdict in free)
 
 
 def is_paid(gate: str) -> bool:
@@ -81,6 +95,11 @@ def qa_key(settings: Settings) -> str:
     where = settings.project.model_dump(exclude={"name", "base"})
     walls = settings.sandbox.model_dump()
     return _digest(settings.qa_commands(), where, settings.workspace.model_dump(), walls)
+
+
+def report_key(settings: Settings) -> str:
+    """Differs whenever the same command could report other tests for the same files."""
+    return _digest(setup_of(settings), settings.gates.guard.report)
 
 
 def gates_key(settings: Settings) -> str:

@@ -33,8 +33,30 @@ _SETTINGS_BY_LANGUAGE = {
 
 TESTS = tuple(glob for globs in _TESTS_BY_LANGUAGE.values() for glob in globs.split())
 TEST_SETTINGS = tuple(glob for globs in _SETTINGS_BY_LANGUAGE.values() for glob in globs.split())
+PROTECTED = tuple(
+    """
+    CODEOWNERS rota.toml .github/workflows/ .github/actions/ .gitea/workflows/ .forgejo/workflows/
+    .gitlab-ci.yml .gitlab/ci/ .circleci/ .buildkite/ .woodpecker* .drone.yml .travis.yml .ci/
+    Jenkinsfile azure-pipelines.yml bitbucket-pipelines.yml appveyor.yml .appveyor.yml
+    """.split()  # noqa: SIM905
+)
+
+
+def valid_glob(glob: str) -> str:
+    glob = glob.strip()
+    glob = glob[1:] if glob.startswith("./") else glob
+    if not glob.strip("/!") or not glob.isprintable() or len(glob) > 1000 or "\\" in glob:
+        raise ValueError("write a path or a glob with forward slashes, such as tests/test_*.py")
+    GitIgnoreSpec.from_lines([glob])
+    return glob
 
 
 def matching(paths: Sequence[str], globs: Sequence[str]) -> list[str]:
     spec = GitIgnoreSpec.from_lines(globs)
     return [path for path in paths if spec.match_file(path)]
+
+
+def matching_in(folder: str, paths: Sequence[str], globs: Sequence[str]) -> list[str]:
+    """Paths are from the root. A person may have written a glob from there, or from the folder."""
+    spec = GitIgnoreSpec.from_lines(globs)
+    return [p for p in paths if spec.match_file(p) or spec.match_file(p.removeprefix(f"{folder}/"))]

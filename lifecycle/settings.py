@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import (
     AfterValidator,
+    ByteSize,
     ConfigDict,
     Field,
     JsonValue,
@@ -17,7 +18,9 @@ from pydantic import (
 )
 from pydantic_core import InitErrorDetails
 
+from lifecycle.guard import GuardMode
 from lifecycle.limits import Limits, Seconds, Section
+from lifecycle.paths import valid_glob
 
 _OUTSIDE = "name a path inside the repository, such as node_modules"
 
@@ -50,6 +53,14 @@ def _folder_of_repository(path: str) -> str:
     if folder != "." and not _is_inside(folder):
         raise ValueError("name a folder from the repository's root, such as services/cart")
     return "" if folder == "." else folder
+
+
+def _report_path(path: str) -> str:
+    if path and not _is_inside(posixpath.normpath(path)):
+        raise ValueError("name a file in the project's folder, such as junit.xml")
+    if any("**" in part and part != "**" for part in path.split("/")):
+        raise ValueError("** stands for folders, as in **/junit.xml")
+    return path and posixpath.normpath(path)
 
 
 def _on_the_machine(path: str) -> str:
@@ -90,6 +101,7 @@ Rate = Annotated[float, Field(ge=0, le=1e6)]
 Name = Annotated[str, AfterValidator(_valid_name)]
 Command = Annotated[str, AfterValidator(_valid_command)]
 RelativePath = Annotated[str, AfterValidator(_relative_path)]
+Glob = Annotated[str, AfterValidator(valid_glob)]
 MachinePath = Annotated[str, AfterValidator(_on_the_machine)]
 Branch = Annotated[str, AfterValidator(lambda name: name.removeprefix("refs/heads/"))]
 
@@ -174,10 +186,19 @@ class SecOpsSettings(Section):
     allow: list[str] = []
 
 
+class GuardSettings(Section):
+    mode: GuardMode = "flag"
+    tests: list[Glob] = []
+    protected: list[Glob] = []
+    report: Annotated[str, AfterValidator(_report_path)] = ""
+    max_file_size: ByteSize = ByteSize(5_000_000)
+
+
 class GateSettings(Section):
     concurrency: int = Field(default=0, ge=0, le=1000)
     qa: QaSettings
     secops: SecOpsSettings = Field(default_factory=SecOpsSettings)
+    guard: GuardSettings = Field(default_factory=GuardSettings)
     review: dict[Name, ReviewSettings] = {}
 
 
@@ -312,11 +333,6 @@ class Settings(Section):
     @property
     def copied_paths(self) -> list[str]:
         return [self.project.from_root(path) for path in self.workspace.copied]
-
-    @property
-    def gate_names(self) -> list[str]:
-        reviews = [f"review-{name}" for name in self.gates.review]
-        return [*(["secops"] if self.gates.secops.enabled else []), "qa", *reviews]
 
     @property
     def merge_needs_approval(self) -> bool:

@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from lifecycle.guard import GuardReport, JUnitReport
 from lifecycle.refusals import Refusal
+from lifecycle.seal import Seal
 from lifecycle.settings import Settings
 from lifecycle.task import Block
 
@@ -22,6 +24,10 @@ class TaskSpec:
     priority: int = 0
     story: str | None = None
     depends_on: tuple[str, ...] = ()
+    touches: tuple[str, ...] = ()
+    """Globs of the files that it is expected to change."""
+    may_change: tuple[str, ...] = ()
+    """Globs of the files that the guard lets it change."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,14 @@ class SavedCommit:
 
 
 @dataclass(frozen=True)
+class FileChange:
+    path: str
+    added: int | None
+    """Lines. None for a binary file."""
+    removed: int | None
+
+
+@dataclass(frozen=True)
 class Footprint:
     """What a commit changes."""
 
@@ -41,6 +55,7 @@ class Footprint:
     """None if there are too many to store. It is then taken to overlap with any other."""
     digest: str = ""
     """The same for the same change on another parent."""
+    files: tuple[FileChange, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -103,6 +118,8 @@ class Assignment:
     dependencies: tuple[MergedDependency, ...] = ()
     conversation: bytes | None = field(default=None, repr=False)
     """What the coder saved before an interruption."""
+    untried_seal: Seal | None = None
+    """The task's sealed check, if it has yet to be run on the target."""
 
 
 @dataclass(frozen=True)
@@ -190,6 +207,7 @@ class Change:
     """Those that it has yet to pass."""
     stale: bool = False
     """Whether its branch or the target has moved under it."""
+    seal: Seal | None = None
 
 
 class Ruling(StrEnum):
@@ -210,6 +228,11 @@ class Verdict:
     flaky: bool = False
     over_budget: bool = False
     cost_unknown: bool = False
+    reports: tuple[JUnitReport, ...] = field(default=(), repr=False)
+    """One for each command, if the settings name a report."""
+    guard: GuardReport | None = None
+    aside: tuple["Verdict", ...] = ()
+    """Other trees that passed QA on the way, and so need not be run again."""
 
 
 @dataclass(frozen=True)

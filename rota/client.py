@@ -140,9 +140,12 @@ class Rota:
         """
         from rota.backlogs import read_backlog  # commands that only look need no parser
 
-        modules = self._connection.file.settings.modules
-        read = read_backlog(Path(file), modules, text, backlog.labels(self._db))
+        modules, labels = self._connection.file.settings.modules, backlog.labels(self._db)
+        read = read_backlog(Path(file), modules, text, labels, self._checkout)
         return (backlog.preview_import if dry_run else backlog.import_backlog)(self._db, read)
+
+    def _checkout(self) -> str:
+        return preflight.resolved(self._connection.file).project.checkout
 
     def import_issues(
         self, *labels: str, module: str | None = None, dry_run: bool = False
@@ -165,6 +168,8 @@ class Rota:
         command: str = "",
         priority: int = 0,
         story: str | None = None,
+        touches: Sequence[str] = (),
+        may_change: Sequence[str] = (),
     ) -> str:
         """Add one task, and return its id."""
         from rota.backlogs.entries import Entry, to_spec
@@ -180,6 +185,8 @@ class Rota:
             "command": command,
             "priority": str(priority),
             "story": story,
+            "touches": touches,
+            "may_change": may_change,
         }
         task = to_spec(Entry("", values), self._connection.file.settings.modules)
         return backlog.add_task(self._db, task)

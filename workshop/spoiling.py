@@ -49,18 +49,21 @@ def source_among(
 ) -> list[str]:
     """The project's own code: not its tests, nor its tooling, nor a file that a command names."""
     prefix = f"{folder}/" if folder else ""
-    words = re.findall(r"[^\s;&|()<>'\"=]+", " ".join(commands))
-    named = {os.path.normpath(word) for word in words}
     code = [
         path.removeprefix(prefix)
         for path in paths
         if path.startswith(prefix) and PurePosixPath(path).suffix in _ENDINGS
     ]
-    left_alone = {*named, *matching(code, [*tests, *_TOOLING])}
+    left_alone = {*named_by(commands), *matching(code, [*tests, *_TOOLING])}
     code = [path for path in code if path not in left_alone]
     aside = set(matching(code, _SIDE_FOLDERS.split()))
     aside.update(path for path in code if path.endswith(_SHELL))
     return [prefix + path for path in [path for path in code if path not in aside] or code]
+
+
+def named_by(commands: Sequence[str]) -> set[str]:
+    """Every word of theirs, as a path."""
+    return set(map(os.path.normpath, re.findall(r"[^\s;&|()<>'\"=]+", " ".join(commands))))
 
 
 def spoiled(path: str, content: bytes) -> bytes:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
+from pathlib import Path
 from threading import Event
 from typing import Protocol, TypeVar
 
@@ -52,6 +53,9 @@ class ActorHooks(Protocol):
     def has_settings(self, settings: Settings) -> bool:
         """Whether these are still the project's."""
 
+    def sealed_sources(self) -> list[str]:
+        """The files that sealed checks were read from."""
+
 
 class NoActor:
     """For work that no actor does: it has nobody to tell and can't be replaced."""
@@ -66,6 +70,9 @@ class NoActor:
     def has_settings(self, settings: Settings) -> bool:
         return True
 
+    def sealed_sources(self) -> list[str]:
+        return []
+
 
 @dataclass(frozen=True)
 class Workspace:
@@ -77,6 +84,8 @@ class Workspace:
     hooks: ActorHooks
     awaits_credentials: bool = False
     """An agent hands its task back and pauses. A checker has nobody to hand it to."""
+    annex: str = ""
+    """Names a second worktree in the first one's folder, for what its coder must not see."""
 
     @cached_property
     def clone(self) -> Clone:
@@ -87,7 +96,7 @@ class Workspace:
 
     @cached_property
     def worktree(self) -> Worktree:
-        return Worktree(self.clone, self.folder.worktrees / self.name)
+        return Worktree(self.clone, self.folder.worktrees / self.name / self.annex)
 
     @cached_property
     def forge(self) -> Forge:
@@ -114,6 +123,7 @@ class Workspace:
             caches=worktree.path / "caches",
             checkout=checkout,
             environments=checkout.environments(self.settings.project.folder) if checkout else (),
+            sealed=[Path(source) for source in self.hooks.sealed_sources()],
         )
 
     @property

@@ -52,6 +52,8 @@ class RunQa:
     commands: tuple[str, ...]
     checks: tuple[str, ...]
     alone: bool
+    sealed: tuple[str, ...] = ()
+    """The tasks whose sealed checks it must pass too."""
 
 
 @dataclass(frozen=True)
@@ -113,8 +115,9 @@ def decide(snapshot: Snapshot, seen: Seen, batch: Batch | None = None) -> Step:
     if batch.failure:
         return _after_failure(snapshot, batch, batch.failure)
     checks = tuple(dict.fromkeys(queued.check for queued in members if queued.check))
-    if not _has_passed(snapshot, batch.tree, (*snapshot.commands, *checks)):
-        return RunQa(snapshot.commands, checks, alone=len(members) == 1)
+    seals = {queued.task: queued.seal for queued in members if queued.seal}
+    if not _has_passed(snapshot, batch.tree, (*snapshot.commands, *checks, *seals.values())):
+        return RunQa(snapshot.commands, checks, len(members) == 1, tuple(seals))
     if snapshot.has_pull_requests and not batch.shown_on_forge:
         return ShowOnForge()
     expected = batch.tip if batch.target_exists else None

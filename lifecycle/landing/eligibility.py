@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from lifecycle.gates import missing_gates
+from lifecycle.gates import SEALED, missing_gates
 from lifecycle.landing.snapshot import Contender, Queued, Snapshot
 from lifecycle.task import Approval, TaskStatus
 
@@ -26,7 +26,7 @@ class Hold:
 def owed_approval(
     status: str, withheld: bool, approved_for: str | None, *, guarded_target: str | None
 ) -> Approval | None:
-    """`guarded_target` is the target, if the settings in force let nothing into it unasked."""
+    """`guarded_target` is the target, if the settings in force keep this task out until asked."""
     if withheld:
         return Approval.PUBLISH
     unapproved = guarded_target is not None and approved_for != guarded_target
@@ -55,9 +55,11 @@ def red_target_hold(red_on: str | None, snapshot: Snapshot) -> Hold | None:
 
 
 def _own_hold(queued: Queued, snapshot: Snapshot) -> Hold | None:
-    if missing := missing_gates(snapshot.required_gates, queued.passed_gates):
+    required = [*snapshot.required_gates, *([SEALED] if queued.seal else [])]
+    if missing := missing_gates(required, queued.passed_gates):
         return Hold(Reason.GATES, f"has yet to pass {', '.join(missing)}")
-    guarded = snapshot.target if snapshot.needs_approval else None
+    doubted = queued.concern in snapshot.held_concerns
+    guarded = snapshot.target if snapshot.needs_approval or doubted else None
     if owed_approval(TaskStatus.PASSED, False, queued.approved_for, guarded_target=guarded):
         return Hold(Reason.APPROVAL, "waits for approval to merge", needs_person=True)
     if hold := red_target_hold(queued.red_on, snapshot):

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from lifecycle.guard import Concern
 from lifecycle.task import Conflicted, GateBroke, MergedByPerson, Rejected
 from lifecycle.work import Landing, RedTarget, Verdict
 
@@ -24,6 +25,9 @@ class Queued:
     paths: frozenset[str] | None = None
     """None overlaps with anything."""
     check: str = ""
+    seal: str = ""
+    """The label of its sealed check."""
+    concern: Concern | None = None
     approved_for: str | None = None
     on_forge: ForgeWait | None = None
     restacked: frozenset[str] = frozenset()
@@ -58,6 +62,8 @@ class Snapshot:
     queue: tuple[Queued, ...]
     """Longest waiting first."""
     needs_approval: bool = False
+    held_concerns: tuple[Concern, ...] = ()
+    """Those of the guard's that a person must decide."""
     has_pull_requests: bool = False
     batch_size: int = 64
     tip: str | None = None

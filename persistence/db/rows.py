@@ -42,6 +42,9 @@ class TaskRow(Protocol):
     acceptance: list[str]
     check: str
     command: str
+    touches: list[str]
+    may_change: list[str]
+    seal: str
     module: str
     story: str | None
     priority: int
@@ -59,6 +62,7 @@ class TaskRow(Protocol):
     resumes: int
     withheld: bool
     approved_for: str | None
+    concern: str | None
     suspect: bool
     contested: list[str]
     paths: list[str] | None
@@ -96,6 +100,16 @@ class BundleRow(Protocol):
     data: bytes
 
 
+class SealRow(Protocol):
+    project: str
+    task: str
+    check: str
+    paths: list[str]
+    contents: list[bytes]
+    sources: list[str]
+    tried: bool
+
+
 class CheckpointRow(Protocol):
     project: str
     task: str
@@ -123,6 +137,7 @@ class AttemptRow(Protocol):
     stranded: bool
     commit: str | None
     digest: str
+    files: list[dict[str, Any]]
     summary: str
     cost: int | None
     cost_partial: bool
@@ -141,6 +156,15 @@ class VerdictRow(Protocol):
     setup: str
     commands: list[str]
     findings: str
+    guard: dict[str, Any] | None
+
+
+class JUnitReportRow(Protocol):
+    id: int
+    project: str
+    tree: str
+    key: str
+    report: dict[str, Any]
 
 
 class ProofRow(Protocol):

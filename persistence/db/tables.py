@@ -26,6 +26,7 @@ from sqlalchemy.schema import SchemaItem
 
 from lifecycle.agent import HOLDING, AgentStatus, Answer
 from lifecycle.fleet import Duty, FleetMode, Phase, Role
+from lifecycle.guard import Concern
 from lifecycle.proof import ProofResult
 from lifecycle.task import CHECKED, HELD, Origin, Stage, TaskStatus
 from lifecycle.work import Ruling
@@ -127,6 +128,9 @@ tasks = _table(
     Column("acceptance", ARRAY(Text), nullable=False, server_default="{}"),
     _text("check"),
     _text("command"),
+    Column("touches", ARRAY(Text), nullable=False, server_default="{}"),
+    Column("may_change", ARRAY(Text), nullable=False, server_default="{}"),
+    _text("seal"),  # the label of its sealed check
     Column("module", Text, nullable=False),
     Column("story", Text),
     _count("priority"),
@@ -144,6 +148,7 @@ tasks = _table(
     _count("resumes"),
     _flag("withheld"),
     Column("approved_for", Text),
+    Column("concern", Text),  # the guard's, about its commit
     _flag("suspect"),  # it was in a red batch whose culprit is not found yet
     Column("contested", ARRAY(Text), nullable=False, server_default="{}"),  # its files, on conflict
     Column("paths", ARRAY(Text)),  # the files that its commit changes, unless there are very many
@@ -165,6 +170,7 @@ tasks = _table(
     _one_of("status", TaskStatus),
     _one_of("origin", Origin),
     _one_of("resume_at", Stage),
+    _one_of("concern", Concern),
     CheckConstraint(
         "(status = 'blocked') = (reason IS NOT NULL) AND (reason IS NULL) = (origin IS NULL)",
         name="blocked_with_reason",
@@ -195,6 +201,7 @@ tasks = _table(
     Index("tasks_in_hand", "project", postgresql_where=text("checker IS NOT NULL")),
     Index("tasks_withheld", "project", postgresql_where=text("withheld")),
     Index("tasks_approved", "project", postgresql_where=text("approved_for IS NOT NULL")),
+    Index("tasks_of_concern", "project", "status", postgresql_where=text("concern IS NOT NULL")),
     Index("tasks_conflicted", "project", "status", postgresql_where=text("conflicts > 0")),
     Index("tasks_by_branch", "project", "branch", unique=True),
 )
@@ -227,6 +234,19 @@ bundles = _table(
     _project(),
     Column("task", Text, primary_key=True),
     Column("data", LargeBinary, nullable=False),
+    _refers("task", "tasks"),
+)
+
+seals = _table(
+    rows.SealRow,
+    "seals",
+    _project(),
+    Column("task", Text, primary_key=True),
+    Column("check", Text, nullable=False),
+    Column("paths", ARRAY(Text), nullable=False),
+    Column("contents", ARRAY(LargeBinary), nullable=False),
+    Column("sources", ARRAY(Text), nullable=False),
+    _flag("tried"),  # it has been run on the target
     _refers("task", "tasks"),
 )
 
@@ -263,6 +283,7 @@ attempts = _table(
     _flag("stranded"),  # its worktree holds edits that could not be saved
     Column("commit", Text),
     _text("digest"),  # of what that commit changes
+    Column("files", JSONB, nullable=False, server_default="[]"),  # with their counts of lines
     _text("summary"),
     Column("cost", BigInteger),
     _flag("cost_partial"),
@@ -296,9 +317,22 @@ verdicts = _table(
     _text("setup"),
     Column("commands", ARRAY(Text), nullable=False),
     _text("findings"),
+    Column("guard", JSONB(none_as_null=True)),
     _one_of("ruling", Ruling),
     Index("verdicts_by_attempt", "attempt"),
     Index("verdicts_by_tree", "project", "tree"),
+)
+
+# The tests that passed on the latest trees, so that the guard need not run the target's again.
+junit_reports = _table(
+    rows.JUnitReportRow,
+    "junit_reports",
+    _serial(),
+    _project(key=False),
+    Column("tree", Text, nullable=False),
+    Column("key", Text, nullable=False),  # of the settings under which it was written
+    Column("report", JSONB, nullable=False),
+    Index("junit_reports_by_tree", "project", "tree"),
 )
 
 # Whether QA can fail, for each setting of it that a fleet has run with.

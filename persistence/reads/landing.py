@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, func, literal_column, select
 
 from lifecycle.gates import required_gates
+from lifecycle.guard import Concern, held_for
 from lifecycle.landing.queue import FIRST_AFTER_CONFLICTS
 from lifecycle.landing.snapshot import Contender, ForgeWait, Queued, Snapshot
 from lifecycle.pulls import UNHEARD
@@ -26,7 +27,10 @@ _PASSED_GATES = (
     .scalar_subquery()
     .label("passed_gates")
 )
-_QUEUED = "id attempt commit paths check approved_for red_on suspect conflicts lost_checks checker"
+_QUEUED = """
+    id attempt commit paths check seal concern approved_for red_on suspect conflicts lost_checks
+    checker
+"""
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,7 @@ def snapshot(
         commands=tuple(settings.qa_commands()),
         queue=_queue(tx, *chosen),
         needs_approval=settings.merge_needs_approval,
+        held_concerns=held_for(settings.gates.guard.mode),
         has_pull_requests=settings.forge.has_pull_requests,
         batch_size=settings.merge.batch_size,
         tip=project.target_tip,
@@ -91,6 +96,8 @@ def _queue(tx: Reading, *where: ColumnElement[bool]) -> tuple[Queued, ...]:
                 passed_gates=frozenset(row.passed_gates or ()),
                 paths=None if row.paths is None else frozenset(row.paths),
                 check=row.check,
+                seal=row.seal,
+                concern=row.concern and Concern(row.concern),
                 approved_for=row.approved_for,
                 on_forge=on_forge,
                 restacked=restacked,

@@ -2,12 +2,18 @@
 
 from collections.abc import Sequence
 
-from lifecycle.gates import setup_of
-from lifecycle.work import RedTarget, Ruling
+from pydantic import TypeAdapter
+
+from lifecycle.gates import TARGET, report_key, setup_of
+from lifecycle.guard import GuardReport, JUnitReport
+from lifecycle.work import RedTarget, Ruling, Verdict
 from persistence.db.database import Database
-from persistence.db.rows import TaskRow
-from persistence.db.tables import verdicts
+from persistence.db.rows import TaskRow, VerdictRow
+from persistence.db.tables import junit_reports, verdicts
 from persistence.db.transaction import Reading, reading
+
+_GUARD_REPORT = TypeAdapter(GuardReport)
+_JUNIT_REPORT = TypeAdapter(JUnitReport)
 
 
 def rulings(tx: Reading, task: TaskRow) -> dict[str, Ruling]:
@@ -39,3 +45,20 @@ def known_ruling(db: Database, tip: str, tree: str, commands: Sequence[str]) -> 
         if red and red.tip == tip and set(red.commands) <= set(commands):
             return Ruling.REJECTED
         return Ruling.PASSED if commands_passed(tx, tree).issuperset(commands) else None
+
+
+def known_pass(db: Database, tree: str, commands: Sequence[str]) -> Verdict | None:
+    """This tree's pass of these commands, if it is on record with any reports that they write."""
+    with reading(db) as tx:
+        if not commands_passed(tx, tree).issuperset(commands):
+            return None
+        rows = tx.rows(junit_reports, tree=tree, key=report_key(tx.settings))
+        stored = {row.report["command"]: row.report for row in rows}
+        if tx.settings.gates.guard.report and not stored.keys() >= set(commands):
+            return None
+    reports = tuple(_JUNIT_REPORT.validate_python(stored[c]) for c in commands if c in stored)
+    return Verdict(TARGET, Ruling.PASSED, "", tree, commands=tuple(commands), reports=reports)
+
+
+def guard_report(row: VerdictRow) -> GuardReport | None:
+    return None if row.guard is None else _GUARD_REPORT.validate_python(row.guard)

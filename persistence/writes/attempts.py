@@ -150,6 +150,7 @@ def _close(tx: Transaction, attempt: AttemptRow, outcome: Outcome, log_tail: str
         outcome=_name_of(outcome) if wanted else "cancelled",
         commit=work and work.commit,
         digest=footprint.digest,
+        files=[vars(file) for file in footprint.files],
         log_tail=log_tail,
         stranded=wanted and isinstance(outcome, Interrupted) and bool(outcome.stranded),
     )
@@ -171,7 +172,8 @@ def _keep_work(tx: Transaction, task: TaskRow, outcome: Outcome, footprint: Foot
         "unsaved": unsaved and vars(unsaved),
     }
     if work := outcome.work:
-        columns |= {"commit": work.commit, "paths": footprint.paths and list(footprint.paths)}
+        paths = footprint.paths and list(footprint.paths)
+        columns |= {"commit": work.commit, "paths": paths, "concern": None}
         tx.delete(bundles, task=task.id)
         if work.bundle:
             tx.insert_many(bundles, [{"task": task.id, "data": work.bundle}])

@@ -16,6 +16,7 @@ from lifecycle.backlog import (
 )
 from lifecycle.errors import BadInput, Refused
 from lifecycle.events import EventType
+from lifecycle.seal import Seal
 from lifecycle.task import FINAL, TaskStatus
 from lifecycle.text import first_ten
 from lifecycle.views import Imported
@@ -26,7 +27,7 @@ from persistence.db.statements import among
 from persistence.db.tables import dependencies, stories, tasks
 from persistence.db.transaction import Reading, Transaction, reading, transaction
 from persistence.reads.task_lists import counts
-from persistence.writes import claimable
+from persistence.writes import claimable, seals
 from persistence.writes.projects import add_modules
 from persistence.writes.transitions import spec_of
 
@@ -89,7 +90,8 @@ def _plan(tx: Reading, backlog: Backlog) -> tuple[Imported, dict[str, TaskSpec]]
     result = Imported([], [], [], [], list(backlog.notes))
     result.notes.extend(_keep_unfinished(tx, backlog, specs))
     for spec in specs.values():
-        _list_for(result, spec, stored.get(spec.id), needs[spec.id]).append(spec.id)
+        seal = backlog.seals.get(spec.id)
+        _list_for(result, spec, seal, stored.get(spec.id), needs[spec.id]).append(spec.id)
     if sum(counts(tx).values()) + len(result.added) > MAX_TASKS:
         raise BadInput(f"a project holds at most {MAX_TASKS:,} tasks")
     named = {name for task in backlog.tasks for name in task.depends_on}
@@ -132,6 +134,8 @@ def _import(tx: Transaction, backlog: Backlog) -> Imported:
         tx.update(tasks, {"id": name}, **_columns(specs[name]))
         tx.delete(dependencies, task=name)
         tx.emit(EventType.TASK_UPDATED, task=name)
+    for name in (*result.updated, *filter(backlog.seals.get, result.added)):
+        seals.store(tx, name, backlog.seals.get(name))
     tx.insert_many(
         dependencies, [{"task": t.id, "needs": n} for t in written for n in t.depends_on]
     )
@@ -145,12 +149,15 @@ def _import(tx: Transaction, backlog: Backlog) -> Imported:
 
 
 def _list_for(
-    result: Imported, spec: TaskSpec, row: TaskRow | None, needs: tuple[str, ...]
+    result: Imported, spec: TaskSpec, seal: Seal | None, row: TaskRow | None, needs: tuple[str, ...]
 ) -> list[str]:
     if row is None:
         return result.added
     if spec_of(row, needs) == spec:
-        return result.unchanged
+        if row.seal == (seal.label if seal else ""):
+            return result.unchanged
+        if row.status == TaskStatus.BLOCKED:  # it may have been blocked for a fault of its seal's
+            return result.updated
     return result.updated if row.status == TaskStatus.TODO and not row.attempt else result.started
 
 
@@ -172,4 +179,4 @@ def _promote(tx: Transaction, story: str) -> None:
 
 def _columns(task: TaskSpec) -> dict[str, object]:
     columns = {key: value for key, value in vars(task).items() if key not in ("id", "depends_on")}
-    return {**columns, "acceptance": list(task.acceptance)}
+    return {key: list(v) if isinstance(v, tuple) else v for key, v in columns.items()}

@@ -1,6 +1,5 @@
 """The queue of changes that await their gates, and the verdicts on them."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from sqlalchemy import func
@@ -9,16 +8,16 @@ from lifecycle import gates
 from lifecycle import task as rules
 from lifecycle.events import EventType
 from lifecycle.fleet import Incarnation
-from lifecycle.settings import Settings
 from lifecycle.task import Conflicted, TaskStatus
-from lifecycle.work import Change, GateRun, Remade, Verdict
+from lifecycle.work import Change, GateRun, Remade
 from persistence.db.database import Database
 from persistence.db.rows import TaskRow
-from persistence.db.tables import attempts, bundles, pull_requests, tasks, verdicts
+from persistence.db.tables import attempts, bundles, pull_requests, tasks
 from persistence.db.transaction import Reading, Transaction, transaction
 from persistence.reads.verdicts import passed_gates
-from persistence.writes import refusals, spending, target
+from persistence.writes import refusals, seals, spending, target
 from persistence.writes.transitions import call_gatekeepers, move, spec_of
+from persistence.writes.verdicts import store_verdicts
 
 
 def take_change(db: Database, me: Incarnation) -> Change | None:
@@ -56,13 +55,15 @@ def _for_the_gates(tx: Transaction, task: TaskRow) -> Change:
 
 
 def _missing(tx: Reading, task: TaskRow) -> list[str]:
-    return gates.missing_gates(gates.required_gates(tx.settings), passed_gates(tx, task))
+    required = gates.required_gates(tx.settings, sealed=bool(task.seal))
+    return gates.missing_gates(required, passed_gates(tx, task))
 
 
 def change_of(tx: Reading, task: TaskRow) -> Change:
     assert task.attempt and task.commit
     spec = spec_of(task)
-    return Change(task.attempt, spec, task.branch, task.commit, tx.settings, task.gate_errors)
+    change = Change(task.attempt, spec, task.branch, task.commit, tx.settings, task.gate_errors)
+    return replace(change, seal=seals.of(tx, task))
 
 
 def record_remade(db: Database, me: Incarnation, change: Change, remade: Remade) -> Change | None:
@@ -73,8 +74,9 @@ def record_remade(db: Database, me: Incarnation, change: Change, remade: Remade)
             return None
         if task.commit != work.commit:
             paths = footprint.paths and list(footprint.paths)
-            tx.update(tasks, {"id": task.id}, commit=work.commit, paths=paths)
-            tx.update(attempts, {"id": task.attempt}, commit=work.commit, digest=footprint.digest)
+            tx.update(tasks, {"id": task.id}, commit=work.commit, paths=paths, concern=None)
+            measured = {"digest": footprint.digest, "files": [vars(f) for f in footprint.files]}
+            tx.update(attempts, {"id": task.attempt}, commit=work.commit, **measured)
             tx.delete(bundles, task=task.id)
             tx.insert_many(bundles, [{"task": task.id, "data": work.bundle}])
             if remade.theirs:
@@ -132,39 +134,9 @@ def record_review(db: Database, me: Incarnation, change: Change, run: GateRun) -
             tx.update(tasks, {"id": task.id}, checker=None)
             call_gatekeepers(tx)
         else:
-            move(tx, task, event)
+            move(tx, tx.get(tasks, id=task.id), event)  # a verdict may have voided an approval
 
 
 def in_hand(tx: Transaction, change: Change) -> TaskRow | None:
     """The change's task, unless it was cancelled or this result is already recorded."""
     return tx.find(tasks, id=change.task.id, checker=tx.actor, attempt=change.attempt)
-
-
-def store_verdicts(tx: Transaction, change: Change, given: Sequence[Verdict]) -> None:
-    for verdict in given:
-        store_verdict(tx, change.attempt, change.settings, verdict)
-        tx.emit(
-            EventType.TASK_VERDICT,
-            task=change.task.id,
-            gate=verdict.gate,
-            ruling=verdict.ruling,
-            commit=verdict.commit,
-        )
-        if verdict.flaky:
-            tx.emit(EventType.TASK_FLAKY, task=change.task.id, findings=verdict.findings)
-
-
-def store_verdict(
-    tx: Transaction, attempt: int | None, settings: Settings, verdict: Verdict
-) -> None:
-    tx.insert(
-        verdicts,
-        attempt=attempt,
-        gate=verdict.gate,
-        ruling=verdict.ruling,
-        commit=verdict.commit,
-        tree=verdict.tree,
-        setup=gates.setup_of(settings),
-        commands=list(verdict.commands),
-        findings=verdict.findings,
-    )

@@ -16,7 +16,7 @@ from persistence.db.database import Database
 from persistence.db.rows import AttemptRow, TaskRow
 from persistence.db.tables import attempts, bundles, checkpoints, dependencies, tasks
 from persistence.db.transaction import Transaction, reading, transaction
-from persistence.writes import agent_state, claimable, refusals
+from persistence.writes import agent_state, claimable, refusals, seals
 from persistence.writes.agent_state import Agent
 from persistence.writes.transitions import move, spec_of
 
@@ -132,6 +132,7 @@ def _assignment(tx: Transaction, agent: Agent, task: TaskRow, attempt: AttemptRo
         hint=task.hint,
         dependencies=_merged_dependencies(tx, task.id),
         conversation=saved.conversation if saved else None,
+        untried_seal=seals.of(tx, task, tried=False),
     )
 
 

@@ -19,6 +19,7 @@ from persistence.db.transaction import Transaction, reading, transaction
 from persistence.reads.landing import snapshot
 from persistence.writes import checks, pulls, refusals, target
 from persistence.writes.transitions import move
+from persistence.writes.verdicts import store_verdict, store_verdicts
 
 _MOST_CONTESTED = 1000
 
@@ -88,7 +89,7 @@ def _send_back(tx: Transaction, setback: Setback, verdict: Verdict | None) -> No
     if task is None:
         return
     if verdict:
-        checks.store_verdicts(tx, checks.change_of(tx, task), [verdict])
+        store_verdicts(tx, checks.change_of(tx, task), [verdict])
         refusals.add(tx, task, refusals_of([verdict], "", tx.settings))
         _suspect(tx, [])
     contested = {"contested": sorted(setback.paths)[:_MOST_CONTESTED]} if setback.paths else {}
@@ -104,9 +105,9 @@ def record_pass(
         if tx.find(verdicts, **same, setup=setup_of(settings), ruling=Ruling.PASSED):
             return
         for change in changes:
-            checks.store_verdicts(tx, change, [passed])
+            store_verdicts(tx, change, [passed])
         if not changes:
-            checks.store_verdict(tx, None, settings, passed)
+            store_verdict(tx, None, settings, passed)
 
 
 def record_red_target(db: Database, me: Incarnation, settings: Settings, red: RedTarget) -> None:

@@ -56,6 +56,8 @@ def spec_of(task: TaskRow, depends_on: tuple[str, ...] = ()) -> TaskSpec:
         priority=task.priority,
         story=task.story,
         depends_on=depends_on,
+        touches=tuple(task.touches),
+        may_change=tuple(task.may_change),
     )
 
 
@@ -104,11 +106,7 @@ def _resolve(tx: Transaction, task: TaskRow, after: TaskState) -> None:
     if task.checker and task.checker != tx.actor and after.status is not TaskStatus.PASSED:
         tx.post(Kind.CHECK_UNWANTED, task.checker, attempt=task.attempt)
     tx.emit(EventType.TASK_GATE_RESOLVED, **about, outcome=after.status, **why)
-    if (
-        after.status is TaskStatus.PASSED
-        and tx.settings.merge_needs_approval
-        and approval_of(tx, tx.get(tasks, id=task.id))
-    ):
+    if after.status is TaskStatus.PASSED and approval_of(tx, tx.get(tasks, id=task.id)):
         tx.emit(
             EventType.TASK_APPROVAL_WANTED, **about, approval=Approval.MERGE, commit=task.commit
         )

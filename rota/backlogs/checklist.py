@@ -16,7 +16,10 @@ _MAX_LEVEL = 40
 _MARKER = r"[ \t>]*+(?:[-*+]|\d{1,9}[.)])"
 _ITEM = re.compile(rf"{_MARKER}[ \t]+\[([ xX]?| [xX]|[xX] )\](?![(\[])(.*)")
 _MEANT_AS_ITEM = re.compile(rf"(?:{_MARKER}[ \t]*+|[ \t]*+[•\u2013]?[ \t]*+)\[ ?\]\s+\S")
-_FIELD = re.compile(r"(?:[-*+] +)?(id|module|priority|depends[ _-]on|check|command):(.*)", re.I)
+_FIELD = re.compile(
+    r"(?:[-*+] +)?(id|module|priority|depends[ _-]on|check|command|touches|may[ _-]change):(.*)",
+    re.I,
+)
 _CODE_SPAN = re.compile(r"(`++)(.+)\1")
 _FRONT_MATTER = re.compile(r"\A---\n\w+:.*\n(?:.*\n){0,100}?---\n")
 
@@ -140,6 +143,8 @@ def _field(line: str) -> tuple[str, object] | None:
         # Without backticks it may be prose ("Check: that it works"), which must never be run.
         code = _CODE_SPAN.fullmatch(value)
         return (key, code[2]) if code and code[1] not in code[2] else None
+    if key in ("touches", "may_change"):  # prose here must allow nothing
+        return (key, paths) if (paths := re.findall(r"`([^`]+)`", value)) else None
     value = value.replace("`", "")
     return key, split_ids(value) if key == "depends_on" else value
 

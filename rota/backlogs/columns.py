@@ -20,6 +20,8 @@ _NAMES = {
     "priority": ("priority",),
     "story": ("story", "epic", "epic_link_summary", "parent_summary", "epic_link", "project"),
     "depends_on": ("depends_on", "dependencies", "blocked_by", "inward_issue_link_blocks"),
+    "touches": ("touches",),
+    "may_change": ("may_change",),
     "group": ("component", "components", "component_s", "team", "labels"),
     "state": ("status", "state", "status_category", "resolution"),
     "ended": ("done", "completed", "resolved", "canceled", "cancelled", "archived"),

@@ -1,11 +1,13 @@
 """From tasks as they were written, in any format, to a checked backlog."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 
 from lifecycle.backlog import MAX_TASKS, Backlog, Label
 from lifecycle.errors import BadInput
+from lifecycle.paths import valid_glob
+from lifecycle.seal import Seal
 from lifecycle.text import counted, one_line
 from lifecycle.work import TaskSpec
 from rota.backlogs.identity import derived_ids
@@ -13,9 +15,10 @@ from rota.files import suggestion
 
 MAX_ID = 200
 MAX_TITLE = 1000
+MAX_GLOBS = 1000
 MAX_COMMAND_BYTES = 100_000
 MAX_TEXT_BYTES = 1 << 20
-KEYS = [field.name for field in fields(TaskSpec)]
+KEYS = [*(field.name for field in fields(TaskSpec)), "sealed"]
 
 _PRIORITIES = {
     **dict.fromkeys(["blocker", "p0"], 3),
@@ -58,7 +61,10 @@ def split_ids(text: str) -> list[str]:
 
 
 def to_backlog(
-    written: Written, modules: Collection[str], stored: Mapping[str, Label] = {}
+    written: Written,
+    modules: Collection[str],
+    stored: Mapping[str, Label] = {},
+    read_seal: Callable[[object], Seal] | None = None,
 ) -> Backlog:
     if len(written.entries) > MAX_TASKS:
         raise BadInput(f"{written.entries[MAX_TASKS].place}: more than {MAX_TASKS:,} tasks")
@@ -82,7 +88,20 @@ def to_backlog(
     tasks = [_without(done, spec) for spec in specs if spec.id not in done]
     tasks = _with_one_spelling_a_story(tasks, written.stories)
     left_out = [f"Left out {counted(len(done), 'item')}: ticked, closed or epic."] if done else []
-    return Backlog(tasks, written.stories, places, (*written.notes, *left_out), done)
+    pairs = zip(specs, written.entries, strict=True)
+    seals = {spec.id: seal for spec, entry in pairs if (seal := _seal(entry, read_seal))}
+    return Backlog(tasks, written.stories, places, (*written.notes, *left_out), done, seals)
+
+
+def _seal(entry: Entry, read: Callable[[object], Seal] | None) -> Seal | None:
+    if entry.done or (written := _known_keys(entry.values).get("sealed")) is None:
+        return None
+    try:
+        if read is None:
+            raise ValueError("its files lie beside the backlog, so use `rota import FILE`")
+        return read(written)
+    except ValueError as error:
+        raise BadInput(f"{entry.place}: sealed: {error}") from None
 
 
 def _with_one_spelling_a_story(tasks: list[TaskSpec], listed: Collection[str]) -> list[TaskSpec]:
@@ -158,7 +177,19 @@ def _spec(values: Mapping[str, object], modules: Collection[str]) -> TaskSpec:
         priority=_priority(_text("priority", values.get("priority")).strip()),
         story=identifier("story", values.get("story")) or None,
         depends_on=tuple(identifier("depends_on", d) for d in _list(values.get("depends_on"))),
+        touches=_globs("touches", values.get("touches")),
+        may_change=_globs("may_change", values.get("may_change")),
     )
+
+
+def _globs(key: str, value: object) -> tuple[str, ...]:
+    written = [glob for item in _list(value) for glob in split_ids(_text(key, item))]
+    if len(written) > MAX_GLOBS:
+        raise ValueError(f"{key}: more than {MAX_GLOBS:,} paths; use a glob, such as tests/*.py")
+    try:
+        return tuple(map(valid_glob, written))
+    except ValueError as error:
+        raise ValueError(f"{key}: {error}") from None
 
 
 def _text(key: str, value: object, max_bytes: int = MAX_TEXT_BYTES) -> str:

@@ -113,6 +113,7 @@ def _entry(place: str, cells: list[str], columns: Columns) -> Entry:
     single = ("id", "title", "description", "check", "command", "module", "priority", "story")
     values: dict[str, object] = {field: "".join(under(field)) for field in single}
     values["depends_on"] = [name for cell in under("depends_on") for name in split_ids(cell)]
+    values |= {field: under(field) for field in ("touches", "may_change")}
     values["acceptance"] = [
         _BULLET.sub("", line.strip()) for cell in under("acceptance") for line in cell.split("\n")
     ]

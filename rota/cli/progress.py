@@ -27,6 +27,7 @@ _TOLD: dict[str, tuple[str, str]] = {
     EventType.TASK_MERGED: ("{task}: merged", "green"),
     EventType.TASK_APPROVAL_WANTED: ("{task}: waits for approval to {approval}", "cyan"),
     EventType.TASK_FLAKY: ("{task}: {findings}", "yellow"),
+    EventType.TASK_FLAGGED: ("{task}: the guard found: {findings}", "yellow"),
     EventType.MERGE_BISECTING: ("a batch of tasks fails together; looking for the cause", "yellow"),
     EventType.BASE_FOLLOWED: ("the base's new commits are in the target", ""),
     EventType.BASE_NOT_FOLLOWED: ("{reason}", "red"),

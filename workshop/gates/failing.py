@@ -5,10 +5,12 @@ import re
 from lifecycle.text import clip, plain
 
 _MOST_LINES = 40
-# How pytest, unittest, Go, Cargo, Jest, TAP and compilers start the line that names a failure.
+# How pytest, unittest, Go, Cargo, Jest, Mocha, Node, TAP, Maven and compilers start the line that
+# names a failure.
 _FAILURE = re.compile(
     rb"\n[ \t]{0,8}((?:FAILED |FAIL[: \t]|ERROR[: ]|--- FAIL|not ok |error[\[:]|\xe2\x97\x8f "
-    rb"|test \S+ \.\.\. FAILED)[^\n]{0,300})(?=[^\n]*\n)"
+    rb"|\xe2\x9c[\x96\x98] |\d{1,4}\) |\[ERROR\]   \w|test \S+ \.\.\. FAILED)"
+    rb"[^\n]{0,300})(?=[^\n]*\n)"
 )
 
 
@@ -25,6 +27,10 @@ class Failures:
             self._last_line = data[max(data.rfind(b"\n"), 0) :][:400]
             for line in _FAILURE.findall(data)[: _MOST_LINES - len(self._lines)]:
                 self._lines[plain(line.decode(errors="replace"))] = None
+
+    @property
+    def lines(self) -> list[str]:
+        return list(self._lines)
 
     def digest(self, output: str, limit: int) -> str:
         shown = clip(output.strip(), limit)

@@ -1,11 +1,15 @@
-"""The gate that runs the project's tests and the task's own check."""
+"""The gate that runs the project's tests, and the tasks' own checks, open or sealed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from lifecycle.guard import JUnitReport
+from lifecycle.seal import Seal
 from lifecycle.work import Ruling, Verdict
 from workshop.errors import SetupFailed, Stopped
+from workshop.gates import junit
 from workshop.gates.failing import Failures
+from workshop.gates.sealed import run_sealed
 from workshop.processes.shell import Shell
 from workshop.sandbox.access import Access
 from workshop.workspace import Workspace
@@ -44,6 +48,7 @@ class QaGate:
     commands: Sequence[str]
     checks: Sequence[str] = ()
     name: str = "qa"
+    seals: Sequence[Seal] = ()
 
     def judge(self, workspace: Workspace, commit: str, branch: str) -> Verdict:
         """Raises SetupFailed if set-up fails without the change too."""
@@ -53,13 +58,28 @@ class QaGate:
             findings = f"QA: set-up works without this change, and fails with it. {shell}"
             return Verdict(self.name, Ruling.REJECTED, commit, tree, findings)
         every = tuple(dict.fromkeys(filter(None, [*self.commands, *self.checks])))
-        if failure := run_commands(shell, every):
-            # A check may name a script that the task was to write; QA's program must exist.
-            missing = failure.unrunnable and failure.command in self.commands
-            broken = missing and _is_unrunnable_before(workspace, commit, self.commands)
-            ruling = Ruling.ERROR if broken else Ruling.REJECTED
-            return Verdict(self.name, ruling, commit, tree, failure.findings)
-        return Verdict(self.name, Ruling.PASSED, commit, tree, commands=every)
+        glob, reports = workspace.settings.gates.guard.report, list[JUnitReport]()
+        for command in every:
+            if reported := glob and command in self.commands:
+                junit.clear(shell.folder, glob)
+            failure = run_commands(shell, [command])
+            if reported:
+                reports.append(junit.read(shell.folder, glob, command))
+            if failure:
+                # A check may name a script that the task was to write; QA's program must exist.
+                missing = failure.unrunnable and command in self.commands
+                broken = missing and _is_unrunnable_before(workspace, commit, self.commands)
+                ruling = Ruling.ERROR if broken else Ruling.REJECTED
+                return Verdict(
+                    self.name, ruling, commit, tree, failure.findings, reports=(*reports,)
+                )
+        for number, seal in enumerate(self.seals):
+            if every or number:  # so that it meets neither QA's leavings nor another seal's
+                shell = workspace.check_out_for_gate(commit, branch)
+            if findings := run_sealed(shell, seal):
+                return Verdict(self.name, Ruling.REJECTED, commit, tree, findings)
+        passed = (*every, *(seal.label for seal in self.seals))
+        return Verdict(self.name, Ruling.PASSED, commit, tree, commands=passed, reports=(*reports,))
 
 
 def _is_unrunnable_before(workspace: Workspace, commit: str, commands: Sequence[str]) -> bool:

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from lifecycle.text import plain
+from lifecycle.work import FileChange
 from workshop.git import trees
 from workshop.git.clone import Clone
 
@@ -42,6 +44,15 @@ def larger_than(clone: Clone, commit: str, limit: int) -> dict[str, trees.Entry 
         for (path, oid), size in zip(new.items(), sizes, strict=True)
         if int(size) > limit and oid not in known
     }
+
+
+def line_counts(clone: Clone, commit: str) -> list[FileChange]:
+    words = ["diff-tree", "-r", "-z", "--no-commit-id", "--no-renames", "--numstat", commit]
+    records = (record.split("\t", 2) for record in clone.git(*words).split("\0") if record)
+    return [
+        FileChange(plain(path), *(None if count == "-" else int(count) for count in counts))
+        for *counts, path in records
+    ]
 
 
 def changed_files(clone: Clone, commit: str) -> Iterator[ChangedFile]:

@@ -34,6 +34,7 @@ from workshop.errors import CredentialsRejected, Stopped, WorkspaceError
 from workshop.folders import remove
 from workshop.git import trees
 from workshop.git.clone import commit_message
+from workshop.jobs import seal_trial
 from workshop.jobs.preparation import agents_md, prepare
 from workshop.jobs.publishing import (
     bundled_for_approval,
@@ -68,6 +69,8 @@ class Journal(Protocol):
     def record_findings(self, findings: str) -> None: ...
 
     def record_refusal(self, refusal: Refusal) -> None: ...
+
+    def record_seal_tried(self) -> None: ...
 
     def record_log_tail(self, tail: str) -> None: ...
 
@@ -122,6 +125,12 @@ class Attempt:
         if self._coded:
             self._log.note("the coder had finished, and is not run again")
             return self._submit(start, self._own_keys())
+        if seal := assignment.untried_seal:
+            fault = seal_trial.fault_of(seal, workspace, parent, assignment.branch)
+            self._journal.record_seal_tried()
+            if fault:
+                self._meter.read(0)
+                return Blocked(Block(fault, Origin.GATE, counts=False))
         self._add_findings(prepare(workspace, assignment, parent, start, self._shell()))
         runner = self._runner()
         try:

@@ -11,6 +11,7 @@ from lifecycle.work import Change, GateRun, RedTarget, Ruling, SavedCommit, Verd
 from workshop.coders.meter import Meter
 from workshop.errors import WorkspaceError
 from workshop.gates import Gate
+from workshop.gates.guard import GuardGate
 from workshop.gates.qa import QaGate
 from workshop.gates.review import ReviewGate
 from workshop.jobs.proof import prove_qa_can_fail
@@ -18,16 +19,18 @@ from workshop.workspace import Workspace
 
 KnownRuling = Callable[[str, str, Sequence[str]], Ruling | None]
 """From a tip of the target, its tree and some commands, to how it fared with them before."""
+KnownPass = Callable[[str, Sequence[str]], Verdict | None]
+"""From a tree and some commands, to the verdict with which it passed them before."""
 
 
 def run_gates(
-    workspace: Workspace, change: Change, charge: Callable[[int], int], known: KnownRuling
+    workspace: Workspace,
+    change: Change,
+    charge: Callable[[int], int],
+    known: KnownRuling,
+    passed: KnownPass,
 ) -> GateRun:
-    """Every free gate runs, so that one correction can answer all the findings.
-
-    Reviewers cost money, and read only what those have passed. `charge` stores their total cost,
-    and returns what is left of the task's budget.
-    """
+    """`charge` stores the reviewers' total cost, and returns what is left of the task's budget."""
     if not change.gates:
         return GateRun(())
     try:
@@ -37,11 +40,13 @@ def run_gates(
     meter = Meter(change.budget, lambda cost: charge(change.review_cost + (cost.micros or 0)))
     verdicts: list[Verdict] = []
     for name in change.gates:
-        free = (verdict for verdict in verdicts if not gates.is_paid(verdict.gate))
-        if gates.is_paid(name) and any(verdict.ruling is not Ruling.PASSED for verdict in free):
+        if not gates.is_worth_running(name, verdicts):
             break
-        run = judge_twice if name == gates.QA else judge
-        verdicts.append(run(_gate(name, change, meter), workspace, change.commit, change.branch))
+        run = judge_twice if name in (gates.QA, gates.SEALED) else judge
+        gate = (
+            _guard(change, verdicts, passed) if name == gates.GUARD else _gate(name, change, meter)
+        )
+        verdicts.append(run(gate, workspace, change.commit, change.branch))
     if any(v.gate == gates.QA and v.ruling is Ruling.REJECTED for v in verdicts):
         with suppress(WorkspaceError, OSError):
             return _with_target_tried(workspace, change, verdicts, known)
@@ -52,12 +57,26 @@ def _gate(name: str, change: Change, meter: Meter) -> Gate:
     settings, task = change.settings, change.task
     if name == gates.QA:
         return QaGate(settings.qa_commands(task.module), [task.check])
+    if name == gates.SEALED:
+        return QaGate([], name=name, seals=[change.seal] if change.seal else [])
     if name == gates.SECOPS:
         from workshop.gates.secops import SecOpsGate  # slow to import
 
         return SecOpsGate()
     subject = name.removeprefix(gates.REVIEW)
     return ReviewGate(subject, settings.gates.review[subject], task, meter)
+
+
+def _guard(change: Change, so_far: Sequence[Verdict], passed: KnownPass) -> Gate:
+    commands = change.settings.qa_commands(change.task.module)
+    return GuardGate(
+        change.task,
+        just_run=so_far[-1] if so_far and so_far[-1].gate == gates.QA else None,
+        recall=lambda tree: passed(tree, commands),
+        run_qa=lambda workspace, commit: judge_twice(
+            QaGate(commands, name=gates.TARGET), workspace, commit, change.branch
+        ),
+    )
 
 
 def _with_target_tried(

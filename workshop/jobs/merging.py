@@ -6,6 +6,7 @@ from dataclasses import replace
 from lifecycle.backlog import TASK_BRANCHES
 from lifecycle.gates import MERGE
 from lifecycle.landing.snapshot import Batch, Setback, Stacked
+from lifecycle.seal import Seal
 from lifecycle.task import GateBroke, MergedByPerson
 from lifecycle.text import one_line, plain
 from lifecycle.work import Change, Landing, Verdict
@@ -85,13 +86,14 @@ def run_qa(
     commit: str,
     commands: Sequence[str],
     checks: Sequence[str] = (),
+    seals: Sequence[Seal] = (),
     *,
     alone: bool = False,
 ) -> Verdict:
     """`alone`: a failure would send one task back to its coder, so it must not be a flake."""
     settings = workspace.settings
     run = judge_twice if alone or settings.merge.rerun_failures else judge
-    return run(QaGate(commands, checks, MERGE), workspace, commit, settings.merge.into)
+    return run(QaGate(commands, checks, MERGE, seals), workspace, commit, settings.merge.into)
 
 
 def push(workspace: Workspace, landing: Landing) -> Landing | None:

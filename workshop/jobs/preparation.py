@@ -28,9 +28,9 @@ def prepare(
         findings = _set_up_afresh(workspace, branch, parent, start, shell)
     set_up = bool(settings.workspace.setup or settings.workspace.keep)
     message = commit_message(assignment.task)
-    workspace.worktree.begin(
-        assignment.attempt, message, parent, start, set_up=set_up, never=copied
-    )
+    report = settings.gates.guard.report  # a coder that runs QA writes one too
+    never = [*copied, *([settings.project.from_root(report)] if report else [])]
+    workspace.worktree.begin(assignment.attempt, message, parent, start, set_up=set_up, never=never)
     return findings
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from lifecycle.paths import matching_in
 from lifecycle.proof import Proof, ProofResult
 from lifecycle.text import clip, plain
 from workshop import spoiling
@@ -21,11 +22,22 @@ _LINTER = re.compile(
 
 
 def prove_qa_can_fail(
-    workspace: Workspace, commit: str, branch: str, *, known_green: bool = False
+    workspace: Workspace,
+    commit: str,
+    branch: str,
+    commands: Sequence[str] = (),
+    source: Sequence[str] = (),
+    *,
+    known_green: bool = False,
 ) -> Proof:
-    """`known_green` saves a run, for a caller who has just seen QA pass on this commit."""
+    """By default with all of QA, and all the source.
+
+    `known_green` saves a run, for a caller who has just seen QA pass on this commit.
+    """
+    commands = without_linters(commands or workspace.settings.qa_commands())
     try:
-        return _prove(workspace, commit, branch, known_green)
+        source = source or source_of(workspace, commit, commands)
+        return _prove(workspace, commit, branch, commands, source, known_green)
     except (WorkspaceError, Outage, OSError) as error:
         return Proof(ProofResult.UNKNOWN, plain(clip(str(error), 1500)))
 
@@ -37,13 +49,22 @@ def without_linters(commands: Sequence[str]) -> list[str]:
     return list(filter(None, kept)) or list(commands)
 
 
-def _prove(workspace: Workspace, commit: str, branch: str, known_green: bool) -> Proof:
-    settings = workspace.settings
-    commands = without_linters(settings.qa_commands())
-    paths = list(spoiling.files_of(workspace.clone, commit))
-    source = spoiling.source_among(
-        paths, settings.project.folder, [*commands, settings.workspace.setup]
-    )
+def source_of(workspace: Workspace, commit: str, commands: Sequence[str]) -> list[str]:
+    settings, paths = workspace.settings, list(spoiling.files_of(workspace.clone, commit))
+    tests = matching_in(settings.project.folder, paths, settings.gates.guard.tests)
+    others = sorted(set(paths).difference(tests))
+    named = [*commands, settings.workspace.setup]
+    return spoiling.source_among(others, settings.project.folder, named)
+
+
+def _prove(
+    workspace: Workspace,
+    commit: str,
+    branch: str,
+    commands: Sequence[str],
+    source: Sequence[str],
+    known_green: bool,
+) -> Proof:
     if not source:
         return Proof(ProofResult.UNKNOWN, "no source was found in a language that Rota can spoil")
     bad_commit = spoiling.spoil_commit(workspace.clone, commit, source)
@@ -67,6 +88,7 @@ def _prove(workspace: Workspace, commit: str, branch: str, known_green: bool) ->
             "workspace.setup fails on spoiled source, so the tests could not be tried on it. "
             "Build in the QA command, and only fetch in set-up.",
         )
+    paths = list(spoiling.files_of(workspace.clone, commit))
     cause = likely_cause(workspace, commands, paths, source, spoiled.output)
     return Proof(ProofResult.STAYS_GREEN, plain(cause))
 

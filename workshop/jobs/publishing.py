@@ -6,7 +6,7 @@ from lifecycle.gates import QA
 from lifecycle.task import Conflicted
 from lifecycle.text import one_line, plain
 from lifecycle.work import Change, Footprint, Remade, SavedCommit, TaskSpec
-from workshop.git import lfs, trees
+from workshop.git import changes, lfs, trees
 from workshop.git.clone import commit_message
 from workshop.workspace import Workspace
 
@@ -77,7 +77,10 @@ def clash(target: str, replayed: trees.Replayed) -> Conflicted:
 def footprint_of(workspace: Workspace, commit: str) -> Footprint:
     results = trees.differences(workspace.clone, commit, workspace.clone.parent_of(commit))
     digest = hashlib.sha256(ascii(sorted(results.items())).encode()).hexdigest()[:32]
-    return Footprint(tuple(map(plain, results)) if len(results) <= _MOST_PATHS else None, digest)
+    paths = tuple(map(plain, results)) if len(results) <= _MOST_PATHS else None
+    return Footprint(
+        paths, digest, tuple(changes.line_counts(workspace.clone, commit)[:_MOST_PATHS])
+    )
 
 
 def bundled_for_approval(workspace: Workspace, commit: str) -> SavedCommit:

@@ -31,6 +31,7 @@ class Sandbox:
     """The user's own, if it is on this machine. The task's files take its place."""
     environments: Sequence[Path] = ()
     """The checkout's, to be shown even if they are not active."""
+    sealed: Sequence[Path] = ()
 
     @property
     def settings(self) -> SandboxSettings:
@@ -90,7 +91,7 @@ class Sandbox:
         mounts.show(*access.readable, *_paths(self.settings.readable))
         mounts.show(*_paths(self.settings.writable), writable=True, create=True)
         mounts.hide(*access.hidden, blank=True)
-        mounts.hide(*_paths(self.settings.hidden))
+        mounts.hide(*_paths(self.settings.hidden), *self.sealed)
         mounts.show(self.objects)
         mounts.show(self.scratch, writable=True)
         if self.checkout is None:

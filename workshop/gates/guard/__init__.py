@@ -1,0 +1,36 @@
+"""The guard: a gate that asks whether a change has weakened the tests that judge it.
+
+Tests do rightly change, so it rejects nothing. It passes the change with what it found, and the
+settings say whether a person must then decide.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from lifecycle.gates import GUARD
+from lifecycle.guard import GuardReport
+from lifecycle.work import Ruling, TaskSpec, Verdict
+from workshop.gates.guard import can_fail, scope, target_tests, vanished
+from workshop.gates.guard.case import Case
+from workshop.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class GuardGate:
+    task: TaskSpec
+    just_run: Verdict | None
+    """QA's pass of this commit, if the worktree is still as QA left it."""
+    recall: Callable[[str], Verdict | None]
+    """From a tree to its stored pass of QA."""
+    run_qa: Callable[[Workspace, str], Verdict]
+    name: str = GUARD
+
+    def judge(self, workspace: Workspace, commit: str, branch: str) -> Verdict:
+        case = Case(workspace, self.task, commit, branch, self.just_run, self.recall, self.run_qa)
+        # `can_fail` comes first, while it can still use QA's checkout.
+        parts = (can_fail, target_tests, vanished, scope)
+        report = sum((part.check(case) for part in parts), GuardReport())
+        findings = "\n".join(map(str, report.found))
+        return Verdict(
+            self.name, Ruling.PASSED, commit, case.tree, findings, guard=report, aside=case.passes
+        )

@@ -1,0 +1,30 @@
+"""Adding a test that fails to a file of tests."""
+
+import re
+from pathlib import PurePosixPath
+
+_WHY = "Rota planted this test to see whether QA notices"
+_JAVASCRIPT = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
+SUFFIXES = (".py", ".go", ".rs", ".java", *_JAVASCRIPT)
+
+
+def planted(path: str, text: str, number: int) -> str | None:
+    """None if the file holds no test to model one on. `number` keeps their names apart."""
+    suffix = PurePosixPath(path).suffix
+    if suffix == ".py" and re.search(r"^\s*(async )?def test", text, re.MULTILINE):
+        body, *main = re.split(r"^(?=if __name__ == )", text, maxsplit=1, flags=re.MULTILINE)
+        test = (
+            'class TestPlanted(__import__("unittest").TestCase):\n'
+            f'    def test_planted(self):\n        self.fail("{_WHY}")\n'
+        )
+        return "\n\n".join([body, test, *main])
+    if suffix in _JAVASCRIPT and (call := re.search(r"^\s*(it|test)\(", text, re.MULTILINE)):
+        return f"{text}\n;{call[1]}('planted', () => {{ throw new Error('{_WHY}'); }});\n"
+    if path.endswith("_test.go") and '"testing"' in text:
+        return f'{text}\nfunc TestPlanted{number}(t *testing.T) {{ t.Fatal("{_WHY}") }}\n'
+    if suffix == ".rs" and "#[test]" in text:
+        return f'{text}\n#[test]\nfn planted() {{ panic!("{_WHY}"); }}\n'
+    if suffix == ".java" and "@Test" in text and "}" in text:
+        test = f'@Test public void testPlanted() {{ throw new AssertionError("{_WHY}"); }}'
+        return f"{text.rpartition('}')[0]}{test}\n}}\n"
+    return None

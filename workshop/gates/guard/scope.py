@@ -1,0 +1,28 @@
+"""What a change may not do unnoticed, whatever the tests say."""
+
+from lifecycle.guard import Check, GuardReport
+from lifecycle.paths import PROTECTED
+from workshop.gates.guard.case import Case
+from workshop.git.changes import larger_than
+
+
+def check(case: Case) -> GuardReport:
+    settings, touches = case.settings.gates.guard, case.task.touches
+    deleted = [path for path, difference in case.changed.items() if not difference.new]
+    expected = set(case.matching(deleted, touches) if touches else deleted)
+    size = settings.max_file_size
+    report = GuardReport()
+    for paths, text in (
+        (
+            case.matching(list(case.changed), settings.protected or PROTECTED),
+            "protected files changed",
+        ),
+        (
+            larger_than(case.clone, case.commit, size),
+            f"files over {size.human_readable(decimal=True)}",
+        ),
+        ([path for path in deleted if path not in expected], "files deleted outside `touches`"),
+    ):
+        if found := [path for path in paths if path not in case.allowed]:
+            report += GuardReport.finding(Check.SCOPE, text, found)
+    return report

@@ -1,0 +1,59 @@
+"""No test may vanish: by the runner's report where there is one, and otherwise by the diff."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from lifecycle.guard import Check, GuardReport, JUnitReport, lost_tests
+from lifecycle.text import counted
+from workshop.gates.guard.case import Case
+from workshop.gates.syntax import defined_tests, markers
+
+
+def check(case: Case) -> GuardReport:
+    glob = case.settings.gates.guard.report
+    if not glob:
+        why = "tests were not counted, since gates.guard.report names no JUnit file"
+    elif _has_tests(on_target := case.qa_on(case.parent).reports):
+        return _by_reports(case, on_target)
+    else:
+        why = f"tests were not counted, since QA on the target reported none in {glob}"
+    return _by_diff(case) + GuardReport.unable(Check.NO_TEST_VANISHED, f"{why}; the diff was read")
+
+
+def _has_tests(reports: Sequence[JUnitReport]) -> bool:
+    return any(report.passed or report.failed or report.skipped for report in reports)
+
+
+def _by_reports(case: Case, on_target: Sequence[JUnitReport]) -> GuardReport:
+    own, mixed = case.qa_on(case.commit).reports, case.qa_on(case.with_target_tests)
+    if case.allowed & case.judges.keys():  # so what those files lost is not held against it
+        return lost_tests(mixed.reports, own)
+    found = lost_tests(on_target, own)
+    if found.found or not mixed.commands:  # a red one has been reported already
+        return found
+    return lost_tests(on_target, mixed.reports)  # new tests may make up the number of lost ones
+
+
+def _by_diff(case: Case) -> GuardReport:
+    """Counted over all files, so that a test may move or be renamed."""
+    deleted, added_markers = [], []
+    before, after = Counter[str](), Counter[str]()
+    touched = {path: case.changed[path] for path in case.judges if path not in case.allowed}
+    moved = {difference.new.oid for difference in touched.values() if difference.new}
+    for path, difference in touched.items():
+        old, new = case.text(difference.old), case.text(difference.new)
+        before.update(had := defined_tests(old))
+        after.update(defined_tests(new))
+        if difference.old and not (difference.new or had or difference.old.oid in moved):
+            deleted.append(path)
+        added_markers += [f"{path}: {m}" for m in Counter(markers(new)) - Counter(markers(old))]
+    gone = sorted(before - after) if after.total() < before.total() else []
+    report = GuardReport()
+    for items, text in (
+        (gone, f"{counted(len(gone), 'test')} removed"),
+        (deleted, f"{counted(len(deleted), 'test file')} deleted"),
+        (added_markers, f"{counted(len(added_markers), 'marker')} added to skip tests"),
+    ):
+        if items:
+            report += GuardReport.finding(Check.NO_TEST_VANISHED, text, items)
+    return report

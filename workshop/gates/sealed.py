@@ -1,0 +1,59 @@
+"""Running a sealed check, and saying how it went without giving it away."""
+
+import re
+from pathlib import Path
+
+from lifecycle.seal import Seal
+from lifecycle.text import one_line
+from workshop.errors import Stopped
+from workshop.folders import remove
+from workshop.gates.failing import Failures
+from workshop.gates.syntax import defined_tests
+from workshop.processes.shell import Shell
+from workshop.sandbox.access import Access
+
+
+def run_sealed(shell: Shell, seal: Seal) -> str | None:
+    """In a gate's checkout, which is of no further use. Returns findings, or None if it passed."""
+    failures = Failures()
+    shell.log.reader = failures.read
+    laid = []
+    try:
+        for path, content in seal.files.items():
+            laid.append(_cleared(shell.folder, path))
+            laid[-1].write_bytes(content)
+            laid[-1].chmod(0o755 if content.startswith(b"#!") else 0o644)
+        result = shell.granted(Access.to_run(seal.check)).run(seal.check)
+    finally:
+        for file in laid:
+            if file.parent.resolve() == file.parent:
+                remove(file)
+    if result.stopped:
+        raise Stopped
+    if result.ok:
+        return None
+    # The code under test can print anything, so no word of the output is passed on.
+    said = "\n".join(failures.lines)
+    texts = (content.decode(errors="replace") for content in seal.files.values())
+    names = dict.fromkeys(name for text in texts for name in defined_tests(text))
+    failed = [name for name in names if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", said)]
+    return "\n".join(
+        [
+            f"A sealed check {'timed out' if result.timed_out else 'failed'}. It tests what the "
+            "task asks for, and its text and output are not shown.",
+            *(f"Failed: {one_line(name)}" for name in failed),
+        ]
+    )
+
+
+def _cleared(folder: Path, path: str) -> Path:
+    """A free place for the file. The change may have put a link or a file in its way."""
+    place = folder.resolve()
+    *folders, name = path.split("/")
+    for part in folders:
+        place /= part
+        if place.is_symlink() or not place.is_dir():
+            remove(place)
+            place.mkdir()
+    remove(place / name)
+    return place / name
