@@ -19,21 +19,27 @@ from lifecycle.fleet import MONITOR
 from lifecycle.text import one_line
 from persistence.db.database import Database
 from persistence.db.transaction import MAIL
-from persistence.writes import outbox
+from persistence.writes import notices, outbox
 from persistence.writes.outbox import OutboxRow
 
 _RETRY_SECONDS = 0.5
 _GATHER_SECONDS = 0.03
 _LONGEST_NOTICE_PAUSE = 300
+_LEAST_LOOK_PAUSE = 1
+_QUIET_LOOK_SECONDS = 10
 
 
 class Drain(BaseActor):
+    connections = 2
+    """So that a look at the needs delays no row."""
+
     def __init__(self, config: ActorConfig) -> None:
         self._handles: dict[str, Handle] = {}
         self._endpoints: dict[str, Event] = {}
         self._under_way: set[int] = set()
         self._replies: SimpleQueue[tuple[OutboxRow, BaseException | None]] = SimpleQueue()
         self._replied = Event()
+        self._changed = Event()
         self._watchdog = Watchdog(self)
         super().__init__(config)
 
@@ -48,6 +54,7 @@ class Drain(BaseActor):
         self._watchdog.read_patience()
         self.start_thread(self._watch_monitor)
         self.start_thread(self._gather_replies)
+        self.start_thread(self._tell_needs)
         while True:
             self.woken.wait()
             self.woken.clear()
@@ -62,6 +69,17 @@ class Drain(BaseActor):
             while True:
                 if MAIL in listener.wait():
                     self.woken.set()
+                self._changed.set()
+
+    def _tell_needs(self) -> None:
+        """After commits, and by the clock too: a wait grows long without one."""
+        while True:
+            self._changed.clear()
+            began = time.monotonic()
+            self.persist(notices.tell, self.me)
+            # However many needs there are, looking takes about a tenth of the time.
+            time.sleep(min(max(9 * (time.monotonic() - began), _LEAST_LOOK_PAUSE), 60))
+            self._changed.wait(_QUIET_LOOK_SECONDS)
 
     def _send(self, row: OutboxRow) -> None:
         """Never waits for the actor, so a slow one delays nobody else's rows."""

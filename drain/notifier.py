@@ -67,6 +67,7 @@ def send_unsent(db: Database, by: Incarnation | str, addressee: str) -> bool:
 
 def send_last(db: Database) -> None:
     """One more try once the drain is gone: `rota run` stops the fleet the moment it is finished."""
+    notices.tell(db, USER)
     addressees = [ADDRESSEE_PREFIX + name for name in projects.load_project(db).settings.notify]
     with ThreadPoolExecutor() as threads:
         list(threads.map(partial(send_unsent, db, USER), addressees))

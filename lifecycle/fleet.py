@@ -1,6 +1,8 @@
 """The actors of a project: their names, incarnations, and what follows a death."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 
 DRAIN = "drain"
@@ -76,9 +78,13 @@ def gatekeeper_name(number: int) -> str:
     return f"gate-{number}"
 
 
-def restart_delay(recent_crashes: int) -> float:
+def recent_crashes(crashes: Iterable[datetime], now: datetime) -> list[datetime]:
+    return [at for at in crashes if (now - at).total_seconds() < CRASH_WINDOW_SECONDS]
+
+
+def restart_delay(crashes: int) -> float:
     """Seconds before a successor starts: none after one crash, then doubling."""
-    return 0 if recent_crashes <= 1 else min(0.5 * 2.0 ** min(recent_crashes - 2, 5), 15)
+    return 0 if crashes <= 1 else min(0.5 * 2.0 ** min(crashes - 2, 5), 15)
 
 
 def outage_delay(tries: int) -> float:

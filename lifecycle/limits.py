@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 MICROS_PER_USD = 1_000_000
+MAX_USD = 1e9
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 _DURATION_PART = re.compile(r"(\d+(?:\.\d+)?)\s*(ms|s|m|h)\s*")
 
@@ -29,7 +30,7 @@ def _parse_duration(value: object) -> object:
 
 
 Seconds = Annotated[float, BeforeValidator(_parse_duration), Field(gt=0, le=7 * 24 * 3600)]
-Dollars = Annotated[float, Field(ge=1 / MICROS_PER_USD, le=1e9)]
+Dollars = Annotated[float, Field(ge=1 / MICROS_PER_USD, le=MAX_USD)]
 
 
 class Section(BaseModel):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
+from enum import StrEnum
 from typing import Generic, Self, TypeVar
 
 from lifecycle.agent import AgentStatus
@@ -11,6 +12,88 @@ from lifecycle.task import FINAL, Approval, Origin, TaskStatus
 from lifecycle.work import Ruling, TaskSpec
 
 T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Page(Generic[T]):
+    items: list[T]
+    total: int
+    """How many there are on all pages."""
+
+
+@dataclass(frozen=True)
+class NextStep:
+    command: str
+    """For a POSIX shell, in the project's folder."""
+    why: str
+
+
+class WaitKind(StrEnum):
+    BLOCKED = "blocked"
+    APPROVAL = "approval"
+    DEPENDENCY = "dependency"
+    DEAD_END = "dead_end"
+    STORY = "story"
+    BUDGET = "budget"
+    NO_AGENT = "no_agent"
+    QUEUE = "queue"
+    FLEET_DOWN = "fleet_down"
+    RESCUE = "rescue"
+    OUTAGE = "outage"
+    HELD_UP = "held_up"
+    GATES = "gates"
+    RED_TARGET = "red_target"
+    FORGE = "forge"
+    ANOTHER_FIRST = "another_first"
+
+
+@dataclass(frozen=True)
+class Wait:
+    """Why nobody is at work on an unfinished task."""
+
+    kind: WaitKind
+    cause: str
+    steps: tuple[NextStep, ...]
+    needs_person: bool = False
+
+
+class NeedKind(StrEnum):
+    """In the order in which they are listed: what holds up the most comes first."""
+
+    FLEET_LOST = "fleet_lost"
+    CRASH_LOOP = "crash_loop"
+    RED_TARGET = "red_target"
+    QA_CANNOT_FAIL = "qa_cannot_fail"
+    BASE_CONFLICT = "base_conflict"
+    SET_ASIDE = "set_aside"
+    BUDGET = "budget"
+    HELD_UP = "held_up"
+    PAUSED = "paused"
+    TRIPPED = "tripped"
+    NO_AGENT = "no_agent"
+    LONG_WAIT = "long_wait"
+    APPROVAL = "approval"
+    FORGE = "forge"
+    BLOCKED = "blocked"
+    CANCELLED_DEPENDENCY = "cancelled_dependency"
+    STORY = "story"
+
+
+@dataclass(frozen=True)
+class Need:
+    """Something that only a person can do."""
+
+    id: str
+    """The same for as long as this need lasts."""
+    kind: NeedKind
+    subject: str
+    """The task, story, module, actor, branch or endpoint that it is about."""
+    summary: str
+    cause: str
+    """What was seen, such as a test's output. Empty where the summary says it all."""
+    steps: tuple[NextStep, ...]
+    task: "TaskView | None" = None
+    """The subject, if that is a task in flight or a blocked one."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +123,8 @@ class TaskView:
     """The approval that it waits for."""
     held_on_forge: bool = False
     """Whether its pull request waits for a person there."""
+    wait: Wait | None = None
+    """None once it has ended, and while a coder, a gate or the merger is at work on it."""
 
 
 @dataclass(frozen=True)
@@ -111,6 +196,8 @@ class Overview:
     services: list[ServiceView]
     suggestions: list[Suggestion]
     set_aside: list[SetAsideRow]
+    needs: Page[Need]
+    """What needs a person, in the whole backlog. An overview lists the first of each kind."""
     dashboard: str | None
     """The address of Ray's dashboard, while the fleet is up."""
     qa_warning: str | None = None
@@ -147,13 +234,6 @@ class Status(Overview):
     def finished(self) -> bool:
         """Whether every task is merged, cancelled or waiting for approval."""
         return all(task.status in FINAL or task.approval for task in self.tasks)
-
-
-@dataclass(frozen=True)
-class Page(Generic[T]):
-    items: list[T]
-    total: int
-    """How many there are on all pages."""
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,24 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from graphlib import TopologicalSorter
+from typing import assert_never
 
+from lifecycle import next_steps
 from lifecycle.agent import HOLDING, AgentStatus
+from lifecycle.budget import Budget
+from lifecycle.fleet import MERGER, FleetMode
+from lifecycle.landing.eligibility import Hold, Reason
 from lifecycle.limits import Limits, to_micros, to_usd
-from lifecycle.task import TaskStatus
-from lifecycle.views import AgentView, Suggestion, TaskView
+from lifecycle.task import FINAL, TaskStatus
+from lifecycle.text import one_line
+from lifecycle.views import AgentView, ServiceView, Suggestion, TaskView, Wait, WaitKind
 
 _DEAD_ENDS = (TaskStatus.BLOCKED, TaskStatus.CANCELLED)
+_EVIDENT = (WaitKind.BLOCKED, WaitKind.QUEUE, WaitKind.FLEET_DOWN)
+"""A task's status says as much, so its `waiting` text stays empty."""
+_FLEET_DOWN = Wait(WaitKind.FLEET_DOWN, "waits for the fleet to start", next_steps.RUN, True)
 
 
 @dataclass(frozen=True)
@@ -22,40 +32,139 @@ class Graph:
     """Of each task that is needed."""
 
 
-def explain_waits(
-    tasks: Sequence[TaskView],
-    graph: Graph,
-    agents: Sequence[AgentView],
-    unready_stories: Collection[str],
-    limits: Limits,
-    budget_left: int,
-) -> list[TaskView]:
-    dead_ends = _dead_ends(graph)
-    staffed = staffed_modules(agents)
+@dataclass(frozen=True)
+class Circumstances:
+    """All that a task can wait for."""
 
-    def wait_of(task: TaskView) -> str | None:
-        if task.approval:
-            return f"waits for approval to {task.approval}"
-        if task.status is TaskStatus.IN_PROGRESS and task.agent is None:
-            return "its agent is gone; waits for its edits to be saved"
-        if task.status is not TaskStatus.TODO:
-            return task.waiting
-        if culprit := dead_ends.get(task.id):
-            return f"waits for {culprit}, which is {graph.statuses[culprit]}"
-        if unmet := [d for d in task.depends_on if graph.statuses[d] is not TaskStatus.MERGED]:
-            return f"waits for {', '.join(unmet[:5])}{', …' if len(unmet) > 5 else ''} to merge"
-        if task.story in unready_stories:
-            return f"waits for story {task.story} to be promoted"
-        if (needed := limits.task_budget - to_micros(task.spent_usd)) > budget_left:
-            return (
-                f"waits for budget: it reserves ${to_usd(needed):.2f}, and the project has "
-                f"${to_usd(max(budget_left, 0)):.2f} left"
-            )
-        if task.module not in staffed:
-            return f"waits for an agent: module {task.module} has none that takes work"
+    mode: FleetMode
+    graph: Graph
+    agents: Sequence[AgentView]
+    services: Sequence[ServiceView]
+    holds: Mapping[str, Hold]
+    """From the landing decision."""
+    in_hand: Mapping[str, str]
+    """For each task that a gatekeeper or the merger is checking, which one."""
+    unready_stories: Collection[str]
+    limits: Limits
+    spent: int
+    reserved: int
+
+    @cached_property
+    def dead_ends(self) -> dict[str, str]:
+        return _dead_ends(self.graph)
+
+    @cached_property
+    def staffed(self) -> set[str]:
+        return staffed_modules(self.agents)
+
+
+def explain_waits(tasks: Sequence[TaskView], around: Circumstances) -> list[TaskView]:
+    return [_with(task, wait) if (wait := _wait_of(task, around)) else task for task in tasks]
+
+
+def unreserved_budget(limits: Limits, spent: int) -> Budget:
+    """The budget once every reservation is freed. What it can't afford needs a person."""
+    return Budget(limits.task_budget, limits.project_budget - spent)
+
+
+def _with(task: TaskView, wait: Wait) -> TaskView:
+    return replace(
+        task,
+        wait=wait,
+        waiting=None if wait.kind in _EVIDENT else wait.cause,
+        held_on_forge=wait.kind is WaitKind.FORGE and wait.needs_person,
+    )
+
+
+def _wait_of(task: TaskView, around: Circumstances) -> Wait | None:
+    if task.status in FINAL:
         return None
+    if task.status is TaskStatus.BLOCKED:
+        cause = one_line(task.reason or "", 400)
+        return Wait(WaitKind.BLOCKED, cause, next_steps.unblock(task, around.limits), True)
+    if task.approval:
+        hold = around.holds.get(task.id)
+        is_why = hold and hold.reason is Reason.APPROVAL
+        cause = hold.text if hold and is_why else f"waits for approval to {task.approval}"
+        return Wait(WaitKind.APPROVAL, cause, next_steps.approve(task), True)
+    if task.status is TaskStatus.TODO:
+        return _before_claim(task, around)
+    if task.status is not TaskStatus.IN_PROGRESS:
+        return _after_coding(task, around)
+    if task.agent is None:
+        cause = "its agent is gone; waits for its edits to be saved"
+        return Wait(WaitKind.RESCUE, cause, next_steps.WAIT)
+    coder = next((agent for agent in around.agents if agent.task == task.id), None)
+    if coder and coder.waiting:
+        return Wait(WaitKind.OUTAGE, coder.waiting, next_steps.WAIT)
+    return _FLEET_DOWN if around.mode is FleetMode.DOWN else None
 
-    return [replace(task, waiting=wait_of(task)) for task in tasks]
+
+def _before_claim(task: TaskView, around: Circumstances) -> Wait:
+    statuses, limits = around.graph.statuses, around.limits
+    if culprit := around.dead_ends.get(task.id):
+        cause = f"waits for {culprit}, which is {statuses[culprit]}"
+        if statuses[culprit] is TaskStatus.CANCELLED:
+            return Wait(WaitKind.DEAD_END, cause, next_steps.give_up(task.id, culprit), True)
+        return Wait(WaitKind.DEAD_END, cause, next_steps.show(culprit, "see why"), True)
+    if unmet := [d for d in task.depends_on if statuses[d] is not TaskStatus.MERGED]:
+        cause = f"waits for {', '.join(unmet[:5])}{', …' if len(unmet) > 5 else ''} to merge"
+        return Wait(WaitKind.DEPENDENCY, cause, next_steps.show(unmet[0], "see how far it is"))
+    if task.story and task.story in around.unready_stories:
+        cause = f"waits for story {task.story} to be promoted"
+        return Wait(WaitKind.STORY, cause, next_steps.promote(task.story), True)
+    at_best, spent = unreserved_budget(limits, around.spent), to_micros(task.spent_usd)
+    now = replace(at_best, left=at_best.left - around.reserved)
+    if not now.affords(spent):
+        cause = (
+            f"waits for budget: it reserves ${to_usd(now.needed(spent)):.2f}, and the project has "
+            f"${to_usd(max(now.left, 0)):.2f} left"
+        )
+        steps = next_steps.raise_budget(limits, to_usd(around.spent + around.reserved))
+        return Wait(WaitKind.BUDGET, cause, steps, not at_best.affords(spent))
+    if task.module not in around.staffed:
+        cause = f"waits for an agent: module {task.module} has none that takes work"
+        return Wait(WaitKind.NO_AGENT, cause, next_steps.staff(task.module, around.agents), True)
+    if around.mode is not FleetMode.UP:
+        return _FLEET_DOWN
+    return Wait(WaitKind.QUEUE, "waits for a free agent", next_steps.WAIT)
+
+
+def _after_coding(task: TaskView, around: Circumstances) -> Wait | None:
+    """A merger or gatekeeper that needs a person holds up every task in its queue."""
+    has_passed, hold = task.status is TaskStatus.PASSED, around.holds.get(task.id)
+    checkers = [s for s in around.services if (s.name == MERGER) == has_passed]
+    held_up = next((s for s in checkers if s.needs_person), None)
+    if held_up and (has_passed or not hold):
+        return Wait(WaitKind.HELD_UP, held_up.waiting or "", next_steps.RETRY, True)
+    if hold:
+        return _held(task, hold)
+    for checker in checkers:
+        if checker.waiting and (has_passed or around.in_hand.get(task.id) == checker.name):
+            return Wait(WaitKind.OUTAGE, checker.waiting, next_steps.WAIT)
+    if around.mode is FleetMode.DOWN:
+        return _FLEET_DOWN
+    if task.id in around.in_hand:
+        return None
+    cause = "waits for the merger" if has_passed else "waits for a free gatekeeper"
+    return Wait(WaitKind.QUEUE, cause, next_steps.WAIT)
+
+
+def _held(task: TaskView, hold: Hold) -> Wait:
+    match hold.reason:
+        case Reason.GATES:
+            kind, steps = WaitKind.GATES, next_steps.WAIT
+        case Reason.APPROVAL:
+            kind, steps = WaitKind.APPROVAL, next_steps.approve(task)
+        case Reason.FORGE:
+            kind, steps = WaitKind.FORGE, next_steps.show(task.id, "find its pull request")
+        case Reason.RED_TARGET:
+            kind, steps = WaitKind.RED_TARGET, next_steps.MEND_TARGET
+        case Reason.ANOTHER_FIRST:
+            kind, steps = WaitKind.ANOTHER_FIRST, next_steps.WAIT
+        case _:
+            assert_never(hold.reason)
+    return Wait(kind, hold.text, steps, hold.needs_person)
 
 
 def suggest(
@@ -70,11 +179,12 @@ def suggest(
 
 
 def staffed_modules(agents: Sequence[AgentView]) -> set[str]:
-    return {agent.module for agent in agents if agent.on_duty and _takes_work(agent)}
+    return {agent.module for agent in agents if takes_work(agent)}
 
 
-def _takes_work(agent: AgentView) -> bool:
-    return agent.status in HOLDING or not (agent.tripped or agent.status is AgentStatus.PAUSED)
+def takes_work(agent: AgentView) -> bool:
+    halted = agent.tripped or agent.status is AgentStatus.PAUSED
+    return agent.on_duty and (agent.status in HOLDING or not halted)
 
 
 def _dead_ends(graph: Graph) -> dict[str, str]:

@@ -1,13 +1,10 @@
 """Amounts, as a person reads them."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from lifecycle.task import TaskStatus
 from lifecycle.text import counted
-
-if TYPE_CHECKING:  # agents word their notices here, and have no other use for the views
-    from lifecycle.views import Overview
+from lifecycle.views import Overview
 
 
 def money(usd: float, *, incomplete: bool = False) -> str:
@@ -21,7 +18,9 @@ def duration(seconds: float) -> str:
     if seconds < 60:
         return f"{seconds:.1f} s"
     minutes, rest = divmod(round(seconds), 60)
-    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+    if minutes < 60:
+        return f"{minutes} min {rest} s" if rest else f"{minutes} min"
+    return f"{minutes // 60} h {minutes % 60} min"
 
 
 def by_status(counts: Mapping[TaskStatus, int]) -> str:
@@ -29,7 +28,7 @@ def by_status(counts: Mapping[TaskStatus, int]) -> str:
     return f"{counted(sum(counts.values()), 'task')}: {', '.join(parts) or 'none yet'}"
 
 
-def tally(overview: "Overview") -> str:
+def tally(overview: Overview) -> str:
     spent = money(overview.spent_usd, incomplete=overview.cost_unknown)
     budget = money(overview.limits.project_budget_usd)
     return f"{by_status(overview.counts)}. Cost: {spent} (budget {budget})."

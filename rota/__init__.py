@@ -16,6 +16,9 @@ from lifecycle.views import (
     AgentView,
     Event,
     Imported,
+    Need,
+    NeedKind,
+    NextStep,
     Overview,
     Page,
     Pulse,
@@ -24,6 +27,8 @@ from lifecycle.views import (
     Status,
     TaskDetail,
     TaskView,
+    Wait,
+    WaitKind,
 )
 
 if TYPE_CHECKING:
@@ -37,6 +42,9 @@ __all__ = [
     "Event",
     "Imported",
     "Limits",
+    "Need",
+    "NeedKind",
+    "NextStep",
     "NotFound",
     "Origin",
     "Overview",
@@ -51,6 +59,8 @@ __all__ = [
     "TaskDetail",
     "TaskStatus",
     "TaskView",
+    "Wait",
+    "WaitKind",
 ]
 
 

@@ -16,6 +16,7 @@ from lifecycle.text import plain
 from lifecycle.views import (
     Event,
     Imported,
+    Need,
     Overview,
     Page,
     Pulse,
@@ -29,7 +30,7 @@ from lifecycle.views import (
     TaskView,
 )
 from persistence.db.database import Database, DatabaseUnavailable
-from persistence.reads import overview, reports, task_history, task_lists
+from persistence.reads import needs, overview, reports, task_history, task_lists
 from persistence.writes import backlog, decisions, projects, roster
 from rota import github, preflight
 from rota.connection import Connection
@@ -129,7 +130,7 @@ class Rota:
                 self._connection.revive()
                 self._fleet.down()
         # What passed tasks were waiting for is known only to a running merger.
-        return replace(self.status(), tasks=waits.tasks)
+        return replace(self.status(), tasks=waits.tasks, needs=waits.needs)
 
     def import_backlog(
         self, file: str | os.PathLike[str], *, dry_run: bool = False, text: str | None = None
@@ -195,13 +196,19 @@ class Rota:
         backlog.promote(self._db, plain(story))
 
     def status(self) -> Status:
-        status = overview.status(self._db)
-        return status.with_fleet_lost() if self._fleet.is_lost() else status
+        lost = self._fleet.is_lost()
+        status = overview.status(self._db, lost=lost)
+        return status.with_fleet_lost() if lost else status
 
     def overview(self, most: int = 20) -> Overview:
         """As `status`, with the first `most` tasks of each status and of those to approve."""
-        found = overview.overview(self._db, most)
-        return found.with_fleet_lost() if self._fleet.is_lost() else found
+        lost = self._fleet.is_lost()
+        found = overview.overview(self._db, most, lost=lost)
+        return found.with_fleet_lost() if lost else found
+
+    def needs(self, *, offset: int = 0, limit: int = 100) -> Page[Need]:
+        """A page of all that needs a person, with what holds up the most first."""
+        return needs.need_page(self._db, offset, limit, lost=self._fleet.is_lost())
 
     def tasks(
         self,

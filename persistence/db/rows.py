@@ -17,7 +17,6 @@ class ProjectRow(Protocol):
     base_try: dict[str, Any] | None
     target_tip: str | None
     red_target: dict[str, Any] | None
-    told: str
     spent: int
     reserved: int
 
@@ -222,6 +221,8 @@ class ActorRow(Protocol):
     last_crash: str | None
     waiting: str | None
     waiting_until: datetime | None
+    waiting_since: datetime | None
+    wait_ended_at: datetime | None
     needs_person: bool
 
 
@@ -243,6 +244,11 @@ class AgentStateRow(Protocol):
     task: str | None
     attempt: int | None
     paused_because: str | None
+
+
+class ToldRow(Protocol):
+    project: str
+    need: str
 
 
 class EventRow(Protocol):

@@ -100,7 +100,6 @@ projects = _table(
     Column("base_try", JSONB(none_as_null=True)),  # the last try at that, if it failed
     Column("target_tip", Text),  # as the merger last saw it; the base's until the target exists
     Column("red_target", JSONB(none_as_null=True)),  # the last tip found to fail QA by itself
-    _text("told"),  # what a person has been told of the needs that still hold
     _count("spent"),
     _count("reserved"),
     _one_of("mode", FleetMode),
@@ -197,6 +196,12 @@ tasks = _table(
         postgresql_where=text("status = 'todo'"),
     ),
     Index("tasks_by_status", "project", "status", "status_since", "position"),
+    Index(
+        "tasks_to_do_by_story",
+        "project",
+        "story",
+        postgresql_where=text("status = 'todo' AND story IS NOT NULL"),
+    ),
     Index("tasks_in_order", "project", "position"),
     Index("tasks_in_hand", "project", postgresql_where=text("checker IS NOT NULL")),
     Index("tasks_withheld", "project", postgresql_where=text("withheld")),
@@ -409,6 +414,8 @@ actors = _table(
     Column("last_crash", Text),
     Column("waiting", Text),
     Column("waiting_until", DateTime(timezone=True)),
+    Column("waiting_since", DateTime(timezone=True)),  # it outlasts the tries between two waits
+    Column("wait_ended_at", DateTime(timezone=True)),
     _flag("needs_person"),
     _one_of("role", Role),
     _one_of("duty", Duty),
@@ -450,6 +457,9 @@ agent_states = _table(
         name="holds_with_status",
     ),
 )
+
+# The needs that a person has been told of, for as long as they last.
+told = _table(rows.ToldRow, "told", _project(), Column("need", Text, primary_key=True))
 
 # Append-only: a trigger refuses updates and deletes.
 events = _table(

@@ -7,6 +7,7 @@ the order of their ids. Projects don't wait for each other.
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
@@ -15,7 +16,6 @@ from sqlalchemy import ColumnElement, Connection, Executable, Table, bindparam, 
 from lifecycle.errors import NotFound
 from lifecycle.events import EventType, Kind, Message
 from lifecycle.fleet import USER, FleetMode, Incarnation, Phase
-from lifecycle.notices import ADDRESSEE_PREFIX, notice_of
 from lifecycle.settings import Settings
 from persistence.db import statements
 from persistence.db.database import Database
@@ -60,6 +60,10 @@ class Reading:
     @property
     def mode(self) -> FleetMode:
         return FleetMode(self.project_row.mode)
+
+    def now(self) -> datetime:
+        now: datetime = self.connection.execute(select(NOW)).scalar_one()
+        return now
 
     def query(self, table: Table, *where: ColumnElement[bool], **equal: object) -> Query:
         return select(table).where(*self._matching(table, equal), *where)
@@ -119,7 +123,6 @@ class Transaction(Reading):
         self.actor = actor
         self._events: list[dict[str, object]] = []
         self._messages: dict[Message, None] = {}
-        self._notices: list[str] = []
         self._hint: str | None = None
 
     def insert(self, table: "TableOf[R]", **values: object) -> R:
@@ -149,8 +152,8 @@ class Transaction(Reading):
         self.connection.execute(statement, parameters)
         self._hint = self._hint or ""
 
-    def delete(self, table: Table, **equal: object) -> None:
-        self.connection.execute(table.delete().where(*self._matching(table, equal)))
+    def delete(self, table: Table, *where: ColumnElement[bool], **equal: object) -> None:
+        self.connection.execute(table.delete().where(*self._matching(table, equal), *where))
 
     def update_project(self, **values: object) -> None:
         self.project_row = self._project_by(_UPDATE_PROJECT, **values)
@@ -163,8 +166,6 @@ class Transaction(Reading):
         self._events.append(
             {"type": type, "actor": self.actor, "task": task, "agent": agent, "data": data}
         )
-        if notice := notice_of(type, {"task": task, "agent": agent, **data}):
-            self.notify(notice)
         self._hint = self._hint or ""
 
     def post(
@@ -178,11 +179,10 @@ class Transaction(Reading):
         self._messages[Message(kind, addressee, attempt, epoch)] = None
         self.ring_drain()
 
-    def notify(self, notice: str) -> None:
-        """Tell a person, at each endpoint that the settings name."""
-        if self.settings.notify:
-            self._notices.append(notice)
-            self.ring_drain()
+    def end_own_wait(self) -> None:
+        """The actor that is writing has got on, so its next wait is a new one."""
+        if hasattr(self, "me") and self.me.waiting_since and not self.me.waiting:
+            self.update(actors, {"name": self.me.name}, waiting_since=None)
 
     def ring_drain(self) -> None:
         self._hint = MAIL
@@ -190,11 +190,6 @@ class Transaction(Reading):
     def flush(self, channel: str) -> None:
         self.insert_many(events, self._events)
         self.insert_many(outbox, [vars(message) for message in self._messages])
-        for notice in self._notices:
-            for name in self.settings.notify:
-                self.insert(
-                    outbox, kind=Kind.NOTICE, addressee=ADDRESSEE_PREFIX + name, notice=notice
-                )
         if self._hint is not None:
             self.connection.execute(statements.NOTIFY, {"channel": channel, "hint": self._hint})
 

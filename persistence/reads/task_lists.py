@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import cache
 from typing import Any, cast
 
@@ -17,13 +16,12 @@ from sqlalchemy import (
     union_all,
 )
 
-from lifecycle.fleet import MERGER
 from lifecycle.landing import eligibility
-from lifecycle.landing.eligibility import Hold, Reason, red_target_hold
+from lifecycle.landing.eligibility import Hold, red_target_hold
 from lifecycle.limits import to_usd
-from lifecycle.task import CHECKED, FINAL, IN_FLIGHT, Origin, TaskStatus
+from lifecycle.task import CHECKED, FINAL, Origin, TaskStatus
 from lifecycle.views import AgentView, Page, ServiceView, StoryView, TaskView
-from lifecycle.waits import Graph, explain_waits
+from lifecycle.waits import Circumstances, Graph, explain_waits
 from persistence.db.database import Database
 from persistence.db.rows import TaskRow
 from persistence.db.statements import among
@@ -32,7 +30,6 @@ from persistence.db.transaction import Query, Reading, Record, reading
 from persistence.reads.actors import agent_views, service_views
 from persistence.reads.approvals import approval_of, owed_approval
 from persistence.reads.landing import snapshot
-from persistence.writes import claimable
 
 _BULKY = (
     "description",
@@ -76,6 +73,12 @@ def in_order(tx: Reading) -> list[TaskRow]:
     return _tasks(tx.fetch(_sorted(tx.query(tasks), None)))
 
 
+def of_status(
+    tx: Reading, status: TaskStatus, *where: ColumnElement[bool], most: int | None = None
+) -> list[TaskRow]:
+    return _tasks(tx.fetch(_sorted(tx.query(tasks, *where, status=status), status).limit(most)))
+
+
 def _tasks(rows: Iterable[Record]) -> list[TaskRow]:
     """Without their bulky columns."""
     return cast("list[TaskRow]", list(rows))
@@ -89,8 +92,7 @@ def first_of_each(tx: Reading, most: int) -> list[TaskRow]:
     for status, waits in owed.items():
         listed = [row for row in rows if row.status == status]
         if len(listed) == most and not all(approval_of(tx, row) for row in listed):
-            behind = tx.fetch(_sorted(tx.query(tasks, waits, status=status), status).limit(most))
-            rows += [row for row in _tasks(behind) if row not in listed]
+            rows += [row for row in of_status(tx, status, waits, most=most) if row not in listed]
     return rows
 
 
@@ -120,6 +122,15 @@ def story_page(db: Database, ready: bool | None, offset: int, limit: int) -> Pag
         return Page([StoryView(row.id, row.ready) for row in rows], count_of(tx, query))
 
 
+def count_approvals(tx: Reading, counted: dict[TaskStatus, int]) -> int:
+    """A queue of passed tasks can be long, so the few approved ones are counted instead."""
+    waiting = count_of(tx, tx.query(tasks, tasks.c.withheld))
+    if tx.settings.merge_needs_approval:
+        approved = tx.query(tasks, approved_for=tx.settings.merge.into, status=TaskStatus.PASSED)
+        waiting += counted[TaskStatus.PASSED] - count_of(tx, approved)
+    return waiting
+
+
 def count_of(tx: Reading, query: Query) -> int:
     return tx.connection.execute(query.with_only_columns(func.count())).scalar_one()
 
@@ -137,31 +148,29 @@ def explained(
     whole: bool,
 ) -> list[TaskView]:
     """The tasks, each with what it waits for. `whole` says that they are all the project has."""
+    if not rows:
+        return []
     graph = _whole_graph(tx, rows) if whole else _graph_near(tx, rows)
-    # Whoever has a task in hand knows best what it waits for, and the merger for all behind it.
-    waits = {actor.task: actor.waiting for actor in agents if actor.task}
-    waits |= {actor.task: actor.waiting for actor in services if actor.task}
-    merge_wait = next((service.waiting for service in services if service.name == MERGER), None)
-    checked = [row for row in rows if row.status in CHECKED]
     holds: dict[str, Hold] = {}
-    if checked:
+    if checked := [row for row in rows if row.status in CHECKED]:
         stored = snapshot(tx, only=[row.id for row in checked])
         holds = {r.id: hold for r in checked if (hold := red_target_hold(r.red_on, stored))}
         holds |= eligibility.holds(stored)
-    held_up = any(s.name == MERGER and s.needs_person for s in services)
-    for row in checked:
-        if row.id in holds and not (held_up and row.status == TaskStatus.PASSED):
-            waits[row.id] = holds[row.id].text
-        elif row.status == TaskStatus.PASSED:
-            waits[row.id] = merge_wait
-    views = [_view(tx, row, graph, waits.get(row.id)) for row in rows]
-    on_forge = {t for t, hold in holds.items() if hold.reason is Reason.FORGE and hold.needs_person}
-    views = [replace(v, held_on_forge=True) if v.id in on_forge else v for v in views]
-    told = among(stories.c.id, {row.story for row in rows if row.story})
-    unready = {story.id for story in tx.rows(stories, told, ready=False)}
-    return explain_waits(
-        views, graph, agents, unready, tx.settings.limits, claimable.budget(tx).left
+    named = {row.story for row in rows if row.story and row.status == TaskStatus.TODO}
+    unready = tx.rows(stories, among(stories.c.id, named), ready=False) if named else []
+    around = Circumstances(
+        mode=tx.mode,
+        graph=graph,
+        agents=agents,
+        services=services,
+        holds=holds,
+        in_hand={row.id: row.checker for row in checked if row.checker},
+        unready_stories={story.id for story in unready},
+        limits=tx.settings.limits,
+        spent=tx.project_row.spent,
+        reserved=tx.project_row.reserved,
     )
+    return explain_waits([_view(tx, row, graph) for row in rows], around)
 
 
 @cache
@@ -208,7 +217,7 @@ def _needs(links: Iterable[Record]) -> dict[str, tuple[str, ...]]:
     return {task: tuple(sorted(names)) for task, names in needs.items()}
 
 
-def _view(tx: Reading, row: TaskRow, graph: Graph, waiting: str | None) -> TaskView:
+def _view(tx: Reading, row: TaskRow, graph: Graph) -> TaskView:
     return TaskView(
         id=row.id,
         title=row.title,
@@ -227,6 +236,5 @@ def _view(tx: Reading, row: TaskRow, graph: Graph, waiting: str | None) -> TaskV
         origin=Origin(row.origin) if row.origin else None,
         commit=row.commit,
         since=row.status_since,
-        waiting=waiting if row.status in IN_FLIGHT else None,
         approval=approval_of(tx, row),
     )

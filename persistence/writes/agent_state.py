@@ -46,8 +46,7 @@ def save(tx: Transaction, agent: Agent, state: AgentState, because: str | None =
     before, agent.state = agent.state, state
     key: dict[str, object] = {"name": agent.name}
     if state.breaker != before.breaker:
-        if just_tripped := state.breaker.tripped and not before.breaker.tripped:
-            tx.notify(f"Agent {agent.name} has tripped its breaker, and waits to be rearmed.")
+        just_tripped = state.breaker.tripped and not before.breaker.tripped
         trips = agents.c.trip_total + int(just_tripped)
         count, tripped = state.breaker.count, state.breaker.tripped
         tx.update(agents, key, consecutive_blocked=count, tripped=tripped, trip_total=trips)

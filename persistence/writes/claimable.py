@@ -14,7 +14,7 @@ from persistence.db.transaction import Query, Reading, Record, Transaction
 
 _needed = tasks.alias("needed")
 # A literal, so that a prepared statement can still use the partial index.
-_TODO = tasks.c.status == literal_column(f"'{TaskStatus.TODO}'")
+TODO = tasks.c.status == literal_column(f"'{TaskStatus.TODO}'")
 
 
 def _unhindered(task: FromClause) -> tuple[ColumnElement[bool], ...]:
@@ -41,7 +41,7 @@ def _unhindered(task: FromClause) -> tuple[ColumnElement[bool], ...]:
     )
 
 
-_READY = (_TODO, *_unhindered(tasks))
+_READY = (TODO, *_unhindered(tasks))
 _CLAIM_ORDER = (tasks.c.rework.desc(), tasks.c.priority.desc(), tasks.c.position)
 _NEXT = (
     select(tasks)
@@ -62,9 +62,20 @@ def claimable(tx: Reading, *where: ColumnElement[bool]) -> Query:
     return tx.query(tasks, *_READY, tasks.c.spent >= budget(tx).least_spent, *where)
 
 
+def has_any(tx: Reading, module: str) -> bool:
+    query = claimable(tx, tasks.c.module == module).with_only_columns(tasks.c.id)
+    return bool(tx.fetch(query.order_by(*_CLAIM_ORDER).limit(1)))
+
+
+def has_queue(tx: Reading, module: ColumnElement[str]) -> ColumnElement[bool]:
+    """Whether a module has a task to do. The order makes it one look-up in the claims' index."""
+    queue = tx.query(tasks, TODO, tasks.c.module == module).with_only_columns(tasks.c.position)
+    return queue.order_by(*_CLAIM_ORDER).limit(1).scalar_subquery().is_not(None)
+
+
 def count_at_head(tx: Reading, module: str, window: int) -> int:
     """How many of the module's next `window` waiting tasks can be claimed."""
-    queue = tx.query(tasks, _TODO, module=module).order_by(*_CLAIM_ORDER).limit(window)
+    queue = tx.query(tasks, TODO, module=module).order_by(*_CLAIM_ORDER).limit(window)
     head = queue.with_only_columns(
         tasks.c.project, tasks.c.id, tasks.c.story, tasks.c.spent
     ).subquery()

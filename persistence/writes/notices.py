@@ -1,28 +1,50 @@
-"""Outbox rows for a person: that the backlog is finished, and handing them to their sender."""
+"""Telling a person what needs them: the record of what was told, and its outbox rows."""
 
 from lifecycle.events import Kind
-from lifecycle.limits import to_usd
-from lifecycle.task import FINAL, IN_FLIGHT, TaskStatus
-from lifecycle.wording import by_status, money
+from lifecycle.fleet import Incarnation
+from lifecycle.needs import need_id
+from lifecycle.notices import ADDRESSEE_PREFIX, News, news
+from lifecycle.views import NeedKind
 from persistence.db.database import Database
-from persistence.db.tables import outbox, task_counts, tasks
-from persistence.db.transaction import Transaction, reading
-from persistence.reads.approvals import owed_approval
-from persistence.writes import claimable
+from persistence.db.statements import among
+from persistence.db.tables import outbox, told
+from persistence.db.transaction import Transaction, reading, transaction
+from persistence.reads import needs
 
 
-def tell_if_finished(tx: Transaction) -> None:
-    """Call it after a task has come to rest."""
-    if not tx.settings.notify or tx.has(tasks, tasks.c.status.in_(IN_FLIGHT), ~owed_approval(tx)):
+def untold(db: Database) -> News:
+    """With no endpoint nothing is told, so one that is added later hears of every need."""
+    with reading(db) as tx:
+        if not tx.settings.notify:
+            return News({}, set())
+        state, _ = needs.project_state(tx)
+        known = {row.need for row in tx.rows(told)}
+        return news(state, needs.new_rest(tx, state, known), known)
+
+
+def tell(db: Database, by: Incarnation | str) -> None:
+    """Post a notice of each new need to each endpoint. The reading holds no lock."""
+    found = untold(db)
+    if not (found.fresh or found.over):
         return
-    if tx.fetch(claimable.claimable(tx).with_only_columns(tasks.c.id).limit(1)):
-        return
-    rows = tx.rows(task_counts)
-    counts = dict.fromkeys(TaskStatus, 0) | {TaskStatus(row.status): row.tasks for row in rows}
-    left = any(count for status, count in counts.items() if status not in FINAL)
-    outcome = "Nothing more can move without you" if left else "The backlog is finished"
-    cost = money(to_usd(tx.project_row.spent), incomplete=any(row.cost_unknown for row in rows))
-    tx.notify(f"{outcome}. {by_status(counts)}. Cost: {cost}.")
+    with transaction(db, by) as tx:
+        tx.delete(told, among(told.c.need, found.over))
+        meanwhile = {row.need for row in tx.rows(told, among(told.c.need, found.fresh))}
+        fresh = {key: notice for key, notice in found.fresh.items() if key not in meanwhile}
+        tx.insert_many(told, [{"need": key} for key in fresh])
+        rows: list[dict[str, object]] = [
+            {"kind": Kind.NOTICE, "addressee": ADDRESSEE_PREFIX + endpoint, "notice": notice}
+            for notice in filter(None, fresh.values())
+            for endpoint in tx.settings.notify
+        ]
+        tx.insert_many(outbox, rows)
+        if rows:
+            tx.ring_drain()
+
+
+def forget(tx: Transaction, agent: str, *kinds: NeedKind) -> None:
+    """A person has seen to it. It may return before anyone looks, and is news again even then."""
+    tx.delete(told, among(told.c.need, [need_id(kind, agent) for kind in kinds]))
 
 
 def unsent(db: Database, addressee: str) -> dict[int, str]:

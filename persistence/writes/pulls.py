@@ -34,12 +34,6 @@ from persistence.writes import checks, refusals
 from persistence.writes.transitions import move
 
 
-def held_by_person(tx: Reading) -> ColumnElement[bool]:
-    overdue = forge_pulls.c.person_after <= func.now()
-    held = and_(tasks.c.status == TaskStatus.PASSED, _has_pull(tx, _current(), overdue))
-    return held if _hosted(tx) else false()
-
-
 def left_open(tx: Reading) -> ColumnElement[bool]:
     """Of a task that has ended: the forge may not show that yet."""
     unfinished = and_(tasks.c.status.in_(FINAL), _has_pull(tx, ~forge_pulls.c.finished))
@@ -128,8 +122,6 @@ def _heed(
             if waiting != pull.waiting:
                 after = func.now() + timedelta(seconds=patience) if waiting else None
                 tx.update(forge_pulls, {"task": task.id}, waiting=waiting, person_after=after)
-                if waiting and not patience:
-                    tx.notify(f"Task {task.id}: pull request #{pull.number} {waiting}")
         case _:
             assert_never(update)
 
@@ -158,10 +150,6 @@ def _hosted(tx: Reading) -> bool:
 def _here(tx: Reading) -> dict[str, Any]:
     """Numbers mean nothing in another repository, should the settings come to name one."""
     return {"repository": tx.settings.forge.repository.lower() if _hosted(tx) else ""}
-
-
-def _current() -> ColumnElement[bool]:
-    return forge_pulls.c.attempt == tasks.c.attempt
 
 
 def _has_pull(tx: Reading, *where: ColumnElement[bool]) -> ColumnElement[bool]:

@@ -11,6 +11,7 @@ from lifecycle.fleet import (
     MERGER,
     MONITOR,
     RESTARTED_BY_RAY,
+    USER,
     Duty,
     FleetMode,
     Phase,
@@ -19,11 +20,12 @@ from lifecycle.fleet import (
     gatekeeper_name,
 )
 from lifecycle.task import TaskStatus
+from lifecycle.views import NeedKind
 from persistence.db.database import Database
 from persistence.db.rows import ActorRow, AgentRow
 from persistence.db.tables import actors, agents, forge_pulls, modules, outbox, tasks
 from persistence.db.transaction import Transaction, transaction
-from persistence.writes import agent_state, proofs, supervision, target
+from persistence.writes import agent_state, notices, proofs, supervision, target
 
 
 def bring_up(db: Database) -> None:
@@ -78,6 +80,7 @@ def stop_claims(db: Database) -> None:
 
 def take_down(db: Database) -> None:
     """Record the intent, so that the deaths that follow are shutdowns and not crashes."""
+    notices.tell(db, USER)  # what the actors wait for goes with them
     with transaction(db) as tx:
         if tx.mode is not FleetMode.DOWN:
             tx.update_project(mode=FleetMode.DOWN)
@@ -113,6 +116,7 @@ def rearm(db: Database, name: str) -> None:
         except Refused as refusal:
             raise Refused(f"agent {name}: {refusal}") from None
         tx.emit(EventType.DEV_REARMED, agent=name)
+        notices.forget(tx, name, NeedKind.TRIPPED)
         agent_state.save(tx, agent, state)
         tx.post(Kind.NUDGE, name)
 
@@ -127,6 +131,7 @@ def start_agent(db: Database, name: str) -> None:
         if actor.duty == Duty.ON and not paused:
             raise Refused(f"agent {name} is {agent.state.status}, not paused, stopped or crashed")
         tx.emit(EventType.DEV_STARTED, agent=name)
+        notices.forget(tx, name, NeedKind.PAUSED, NeedKind.CRASH_LOOP)
         tx.update(actors, {"name": name}, duty=Duty.ON, crashes=[])
         if paused:
             agent_state.save(tx, agent, rules.fresh(agent.state.breaker))

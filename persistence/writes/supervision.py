@@ -1,8 +1,8 @@
 """Incarnations: their birth, their waits, and what their end releases."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 
-from sqlalchemy import func, select, text
+from sqlalchemy import text
 
 from lifecycle import agent as agent_rules
 from lifecycle import task as rules
@@ -10,7 +10,6 @@ from lifecycle.agent import AgentStatus, Answer
 from lifecycle.events import EventType, Kind
 from lifecycle.fleet import (
     CRASH_CAP,
-    CRASH_WINDOW_SECONDS,
     MERGER,
     RESTARTED_BY_RAY,
     Duty,
@@ -19,8 +18,8 @@ from lifecycle.fleet import (
     Member,
     Phase,
     Role,
+    recent_crashes,
 )
-from lifecycle.text import one_line
 from persistence.db.database import Database
 from persistence.db.rows import ActorRow
 from persistence.db.tables import actors, agent_states, attempts, landings, tasks
@@ -28,19 +27,24 @@ from persistence.db.transaction import Reading, Transaction, current, reading, t
 from persistence.writes import agent_state, proofs
 from persistence.writes.transitions import call_gatekeepers, move
 
-_NOT_WAITING = {"waiting": None, "waiting_until": None, "needs_person": False}
+_NOT_WAITING = {
+    **dict.fromkeys(("waiting", "waiting_until", "waiting_since")),
+    "needs_person": False,
+}
+_LONGEST_TRY = timedelta(minutes=10)
+"""A wait that begins this soon after another, with no task moved in between, is the same wait."""
 
 
 def members(db: Database) -> dict[str, Member]:
     with reading(db) as tx:
-        now = _now(tx)
+        now = tx.now()
         return {
             row.name: Member(
                 Incarnation(row.name, row.epoch),
                 Role(row.role),
                 Phase(row.phase),
                 _wanted(tx, row),
-                len(_recent_crashes(row, now)),
+                len(recent_crashes(row.crashes, now)),
             )
             for row in tx.rows(actors)
         }
@@ -109,19 +113,20 @@ def record_wait(
 ) -> None:
     """Show what this actor waits for, or with no reason, that it waits no more."""
     with transaction(db, me) as tx:
-        until = _now(tx) + timedelta(seconds=seconds) if seconds else None
+        now, since, ended = tx.now(), tx.me.waiting_since, tx.me.wait_ended_at
+        goes_on = since and (tx.me.waiting or (ended and now - ended < _LONGEST_TRY))
         tx.update(
             actors,
             {"name": me.name},
             waiting=reason,
-            waiting_until=until,
+            waiting_until=now + timedelta(seconds=seconds) if seconds else None,
+            waiting_since=now if reason and not goes_on else since,
+            wait_ended_at=now if tx.me.waiting else ended,
             needs_person=needs_person,
         )
         if is_news and reason and reason != tx.me.waiting:
             agent = me.name if tx.me.role == Role.AGENT else None
             tx.emit(EventType.ACTOR_WAITING, agent=agent, reason=reason)
-            if needs_person:
-                tx.notify(one_line(f"{me.name} is held up: {reason}", 400))
 
 
 def record_death(
@@ -139,8 +144,8 @@ def _end(tx: Transaction, row: ActorRow, cause: str, *, crashed: bool) -> None:
     duty = row.duty
     tx.update(actors, key, phase=Phase.GONE, pid=None, leaving=False, **_NOT_WAITING)
     if crashed:
-        now = _now(tx)
-        crashes = [*_recent_crashes(row, now), now]
+        now = tx.now()
+        crashes = [*recent_crashes(row.crashes, now), now]
         if row.role == Role.AGENT and len(crashes) >= CRASH_CAP:
             duty = Duty.CRASHED
         total = row.crash_total + 1
@@ -228,12 +233,3 @@ def has_leftovers(db: Database) -> bool:
 
 def _wanted(tx: Reading, actor: ActorRow) -> bool:
     return tx.mode is not FleetMode.DOWN and actor.duty == Duty.ON
-
-
-def _now(tx: Reading) -> datetime:
-    now: datetime = tx.connection.execute(select(func.clock_timestamp())).scalar_one()
-    return now
-
-
-def _recent_crashes(actor: ActorRow, now: datetime) -> list[datetime]:
-    return [at for at in actor.crashes if (now - at).total_seconds() < CRASH_WINDOW_SECONDS]

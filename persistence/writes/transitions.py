@@ -7,7 +7,7 @@ from sqlalchemy import bindparam, select
 from lifecycle import task as rules
 from lifecycle.agent import answer_for
 from lifecycle.events import EventType, Kind
-from lifecycle.fleet import MERGER, USER, Duty, Phase, Role
+from lifecycle.fleet import MERGER, Duty, Phase, Role
 from lifecycle.landing.queue import FIRST_AFTER_CONFLICTS
 from lifecycle.limits import Limits
 from lifecycle.task import Approval, Block, Origin, Stage, TaskEvent, TaskState, TaskStatus
@@ -25,7 +25,7 @@ from persistence.db.tables import (
 )
 from persistence.db.transaction import Transaction
 from persistence.reads.approvals import approval_of
-from persistence.writes import claimable, notices
+from persistence.writes import claimable
 
 _PLAIN_FIELDS = [field.name for field in fields(TaskState) if field.name != "block"]
 _CHECKERS = select(tasks.c.checker).where(
@@ -87,8 +87,7 @@ def move(tx: Transaction, task: TaskRow, event: TaskEvent, **also: object) -> Ta
     if freed:
         _free_budget(tx, freed)
     _queue(tx, task, event, after)
-    if tx.actor != USER and after.status in (*rules.FINAL, TaskStatus.BLOCKED):
-        notices.tell_if_finished(tx)
+    tx.end_own_wait()
     return after
 
 

@@ -11,6 +11,7 @@ from lifecycle.task import TaskStatus
 from lifecycle.views import (
     AgentView,
     Event,
+    Need,
     Overview,
     Page,
     Spend,
@@ -36,6 +37,12 @@ class EventPage:
 def status(project: Project, limit: Limit = 20) -> Overview:
     """Counts, cost, agents and services, with the first `limit` tasks of each status."""
     return project.overview(limit)
+
+
+@router.get("/needs")
+def list_needs(project: Project, offset: Offset = 0, limit: Limit = 100) -> Page[Need]:
+    """All that needs a person, each with its cause and the commands to type."""
+    return project.needs(offset=offset, limit=limit)
 
 
 @router.get("/tasks")

@@ -1,56 +1,66 @@
-"""What needs a person, and the command to type for it."""
+"""Printing what needs a person, and the commands to type next."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from lifecycle import next_steps
 from lifecycle.fleet import FleetMode
 from lifecycle.task import FINAL
-from lifecycle.text import counted, one_line
-from rota import AgentStatus, Overview, TaskStatus
-from rota.cli.output import to_type
+from lifecycle.text import clip, counted, one_line
+from rota import Need, NeedKind, NextStep, Overview, TaskStatus
+from rota.cli.output import say, say_indented
 
-Step = tuple[str, str]
-"""A command, and why."""
+_MOST_OF_A_KIND = 3
 
 
-def next_steps(status: Overview) -> Iterator[Step]:
-    if blocked := status.having(TaskStatus.BLOCKED):
-        first = blocked[0].id
-        yield to_type("rota", "show", first), "see why it is blocked"
-        yield to_type("rota", "unblock", "-m", "a hint", first), "give it another go"
-        if (count := status.counts[TaskStatus.BLOCKED]) > 1:
-            yield "rota unblock --all", f"the same for all {count}"
-    for task in [task for task in status.tasks if task.approval][:3]:
-        yield to_type("rota", "show", task.id), "read its diff"
-        yield to_type("rota", "approve", task.id), f"allow its {task.approval}"
-    if status.base_problem:
-        merge = to_type("git", "merge", status.base)
-        yield merge, f"on {status.target}: bring the base in by hand, then switch away"
-    yield from _for_agents(status)
-    waits = [(task, task.waiting or "") for task in status.having(TaskStatus.TODO)]
-    unready = Counter(task.story for task, wait in waits if wait.startswith("waits for story"))
-    for story, _ in unready.most_common(3):
-        yield to_type("rota", "promote", str(story)), "release its tasks"
-    if any(wait.startswith("waits for budget") for _, wait in waits):
-        doubled = f"{max(status.limits.project_budget_usd * 2, status.limits.task_budget_usd):g}"
-        yield f"rota set limits.project_budget_usd {doubled}", "the project's budget is used up"
-    if status.set_aside:
-        yield "rota up", f"retry {counted(len(status.set_aside), 'message')} that kept failing"
-    if status.lost:
-        yield "rota up", "the fleet's processes are gone; this recovers it"
-    elif status.fleet is not FleetMode.DOWN:
+def say_needs(status: Overview, *, but: Sequence[NeedKind] = (), in_full: bool = False) -> None:
+    """`but` names the kinds that have been listed already."""
+    if not (listed := [need for need in _first(status) if need.kind not in but]):
+        return
+    say("\nNeeds you:" if but else f"\nNeeds you ({status.needs.total}):")
+    for need in listed:
+        if in_full:
+            say(f"  {need.summary}")
+            if need.cause:
+                say_indented(clip(need.cause, 1200), 6)
+        else:
+            say(f"  {one_line(': '.join(filter(None, [need.summary, need.cause])), 300)}")
+    if not but and (more := status.needs.total - len(listed)):
+        say(f"  … and {more} more; `rota status --json` lists them.")
+
+
+def say_steps(status: Overview, first: Sequence[NextStep] = ()) -> None:
+    # A command is given once, for the first of its reasons. Git's are parts of a sequence.
+    steps: dict[object, NextStep] = {}
+    for step in (*first, *_steps(status)):
+        steps.setdefault(step.command if step.command.startswith("rota ") else step, step)
+    if steps:
+        width = max(len(step.command) for step in steps.values())
+        say("\nNext:")
+        for step in steps.values():
+            say(f"  {step.command:<{width}}  # {step.why}")
+
+
+def _first(status: Overview) -> Iterator[Need]:
+    seen = Counter[NeedKind]()
+    for need in status.needs.items:
+        seen[need.kind] += 1
+        if seen[need.kind] <= _MOST_OF_A_KIND:
+            yield need
+
+
+def _steps(status: Overview) -> Iterator[NextStep]:
+    for need in _first(status):
+        yield from need.steps
+    if (count := status.counts[TaskStatus.BLOCKED]) > 1:
+        yield NextStep("rota unblock --all", f"give all {count} another go")
+    for agent in status.agents:
+        yield from next_steps.revive(agent)
+    if status.fleet is FleetMode.DOWN:
+        if any(count for state, count in status.counts.items() if state not in FINAL):
+            yield from next_steps.RUN
+    elif not status.lost:
         for hint in status.suggestions:
             ready, free = counted(hint.claimable, "task"), counted(hint.free_agents, "free agent")
-            yield f"rota parallelize {hint.module}", f"at least {ready} can start, with {free}"
-    elif any(task.status not in FINAL for task in status.tasks):
-        yield "rota run", "start the fleet again, to go on"
-
-
-def _for_agents(status: Overview) -> Iterator[Step]:
-    for agent in status.agents:
-        if agent.tripped:
-            blocks = counted(agent.consecutive_blocked, "task")
-            yield f"rota rearm {agent.name}", f"it stopped after {blocks} blocked in a row"
-        if agent.status is AgentStatus.PAUSED or not agent.on_duty:
-            why = f": {one_line(agent.waiting)}" if agent.waiting else ""
-            yield f"rota start {agent.name}", f"it is {agent.status}{why}"
+            why = f"at least {ready} can start, with {free}"
+            yield NextStep(f"rota parallelize {hint.module}", why)

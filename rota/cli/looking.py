@@ -9,10 +9,9 @@ from typer import Option
 from lifecycle.text import one_line
 from lifecycle.wording import money, tally
 from rota import AgentView, Event, Overview, Rota, RotaError, TaskDetail, TaskStatus, TaskView
-from rota.cli.advice import next_steps
+from rota.cli.advice import say_needs, say_steps
 from rota.cli.names import Task
 from rota.cli.output import clock, complain, say, say_indented, say_json, say_table
-from rota.cli.summary import say_steps
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Follow = Annotated[bool, Option("--follow", "-f", help="Keep printing as more comes.")]
@@ -100,19 +99,16 @@ def _say_status(found: Overview, every: bool) -> None:
         say()
         say_table(["AGENT", "STATUS", "TASK", "BREAKER", "NODE", ""], map(_agent_row, found.agents))
     for service in found.services:
-        if service.waiting:
+        if service.waiting and not service.needs_person:
             say(f"{service.name} waits: {service.waiting}")
     if found.qa_warning:
         say(f"Warning: {one_line(found.qa_warning, 600)}")
-    if found.base_problem:
-        say(one_line(found.base_problem, 300))
-    for row in found.set_aside:
-        say(f"Set aside: {row.kind} for {row.addressee}: {row.error}")
     if found.tasks:
         say()
         listed = sorted(found.tasks, key=lambda task: _URGENCY.index(task.status))
         _say_tasks(listed if every else listed[:_MOST_TASKS], sum(found.counts.values()))
-    say_steps(list(next_steps(found)))
+    say_needs(found)
+    say_steps(found)
 
 
 def _agent_row(agent: AgentView) -> list[object]:
@@ -167,6 +163,8 @@ def _say_task(task: TaskDetail) -> None:
         "Findings to fix": task.status is not TaskStatus.BLOCKED and task.findings,
         "Hint": task.hint,
     }
+    if task.wait:
+        sections["Next"] = "\n".join(f"{step.command}  # {step.why}" for step in task.wait.steps)
     for heading, text in sections.items():
         if text:
             say(f"\n{heading}:")

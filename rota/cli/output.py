@@ -1,7 +1,6 @@
 """Printing. Whatever users and agents wrote stays text: no escape codes, no markup."""
 
 import json
-import shlex
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -37,12 +36,6 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     for line in lines:
         cells = (c + " " * (width - cell_len(c)) for c, width in zip(line, widths, strict=True))
         say("  ".join(cells).rstrip())
-
-
-def to_type(*words: str) -> str:
-    """A command to suggest, safe to paste. Its last word is the one that a user chose."""
-    *start, last = words
-    return shlex.join([*start, *(["--"] if last.startswith("-") else []), last])
 
 
 def clock(moment: datetime) -> str:

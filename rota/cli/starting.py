@@ -5,8 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from lifecycle.next_steps import to_type
 from rota import Rota, RotaError
-from rota.cli.output import say, say_indented, to_type
+from rota.cli.output import say, say_indented
 from rota.cli.running import run_with_progress
 from rota.cli.summary import say_summary
 

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from lifecycle.next_steps import to_type
 from lifecycle.task import FINAL
 from lifecycle.text import clip, counted, one_line
 from lifecycle.wording import tally
-from rota import Status, TaskStatus, TaskView
-from rota.cli.advice import Step, next_steps
-from rota.cli.output import say, say_indented, to_type
+from rota import NeedKind, NextStep, Status, TaskStatus, TaskView
+from rota.cli.advice import say_needs, say_steps
+from rota.cli.output import say, say_indented
 
 _MOST_LISTED = 20
+_OF_ONE_TASK = (NeedKind.BLOCKED, NeedKind.APPROVAL, NeedKind.FORGE, NeedKind.CANCELLED_DEPENDENCY)
 
 
 def say_summary(status: Status) -> None:
@@ -26,18 +28,9 @@ def say_summary(status: Status) -> None:
         say(f"  {task.id}: {task.waiting or task.status}")
     if status.qa_warning:
         say(f"\nWarning: {clip(status.qa_warning, 1200)}")
-    if status.base_problem:
-        say(f"\n{clip(status.base_problem, 1200)}")
+    say_needs(status, but=_OF_ONE_TASK, in_full=True)
     say(f"\n{tally(status)}")
-    say_steps([*(_taking_the_result(status) if merged else []), *next_steps(status)])
-
-
-def say_steps(steps: Sequence[Step]) -> None:
-    if steps:
-        width = max(len(command) for command, _ in steps)
-        say("\nNext:")
-        for command, why in steps:
-            say(f"  {command:<{width}}  # {why}")
+    say_steps(status, _taking_the_result(status) if merged else [])
 
 
 def _listed(heading: str, tasks: Sequence[TaskView]) -> Sequence[TaskView]:
@@ -47,14 +40,16 @@ def _listed(heading: str, tasks: Sequence[TaskView]) -> Sequence[TaskView]:
     return tasks[-_MOST_LISTED:]
 
 
-def _taking_the_result(status: Status) -> list[Step]:
+def _taking_the_result(status: Status) -> list[NextStep]:
     if status.target == status.base:
         return []
     why = f"on {status.base}: take the result"
     if not status.repo.startswith("/") or not Path(status.repo, ".git").exists():
-        return [(to_type("git", "pull", "--no-rebase", status.repo, status.target), why)]
+        return [NextStep(to_type("git", "pull", "--no-rebase", status.repo, status.target), why)]
     git = ["git"] if Path.cwd().is_relative_to(status.repo) else ["git", "-C", status.repo]
     return [
-        (to_type(*git, "log", "--stat", f"{status.base}..{status.target}"), "see what landed"),
-        (to_type(*git, "merge", status.target), why),
+        NextStep(
+            to_type(*git, "log", "--stat", f"{status.base}..{status.target}"), "see what landed"
+        ),
+        NextStep(to_type(*git, "merge", status.target), why),
     ]

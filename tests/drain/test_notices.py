@@ -6,6 +6,7 @@ import pytest
 
 from drain import notifier
 from lifecycle.fleet import CRASH_CAP, USER
+from persistence.writes import notices
 from persistence.writes.outbox import MAX_FAILURES
 from rota import BadInput
 from tests.support.waiting import until
@@ -64,8 +65,13 @@ def test_a_person_is_told_of_what_needs_them_and_of_the_end_and_of_nothing_else(
     project.add("a", "b")
     crew = project.crew()
     crew.settle()
-    assert news() == [f"Task {name} waits for your approval to merge." for name in "ab"]
+    assert news() == [
+        "Task a waits for your approval to merge. Next: rota show a",
+        "Task b waits for your approval to merge. Next: rota show b",
+        "Nothing more can move without you. 2 tasks: 2 passed. Cost: unknown.",
+    ]
     project.rota.deny("b")
+    assert news() == []
     project.rota.cancel("b")
     assert news() == []
     project.rota.approve("a")
@@ -74,7 +80,7 @@ def test_a_person_is_told_of_what_needs_them_and_of_the_end_and_of_nothing_else(
 
     project.add("c", command="echo no idea; exit 1")
     crew.settle()
-    blocked, stuck, tripped = news()
+    tripped, blocked, stuck = news()
     assert blocked.startswith("Task c is blocked:") and "no idea" in blocked
     assert stuck.startswith("Nothing more can move without you. 3 tasks")
     assert tripped.startswith("Agent dev-main has tripped")
@@ -93,6 +99,7 @@ def test_a_failing_endpoint_is_set_aside_without_its_secret_and_tried_again(
     crew = project.crew()
     crew.settle()
     inbox.status = 500
+    notices.tell(project.db, USER)
     for _ in range(MAX_FAILURES):
         assert not notifier.send_unsent(project.db, USER, "notify.me")
     assert [row.addressee for row in project.rota.status().set_aside] == ["notify.me"]

@@ -1,4 +1,4 @@
-"""What a person was last told is stored, so that they are not told it again."""
+"""Which needs a person has been told of, and since when an actor waits."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -8,5 +8,18 @@ down_revision = "0002"
 
 
 def upgrade() -> None:
-    told = sa.Column("told", sa.Text(), server_default="", nullable=False)
-    op.add_column("projects", told, schema="rota")
+    op.create_table(
+        "told",
+        sa.Column("project", sa.Text(), sa.ForeignKey("rota.projects.name"), primary_key=True),
+        sa.Column("need", sa.Text(), primary_key=True),
+        schema="rota",
+    )
+    for name in ("waiting_since", "wait_ended_at"):
+        op.add_column("actors", sa.Column(name, sa.DateTime(timezone=True)), schema="rota")
+    op.create_index(
+        "tasks_to_do_by_story",
+        "tasks",
+        ["project", "story"],
+        schema="rota",
+        postgresql_where=sa.text("status = 'todo' AND story IS NOT NULL"),
+    )

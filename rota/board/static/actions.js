@@ -58,6 +58,8 @@ export function cancel({ id }) {
 
 export const rearm = ({ name }) => button("Rearm", at`/agents/${name}/rearm`, `Rearmed ${name}.`);
 export const start = ({ name }) => button("Start", at`/agents/${name}/start`, `Started ${name}.`);
+export const promote = ({ id }) =>
+  button(`Promote ${id}`, at`/stories/${id}/promote`, `Story ${id} is ready.`, { style: "plain" });
 export const canStart = (agent) => agent.status === "paused" || !agent.on_duty;
 
 export function stop({ name, task }) {

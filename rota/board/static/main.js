@@ -3,7 +3,6 @@
 import { agentsPage } from "./agents.js";
 import { at, base, connect, followEvents, get, pause } from "./api.js";
 import { h } from "./dom.js";
-import { needCount } from "./needs.js";
 import { overviewPage } from "./overview.js";
 import { referencePage } from "./reference.js";
 import { settingsPage } from "./settings.js";
@@ -56,7 +55,7 @@ function place(element) {
 }
 
 function drawHeader(status) {
-  const [needs, fleet] = [needCount(status), status.lost ? "lost" : status.fleet];
+  const [needs, fleet] = [status.needs.total, status.lost ? "lost" : status.fleet];
   document.title = `${needs ? `(${needs}) ` : ""}${status.project} · Rota`;
   $("#project").textContent = status.project;
   Object.assign($("#needs"), { textContent: needs, hidden: !needs });

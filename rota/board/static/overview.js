@@ -4,7 +4,7 @@ import { act } from "./actions.js";
 import { suggestion } from "./agents.js";
 import { at, request } from "./api.js";
 import { h, list, section, show } from "./dom.js";
-import { needCard, needCount, needsOf } from "./needs.js";
+import { needCard } from "./needs.js";
 import { counted, label, money, number, pill, taskLink, time, tone, withCode } from "./words.js";
 
 const ORDER = ["merged", "passed", "in_review", "in_progress", "blocked", "todo"];
@@ -21,10 +21,10 @@ export function overviewPage() {
 
   function update(status) {
     const { counts, spent_usd, cost_unknown, limits, target } = status;
-    const [wanted, count] = [needsOf(status), needCount(status)];
+    const { items: wanted, total: count } = status.needs;
     show(figures, { counts, spent_usd, cost_unknown, limits, target, count }, drawFigures);
     show(welcome, advice(status), (text) => h("p.card.advice", withCode(text)));
-    list(needs, wanted, needCard, "Nothing needs you. Blocked tasks, halted agents and approvals appear here.");
+    list(needs, wanted, (need) => needCard(need, status), "Nothing needs you. Blocked tasks, halted agents and approvals appear here.");
     show(more, count - wanted.length, (n) => h("p.meta", h("a", { href: "#/tasks" }, `${number(n)} more, under Tasks`)));
     list(hints, status.fleet === "up" ? status.suggestions : [], suggestion);
     list(working, status.agents, agentRow, "No agent has started yet.");

@@ -1,6 +1,6 @@
 // The tasks by status, and the way to add one.
 
-import { button, changed, post } from "./actions.js";
+import { changed, post, promote } from "./actions.js";
 import { at, get } from "./api.js";
 import { field, h, list, show, toast } from "./dom.js";
 import { counted, label, money, number, sentence, taskAddress, tone } from "./words.js";
@@ -75,8 +75,6 @@ function card(task) {
 }
 
 function heldStories({ items, total }) {
-  const promote = ({ id }) =>
-    button(`Promote ${id}`, at`/stories/${id}/promote`, `Story ${id} is ready.`, { style: "plain" });
   const words = total === 1 ? "1 story is" : `${number(total)} stories are`;
   return h("div.card.advice.actions", h("p", `${words} held back:`), items.map(promote));
 }

@@ -88,6 +88,7 @@ def test_a_person_unblocks_rearms_approves_denies_and_changes_a_limit(page, boar
     expect(needs.filter(has_text="A person denied")).to_be_visible()
     page.keyboard.type(" the README")  # what was typed, and the focus, outlive an update
     click(stuck, "Unblock")
+    expect(needs.filter(has_text="no agent that takes work")).to_contain_text("rota rearm dev-main")
     click(needs, "Rearm")
     click(needs, "Approve")
     expect(needs).to_have_count(1)

@@ -1,0 +1,97 @@
+"""The commands that end a wait, worded so that each can be pasted as it is."""
+
+import math
+import shlex
+from collections.abc import Sequence
+
+from lifecycle.agent import AgentStatus
+from lifecycle.limits import MAX_USD, Limits
+from lifecycle.text import counted
+from lifecycle.views import AgentView, NextStep, TaskView
+
+Steps = tuple[NextStep, ...]
+
+WAIT: Steps = (NextStep("rota wait", "it goes on by itself"),)
+RUN: Steps = (NextStep("rota run", "start the fleet again, to go on"),)
+RETRY: Steps = (NextStep("rota up", "once the cause is mended: try again now"),)
+MEND_TARGET: Steps = (
+    NextStep("rota doctor", "see QA fail; a commit that mends the target lets the tasks go on"),
+    NextStep("rota up", "if the cause was in the machine or the settings: try again"),
+)
+INVESTIGATE: Steps = (
+    NextStep("rota doctor", "look for the cause"),
+    NextStep("rota events", "see what led up to it"),
+)
+
+
+def to_type(*words: str) -> str:
+    """Its last word is the one that a user chose, which must not be taken for an option."""
+    *start, last = words
+    return shlex.join([*start, *(["--"] if last.startswith("-") else []), last])
+
+
+def show(task: str, why: str) -> Steps:
+    return (NextStep(to_type("rota", "show", task), why),)
+
+
+def unblock(task: TaskView, limits: Limits) -> Steps:
+    steps = show(task.id, "see why it is blocked")
+    if task.spent_usd >= limits.task_budget_usd:
+        steps += _set("task_budget_usd", task.spent_usd * 2, "its budget is used up")
+    again = to_type("rota", "unblock", "-m", "a hint", task.id)
+    return (*steps, NextStep(again, "give it another go"))
+
+
+def approve(task: TaskView) -> Steps:
+    allow = NextStep(to_type("rota", "approve", task.id), f"allow its {task.approval}")
+    return (*show(task.id, "read its diff"), allow)
+
+
+def give_up(task: str, cancelled: str) -> Steps:
+    why = f"or import it again without its dependency on {cancelled}"
+    return (NextStep(to_type("rota", "cancel", task), why),)
+
+
+def promote(story: str) -> Steps:
+    return (NextStep(to_type("rota", "promote", story), "release its tasks"),)
+
+
+def raise_budget(limits: Limits, spent_usd: float) -> Steps:
+    enough = max(limits.project_budget_usd * 2, spent_usd + limits.task_budget_usd)
+    return _set("project_budget_usd", enough, "the project's budget is used up")
+
+
+def revive(agent: AgentView) -> Steps:
+    steps: Steps = ()
+    if agent.tripped:
+        why = f"it stopped after {counted(agent.consecutive_blocked, 'task')} blocked in a row"
+        steps += (NextStep(to_type("rota", "rearm", agent.name), why),)
+    if agent.status is AgentStatus.PAUSED or not agent.on_duty:
+        steps += (NextStep(to_type("rota", "start", agent.name), f"it is {agent.status}"),)
+    return steps
+
+
+def staff(module: str, agents: Sequence[AgentView]) -> Steps:
+    if first := next((agent for agent in agents if agent.module == module), None):
+        return revive(first)
+    return (NextStep("rota up", f"with modules.{module}.agents above 0 in rota.toml"),)
+
+
+def merge_base(base: str, target: str, *, is_local: bool) -> Steps:
+    switch = NextStep(to_type("git", "switch", target), "in your checkout")
+    why = "bring the base in by hand, mend what fails, and commit"
+    if is_local:
+        away = NextStep("git switch -", "Rota does not move a branch that is checked out")
+        return switch, NextStep(to_type("git", "merge", base), why), away
+    return (
+        NextStep("git fetch origin", "in your clone"),
+        switch,
+        NextStep("git pull --ff-only", "take what has landed"),
+        NextStep(to_type("git", "merge", f"origin/{base}"), why),
+        NextStep("git push", "Rota goes on from there"),
+    )
+
+
+def _set(limit: str, usd: float, why: str) -> Steps:
+    amount = f"{min(math.ceil(round(usd * 100, 6)) / 100, MAX_USD):.2f}".removesuffix(".00")
+    return (NextStep(f"rota set limits.{limit} {amount}", why),)

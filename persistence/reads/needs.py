@@ -1,0 +1,181 @@
+"""Reading the state that tells what needs a person, and whether anything can still move.
+
+It costs what the tasks in flight and the needs cost. Tasks still to do are only probed.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, func, select
+
+from lifecycle.activity import Activity, can_move, is_coding
+from lifecycle.fleet import CRASH_CAP, Duty, FleetMode, Role, recent_crashes
+from lifecycle.gates import qa_key
+from lifecycle.limits import to_usd
+from lifecycle.needs import TIMED_WAITS, ProjectState, needs_of
+from lifecycle.notices import Rest
+from lifecycle.proof import ProofResult
+from lifecycle.task import HELD, TaskStatus
+from lifecycle.views import AgentView, Need, NeedKind, Page, SetAsideRow, TaskView
+from lifecycle.waits import staffed_modules, unreserved_budget
+from persistence.db.database import Database
+from persistence.db.rows import TaskRow
+from persistence.db.statements import among
+from persistence.db.tables import (
+    actors,
+    attempts,
+    dependencies,
+    events,
+    modules,
+    outbox,
+    proofs,
+    stories,
+    task_counts,
+    tasks,
+)
+from persistence.db.transaction import Reading, reading
+from persistence.reads import task_lists
+from persistence.reads.actors import agent_views, service_views
+from persistence.reads.approvals import owed_approval
+from persistence.writes import claimable, pulls
+from persistence.writes.claimable import TODO
+
+Counts = Mapping[TaskStatus, int]
+
+
+def need_page(db: Database, offset: int, limit: int, *, lost: bool = False) -> Page[Need]:
+    with reading(db) as tx:
+        state, unread = project_state(tx, offset + limit, lost=lost)
+    found = needs_of(state)
+    return Page(found[offset : offset + limit], len(found) + unread)
+
+
+def first_of_each(state: ProjectState, unread: int, most: int | None) -> Page[Need]:
+    found, seen, listed = needs_of(state), Counter[NeedKind](), []
+    for need in found:
+        seen[need.kind] += 1
+        if most is None or seen[need.kind] <= most:
+            listed.append(need)
+    return Page(listed, len(found) + unread)
+
+
+def project_state(
+    tx: Reading, most: int | None = None, *, lost: bool = False
+) -> tuple[ProjectState, int]:
+    """With `most`, only that many blocked tasks and approvals are read, and the rest counted."""
+    project, now, counts = tx.project_row, tx.now(), task_lists.counts(tx)
+    agents, services = agent_views(tx), service_views(tx)
+    rows = _in_flight(tx, counts)
+    if counts[TaskStatus.PASSED]:
+        rows += task_lists.of_status(tx, TaskStatus.PASSED, owed_approval(tx), most=most)
+    if counts[TaskStatus.BLOCKED]:
+        rows += task_lists.of_status(tx, TaskStatus.BLOCKED, most=most)
+    views = task_lists.explained(tx, rows, agents, services, whole=False)
+    on_duty = tx.rows(actors, duty=Duty.ON)
+    least_spent = unreserved_budget(tx.settings.limits, project.spent).least_spent
+    blind = tx.find(proofs, key=qa_key(tx.settings), result=ProofResult.STAYS_GREEN)
+    base_try = project.base_try
+    state = ProjectState(
+        now=now,
+        mode=tx.mode,
+        settings=tx.settings,
+        agents=agents,
+        services=services,
+        tasks=views,
+        last_news=_last_news(tx, views),
+        waiting_since={row.name: row.waiting_since for row in on_duty if row.waiting_since},
+        crashing_services={
+            row.name: row.last_crash or ""
+            for row in on_duty
+            if row.role != Role.AGENT and len(recent_crashes(row.crashes, now)) >= CRASH_CAP
+        },
+        modules_with_work=_modules_with_work(tx) if counts[TaskStatus.TODO] else (),
+        held_stories=_held_stories(tx) if counts[TaskStatus.TODO] else (),
+        stranded=_stranded(tx) if counts[TaskStatus.TODO] and counts[TaskStatus.CANCELLED] else (),
+        spent=project.spent,
+        reserved=project.reserved,
+        is_short_of_budget=least_spent > 0 and tx.has(tasks, TODO, tasks.c.spent < least_spent),
+        target_tip=project.target_tip or "",
+        base_problem=(base_try["base"], base_try["problem"]) if base_try else None,
+        blind_qa=blind.detail if blind else None,
+        set_aside=[
+            SetAsideRow(row.id, row.kind, row.addressee, row.error or "")
+            for row in tx.rows(outbox, done_at=None, set_aside=True)
+        ],
+        lost=lost,
+    )
+    stored = sum(counts[status] for status in (*HELD, TaskStatus.PASSED, TaskStatus.BLOCKED))
+    return state, stored - len(rows)
+
+
+def is_moving(tx: Reading, agents: Sequence[AgentView], counts: Counts) -> bool:
+    """It reads no more than the answer takes: finding that no task is claimable reads them all."""
+    if is_coding(tx.mode, agents):
+        return True
+    services = service_views(tx)
+    now = Activity(
+        mode=tx.mode,
+        agents=agents,
+        services=services,
+        tasks=task_lists.explained(tx, _in_flight(tx, counts), agents, services, whole=False),
+        merger_has_chores=tx.project_row.catching_up or tx.has(tasks, pulls.left_open(tx)),
+        proof_is_owed=not tx.has(proofs, proofs.c.result.is_not(None), key=qa_key(tx.settings)),
+    )
+    staffed = staffed_modules(agents)
+    decisive = (m for m in staffed if can_move(replace(now, claimable_modules=[m])))
+    return can_move(now) or any(claimable.has_any(tx, module) for module in decisive)
+
+
+def new_rest(tx: Reading, state: ProjectState, told: Collection[str]) -> Rest | None:
+    """None while things move, before any work, and once it has been told."""
+    last = tx.connection.scalar(tx.query(attempts).with_only_columns(func.max(attempts.c.id)))
+    if tx.mode is not FleetMode.UP or last is None:
+        return None
+    unknown = tx.has(task_counts, task_counts.c.cost_unknown > 0)
+    rest = Rest(last, task_lists.counts(tx), to_usd(state.spent), unknown)
+    return None if rest.id in told or is_moving(tx, state.agents, rest.counts) else rest
+
+
+def _in_flight(tx: Reading, counts: Counts) -> list[TaskRow]:
+    """Without the passed tasks that owe an approval: nothing bounds their number."""
+    rows = [row for status in HELD if counts[status] for row in task_lists.of_status(tx, status)]
+    if counts[TaskStatus.PASSED]:
+        rows += task_lists.of_status(tx, TaskStatus.PASSED, ~owed_approval(tx))
+    return rows
+
+
+def _last_news(tx: Reading, views: Sequence[TaskView]) -> dict[str, datetime]:
+    timed = [v.id for v in views if v.wait and v.wait.kind in TIMED_WAITS and not v.held_on_forge]
+    if not timed:
+        return {}
+    query = tx.query(events, among(events.c.task, timed)).group_by(events.c.task)
+    latest = query.with_only_columns(events.c.task, func.max(events.c.at).label("at"))
+    return {row.task: row.at for row in tx.fetch(latest)}
+
+
+def _modules_with_work(tx: Reading) -> list[str]:
+    return [row.name for row in tx.rows(modules, claimable.has_queue(tx, modules.c.name))]
+
+
+def _held_stories(tx: Reading) -> list[str]:
+    first = tx.query(tasks, TODO, tasks.c.story == stories.c.id).with_only_columns(tasks.c.story)
+    has_work: ColumnElement[bool] = first.limit(1).scalar_subquery().is_not(None)
+    return [row.id for row in tx.rows(stories, has_work, ready=False, order=[stories.c.id])]
+
+
+def _stranded(tx: Reading) -> list[tuple[str, str]]:
+    cancelled = tx.query(tasks, status=TaskStatus.CANCELLED).with_only_columns(tasks.c.id)
+    waiter = tasks.alias("waiter")
+    status = select(waiter.c.status).where(
+        waiter.c.project == dependencies.c.project, waiter.c.id == dependencies.c.task
+    )
+    links = tx.query(
+        dependencies,
+        dependencies.c.needs.in_(cancelled),
+        status.scalar_subquery() == TaskStatus.TODO,
+    )
+    query = links.with_only_columns(dependencies.c.task, func.min(dependencies.c.needs))
+    rows = tx.fetch(query.group_by(dependencies.c.task).order_by(dependencies.c.task))
+    return [(task, needed) for task, needed in rows]
