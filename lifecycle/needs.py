@@ -103,7 +103,7 @@ def _of_project(state: ProjectState) -> Iterator[Need]:
         steps, cause = red[0].steps, red[0].cause
         yield _need(NeedKind.RED_TARGET, target, summary, steps, cause, [state.target_tip])
     if state.blind_qa is not None:
-        summary = "QA cannot fail: it stays green when the source is spoiled"
+        summary = "QA does not test the task's code: it stays green when the source is spoiled"
         steps = (NextStep("rota doctor", "after changing gates.qa.command: prove that it can"),)
         yield _need(NeedKind.QA_CANNOT_FAIL, project.name, summary, steps, state.blind_qa)
     if state.base_problem:

@@ -16,11 +16,3 @@ class Proof:
     result: ProofResult
     detail: str = ""
     """For a person: the likely cause and the remedy, or why it could not be tried."""
-
-    @property
-    def warning(self) -> str | None:
-        """A proof that could not be made is no warning: `rota doctor` explains those."""
-        if self.result is not ProofResult.STAYS_GREEN:
-            return None
-        blind = "does not test the task's code: it stays green when the source is spoiled"
-        return f"QA {blind}. {self.detail}"

@@ -200,8 +200,6 @@ class Overview:
     """What needs a person, in the whole backlog. An overview lists the first of each kind."""
     dashboard: str | None
     """The address of Ray's dashboard, while the fleet is up."""
-    qa_warning: str | None = None
-    """Set if QA stayed green on spoiled source, with the likely cause."""
     base_problem: str | None = None
     """Why the base's latest commit could not be brought into the target."""
     lost: bool = False

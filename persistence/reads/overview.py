@@ -5,15 +5,13 @@ from dataclasses import dataclass
 from sqlalchemy import func
 
 from lifecycle.fleet import FleetMode, Phase
-from lifecycle.gates import qa_key
 from lifecycle.limits import to_usd
-from lifecycle.proof import Proof, ProofResult
 from lifecycle.task import TaskStatus
 from lifecycle.views import AgentView, Event, Overview, Pulse, Status, Suggestion
 from lifecycle.waits import staffed_modules, suggest
 from persistence.db.database import Database
 from persistence.db.rows import TaskRow
-from persistence.db.tables import actors, agents, events, outbox, proofs, task_counts, tasks
+from persistence.db.tables import actors, agents, events, outbox, task_counts, tasks
 from persistence.db.transaction import Reading, reading
 from persistence.reads import needs, task_lists
 from persistence.reads.actors import agent_views
@@ -64,16 +62,8 @@ def _overview(tx: Reading, rows: list[TaskRow], most: int | None, lost: bool) ->
         set_aside=list(state.set_aside),
         needs=needs.first_of_each(state, unread, most),
         dashboard=None if tx.mode is FleetMode.DOWN else tx.project_row.dashboard,
-        qa_warning=_qa_warning(tx),
         base_problem=(tx.project_row.base_try or {}).get("problem"),
     )
-
-
-def _qa_warning(tx: Reading) -> str | None:
-    found = tx.find(proofs, key=qa_key(tx.settings))
-    if not (found and found.result):
-        return None
-    return Proof(ProofResult(found.result), found.detail).warning
 
 
 def pulse(db: Database) -> Pulse:

@@ -24,7 +24,7 @@ def say_needs(status: Overview, *, but: Sequence[NeedKind] = (), in_full: bool =
             if need.cause:
                 say_indented(clip(need.cause, 1200), 6)
         else:
-            say(f"  {one_line(': '.join(filter(None, [need.summary, need.cause])), 300)}")
+            say(f"  {one_line(': '.join(filter(None, [need.summary, need.cause])), 600)}")
     if not but and (more := status.needs.total - len(listed)):
         say(f"  … and {more} more; `rota status --json` lists them.")
 

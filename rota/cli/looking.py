@@ -101,8 +101,6 @@ def _say_status(found: Overview, every: bool) -> None:
     for service in found.services:
         if service.waiting and not service.needs_person:
             say(f"{service.name} waits: {service.waiting}")
-    if found.qa_warning:
-        say(f"Warning: {one_line(found.qa_warning, 600)}")
     if found.tasks:
         say()
         listed = sorted(found.tasks, key=lambda task: _URGENCY.index(task.status))

@@ -26,8 +26,6 @@ def say_summary(status: Status) -> None:
         say_indented(clip(task.reason or "", 1200), 6)
     for task in _listed("Left", left):
         say(f"  {task.id}: {task.waiting or task.status}")
-    if status.qa_warning:
-        say(f"\nWarning: {clip(status.qa_warning, 1200)}")
     say_needs(status, but=_OF_ONE_TASK, in_full=True)
     say(f"\n{tally(status)}")
     say_steps(status, _taking_the_result(status) if merged else [])

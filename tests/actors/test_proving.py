@@ -17,7 +17,7 @@ def test_a_fleet_warns_of_a_qa_that_cannot_fail_until_it_is_mended(project, caps
 
     say_summary(project.rota.status())
     for said in (capsys.readouterr().out, project.cli("status")):
-        assert "Warning: QA does not test the task's code" in said
+        assert "QA does not test the task's code" in said
         assert "`|| true`" in said
 
     project.configure({"gates.qa.command": SOUND})
@@ -26,6 +26,6 @@ def test_a_fleet_warns_of_a_qa_that_cannot_fail_until_it_is_mended(project, caps
         crew.up()
         project.add(task)
         crew.settle()
-    assert project.rota.status().qa_warning is None
+    assert project.rota.needs().items == []
     results = [event.data["result"] for event in project.events("qa.proved")]
     assert results == ["stays_green", "can_fail"]
