@@ -1,11 +1,10 @@
 """The commands that end a wait, worded so that each can be pasted as it is."""
 
-import math
 import shlex
 from collections.abc import Sequence
 
 from lifecycle.agent import AgentStatus
-from lifecycle.limits import MAX_USD, Limits
+from lifecycle.limits import MAX_USD, Limits, to_micros
 from lifecycle.text import counted
 from lifecycle.views import AgentView, NextStep, TaskView
 
@@ -36,8 +35,8 @@ def show(task: str, why: str) -> Steps:
 
 def unblock(task: TaskView, limits: Limits) -> Steps:
     steps = show(task.id, "see why it is blocked")
-    if task.spent_usd >= limits.task_budget_usd:
-        steps += _set("task_budget_usd", task.spent_usd * 2, "its budget is used up")
+    if to_micros(task.spent_usd) >= limits.task_budget:
+        steps += _set("task_budget_usd", to_micros(task.spent_usd) * 2, "its budget is used up")
     again = to_type("rota", "unblock", "-m", "a hint", task.id)
     return (*steps, NextStep(again, "give it another go"))
 
@@ -57,7 +56,7 @@ def promote(story: str) -> Steps:
 
 
 def raise_budget(limits: Limits, spent_usd: float) -> Steps:
-    enough = max(limits.project_budget_usd * 2, spent_usd + limits.task_budget_usd)
+    enough = max(limits.project_budget * 2, to_micros(spent_usd) + limits.task_budget)
     return _set("project_budget_usd", enough, "the project's budget is used up")
 
 
@@ -92,6 +91,7 @@ def merge_base(base: str, target: str, *, is_local: bool) -> Steps:
     )
 
 
-def _set(limit: str, usd: float, why: str) -> Steps:
-    amount = f"{min(math.ceil(round(usd * 100, 6)) / 100, MAX_USD):.2f}".removesuffix(".00")
+def _set(limit: str, micros: int, why: str) -> Steps:
+    cents = -(-micros // 10_000)
+    amount = f"{min(cents / 100, MAX_USD):.2f}".removesuffix(".00")
     return (NextStep(f"rota set limits.{limit} {amount}", why),)

@@ -58,8 +58,8 @@ def news(state: ProjectState, rest: Rest | None, told: Collection[str]) -> News:
 def _notice(need: Need) -> str | None:
     if need.task and need.task.origin is Origin.PERSON:
         return None
-    said = one_line(f"{need.summary}: {need.cause}" if need.cause else f"{need.summary}.", 400)
-    return f"{said} Next: {need.steps[0].command}"
+    said = one_line(f"{need.summary}: {need.cause}" if need.cause else need.summary, 400)
+    return f"{said.removesuffix('.')}. Next: {need.steps[0].command}"
 
 
 def _closing_words(rest: Rest) -> str:

@@ -57,6 +57,13 @@ class Circumstances:
     def staffed(self) -> set[str]:
         return staffed_modules(self.agents)
 
+    @cached_property
+    def held_for_approval(self) -> dict[str, str | None]:
+        """For each module whose agents all await an approval, the task of one of them."""
+        able = [agent for agent in self.agents if takes_work(agent)]
+        going = {a.module for a in able if a.status is not AgentStatus.AWAITING_APPROVAL}
+        return {agent.module: agent.task for agent in able if agent.module not in going}
+
 
 def explain_waits(tasks: Sequence[TaskView], around: Circumstances) -> list[TaskView]:
     return [_with(task, wait) if (wait := _wait_of(task, around)) else task for task in tasks]
@@ -127,6 +134,9 @@ def _before_claim(task: TaskView, around: Circumstances) -> Wait:
         return Wait(WaitKind.NO_AGENT, cause, next_steps.staff(task.module, around.agents), True)
     if around.mode is not FleetMode.UP:
         return _FLEET_DOWN
+    if held := around.held_for_approval.get(task.module):
+        steps = next_steps.show(held, "its agent is free once you approve or deny this")
+        return Wait(WaitKind.QUEUE, f"waits for a free agent, behind {held}", steps, True)
     return Wait(WaitKind.QUEUE, "waits for a free agent", next_steps.WAIT)
 
 
