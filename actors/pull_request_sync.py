@@ -104,7 +104,9 @@ class PullRequestSync:
             pull = item.pull or self._open(change)
             if not item.announced:  # it passed before the settings named this forge
                 self._announce(change, item.rulings)
-            update = self.workspace.retry_outages(partial(self.forge.examine, change, pull))
+            update = self.workspace.retry_outages(
+                partial(self.forge.examine, change, pull, item.evidence)
+            )
         except (WorkspaceError, OSError) as error:
             broke = GateBroke(could_not_run(GATE, change.commit, error).findings)
             worker.persist(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from lifecycle.evidence import Evidence
 from lifecycle.task import TaskStatus
 from lifecycle.work import Change, Ruling
 
@@ -43,6 +44,8 @@ class Watched:
     awaits_approval: bool
     rulings: Mapping[str, Ruling]
     """Each gate's latest on its present commit."""
+    evidence: Evidence | None = None
+    """If it has passed."""
 
 
 @dataclass(frozen=True)

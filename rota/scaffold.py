@@ -13,6 +13,7 @@ from lifecycle.settings import CoderSettings, MergeSettings
 from rota import toolchains
 from rota.project_file import FILE_NAME, default_name
 from rota.toolchains.folder import Folder, Guess
+from rota.toolchains.reports import with_report
 from workshop.git import survey
 
 _TEMPLATE = Path(__file__).with_name("rota.toml.jinja")
@@ -56,7 +57,9 @@ def _choose(folder: Folder, qa: str) -> Guess:
             f"this project's tests need {' and '.join(missing)}, which is not on PATH. Install it "
             "and run `rota init` again, or give a command with --qa"
         )
-    return Guess(qa, folder=found.folder) if missing else replace(found, qa=qa or found.qa)
+    if missing:
+        return Guess(qa, folder=found.folder)
+    return replace(found, qa=qa) if qa else with_report(found, folder)
 
 
 def write_project_file(folder: Path, coder: dict[str, str], qa: str = "") -> tuple[Path, Guess]:

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, and_, exists, false, func, true
 
 from lifecycle import task as rules
 from lifecycle.events import EventType
+from lifecycle.evidence import Evidence
 from lifecycle.fleet import Incarnation
 from lifecycle.pulls import (
     UNHEARD,
@@ -29,6 +30,7 @@ from persistence.db.rows import ForgePullRow, TaskRow
 from persistence.db.tables import attempts, forge_pulls, tasks
 from persistence.db.transaction import Reading, Transaction, reading, transaction
 from persistence.reads.approvals import approval_of
+from persistence.reads.evidence import evidence_of
 from persistence.reads.verdicts import rulings
 from persistence.writes import checks, refusals
 from persistence.writes.transitions import move
@@ -52,7 +54,9 @@ def watched(db: Database, only: Collection[str] | None = None) -> list[Watched]:
         wanted = tasks.c.id.in_(pulls) | (tasks.c.status == TaskStatus.PASSED)
         chosen = true() if only is None else tasks.c.id.in_(only)
         found = tx.rows(tasks, wanted, chosen, order=[tasks.c.status_since])
-        return [_watched(tx, task, pulls.get(task.id)) for task in found]
+        passed = [task for task in found if task.status == TaskStatus.PASSED]
+        evidence = evidence_of(tx, passed, merges=False)
+        return [_watched(tx, t, pulls.get(t.id), evidence.get(t.id)) for t in found]
 
 
 def record_opened(db: Database, me: Incarnation, change: Change, pull: Pull) -> None:
@@ -126,7 +130,9 @@ def _heed(
             assert_never(update)
 
 
-def _watched(tx: Reading, task: TaskRow, row: ForgePullRow | None) -> Watched:
+def _watched(
+    tx: Reading, task: TaskRow, row: ForgePullRow | None, evidence: Evidence | None
+) -> Watched:
     announced = row is not None and row.attempt == task.attempt
     return Watched(
         checks.change_of(tx, task),
@@ -136,6 +142,7 @@ def _watched(tx: Reading, task: TaskRow, row: ForgePullRow | None) -> Watched:
         heard=announced and row is not None and row.waiting != UNHEARD,
         awaits_approval=approval_of(tx, task) is not None,
         rulings=rulings(tx, task) if task.status == TaskStatus.PASSED else {},
+        evidence=evidence,
     )
 
 

@@ -21,6 +21,8 @@ class Guess:
     programs: tuple[str, ...] = ()
     """What must be on PATH."""
     folder: str = ""
+    report: str = ""
+    """The JUnit files that QA writes."""
     left_out: Mapping[str, "Guess"] = field(default_factory=dict)
     """By language, the folder's other tests, which `qa` does not run."""
 

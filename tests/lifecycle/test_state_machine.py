@@ -22,6 +22,14 @@ OUTCOMES = {
     TaskStatus.IN_REVIEW: [tasks.Passed(), *TROUBLE],
     TaskStatus.PASSED: [tasks.Landed("c0ffee"), tasks.Conflicted("same line"), *TROUBLE],
 }
+FROM_OUTSIDE = [
+    tasks.TargetRed("tip"),
+    tasks.TargetRetried(),
+    tasks.Reopened("a gate was added"),
+    tasks.Amended("c0ffee"),
+    tasks.Unblocked(),
+    tasks.Unblocked(hinted=True),
+]
 choices = st.integers(0, 59)
 
 
@@ -47,7 +55,9 @@ class Fleet(RuleBasedStateMachine):
         before = self.tasks[name]
         after = self.tasks[name] = tasks.step(before, event, self.limits)
         assert before.status not in tasks.FINAL
-        assert before.status is not TaskStatus.BLOCKED or event == tasks.Cancelled()
+        assert before.status is not TaskStatus.BLOCKED or isinstance(
+            event, tasks.Cancelled | tasks.Unblocked
+        )
         if before.owner and (answer := agents.answer_for(before, after)):
             self.answers[self.agents[before.owner].hold] = answer
 
@@ -86,7 +96,7 @@ class Fleet(RuleBasedStateMachine):
 
     def judge(self, name, choice):
         outcomes = OUTCOMES.get(self.tasks[name].status)
-        if not outcomes or self.tasks[name].withheld:
+        if not outcomes or self.tasks[name].withheld or self.tasks[name].red_on:
             return False
         self.happen(name, outcomes[choice % len(outcomes)])
         return True
@@ -109,6 +119,12 @@ class Fleet(RuleBasedStateMachine):
             if self.tasks[agent.hold.task].status is TaskStatus.IN_PROGRESS:
                 self.happen(agent.hold.task, tasks.Interrupted("crashed"))
         self.agents[name] = agents.fresh(agent.breaker)
+
+    @rule(name=st.sampled_from(TASKS), event=st.sampled_from(FROM_OUTSIDE))
+    def the_target_or_the_settings_change(self, name, event):
+        if not self.tasks[name].withheld:
+            with suppress(Refused):
+                self.happen(name, event)
 
     @rule(name=st.sampled_from(TASKS), act=st.sampled_from(["cancel", "approve", "approve"]))
     def a_person_acts(self, name, act):
@@ -145,7 +161,9 @@ class Fleet(RuleBasedStateMachine):
             if task.status is TaskStatus.TODO:
                 assert nobody_is_free or name not in self.claimable()
             else:
-                assert task.status in tasks.FINAL or task.withheld or task.block.reason
+                assert (
+                    task.status in tasks.FINAL or task.withheld or task.red_on or task.block.reason
+                )
 
 
 TestFleet = Fleet.TestCase

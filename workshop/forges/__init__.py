@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Protocol
 
+from lifecycle.evidence import Evidence
 from lifecycle.pulls import Closed, Merged, Pull, PullUpdate
 from lifecycle.work import Change, Landing, Ruling
 
@@ -45,8 +46,8 @@ class PullRequests(Protocol):
 
     def ending(self, change: Change, pull: Pull) -> Merged | Closed | None: ...
 
-    def examine(self, change: Change, pull: Pull) -> PullUpdate:
-        """What people and checks say of a change that has passed its gates."""
+    def examine(self, change: Change, pull: Pull, evidence: Evidence | None) -> PullUpdate:
+        """What people and checks say of a change that has passed its gates. Shows the evidence."""
 
     def one_at_a_time(self) -> bool:
         """Whether the target takes only a pull request's own head, checked as it is."""

@@ -1,11 +1,11 @@
 """A task's pull request, from its opening to its end."""
 
-import re
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 
+from lifecycle.evidence import Evidence
 from lifecycle.pulls import (
     Closed,
     Merged,
@@ -17,9 +17,10 @@ from lifecycle.pulls import (
     issue_of_task,
 )
 from lifecycle.settings import Settings
-from lifecycle.text import clip, one_line, plain
-from lifecycle.work import Change, Ruling, TaskSpec
+from lifecycle.text import one_line
+from lifecycle.work import Change, Ruling
 from workshop.errors import PushRejected, Stopped
+from workshop.forges import description
 from workshop.forges.github import replies
 from workshop.forges.github.api import Api, Refusal, api_of
 from workshop.forges.github.checks import OUR_CONTEXTS, judge_checks
@@ -75,14 +76,14 @@ class GitHubPulls:
     def report(self, commit: str, rulings: Mapping[str, Ruling | None]) -> None:
         # Findings stay out: anyone who sees the repository can read a status.
         for gate, ruling in rulings.items():
-            state, description = _STATUSES[ruling]
+            state, text = _STATUSES[ruling]
             self.api.send(
                 replies.Ignored,
                 "POST",
                 f"statuses/{commit}",
                 context=OUR_CONTEXTS + gate,
                 state=state,
-                description=description,
+                description=text,
             )
 
     def open_numbers(self) -> set[int]:
@@ -91,13 +92,18 @@ class GitHubPulls:
     def ending(self, change: Change, pull: Pull) -> Merged | Closed | None:
         return self._ending(change, self._read(pull))
 
-    def examine(self, change: Change, pull: Pull) -> PullUpdate:
+    def examine(self, change: Change, pull: Pull, evidence: Evidence | None) -> PullUpdate:
         found = self._read(pull)
         if ending := self._ending(change, found):
             return ending
         if found.base.ref != self._target:
             self._create_target()
             found = self._edit(pull, base=self._target)
+        if (
+            evidence
+            and (body := description.with_evidence(found.body or "", evidence)) != found.body
+        ):
+            self._edit(pull, body=body)
         expected = pull.restacked[-1] if pull.restacked else change.commit
         if found.head.sha != expected:
             tip = self.clone.remote.tips(change.branch).get(change.branch)
@@ -177,7 +183,7 @@ class GitHubPulls:
         return {pull.number: pull.head.sha for pull in found}
 
     def _create(self, change: Change) -> replies.PullRequest:
-        text = {"title": one_line(change.task.title, 250), "body": _body(change.task)}
+        text = {"title": one_line(change.task.title, 250), "body": description.of_task(change.task)}
         ends = {"head": change.branch, "base": self._target}
         return self.api.send(replies.PullRequest, "POST", "pulls", **text, **ends)
 
@@ -231,12 +237,3 @@ class GitHubPulls:
             if stop.wait(pause := min(pause * 2, 5)):
                 raise Stopped
         return True
-
-
-def _body(task: TaskSpec) -> str:
-    """The task's words go in a code block, where they mention nobody and close nothing."""
-    criteria = "\n".join(f"- {criterion}" for criterion in task.acceptance)
-    text = clip(plain(f"{task.id}\n\n{task.description}\n\n{criteria}").strip(), 15_000)
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    closes = f"\n\nCloses #{issue}" if (issue := issue_of_task(task.id)) else ""
-    return f"Opened by Rota for this task:\n\n{fence}text\n{text}\n{fence}{closes}"

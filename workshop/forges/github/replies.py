@@ -39,6 +39,7 @@ class PullRequest(BaseModel):
     merged_at: str | None
     head: Ref
     base: Ref
+    body: str | None = None
     draft: bool = False
     # Lists leave these two out.
     mergeable: bool | None = None

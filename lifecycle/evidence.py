@@ -1,0 +1,58 @@
+"""What Rota itself gathered about a task's change, for the person who reviews it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lifecycle.guard import Observation
+from lifecycle.text import clip, counted, first_ten, plain
+from lifecycle.work import FileChange
+
+
+@dataclass(frozen=True)
+class Pass:
+    gate: str
+    tree: str
+    """Empty for a gate that reads the diff, and runs nothing."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    commit: str
+    """The one that the gates saw. It may land as another, on a newer tip."""
+    passed: tuple[Pass, ...]
+    guarded: bool
+    """Whether the guard has judged it."""
+    found: tuple[Observation, ...]
+    unchecked: tuple[Observation, ...]
+    files: tuple[FileChange, ...]
+    """At most 1,000."""
+    summary: str
+    """The coder's own words, which nobody has checked."""
+
+    @property
+    def size(self) -> str:
+        added = sum(file.added or 0 for file in self.files)
+        removed = sum(file.removed or 0 for file in self.files)
+        return f"{counted(len(self.files), 'file')}, +{added} -{removed}"
+
+    def lines(self, most_files: int = 20) -> Iterator[str]:
+        for observation in self.found:
+            yield f"The guard found: {observation.text}"
+            yield from (f"  {item}" for item in observation.items)
+        if self.guarded and not self.found:
+            yield "The guard found nothing."
+        yield from (f"The guard could not check everything: {each}" for each in self.unchecked)
+        for tree in dict.fromkeys(each.tree for each in self.passed):
+            gates = first_ten([each.gate for each in self.passed if each.tree == tree])
+            subject = f"tree {tree[:12]}" if tree else f"commit {self.commit[:12]}"
+            yield f"Passed on {subject}: {gates}"
+        if self.files:
+            yield f"Changed: {self.size}"
+        for file in self.files[:most_files]:
+            counts = "binary" if file.added is None else f"+{file.added} -{file.removed}"
+            yield f"  {file.path} ({counts})"
+        if len(self.files) > most_files:
+            yield f"  and {len(self.files) - most_files} more"
+        if self.summary:
+            yield "The coder says:"
+            yield from (f"  {line}" for line in plain(clip(self.summary, 2000)).splitlines())

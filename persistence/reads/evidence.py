@@ -1,0 +1,55 @@
+"""Gathering the evidence on tasks' present changes."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from sqlalchemy import select
+
+from lifecycle.evidence import Evidence, Pass
+from lifecycle.gates import MERGE, TARGET
+from lifecycle.guard import GuardReport
+from lifecycle.work import FileChange, Ruling
+from persistence.db.rows import AttemptRow, TaskRow, VerdictRow
+from persistence.db.statements import among
+from persistence.db.tables import attempts, verdicts
+from persistence.db.transaction import Reading
+from persistence.reads.verdicts import guard_report
+
+
+def evidence_of(
+    tx: Reading, rows: Sequence[TaskRow], *, merges: bool = True
+) -> dict[str, Evidence]:
+    """By task, for those whose latest attempt made a commit. `merges` adds the merger's pass."""
+    names = [row.id for row in rows if row.commit]
+    tries = tx.rows(attempts, among(attempts.c.task, names), order=[attempts.c.id]) if names else []
+    if not tries:
+        return {}
+    # An attempt that only pushes finished work has no summary of its own.
+    summaries = {each.task: each.summary for each in tries if each.summary}
+    ids = select(attempts.c.id).where(
+        attempts.c.project == tx.project, among(attempts.c.task, names)
+    )
+    latest: defaultdict[int | None, dict[tuple[str, str], VerdictRow]] = defaultdict(dict)
+    for row in tx.rows(verdicts, verdicts.c.attempt.in_(ids), order=[verdicts.c.id]):
+        if row.gate != TARGET and (merges or row.gate != MERGE):
+            latest[row.attempt][row.gate, "" if row.gate == MERGE else row.commit] = row
+    return {
+        task: _evidence(attempt, list(latest[attempt.id].values()), summaries.get(task, ""))
+        for task, attempt in {each.task: each for each in tries}.items()
+        if attempt.commit
+    }
+
+
+def _evidence(attempt: AttemptRow, latest: Sequence[VerdictRow], summary: str) -> Evidence:
+    given = [row for row in latest if row.commit == attempt.commit or row.gate == MERGE]
+    guard = next(filter(None, map(guard_report, given)), None)
+    report = guard or GuardReport()
+    return Evidence(
+        commit=attempt.commit or "",
+        passed=tuple(Pass(row.gate, row.tree) for row in given if row.ruling == Ruling.PASSED),
+        guarded=guard is not None,
+        found=report.found,
+        unchecked=report.unchecked,
+        files=tuple(FileChange(**file) for file in attempt.files),
+        summary=summary,
+    )

@@ -1,0 +1,47 @@
+"""From verdicts and reports to what follows for a task."""
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lifecycle import gates
+from lifecycle.guard import JUnitReport, lost_tests
+from lifecycle.refusals import Refusal, after_unblock, standing, with_more
+from lifecycle.task import GateBroke, Passed, Rejected
+from lifecycle.work import Ruling, Verdict
+
+names = st.sampled_from(["secops", "qa", "guard", "review-qa"])
+verdicts = st.lists(
+    st.builds(Verdict, names | st.just(gates.TARGET), st.sampled_from(Ruling), st.just("commit")),
+    unique_by=lambda verdict: verdict.gate,
+)
+
+
+@given(st.lists(names, unique=True), verdicts, st.sampled_from([None, "a red tip"]))
+def test_a_task_passes_exactly_if_each_missing_gate_passed_and_none_objected(missing, given, red):
+    rulings = {v.gate: v.ruling for v in given if v.gate != gates.TARGET}
+    event = gates.outcome(missing, given, red)
+    all_passed = set(rulings.values()) <= {Ruling.PASSED} and rulings.keys() >= set(missing)
+    assert (event == Passed()) == all_passed
+    blamed = [gate for gate, ruling in rulings.items() if ruling is Ruling.REJECTED]
+    assert isinstance(event, Rejected) == any(not (red and gate == "qa") for gate in blamed)
+    assert not isinstance(event, GateBroke) or Ruling.ERROR in rulings.values()
+
+
+@given(st.integers(0, 60))
+def test_a_reviewers_refusal_outlasts_any_number_of_failed_tests_and_an_unblock(count):
+    refusals = [reviewers := Refusal("change", "not like this", lasting=True)]
+    for number in range(count):
+        refusals = with_more(refusals, [Refusal(f"tree {number}", "red")])
+    assert standing(refusals, ["change"]) == reviewers
+    assert after_unblock(refusals) == [reviewers]
+
+
+tests = st.lists(st.sampled_from("abcdef"))
+
+
+@given(tests, tests, tests)
+def test_tests_are_lost_exactly_if_fewer_pass_or_one_that_passed_is_skipped(was, now, skipped):
+    report = lost_tests(
+        [JUnitReport("qa", tuple(was))], [JUnitReport("qa", tuple(now), skipped=tuple(skipped))]
+    )
+    assert bool(report.found) == bool(len(now) < len(was) or set(was) & set(skipped) - set(now))
