@@ -28,3 +28,11 @@ def test_each_guarantee_names_a_test():
     named = re.findall(r"`(test_\w+)`", (ROOT / "docs/guarantees.md").read_text())
     assert named
     assert [name for name in named if f"def {name}(" not in source] == []
+
+
+@pytest.mark.parametrize("name", ["architecture.md", "extending.md"])
+def test_the_files_that_guide_a_change_exist(name):
+    text = (ROOT / "docs" / name).read_text()
+    named = re.findall(r"`((?:rota|actors|drain|persistence|workshop|lifecycle)/[a-z_/]+\.py)`", text)
+    assert named
+    assert [path for path in named if not (ROOT / path).exists()] == []
