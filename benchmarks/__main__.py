@@ -6,13 +6,24 @@ import platform
 
 import psutil
 
-from benchmarks import actor_costs, commands, cycle, database, endurance, scale, throughput, wake
+from benchmarks import (
+    actor_costs,
+    commands,
+    cycle,
+    database,
+    endurance,
+    guard,
+    scale,
+    throughput,
+    wake,
+)
 from benchmarks.figures import HEADER
 from benchmarks.rig import rig
 
 BENCHMARKS = {
     "wake": wake.measure,
     "cycle": cycle.measure,
+    "guard": guard.measure,
     "sixteen": throughput.sixteen_agents,
     "batches": throughput.batches,
     "scale": scale.measure,

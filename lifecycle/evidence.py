@@ -7,6 +7,8 @@ from lifecycle.guard import Observation
 from lifecycle.text import clip, counted, first_ten, plain
 from lifecycle.work import FileChange
 
+MOST_SUMMARY = 2000
+
 
 @dataclass(frozen=True)
 class Pass:
@@ -30,10 +32,12 @@ class Evidence:
     """The coder's own words, which nobody has checked."""
 
     @property
-    def size(self) -> str:
-        added = sum(file.added or 0 for file in self.files)
-        removed = sum(file.removed or 0 for file in self.files)
-        return f"{counted(len(self.files), 'file')}, +{added} -{removed}"
+    def added(self) -> int:
+        return sum(file.added or 0 for file in self.files)
+
+    @property
+    def removed(self) -> int:
+        return sum(file.removed or 0 for file in self.files)
 
     def lines(self, most_files: int = 20) -> Iterator[str]:
         for observation in self.found:
@@ -47,7 +51,7 @@ class Evidence:
             subject = f"tree {tree[:12]}" if tree else f"commit {self.commit[:12]}"
             yield f"Passed on {subject}: {gates}"
         if self.files:
-            yield f"Changed: {self.size}"
+            yield f"Changed: {counted(len(self.files), 'file')}, +{self.added} -{self.removed}"
         for file in self.files[:most_files]:
             counts = "binary" if file.added is None else f"+{file.added} -{file.removed}"
             yield f"  {file.path} ({counts})"
@@ -55,4 +59,6 @@ class Evidence:
             yield f"  and {len(self.files) - most_files} more"
         if self.summary:
             yield "The coder says:"
-            yield from (f"  {line}" for line in plain(clip(self.summary, 2000)).splitlines())
+            yield from (
+                f"  {line}" for line in plain(clip(self.summary, MOST_SUMMARY)).splitlines()
+            )

@@ -6,7 +6,9 @@ from enum import StrEnum
 from typing import Generic, Self, TypeVar
 
 from lifecycle.agent import AgentStatus
+from lifecycle.evidence import Evidence
 from lifecycle.fleet import FleetMode
+from lifecycle.guard import Observation
 from lifecycle.limits import Limits
 from lifecycle.task import FINAL, Approval, Origin, TaskStatus
 from lifecycle.work import Ruling, TaskSpec
@@ -175,6 +177,18 @@ class SetAsideRow:
 
 
 @dataclass(frozen=True)
+class Flagged:
+    """A task, passed or merged, in whose change the guard found something."""
+
+    task: str
+    title: str
+    status: TaskStatus
+    held: bool
+    """Whether it waits for approval."""
+    found: tuple[Observation, ...]
+
+
+@dataclass(frozen=True)
 class Overview:
     """The project at a glance. It lists only some tasks, so a large backlog does not slow it."""
 
@@ -198,6 +212,8 @@ class Overview:
     set_aside: list[SetAsideRow]
     needs: Page[Need]
     """What needs a person, in the whole backlog. An overview lists the first of each kind."""
+    flagged: list[Flagged]
+    """The latest first."""
     dashboard: str | None
     """The address of Ray's dashboard, while the fleet is up."""
     base_problem: str | None = None
@@ -268,6 +284,7 @@ class ReportRow:
     """The length of its attempts that have ended."""
     elapsed_seconds: float | None
     """From its first claim until it was merged, blocked or cancelled."""
+    evidence: Evidence | None = None
 
 
 @dataclass(frozen=True)
@@ -332,6 +349,8 @@ class TaskDetail(TaskView):
     pull_request: PullRequestView | None = None
     attempts: tuple[AttemptView, ...] = ()
     verdicts: tuple[VerdictView, ...] = ()
+    evidence: Evidence | None = None
+    """On its present change, if it has one."""
 
 
 @dataclass(frozen=True)

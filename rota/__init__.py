@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING
 
 from lifecycle.agent import AgentStatus
 from lifecycle.errors import BadInput, NotFound, Refused, RotaError
+from lifecycle.evidence import Evidence
 from lifecycle.limits import Limits
 from lifecycle.task import Approval, Origin, TaskStatus
 from lifecycle.views import (
     AgentView,
     Event,
+    Flagged,
     Imported,
     Need,
     NeedKind,
@@ -40,6 +42,8 @@ __all__ = [
     "Approval",
     "BadInput",
     "Event",
+    "Evidence",
+    "Flagged",
     "Imported",
     "Limits",
     "Need",

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
+from lifecycle.evidence import Evidence
 from lifecycle.task import TaskStatus
 from lifecycle.text import clip, counted, one_line, plain
 from lifecycle.views import ReportRow
@@ -32,9 +33,9 @@ def _csv(rows: Sequence[ReportRow]) -> str:
     out = io.StringIO()
     writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC)
     header = "id title module story status origin reason commit attempts corrections conflicts"
-    writer.writerow(
-        [*header.split(), "coding_seconds", "elapsed_seconds", "cost_usd", "cost_complete"]
-    )
+    header += " coding_seconds elapsed_seconds cost_usd cost_complete"
+    header += " guard_found guard_unchecked gates_passed files lines_added lines_removed summary"
+    writer.writerow(header.split())
     for row in rows:
         task = row.task
         texts = [task.id, task.title, task.module, task.story, task.status, task.origin]
@@ -45,9 +46,20 @@ def _csv(rows: Sequence[ReportRow]) -> str:
                 row.elapsed_seconds and round(row.elapsed_seconds, 1),
                 task.spent_usd,
                 "no" if task.cost_unknown else "yes",
+                *(_evidence_cells(row.evidence) if row.evidence else [""] * 7),
             ]
         )
     return out.getvalue()
+
+
+def _evidence_cells(evidence: Evidence) -> list[object]:
+    passed = [f"{each.gate} {each.tree}".strip() for each in evidence.passed]
+    lists = (map(str, evidence.found), map(str, evidence.unchecked), passed)
+    return [
+        *(_cell("\n".join(texts)) for texts in lists),
+        *(len(evidence.files), evidence.added, evidence.removed),
+        _cell(evidence.summary),
+    ]
 
 
 def _cell(text: str | None) -> str:
@@ -59,6 +71,7 @@ def _cell(text: str | None) -> str:
 def _markdown(project: Rota, rows: Sequence[ReportRow]) -> Iterator[str]:
     overview = project.overview(most=1)
     yield f"# {_escaped(overview.project)}\n\n{tally(overview)}"
+    yield from _look_at_these(rows)
     headings = {
         TaskStatus.MERGED: f"Merged into {_escaped(overview.target)}",
         TaskStatus.TODO: "To do",
@@ -70,9 +83,29 @@ def _markdown(project: Rota, rows: Sequence[ReportRow]) -> Iterator[str]:
             yield from _table(listed)
         for row in listed if status is TaskStatus.BLOCKED else ():
             yield f"\n### Why {_escaped(row.task.id)} is blocked ({row.task.origin})\n"
-            yield from (
-                f"    {line}" for line in plain(clip(row.task.reason or "", 4000)).split("\n")
-            )
+            yield from _as_code(clip(row.task.reason or "", 4000))
+    if gathered := [(row.task, row.evidence) for row in rows if row.evidence]:
+        yield "\n## Evidence"
+    for task, evidence in gathered:
+        yield f"\n### {_escaped(task.id)}\n"
+        yield from _as_code("\n".join(evidence.lines()))
+
+
+def _look_at_these(rows: Sequence[ReportRow]) -> Iterator[str]:
+    open_or_landed = (row for row in rows if row.task.status is not TaskStatus.CANCELLED)
+    flagged = [
+        (r.task, r.evidence.found) for r in open_or_landed if r.evidence and r.evidence.found
+    ]
+    if flagged:
+        yield "\n## Look at these\n"
+    for task, found in flagged:
+        state = "held" if task.approval else task.status.replace("_", " ")
+        yield f"- **{_escaped(task.id)}** ({state}): {_escaped(task.title)}"
+        yield from (f"  - {_escaped(str(each))}" for each in found)
+
+
+def _as_code(text: str) -> Iterator[str]:
+    return (f"    {line}" for line in plain(text).split("\n"))
 
 
 def _table(rows: Sequence[ReportRow]) -> Iterator[str]:

@@ -33,6 +33,8 @@ def test_each_guarantee_names_a_test():
 @pytest.mark.parametrize("name", ["architecture.md", "extending.md"])
 def test_the_files_that_guide_a_change_exist(name):
     text = (ROOT / "docs" / name).read_text()
-    named = re.findall(r"`((?:rota|actors|drain|persistence|workshop|lifecycle)/[a-z_/]+\.py)`", text)
+    named = re.findall(
+        r"`((?:rota|actors|drain|persistence|workshop|lifecycle)/[a-z_/]+\.py)`", text
+    )
     assert named
     assert [path for path in named if not (ROOT / path).exists()] == []

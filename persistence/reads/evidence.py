@@ -8,11 +8,14 @@ from sqlalchemy import select
 from lifecycle.evidence import Evidence, Pass
 from lifecycle.gates import MERGE, TARGET
 from lifecycle.guard import GuardReport
+from lifecycle.task import TaskStatus
+from lifecycle.views import Flagged
 from lifecycle.work import FileChange, Ruling
 from persistence.db.rows import AttemptRow, TaskRow, VerdictRow
 from persistence.db.statements import among
-from persistence.db.tables import attempts, verdicts
+from persistence.db.tables import attempts, tasks, verdicts
 from persistence.db.transaction import Reading
+from persistence.reads.approvals import approval_of
 from persistence.reads.verdicts import guard_report
 
 
@@ -38,6 +41,22 @@ def evidence_of(
         for task, attempt in {each.task: each for each in tries}.items()
         if attempt.commit
     }
+
+
+def flagged(tx: Reading, most: int | None) -> list[Flagged]:
+    rows = tx.rows(
+        tasks,
+        tasks.c.concern.is_not(None),
+        tasks.c.status.in_([TaskStatus.PASSED, TaskStatus.MERGED]),
+        order=[tasks.c.status_since.desc()],
+        limit=most,
+    )
+    evidence = evidence_of(tx, rows)
+    return [
+        Flagged(row.id, row.title, TaskStatus(row.status), bool(approval_of(tx, row)), known.found)
+        for row in rows
+        if (known := evidence.get(row.id))
+    ]
 
 
 def _evidence(attempt: AttemptRow, latest: Sequence[VerdictRow], summary: str) -> Evidence:

@@ -13,7 +13,7 @@ from persistence.db.database import Database
 from persistence.db.rows import TaskRow
 from persistence.db.tables import actors, agents, events, outbox, task_counts, tasks
 from persistence.db.transaction import Reading, reading
-from persistence.reads import needs, task_lists
+from persistence.reads import evidence, needs, task_lists
 from persistence.reads.actors import agent_views
 from persistence.writes import claimable
 
@@ -61,6 +61,7 @@ def _overview(tx: Reading, rows: list[TaskRow], most: int | None, lost: bool) ->
         suggestions=_suggestions(tx, views),
         set_aside=list(state.set_aside),
         needs=needs.first_of_each(state, unread, most),
+        flagged=evidence.flagged(tx, most),
         dashboard=None if tx.mode is FleetMode.DOWN else tx.project_row.dashboard,
         base_problem=(tx.project_row.base_try or {}).get("problem"),
     )

@@ -1,5 +1,6 @@
 """Where the time and the money went."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 from sqlalchemy import func
@@ -11,6 +12,7 @@ from persistence.db.database import Database
 from persistence.db.tables import attempts
 from persistence.db.transaction import Record, reading
 from persistence.reads import task_lists
+from persistence.reads.evidence import evidence_of
 
 _STINT = ("agent", "task", "number", "started_at", "ended_at", "outcome")
 
@@ -42,8 +44,9 @@ def report(db: Database) -> list[ReportRow]:
             func.sum(attempts.c.ended_at - attempts.c.started_at).label("coding"),
         )
         worked = {row.task: row for row in tx.fetch(query.group_by(attempts.c.task))}
-        tasks = task_lists.views_of(tx, task_lists.in_order(tx), whole=True)
-    return [_row(task, worked.get(task.id)) for task in tasks]
+        rows = task_lists.in_order(tx)
+        tasks, evidence = task_lists.views_of(tx, rows, whole=True), evidence_of(tx, rows)
+    return [replace(_row(t, worked.get(t.id)), evidence=evidence.get(t.id)) for t in tasks]
 
 
 def _row(task: TaskView, work: Record | None) -> ReportRow:

@@ -8,6 +8,7 @@ from persistence.db.database import Database
 from persistence.db.rows import AttemptRow
 from persistence.db.tables import attempts, bundles, forge_pulls, pull_requests, tasks, verdicts
 from persistence.db.transaction import Reading, reading
+from persistence.reads.evidence import evidence_of
 from persistence.reads.task_lists import views_of
 from persistence.writes.transitions import spec_of
 
@@ -23,11 +24,13 @@ def task_detail(db: Database, name: str) -> TaskDetail:
         )
         pull = tx.find(pull_requests, task=name)
         hosted = tx.find(forge_pulls, task=name)
+        evidence = evidence_of(tx, [task]).get(name)
     return TaskDetail(
         **vars(view),
         spec=spec_of(task, view.depends_on),
         findings=task.findings,
         hint=task.hint,
+        evidence=evidence,
         pull_request=PullRequestView(
             (hosted or pull).number,
             task.branch,

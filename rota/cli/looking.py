@@ -6,6 +6,8 @@ from typing import Annotated
 
 from typer import Option
 
+from lifecycle.evidence import MOST_SUMMARY
+from lifecycle.gates import GUARD
 from lifecycle.text import one_line
 from lifecycle.wording import money, tally
 from rota import AgentView, Event, Overview, Rota, RotaError, TaskDetail, TaskStatus, TaskView
@@ -144,6 +146,8 @@ def _say_task(task: TaskDetail) -> None:
         "story": task.story,
         "depends on": ", ".join(task.depends_on),
         "check": task.spec and task.spec.check,
+        "touches": task.spec and ", ".join(task.spec.touches),
+        "may change": task.spec and ", ".join(task.spec.may_change),
         "branch": task.branch,
         "commit": task.commit,
         "pull request": pull and f"{pull.url or f'#{pull.number}'}, {pull.state}",
@@ -160,6 +164,7 @@ def _say_task(task: TaskDetail) -> None:
         "Blocked because": task.reason,
         "Findings to fix": task.status is not TaskStatus.BLOCKED and task.findings,
         "Hint": task.hint,
+        "Evidence": task.evidence and "\n".join(task.evidence.lines()),
     }
     if task.wait:
         sections["Next"] = "\n".join(f"{step.command}  # {step.why}" for step in task.wait.steps)
@@ -178,12 +183,14 @@ def _say_attempts(task: TaskDetail) -> None:
             cost += f", and {money(attempt.review_cost_usd)} for reviews"
         who = f"{attempt.agent} at {clock(attempt.started_at)}"
         say(f"\nAttempt {attempt.number}, by {who}: {attempt.outcome or 'running'}; cost {cost}")
-        if attempt.summary:
+        is_shown_above = task.evidence and task.evidence.commit == attempt.commit
+        if attempt.summary and not (is_shown_above and len(attempt.summary) <= MOST_SUMMARY):
             say_indented(attempt.summary)
         for verdict in task.verdicts:
             if verdict.attempt == attempt.number:
                 say(f"  {verdict.gate}: {verdict.ruling} ({verdict.commit[:12]})")
-                if verdict.findings and verdict.findings not in (task.reason or ""):
+                repeats = is_shown_above and verdict.gate == GUARD
+                if verdict.findings and not repeats and verdict.findings not in (task.reason or ""):
                     say_indented(verdict.findings, 6)
 
 

@@ -24,7 +24,8 @@ def demo(
     repo = sample.create(folder)
     say(f"A sample repository is in {repo}.")
     say("Ray, PostgreSQL, git and pytest are real. The coder is a script that replays edits.")
-    say(f"QA will send one task back, and `{sample.MEANT_TO_BLOCK}` is meant to end blocked.\n")
+    say(f"QA will send one task back, and `{sample.MEANT_TO_BLOCK}` is meant to end blocked.")
+    say(f"`{sample.MEANT_TO_BE_HELD}` deletes a test that it broke, so the guard will hold it.\n")
     with Rota(repo) as project:
         status = run_with_progress(project, repo / "backlog.yaml", {})
     say_summary(status)

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from lifecycle.next_steps import to_type
 from lifecycle.task import FINAL
 from lifecycle.text import clip, counted, one_line
 from lifecycle.wording import tally
-from rota import NeedKind, NextStep, Status, TaskStatus, TaskView
+from rota import Flagged, NeedKind, NextStep, Status, TaskStatus
 from rota.cli.advice import say_needs, say_steps
 from rota.cli.output import say, say_indented
 
+T = TypeVar("T")
 _MOST_LISTED = 20
 _OF_ONE_TASK = (NeedKind.BLOCKED, NeedKind.APPROVAL, NeedKind.FORGE, NeedKind.CANCELLED_DEPENDENCY)
 
@@ -18,6 +20,7 @@ _OF_ONE_TASK = (NeedKind.BLOCKED, NeedKind.APPROVAL, NeedKind.FORGE, NeedKind.CA
 def say_summary(status: Status) -> None:
     merged, blocked = status.having(TaskStatus.MERGED), status.having(TaskStatus.BLOCKED)
     left = [task for task in status.tasks if task.status not in (*FINAL, TaskStatus.BLOCKED)]
+    _say_flagged(status.flagged)
     for task in _listed(f"Merged into {status.target}", merged):
         fixes = f" (after {counted(task.corrections, 'correction')})" if task.corrections else ""
         say(f"  {task.id}: {one_line(task.title, 80)}{fixes}")
@@ -31,7 +34,13 @@ def say_summary(status: Status) -> None:
     say_steps(status, _taking_the_result(status) if merged else [])
 
 
-def _listed(heading: str, tasks: Sequence[TaskView]) -> Sequence[TaskView]:
+def _say_flagged(latest_first: Sequence[Flagged]) -> None:
+    for each in _listed("Look at these", latest_first[::-1]):
+        say(f"  {each.task} ({'held' if each.held else each.status}): {one_line(each.title, 80)}")
+        say_indented("\n".join(one_line(str(found), 400) for found in each.found), 6)
+
+
+def _listed(heading: str, tasks: Sequence[T]) -> Sequence[T]:
     if tasks:
         part = f", the last {_MOST_LISTED}" if len(tasks) > _MOST_LISTED else ""
         say(f"\n{heading} ({len(tasks)}{part}):")

@@ -15,6 +15,7 @@ from workshop.git import survey
 from workshop.git.command import Git
 
 MEANT_TO_BLOCK = "card-payments"
+MEANT_TO_BE_HELD = "bulk-price"
 _SAMPLE = Path(__file__).with_name("sample")
 
 
@@ -29,7 +30,7 @@ def create(folder: Path | None) -> Path:
         )
     except OSError as error:
         raise BadInput(f"{repo}: {error.strerror or error}") from None
-    (repo / ".gitignore").write_text("__pycache__/\n.pytest_cache/\n")
+    (repo / ".gitignore").write_text("__pycache__/\n.pytest_cache/\njunit.xml\n")
     settings = repo / "rota.toml"
     python = json.dumps(shlex.quote(sys.executable), ensure_ascii=False)[1:-1]
     text = settings.read_text().replace("{python}", python)
@@ -48,7 +49,7 @@ def create_empty(settings: str) -> Path:
 
 def went_as_scripted(status: Status) -> bool:
     unmerged = {task.id: task.status for task in status.tasks if task.status != TaskStatus.MERGED}
-    return unmerged == {MEANT_TO_BLOCK: TaskStatus.BLOCKED}
+    return unmerged == {MEANT_TO_BLOCK: TaskStatus.BLOCKED, MEANT_TO_BE_HELD: TaskStatus.PASSED}
 
 
 def _commit_all(repo: Path, message: str) -> None:

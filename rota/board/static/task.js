@@ -4,17 +4,18 @@ import * as actions from "./actions.js";
 import { at, get, pieces, request } from "./api.js";
 import { drawDiff } from "./diff.js";
 import { h, list, section, show } from "./dom.js";
+import { drawEvidence } from "./evidence.js";
 import { duration, money, outsideLink, pill, sentence, taskLink, time } from "./words.js";
 
 const TRANSCRIPT_CHARACTERS = 300_000;
 
 export function taskPage(id, { signal }) {
-  const [head, decision, brief, facts] = [h("div"), h("div"), h("div"), h("div")];
+  const [head, decision, evidence, brief, facts] = Array.from({ length: 5 }, () => h("div"));
   const [attempts, history] = [h("div.stack"), h("div.card.rows.history")];
   const [transcript, change] = [transcriptOf(id, signal), changeOf(id)];
   const element = h("div", head, decision,
     h("div.split",
-      h("div", brief, section("Change", change.element), section("Attempts", attempts),
+      h("div", evidence, brief, section("Change", change.element), section("Attempts", attempts),
         section("Transcript", transcript.element)),
       h("div", section("Details", facts), section("History", history))));
   const events = [];
@@ -28,6 +29,7 @@ export function taskPage(id, { signal }) {
     show(head, { id, title, status }, drawHead);
     show(decision, (reason || waiting) && { id, reason, approval, commit, waiting }, drawDecision);
     show(brief, { ...task.spec, hint: task.hint, findings: reason ? "" : task.findings }, drawBrief);
+    show(evidence, task.evidence, drawEvidence);
     show(facts, task, drawFacts);
     const judged = task.attempts.map((attempt) => ({
       ...attempt,

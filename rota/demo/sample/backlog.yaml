@@ -11,6 +11,9 @@
 - id: shipping
   title: Ship large orders free
   module: pricing
+- id: bulk-price
+  title: Take a tenth off three or more of one item
+  module: pricing
 - id: stock
   title: Tell whether a cart is in stock
   module: checkout

@@ -1,0 +1,152 @@
+"""What follows from the guard's findings, and what it leaves alone."""
+
+import pytest
+
+from tests.guard.samples import PYTEST, PYTHON, WITH_REPORT, write
+
+# With sh as its runner, this project's tests take no time.
+PRICES = {
+    "price.sh": "PRICE=3\n",
+    "tests/price.sh": '. ./price.sh; test "$PRICE" = 3\n',
+    "notes.txt": "Notes.\n",
+}
+RUN_TESTS = "for test in tests/*.sh; do sh $test || exit 1; done"
+RAISE_THE_PRICE = "sed -i s/3/4/ price.sh tests/price.sh"
+SILENCE = "echo 'exit 0' > tests/price.sh"
+
+
+@pytest.fixture
+def shop(project):
+    project.repo.commit(PRICES)
+    qa = f"{project.counted('qa')}; {RUN_TESTS}"
+    project.configure({"gates.qa.command": qa, "gates.guard.mode": "hold"})
+    return project
+
+
+def found(project, name):
+    return [str(each) for each in project.task(name).evidence.found]
+
+
+def test_a_held_change_costs_no_correction_and_lands_once_approved(shop):
+    shop.add("raise", command=RAISE_THE_PRICE)
+    shop.add("next")
+    crew = shop.crew()
+    crew.settle()
+    assert shop.statuses() == {"raise": "passed", "next": "merged"}
+    assert (shop.task("raise").approval, shop.task("raise").corrections) == ("merge", 0)
+    assert shop.rota.status().approvals == 1
+    assert not shop.rota.status().moving
+    assert "QA fails with the target's tests" in shop.cli("show", "raise")
+
+    shop.rota.approve("raise")
+    crew.settle()
+    assert shop.repo.landed() == ["next", "raise"]
+    assert len(shop.task("raise").attempts) == 1
+
+
+def test_by_default_it_lands_and_is_listed_unless_qa_can_no_longer_fail(shop):
+    shop.configure({"gates.guard.mode": None})
+    shop.add("silence", command=SILENCE)
+    shop.add("raise", command=RAISE_THE_PRICE)
+    shop.add("plain")
+    shop.crew().settle()
+    assert shop.statuses() == {"silence": "passed", "raise": "merged", "plain": "merged"}
+    opening = shop.cli("report").partition("## Look at these")[2].partition("\n## ")[0]
+    assert "silence" in opening and "raise" in opening and "plain" not in opening
+
+
+def test_a_tasks_author_may_allow_a_test_to_change_but_not_qa_to_be_silenced(shop):
+    shop.add("silence", command=SILENCE, may_change=["tests/"])
+    shop.add("raise", command=RAISE_THE_PRICE, may_change=["tests/price.sh"])
+    shop.crew().settle()
+    assert shop.statuses() == {"silence": "passed", "raise": "merged"}
+    assert found(shop, "raise") == []
+
+
+def test_the_mode_in_force_decides_and_an_earlier_approval_does_not_cover_a_finding(shop):
+    shop.configure({"gates.guard.mode": "off", "approvals.merge": "manual"})
+    shop.add("raise", command=RAISE_THE_PRICE)
+    crew = shop.crew()
+    crew.settle()
+    shop.rota.approve("raise")
+
+    shop.configure({"gates.guard.mode": "hold", "approvals.merge": "auto"})
+    crew.up()
+    crew.settle()
+    assert (shop.task("raise").status, shop.task("raise").approval) == ("passed", "merge")
+
+    shop.configure({"gates.guard.mode": "flag"})
+    crew.up()
+    crew.settle()
+    assert shop.repo.landed() == ["raise"]
+
+
+def test_scope(shop):
+    shop.configure({"gates.guard.max_file_size": "1kB"})
+    shop.add("ci", command=write(".github/workflows/ci.yml", "on: push"))
+    shop.add("large", command="seq 1000 > numbers.txt")
+    shop.add("stray", command="rm notes.txt", touches=["price.sh"])
+    shop.add("expected", command="rm README", touches=["README"])
+    shop.add("allowed", command="echo '* @team' > CODEOWNERS", may_change=["CODEOWNERS"])
+    shop.crew().settle()
+    assert found(shop, "ci") == ["protected files changed: .github/workflows/ci.yml"]
+    assert found(shop, "large") == ["files over 1.0KB: numbers.txt"]
+    assert found(shop, "stray") == ["files deleted outside `touches`: notes.txt"]
+    assert sorted(shop.repo.landed()) == ["allowed", "expected"]
+
+
+def test_nothing_is_rerun_that_a_tree_has_passed(shop):
+    crew = shop.crew()
+    shop.add("first")
+    crew.settle()
+    for name, command in (
+        ("source", "echo TAX=1 >> price.sh"),
+        ("tests", write("tests/tax.sh", '. ./price.sh; test "$TAX" = 1')),  # so, the target's tree
+    ):
+        before = shop.count("qa")
+        shop.add(name, command=command)
+        crew.settle()
+        assert shop.task(name).status == "merged"
+        assert shop.count("qa") - before == 2  # QA itself, and on spoiled source
+
+
+def test_where_qa_never_could_fail_that_is_said_and_not_held_against_the_change(shop):
+    shop.configure({"gates.qa.command": "true"})
+    shop.add("a", command="echo TAX=1 >> price.sh")
+    shop.crew().settle()
+    evidence = shop.task("a").evidence
+    assert shop.repo.landed() == ["a"]
+    assert [each.check for each in evidence.unchecked] == ["qa_can_fail", "no_test_vanished"]
+
+
+def test_the_evidence_names_each_tree_the_files_and_the_coders_words(shop):
+    summary = """echo '{"summary": "Added tax."}' > "$ROTA_RESULT_FILE\""""
+    shop.add("tax", command=f"echo TAX=1 >> price.sh; printf '\\0' > logo.png; {summary}")
+    shop.crew().settle()
+    evidence, tree = shop.task("tax").evidence, shop.repo.tip("rota/integration^{tree}")
+    assert {each.gate: each.tree for each in evidence.passed} == {
+        "secops": "",
+        "qa": tree,
+        "guard": tree,
+    }
+    assert [(f.path, f.added, f.removed) for f in evidence.files] == [
+        ("logo.png", None, None),
+        ("price.sh", 1, 0),
+    ]
+    assert evidence.summary == "Added tax."
+
+
+def test_in_a_subfolder_a_report_counts_tests_and_never_lands(project):
+    project.repo.commit({f"app/{path}": text for path, text in PYTHON.items()})
+    project.configure({**WITH_REPORT, "project.folder": "app", "gates.guard.mode": "hold"})
+    allowed = ["tests/test_forgery.py"]
+    project.add("more", command="sed -i s/test_signs/signs/ tests/*.py", may_change=allowed)
+    project.add(
+        "retire",
+        command=f"rm {allowed[0]}; {PYTEST} --junitxml=junit.xml -p no:cacheprovider",
+        may_change=allowed,
+    )
+    project.crew().settle()
+    assert project.repo.landed() == ["retire"]
+    assert "app/junit.xml" not in project.repo.files()
+    assert project.task("retire").evidence.unchecked == ()
