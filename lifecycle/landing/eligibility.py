@@ -61,7 +61,8 @@ def _own_hold(queued: Queued, snapshot: Snapshot) -> Hold | None:
     doubted = queued.concern in snapshot.held_concerns
     guarded = snapshot.target if snapshot.needs_approval or doubted else None
     if owed_approval(TaskStatus.PASSED, False, queued.approved_for, guarded_target=guarded):
-        return Hold(Reason.APPROVAL, "waits for approval to merge", needs_person=True)
+        text = "the guard holds it for approval; `rota show` has the evidence"
+        return Hold(Reason.APPROVAL, text if doubted else "waits for approval to merge", True)
     if hold := red_target_hold(queued.red_on, snapshot):
         return hold
     if queued.on_forge:

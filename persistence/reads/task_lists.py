@@ -86,13 +86,11 @@ def _tasks(rows: Iterable[Record]) -> list[TaskRow]:
 
 def first_of_each(tx: Reading, most: int) -> list[TaskRow]:
     rows = _tasks(tx.connection.execute(_first_of_each(), {"project": tx.project, "most": most}))
-    owed: dict[TaskStatus, ColumnElement[bool]] = {TaskStatus.IN_REVIEW: tasks.c.withheld}
-    if tx.settings.merge_needs_approval:
-        owed[TaskStatus.PASSED] = owed_approval(tx)
-    for status, waits in owed.items():
+    for status in CHECKED:
         listed = [row for row in rows if row.status == status]
         if len(listed) == most and not all(approval_of(tx, row) for row in listed):
-            rows += [row for row in of_status(tx, status, waits, most=most) if row not in listed]
+            owed = of_status(tx, status, owed_approval(tx), most=most)
+            rows += [row for row in owed if row not in listed]
     return rows
 
 
@@ -123,11 +121,13 @@ def story_page(db: Database, ready: bool | None, offset: int, limit: int) -> Pag
 
 
 def count_approvals(tx: Reading, counted: dict[TaskStatus, int]) -> int:
-    """A queue of passed tasks can be long, so the few approved ones are counted instead."""
+    """Where every merge needs one the queue can be long, so the few approved ones are counted."""
     waiting = count_of(tx, tx.query(tasks, tasks.c.withheld))
     if tx.settings.merge_needs_approval:
         approved = tx.query(tasks, approved_for=tx.settings.merge.into, status=TaskStatus.PASSED)
         waiting += counted[TaskStatus.PASSED] - count_of(tx, approved)
+    elif counted[TaskStatus.PASSED]:
+        waiting += count_of(tx, tx.query(tasks, owed_approval(tx), status=TaskStatus.PASSED))
     return waiting
 
 

@@ -71,9 +71,13 @@ def test_a_cycle_through_stored_tasks_that_the_file_leaves_out_is_refused(projec
 
 def test_an_overview_reads_only_a_small_part_of_a_large_backlog(project):
     project.crew()
+    project.rota.import_backlog("b.yaml", text="stories: [{id: later, ready: false}]")
 
     def rows_read(first, last):
         load(project, [f"t{n},Task,{f't{n - 1}' if n else ''}," for n in range(first, last)])
+        load(project, ["dropped,D,,", "stranded,S,dropped,", "held,H,,later"])
+        project.rota.cancel("dropped")
+        project.sql("ANALYZE rota.tasks, rota.dependencies")
         read = []
 
         def count(connection, cursor, statement, parameters, *_):
@@ -88,7 +92,7 @@ def test_an_overview_reads_only_a_small_part_of_a_large_backlog(project):
                     read.append(rows * node["Actual Loops"])
 
         event.listen(project.db._engine, "before_cursor_execute", count)
-        overview.overview(project.db, 20)
+        assert overview.overview(project.db, 20).needs.total == 2
         event.remove(project.db._engine, "before_cursor_execute", count)
         return sum(read)
 

@@ -170,3 +170,17 @@ def test_the_commands_for_a_base_that_conflicts_bring_it_in(project):
     project.repo.git(*away)
     crew.step("merger")
     assert needs(project) == []
+
+
+def test_a_change_that_the_guard_holds_is_an_approval_with_its_reason(project):
+    project.repo.commit({"tests/test_a.py": "def test_a():\n    assert 1\n"})
+    project.configure({"gates.guard.mode": "hold"})
+    project.add("a", command="rm tests/test_a.py")
+    crew = project.crew()
+    crew.settle()
+    status = project.rota.status()
+    assert (status.approvals, status.moving) == (1, False)
+    assert told(project)[0].startswith("Task a waits for your approval to merge: the guard holds")
+    follow(*status.needs.items)
+    crew.settle()
+    assert project.repo.landed() == ["a"]
