@@ -7,7 +7,7 @@ from lifecycle.work import BaseTry, Verdict
 from persistence.db.database import Database
 from persistence.db.tables import agents
 from persistence.db.transaction import reading, transaction
-from persistence.writes import checks
+from persistence.writes.verdicts import store_verdict
 
 
 def last_failed_try(db: Database) -> BaseTry | None:
@@ -18,7 +18,7 @@ def last_failed_try(db: Database) -> BaseTry | None:
 
 def record_verdict(db: Database, me: Incarnation, settings: Settings, verdict: Verdict) -> None:
     with transaction(db, me) as tx:
-        checks.store_verdict(tx, None, settings, verdict)
+        store_verdict(tx, None, settings, verdict)
 
 
 def record_try(db: Database, me: Incarnation, tried: BaseTry | None) -> None:
