@@ -200,6 +200,7 @@ tasks = _table(
         "tasks_to_do_by_story",
         "project",
         "story",
+        "priority",
         postgresql_where=text("status = 'todo' AND story IS NOT NULL"),
     ),
     Index("tasks_in_order", "project", "position"),

@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import func, select
 
 from lifecycle.activity import Activity, can_move, is_coding
 from lifecycle.fleet import CRASH_CAP, Duty, FleetMode, Role, recent_crashes
@@ -160,8 +160,9 @@ def _modules_with_work(tx: Reading) -> list[str]:
 
 
 def _held_stories(tx: Reading) -> list[str]:
-    first = tx.query(tasks, TODO, tasks.c.story == stories.c.id).with_only_columns(tasks.c.story)
-    has_work: ColumnElement[bool] = first.limit(1).scalar_subquery().is_not(None)
+    """Without the order, PostgreSQL may scan the backlog in the hope of an early match."""
+    queue = tx.query(tasks, TODO, tasks.c.story == stories.c.id).with_only_columns(tasks.c.story)
+    has_work = queue.order_by(tasks.c.priority).limit(1).scalar_subquery().is_not(None)
     return [row.id for row in tx.rows(stories, has_work, ready=False, order=[stories.c.id])]
 
 

@@ -74,7 +74,7 @@ def test_an_overview_reads_only_a_small_part_of_a_large_backlog(project):
     project.rota.import_backlog("b.yaml", text="stories: [{id: later, ready: false}]")
 
     def rows_read(first, last):
-        load(project, [f"t{n},Task,{f't{n - 1}' if n else ''}," for n in range(first, last)])
+        load(project, [f"t{n},Task,{f't{n - 1}' if n else ''},big" for n in range(first, last)])
         load(project, ["dropped,D,,", "stranded,S,dropped,", "held,H,,later"])
         project.rota.cancel("dropped")
         project.sql("ANALYZE rota.tasks, rota.dependencies")

@@ -19,7 +19,7 @@ def upgrade() -> None:
     op.create_index(
         "tasks_to_do_by_story",
         "tasks",
-        ["project", "story"],
+        ["project", "story", "priority"],
         schema="rota",
         postgresql_where=sa.text("status = 'todo' AND story IS NOT NULL"),
     )
