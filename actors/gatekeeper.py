@@ -8,7 +8,7 @@ from lifecycle.task import Conflicted
 from lifecycle.work import Change, GateRun
 from persistence.reads import verdicts
 from persistence.writes import checks, proofs, spending
-from workshop.errors import WorkspaceError
+from workshop.errors import BranchTaken, WorkspaceError
 from workshop.jobs import gate_run, publishing
 from workshop.workspace import Workspace
 
@@ -51,7 +51,10 @@ class Gatekeeper(Worker):
         if current and current.settings != change.settings:
             return None  # it is still in hand, and is taken up again with the new ones
         if current and (current.bundle or current.stale):
-            publishing.publish_stored(workspace, current)
+            try:
+                publishing.publish_stored(workspace, current, remade)
+            except BranchTaken:
+                return None  # it is taken up again, with their commit
             self.persist(checks.record_published, self.me, current)
         return current
 

@@ -28,3 +28,11 @@ class Outage(Exception):
 
 class Stopped(Exception):
     """The work is no longer wanted."""
+
+
+class BranchTaken(Exception):
+    """A person has pushed to a task's branch, and the work in hand lacks their commit."""
+
+    def __init__(self, theirs: str) -> None:
+        super().__init__(theirs)
+        self.theirs = theirs

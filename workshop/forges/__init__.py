@@ -9,8 +9,8 @@ from lifecycle.work import Change, Landing, Ruling
 
 
 class Forge(Protocol):
-    def publish(self, branch: str, commit: str, check_epoch: Callable[[], None]) -> None:
-        """Point a task's branch at a commit. Call `check_epoch` between reading and writing."""
+    def publish(self, branch: str, commit: str, check: Callable[[str | None], None]) -> None:
+        """Point a task's branch at a commit. Before each try, `check` the tip that it replaces."""
 
     def obstacle(self, target: str) -> str | None:
         """Why the target can't be moved right now, if that can be known without trying."""
@@ -24,7 +24,8 @@ class Forge(Protocol):
     def task_branches(self) -> dict[str, str]:
         """Each with its tip, which is empty if only something kept of the branch is left."""
 
-    def discard(self, branches: Sequence[str]) -> None: ...
+    def discard(self, branches: Mapping[str, str]) -> None:
+        """Delete each, only if it is still at this tip."""
 
     @property
     def pulls(self) -> "PullRequests | None":

@@ -1,6 +1,6 @@
 """The forge that is only a git repository. Its pull requests are rows in Rota's database."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from lifecycle.backlog import TASK_BRANCHES
@@ -19,11 +19,11 @@ class LocalForge:
     def pulls(self) -> PullRequests | None:
         return None
 
-    def publish(self, branch: str, commit: str, check_epoch: Callable[[], None]) -> None:
+    def publish(self, branch: str, commit: str, check: Callable[[str | None], None]) -> None:
         seen = None  # most branches are new, and a wrong guess only has the push refused
         while seen != commit:
             # After the read: if we are replaced from here on, the successor's push voids our lease.
-            check_epoch()
+            check(seen)
             try:
                 self.remote.swap(branch, seen, commit)
                 return
@@ -50,5 +50,5 @@ class LocalForge:
     def task_branches(self) -> dict[str, str]:
         return self.remote.tips(f"{TASK_BRANCHES}*")
 
-    def discard(self, branches: Sequence[str]) -> None:
+    def discard(self, branches: Mapping[str, str]) -> None:
         self.remote.delete(branches)

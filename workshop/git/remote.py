@@ -76,18 +76,22 @@ class Remote:
         leases = [f"--force-with-lease={_HEADS}{b}:{old or ''}" for b, (old, _) in moves.items()]
         self._push(leases, [f"{new}:{_HEADS}{branch}" for branch, (_, new) in moves.items()])
 
-    def delete(self, branches: Sequence[str]) -> None:
-        self._delete([_HEADS + name for name in branches])
+    def delete(self, branches: Mapping[str, str]) -> None:
+        """Each only if it is still at this tip."""
+        self._delete({_HEADS + name: tip for name, tip in branches.items()})
 
     def delete_kept(self, branches: Sequence[str]) -> None:
-        self._delete([_KEPT + name for name in branches])
+        self._delete({_KEPT + name: None for name in branches})
 
     def kept_branches(self) -> list[str]:
         return [ref.removeprefix(_KEPT) for _, ref in self._list("--", self.url, f"{_KEPT}*")]
 
-    def _delete(self, refs: Sequence[str]) -> None:
-        for start in range(0, len(refs), 200):
-            self._push([], [f":{ref}" for ref in refs[start : start + 200]])
+    def _delete(self, refs: Mapping[str, str | None]) -> None:
+        every = list(refs.items())
+        for start in range(0, len(every), 200):
+            some = every[start : start + 200]
+            leases = [f"--force-with-lease={ref}:{tip}" for ref, tip in some if tip is not None]
+            self._push(leases, [f":{ref}" for ref, _ in some])
 
     def _fetch(self, ref: str, into: str) -> None:
         self.git.run(*_FETCH, "--", self.url, f"+{ref}:{into}", remote=True)

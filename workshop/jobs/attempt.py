@@ -30,7 +30,7 @@ from lifecycle.work import (
 from workshop.coders import Conversation, Ending, logins
 from workshop.coders.meter import Meter
 from workshop.coders.runner import Runner
-from workshop.errors import CredentialsRejected, Stopped, WorkspaceError
+from workshop.errors import BranchTaken, CredentialsRejected, Stopped, WorkspaceError
 from workshop.folders import remove
 from workshop.git import trees
 from workshop.git.clone import commit_message
@@ -274,19 +274,26 @@ class Attempt:
         if refusal := self._refusal_of(commit, footprint):
             findings = f"The change was sent again as it was, so this stands.\n{refusal.findings}"
             return SentBack(findings, clone.bundled(commit), "unchanged")
-        theirs = foreign_tip(workspace, assignment.branch) if assignment.earlier else None
-        if theirs and theirs != self._theirs:
+        try:
+            return self._publish(commit, footprint)
+        except BranchTaken as taken:
             reason = (
-                f"A person pushed {theirs[:12]} to {assignment.branch} while the coder worked; "
-                "an unblock replaces it."
+                f"A person pushed {taken.theirs[:12]} to {assignment.branch} while the coder "
+                "worked; an unblock replaces it."
             )
             return Blocked(
                 Block(reason, Origin.PERSON, counts=False), clone.bundled(commit), coded=True
             )
+
+    def _publish(self, commit: str, footprint: Footprint) -> Published | Withheld:
+        assignment, workspace = self._assignment, self._workspace
         if assignment.settings.approvals.publish == "manual":
+            theirs = foreign_tip(workspace, assignment.branch) if assignment.earlier else None
+            if theirs and theirs != self._theirs:
+                raise BranchTaken(theirs)
             self._log.note(f"{commit[:12]} waits for approval before it is pushed")
             return Withheld(bundled_for_approval(workspace, commit), footprint)
-        publish(workspace, assignment.branch, commit, theirs)
+        publish(workspace, assignment.branch, commit, self._theirs)
         self._log.note(f"pushed {commit[:12]} to {assignment.branch}")
         return Published(SavedCommit(commit), footprint)
 

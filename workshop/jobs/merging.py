@@ -146,4 +146,4 @@ def discard_branches(
         return clone.contains(workspace.target_tip()[0], tip)
 
     finished = finished_among(list(tips)) if tips else {}
-    workspace.forge.discard([branch for branch, own in finished.items() if is_spent(branch, own)])
+    workspace.forge.discard({b: tips[b] for b, own in finished.items() if is_spent(b, own)})

@@ -43,8 +43,6 @@ def prove_git(workspace: Workspace) -> Iterator[str]:
     commit = workspace.clone.commit(
         workspace.clone.tree_of(tip), tip, "Prove that this node can push\n"
     )
-    workspace.retry_outages(
-        lambda: workspace.forge.publish(branch, commit, workspace.hooks.check_epoch)
-    )
-    workspace.retry_outages(lambda: workspace.forge.discard([branch]))
+    workspace.retry_outages(lambda: workspace.forge.publish(branch, commit, lambda tip: None))
+    workspace.retry_outages(lambda: workspace.forge.discard({branch: commit}))
     yield "push"

@@ -6,6 +6,7 @@ from lifecycle.gates import QA
 from lifecycle.task import Conflicted
 from lifecycle.text import one_line, plain
 from lifecycle.work import Change, Footprint, Remade, SavedCommit, TaskSpec
+from workshop.errors import BranchTaken
 from workshop.git import changes, lfs, trees
 from workshop.git.clone import commit_message
 from workshop.workspace import Workspace
@@ -14,18 +15,29 @@ _MOST_PATHS = 1000
 
 
 def publish(workspace: Workspace, branch: str, commit: str, theirs: str | None = None) -> None:
-    """`theirs` is a person's commit on the branch. It is kept under another ref."""
+    """`theirs` is a person's commit on the branch. It is kept under another ref.
+
+    Raises BranchTaken rather than replace any other of theirs.
+    """
     clone, forge = workspace.clone, workspace.forge
+
+    def check(tip: str | None) -> None:
+        if tip and tip != theirs and is_foreign(workspace, branch, tip):
+            raise BranchTaken(tip)
+        workspace.hooks.check_epoch()
+
     if theirs:
         workspace.retry_outages(lambda: clone.remote.keep({f"pushed/{theirs}": theirs}))
     workspace.retry_outages(lambda: lfs.upload(clone, commit))
-    workspace.retry_outages(lambda: forge.publish(branch, commit, workspace.hooks.check_epoch))
+    workspace.retry_outages(lambda: forge.publish(branch, commit, check))
 
 
-def publish_stored(workspace: Workspace, change: Change) -> None:
+def publish_stored(workspace: Workspace, change: Change, remade: Remade | None) -> None:
     """Push a commit whose agent may be long gone: one that was approved, or made anew."""
     _obtain(workspace, change)
-    publish(workspace, change.branch, change.commit, foreign_tip(workspace, change.branch))
+    taken_in = remade.theirs if remade else None
+    theirs = taken_in if change.stale else foreign_tip(workspace, change.branch)
+    publish(workspace, change.branch, change.commit, theirs)
 
 
 def foreign_tip(workspace: Workspace, branch: str) -> str | None:

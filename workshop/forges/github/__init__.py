@@ -1,6 +1,6 @@
 """GitHub and GitHub Enterprise. Branches move through git, and the rest through the REST API."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -37,7 +37,7 @@ class GitHubForge(LocalForge):
         """GitHub may have deleted a merged branch, and left what was kept of it."""
         return dict.fromkeys(self.remote.kept_branches(), "") | super().task_branches()
 
-    def discard(self, branches: Sequence[str]) -> None:
+    def discard(self, branches: Mapping[str, str]) -> None:
         if branches:
             self.remote.delete_kept([b for b in self.remote.kept_branches() if b in branches])
-            super().discard(list(self.remote.tips(*branches)))
+            super().discard({name: branches[name] for name in self.remote.tips(*branches)})
