@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from lifecycle.needs import ProjectState, need_id, needs_of
-from lifecycle.task import FINAL, Origin, TaskStatus
+from lifecycle.task import FINAL, TaskStatus
 from lifecycle.text import one_line
 from lifecycle.views import Need, NeedKind
 from lifecycle.wording import by_status, money
@@ -32,8 +32,8 @@ class Rest:
 
 @dataclass(frozen=True)
 class News:
-    fresh: dict[str, str | None]
-    """By id, what to say. None for what a person did themselves, and so knows."""
+    fresh: dict[str, str]
+    """By id, what to say."""
     over: set[str]
     """The ids to forget, so that a need that returns is told again."""
 
@@ -55,9 +55,7 @@ def news(state: ProjectState, rest: Rest | None, told: Collection[str]) -> News:
     return News(fresh, {key for key in told if key not in current and not key.startswith(kept)})
 
 
-def _notice(need: Need) -> str | None:
-    if need.task and need.task.origin is Origin.PERSON:
-        return None
+def _notice(need: Need) -> str:
     said = one_line(f"{need.summary}: {need.cause}" if need.cause else need.summary, 400)
     return f"{said.removesuffix('.')}. Next: {need.steps[0].command}"
 

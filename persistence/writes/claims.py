@@ -14,6 +14,7 @@ from lifecycle.task import Claimed, Stage
 from lifecycle.work import Assignment, MergedDependency, SavedCommit, Unsaved
 from persistence.db.database import Database
 from persistence.db.rows import AttemptRow, TaskRow
+from persistence.db.statements import NOW
 from persistence.db.tables import attempts, bundles, checkpoints, dependencies, tasks
 from persistence.db.transaction import Transaction, reading, transaction
 from persistence.writes import agent_state, claimable, refusals, seals
@@ -56,7 +57,9 @@ def next_assignment(
                 assert held
                 return _correct(tx, agent, tx.get(tasks, id=held.task), log_folder)
             case Move.FINISH:
-                assert answer
+                assert held and answer
+                if not held.ended_at:  # the claim's reply was lost, and the task ended meanwhile
+                    tx.update(attempts, {"id": held.id}, ended_at=NOW, outcome="cancelled", cost=0)
                 state = rules.finished(state, answer, agent.limits)
                 return _claim(tx, agent, state, log_folder, claiming)
             case Move.CLAIM:

@@ -21,7 +21,7 @@ from persistence.db.rows import TaskRow
 from persistence.db.tables import checkpoints, landings, tasks
 from persistence.db.transaction import Transaction, transaction
 from persistence.reads.approvals import approval_of
-from persistence.writes import agent_state, refusals
+from persistence.writes import agent_state, notices, refusals
 from persistence.writes.transitions import move
 
 
@@ -76,6 +76,7 @@ def deny(db: Database, name: str, why: str) -> None:
         tx.emit(EventType.TASK_DENIED, task=name, approval=approval, commit=task.commit, why=why)
         reason = f"A person denied its {approval}{': ' if why else '.'}{why}"
         move(tx, task, Blocked(Block(reason, Origin.PERSON, counts=False)))
+        notices.keep_quiet(tx, tx.get(tasks, id=name))
 
 
 def _not_landing(tx: Transaction, name: str) -> TaskRow:

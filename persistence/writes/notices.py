@@ -6,6 +6,7 @@ from lifecycle.needs import need_id
 from lifecycle.notices import ADDRESSEE_PREFIX, News, news
 from lifecycle.views import NeedKind
 from persistence.db.database import Database
+from persistence.db.rows import TaskRow
 from persistence.db.statements import among
 from persistence.db.tables import outbox, told
 from persistence.db.transaction import Transaction, reading, transaction
@@ -34,7 +35,7 @@ def tell(db: Database, by: Incarnation | str) -> None:
         tx.insert_many(told, [{"need": key} for key in fresh])
         rows: list[dict[str, object]] = [
             {"kind": Kind.NOTICE, "addressee": ADDRESSEE_PREFIX + endpoint, "notice": notice}
-            for notice in filter(None, fresh.values())
+            for notice in fresh.values()
             for endpoint in tx.settings.notify
         ]
         tx.insert_many(outbox, rows)
@@ -45,6 +46,12 @@ def tell(db: Database, by: Incarnation | str) -> None:
 def forget(tx: Transaction, agent: str, *kinds: NeedKind) -> None:
     """A person has seen to it. It may return before anyone looks, and is news again even then."""
     tx.delete(told, among(told.c.need, [need_id(kind, agent) for kind in kinds]))
+
+
+def keep_quiet(tx: Transaction, blocked: TaskRow) -> None:
+    """A person has just blocked this task on purpose, and so knows."""
+    key = need_id(NeedKind.BLOCKED, blocked.id, blocked.status_since, blocked.commit)
+    tx.insert_many(told, [{"need": key}])
 
 
 def unsent(db: Database, addressee: str) -> dict[int, str]:
