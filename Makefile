@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: setup demo test lint chaos test-cluster test-projects bench lock
+.PHONY: setup demo test lint chaos simulate test-cluster test-projects bench lock
 
 setup:
 	@sh scripts/setup.sh
@@ -28,6 +28,9 @@ test-projects: setup
 
 chaos: setup
 	$(BIN)/python -m tests.chaos
+
+simulate: setup
+	$(BIN)/python -m tests.simulation $(ARGS)
 
 bench: setup
 	$(BIN)/python -m benchmarks

@@ -1,0 +1,234 @@
+"""Git in memory: the user's repository, and each node's clone of it. Files merge whole."""
+
+import hashlib
+from dataclasses import dataclass
+from types import SimpleNamespace
+
+from lifecycle.work import SavedCommit
+from workshop.errors import Outage, PushRejected, Stopped, WorkspaceError
+from workshop.forges.local import LocalForge
+from workshop.git.clone import Clone
+from workshop.git.trees import Replayed
+
+BASE = "main"
+TARGET = "rota/integration"
+PERSON = "a person"
+
+
+@dataclass(frozen=True)
+class Commit:
+    tree: str
+    time: int
+    parents: tuple[str, ...]
+    author: str
+    message: str
+
+
+def _name_of(thing):
+    return hashlib.sha1(repr(thing).encode()).hexdigest()
+
+
+class Repository:
+    def __init__(self):
+        self.trees, self.commits, self.history = {}, {}, {}
+        self.branches = {BASE: self.commit(self.tree({"readme": ""}), (), PERSON, "", 0)}
+        self.kept = {}
+        self.down_until = self.refuses_until = self.checked_out_until = 0.0
+        self.has_news = False
+        """Whether something has happened here that the merger can learn only by looking."""
+
+    def tree(self, files):
+        name = _name_of(sorted(files.items()))
+        self.trees.setdefault(name, dict(files))
+        return name
+
+    def commit(self, tree, parents, author, message, time):
+        made = Commit(tree, int(time), parents, author, message)
+        name = _name_of(made)
+        self.commits[name] = made
+        self.history[name] = frozenset([name]).union(*(self.history[p] for p in parents))
+        return name
+
+    def files(self, commit_or_tree):
+        commit = self.commits.get(commit_or_tree)
+        return self.trees[commit.tree if commit else commit_or_tree]
+
+    def merge_base(self, one, other):
+        common = self.history[one] & self.history[other]
+        return max(common, key=lambda name: (len(self.history[name]), name))
+
+    def merged(self, base, ours, theirs):
+        """A file that both changed stays as ours has it."""
+        base, files, theirs = self.files(base), dict(self.files(ours)), self.files(theirs)
+        conflicts = []
+        for path in _differing(base, theirs):
+            if files.get(path) not in (base.get(path), theirs.get(path)):
+                conflicts.append(path)
+            elif path in theirs:
+                files[path] = theirs[path]
+            else:
+                files.pop(path, None)
+        return Replayed(self.tree(files), tuple(conflicts))
+
+
+def _differing(one, other):
+    return sorted(path for path in one.keys() | other.keys() if one.get(path) != other.get(path))
+
+
+class MemoryRemote:
+    url = "the repository"
+    local_path = None
+
+    def __init__(self, world, stop):
+        self._world, self._repository, self._stop = world, world.repository, stop
+
+    def contact(self):
+        self._world.pause()
+        self._world.reach("remote")
+        if self._stop.is_set():
+            raise Stopped
+        if self._world.now < self._repository.down_until:
+            raise Outage("the repository does not answer")
+
+    def tips(self, *branches):
+        self.contact()
+        prefixes = tuple(name[:-1] for name in branches if name.endswith("*"))
+        every = self._repository.branches.items()
+        return {name: tip for name, tip in every if name in branches or name.startswith(prefixes)}
+
+    def swap(self, branch, expected, commit):
+        self._push(lambda: self._move(branch, expected, commit))
+
+    def keep(self, commits):
+        self._push(lambda: self._repository.kept.update(commits))
+
+    def delete(self, branches):
+        def delete():
+            for branch, tip in branches.items():
+                self._move(branch, tip, None)
+
+        if branches:
+            self._push(delete)
+
+    def fetch_kept(self, branch, into):
+        raise WorkspaceError(f"nothing is kept of {branch}")
+
+    def _push(self, apply):
+        self.contact()
+        self._world.reach("before push", None, apply)
+        if self._world.now < self._repository.refuses_until:
+            raise PushRejected("git push: a hook declined it")
+        apply()
+        self._world.reach("after push")
+        self._world.pause()
+
+    def _move(self, branch, expected, commit):
+        branches = self._repository.branches
+        if branches.get(branch) == commit:
+            return
+        if branches.get(branch) != expected:
+            raise PushRejected("git push: stale info")
+        if commit:
+            branches[branch] = commit
+        else:
+            del branches[branch]
+        self._world.pushed(branch, expected, commit)
+
+
+class MemoryForge(LocalForge):
+    def obstacle(self, target):
+        if self.remote._world.now < self.remote._repository.checked_out_until:
+            return f"{target} is checked out; switch that to another branch"
+        return None
+
+
+class MemoryClone(Clone):
+    """It holds only what this node has made, fetched or unbundled."""
+
+    def __init__(self, world, node, user, stop):
+        path = SimpleNamespace(exists=lambda: bool(node.commits))
+        super().__init__(path, _Commands(self), MemoryRemote(world, stop), user)
+        vars(self).update(world=world, repository=world.repository, held=node.commits)
+
+    def ensure(self, base):
+        if not self.held:
+            self.fetch(base, "base")
+
+    def fetch(self, branch, name):
+        self.remote.contact()
+        if branch not in self.repository.branches:
+            raise WorkspaceError(f"couldn't find remote ref {branch}")
+        tip = self.repository.branches[branch]
+        self.held.update(self.repository.history[tip])
+        return tip
+
+    def bundled(self, commit, onto=None):
+        prerequisite = self.repository.merge_base(commit, onto or self.parent_of(commit))
+        return SavedCommit(commit, f"{commit} {prerequisite}".encode())
+
+    def commit(self, tree, parent, message, merged=None, date=""):
+        parents = (parent, merged) if merged else (parent,)
+        self.require(*parents)
+        time = date[1:].split()[0] if date else self.world.now
+        made = self.repository.commit(tree, parents, self.user.partition("@")[0], message, time)
+        self.held.add(made)
+        return made
+
+    def has(self, commit):
+        return commit in self.held
+
+    def made(self, commit):
+        return self._header(commit).author != PERSON
+
+    def contains(self, tip, commit):
+        return tip in self.held and commit in self.repository.history[tip]
+
+    def require(self, *commits):
+        if missing := [commit for commit in commits if commit not in self.held]:
+            raise WorkspaceError(f"git: bad object {missing[0]}")
+
+    def _header(self, commit):
+        self.require(commit)
+        return self.repository.commits[commit]
+
+
+class _Commands:
+    """The few git commands that the jobs run by themselves."""
+
+    def __init__(self, clone):
+        self._clone = clone
+
+    def __call__(self, *words, stdin=b""):
+        clone = self._clone
+        match words:
+            case ("merge-base", one, other):
+                clone.require(one, other)
+                return clone.repository.merge_base(one, other)
+            case ("bundle", "unbundle", _):
+                commit, prerequisite = stdin.decode().split()
+                if not clone.has(prerequisite):
+                    raise WorkspaceError("the repository lacks these prerequisite commits")
+                return clone.held.update(clone.repository.history[commit])
+        raise NotImplementedError(f"the simulation has no git {words[0]}")
+
+
+# In place of the functions of these names in `workshop.git.trees`.
+
+
+def replay(clone, commit, onto):
+    clone.require(onto)
+    return clone.repository.merged(clone.parent_of(commit), onto, commit)
+
+
+def merge(clone, ours, theirs):
+    clone.require(ours, theirs)
+    return clone.repository.merged(clone.repository.merge_base(ours, theirs), ours, theirs)
+
+
+def differences(clone, old, new):
+    old, new = clone.repository.files(old), clone.repository.files(new)
+    return {path: old.get(path) for path in _differing(old, new)}
+
+
+def left_over(clone, commit, replayed):
+    return f"Make your changes to {', '.join(replayed.conflicts)} again."

@@ -1,0 +1,42 @@
+"""Rota broken on purpose, to show that the simulation can fail. Each is a context manager."""
+
+from dataclasses import replace
+from unittest.mock import patch
+
+from lifecycle.events import Kind
+from lifecycle.landing import eligibility
+from persistence.db.tables import tasks
+from persistence.db.transaction import Transaction
+from persistence.reads import landing
+from tests.simulation.people import People
+
+
+def dropping(kind):
+    """No row of this kind reaches its reader."""
+    if kind is Kind.NOTICE:
+        return patch.object(People, "hear", lambda *_: None)
+    post = Transaction.post
+
+    def post_the_others(tx, posted, *args, **kwargs):
+        if posted is not kind:
+            post(tx, posted, *args, **kwargs)
+
+    return patch.object(Transaction, "post", post_the_others)
+
+
+def trusting_old_verdicts():
+    """A task that has passed lands, even if a gate was switched on since."""
+    return patch.object(eligibility, "missing_gates", lambda required, passed: [])
+
+
+def letting_a_waiting_task_go_first():
+    """It keeps its turn on a red target, and so holds back the task that would mend that."""
+    contenders = landing._contenders
+
+    def even_on_a_red_target(tx):
+        return tuple(
+            replace(c, is_moving=True) if tx.get(tasks, id=c.task).red_on else c
+            for c in contenders(tx)
+        )
+
+    return patch.object(landing, "_contenders", even_on_a_red_target)

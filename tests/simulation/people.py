@@ -1,0 +1,281 @@
+"""What people do: Rota's commands, edits of the settings, and pushes of their own.
+
+To add an act, write another function. It picks its subject from `world.state`, which may be out of
+date by the time that its transaction runs, and returns False if there was none.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from actors.cluster.launcher import Launcher
+from lifecycle.backlog import Backlog
+from lifecycle.errors import Refused, RotaError
+from lifecycle.limits import to_usd
+from lifecycle.seal import Seal
+from persistence.db.database import DatabaseUnavailable
+from persistence.writes import backlog, decisions, projects, roster
+from tests.simulation import choices
+from tests.simulation.git import BASE, PERSON, TARGET
+from tests.simulation.scheduler import Process
+from tests.simulation.script import BROKEN
+
+
+@dataclass(frozen=True)
+class Act:
+    name: str
+    weight: float
+    is_fault: bool
+    do: Callable
+
+
+ACTS = []
+
+
+def act(weight, *, is_fault=False):
+    def add(do):
+        ACTS.append(Act(do.__name__.replace("_", " "), weight, is_fault, do))
+        return do
+
+    return add
+
+
+class People:
+    def __init__(self, world):
+        self._world = world
+        self.process = Process("a person")
+        self.keys = choices.settings(world.random)
+        """rota.toml, by dotted key."""
+        self.heard = []
+        self.heard_before = {}
+        """By task: how many notices had come when it got its status."""
+        self.is_launching = False
+        """`rota up` and `rota down` hold a lock."""
+
+    def hear(self, url, project, lines):
+        self._world.pause()
+        self._world.note(f"a person is told: {lines}")
+        self.heard += lines
+
+    def start(self, do, *args):
+        self._world.scheduler.start(self.process, lambda: do(self._world, *args))
+
+    def command(self, function, *args):
+        """Typed again until the database answers. True unless it is refused."""
+        while True:
+            try:
+                function(self._world.db, *args)
+                return True
+            except Refused:
+                return False
+            except DatabaseUnavailable:
+                self._world.scheduler.sleep(0.5)
+
+    def launch(self, *actions):
+        while self.is_launching:
+            self._world.scheduler.sleep(0.5)
+        self.is_launching = True
+        for action in actions:
+            self.command(action, self)
+        self.is_launching = False
+
+
+def _up(db, people):
+    projects.store_settings(db, "/project", choices.parsed(people.keys), {})
+    try:
+        Launcher(db.address, None).up()
+    except RotaError as error:
+        if "not ready after" not in str(error):
+            raise
+
+
+def _down(db, people):
+    Launcher(db.address, None).down()
+
+
+def set_up(world):
+    projects.register(world.db, "/project", choices.parsed(world.people.keys))
+    tasks = [choices.task(world) for _ in range(world.random.randint(4, 10))]
+    seals = {
+        task.id: Seal(f"sealed {task.id}", {}) for task in tasks if world.random.random() < 0.15
+    }
+    backlog.import_backlog(world.db, Backlog(tasks, {"later": False}, seals=seals))
+    world.people.launch(_up)
+
+
+def _on_one(world, candidates, function, *args):
+    if not candidates:
+        return False
+    return world.people.command(function, world.random.choice(candidates)[0], *args)
+
+
+# Decisions about tasks
+
+
+@act(1)
+def add_a_task(world):
+    return len(world.plans) < 14 and world.people.command(backlog.add_task, choices.task(world))
+
+
+@act(0.7)
+def cancel(world):
+    return _on_one(world, world.state.in_flight() or world.state.unfinished(), decisions.cancel)
+
+
+@act(6)
+def unblock(world):
+    hint = world.random.choice(("", "", "Try again."))
+    return _on_one(world, world.state.having("blocked"), decisions.unblock, hint)
+
+
+@act(8)
+def approve(world, task=None):
+    waiting = (
+        [task] if task else list(filter(world.state.awaits_approval, world.state.unfinished()))
+    )
+    if not waiting:
+        return False
+    task = world.random.choice(waiting)
+    seen = world.repository.files(task.commit).get(task.id)
+    world.evidence.approved.add((task.id, "publish" if task.withheld else "merge", seen))
+    return world.people.command(decisions.approve, task.id, task.commit)
+
+
+@act(0.7)
+def deny(world):
+    return _on_one(world, world.state.having("in_review", "passed"), decisions.deny, "No.")
+
+
+@act(1)
+def promote(world):
+    return world.people.command(backlog.promote, "later")
+
+
+# Steering the fleet
+
+
+@act(2)
+def rearm(world):
+    return _on_one(world, [a for a in world.state.agents.values() if a.tripped], roster.rearm)
+
+
+@act(3)
+def start_an_agent(world):
+    return _on_one(world, _halted_agents(world.state), roster.start_agent)
+
+
+@act(0.5)
+def stop_an_agent(world):
+    return _on_one(world, list(world.state.agents.values()), roster.stop_agent)
+
+
+@act(0.2)
+def parallelize(world):
+    return world.people.command(roster.parallelize, world.random.choice(world.modules))
+
+
+@act(0.3, is_fault=True)
+def restart_of_the_fleet(world):
+    world.people.launch(_down, _up)
+
+
+@act(1.5, is_fault=True)
+def change_of_settings(world):
+    world.people.keys |= choices.change(world.random, world.modules)
+    world.people.launch(_up)
+
+
+@act(2, is_fault=True)
+def change_of_limits(world):
+    key = world.random.choice(list(choices.LIMITS))
+    return world.people.command(
+        projects.set_limits, {key: world.random.choice(choices.LIMITS[key])}
+    )
+
+
+def _halted_agents(state):
+    paused = {row.name for row in state.agent_states.values() if row.status == "paused"}
+    actors = (state.actors[name] for name in state.agents)
+    return [a for a in actors if a.duty in ("stopped", "crashed") or a.name in paused]
+
+
+# In the repository
+
+
+@act(3, is_fault=True)
+def moved_target(world):
+    path = world.random.choice(("notes", *choices.SHARED))
+    return _push(world, TARGET, lambda files: _append(files, path, f"p{world.serial()}"))
+
+
+@act(1, is_fault=True)
+def red_target(world):
+    path = world.random.choice((BROKEN, BROKEN, f"{BROKEN} {world.modules[-1]}"))
+    return _push(world, TARGET, lambda files: files | {path: ""})
+
+
+@act(2)
+def mend_the_target(world):
+    return _push(world, TARGET, lambda files: {p: t for p, t in files.items() if BROKEN not in p})
+
+
+@act(1.5, is_fault=True)
+def moved_base(world):
+    return _push(world, BASE, lambda files: _append(files, "readme", f"p{world.serial()}"))
+
+
+@act(1.5, is_fault=True)
+def push_to_a_tasks_branch(world):
+    if not (tasks := world.state.having("in_progress", "in_review", "passed")):
+        return False
+    task = world.random.choice(tasks)
+    return _push(world, task.branch, lambda files: _append(files, task.id, f"fix{world.serial()}"))
+
+
+@act(0.7, is_fault=True)
+def checked_out_target(world):
+    world.repository.checked_out_until = world.now + world.random.expovariate(0.3)
+
+
+def _append(files, path, word):
+    return files | {path: f"{files.get(path, '')} {word}"}
+
+
+def _push(world, branch, edit):
+    repository = world.repository
+    if not (tip := repository.branches.get(branch)):
+        return False
+    tree = repository.tree(edit(repository.files(tip)))
+    if tree == repository.commits[tip].tree:
+        return False
+    repository.branches[branch] = repository.commit(tree, (tip,), PERSON, "", world.now)
+    repository.has_news = True
+    world.note(f"a person pushes {repository.branches[branch][:12]} to {branch}")
+    return True
+
+
+def attend(world):
+    """Do all that the fleet waits for."""
+    state, people = world.state, world.people
+    limits, unfinished = state.settings.limits, state.unfinished()
+    if any(task.spent >= limits.task_budget for task in state.having("blocked")):
+        most = max(task.spent for task in unfinished)
+        people.command(projects.set_limits, {"task_budget_usd": to_usd(most) + 2})
+    if not all(map(world.state.affords, unfinished)):
+        enough = to_usd(state.project.spent) + 3 * world.state.settings.limits.task_budget_usd
+        people.command(projects.set_limits, {"project_budget_usd": enough})
+    for task in unfinished:
+        if state.awaits_approval(task):
+            approve(world, task)
+        elif any(needed.status == "cancelled" for needed in state.unmet(task)):
+            people.command(decisions.cancel, task.id)
+    for agent in state.agents.values():
+        if agent.tripped:
+            people.command(roster.rearm, agent.name)
+    for agent in _halted_agents(state):
+        people.command(roster.start_agent, agent.name)
+    if not state.stories["later"].ready:
+        promote(world)
+    if state.having("blocked"):
+        people.command(decisions.unblock_all, "")
+    if any(task.red_on for task in unfinished) and not mend_the_target(world):
+        people.launch(_up)

@@ -1,0 +1,79 @@
+"""The check at rest: every unfinished task waits for a person, who has been told."""
+
+from lifecycle.views import NeedKind
+from persistence.reads.needs import need_page
+from persistence.reads.overview import pulse
+from tests.simulation.git import BASE, TARGET
+from tests.simulation.promises import STUCK
+
+
+def check(world):
+    for complaint in (*_fleet(world), *_tasks(world)):
+        world.promises.broken(STUCK, f"at rest, {complaint}")
+
+
+def _fleet(world):
+    state = world.state
+    for actor in state.actors.values():
+        handle = world.cluster.named.get(actor.name)
+        is_alive = actor.phase == "alive" and handle and world.is_current(handle.process)
+        if actor.leaving or (not is_alive if actor.duty == "on" else actor.phase != "gone"):
+            yield f"{actor.name} is {actor.duty} and {actor.phase}"
+    for row in state.outbox:
+        reader = state.actors.get(row.addressee)
+        if not reader or reader.duty == "on":
+            yield f"a {row.kind} row is undelivered"
+    for attempt in state.attempts.values():
+        yield f"an attempt at {attempt.task} is open"
+
+
+def _tasks(world):
+    needs = {(need.kind, need.subject): need for need in need_page(world.db, 0, 1000).items}
+    for task in world.state.unfinished():
+        causes = _causes(world, task)
+        if not causes:
+            yield f"{task.id} is {task.status}, and waits for nothing that a person can do"
+        elif not (listed := [needs[cause] for cause in sorted(causes) if cause in needs]):
+            yield f"{task.id} waits for {min(causes)}, which is not among the needs"
+        elif not any(_is_told(world, need) for need in listed):
+            yield f"{task.id} waits, and nobody was told: {listed[0].summary}"
+    if pulse(world.db).moving:
+        yield "`rota run` would go on waiting"
+
+
+def _is_told(world, need):
+    if need.kind is NeedKind.BLOCKED and need.cause.startswith("A person denied"):
+        return True
+    since = world.people.heard_before[need.subject] if need.task else 0
+    opening = need.summary.partition(",")[0]  # a count may follow
+    return any(notice.startswith(opening) for notice in world.people.heard[since:])
+
+
+def _causes(world, task):
+    """What a person could do for it, each as the kind and subject of a need."""
+    state, branches = world.state, world.repository.branches
+    if task.status == "blocked":
+        return {(NeedKind.BLOCKED, task.id)}
+    if state.awaits_approval(task):
+        return {(NeedKind.APPROVAL, task.id)}
+    if task.red_on and task.red_on == branches.get(TARGET, branches[BASE]):
+        return {(NeedKind.RED_TARGET, TARGET)}
+    if task.status != "todo":
+        return set()
+    causes = set()
+    for needed in state.unmet(task):
+        is_cancelled = needed.status == "cancelled"
+        causes |= (
+            {(NeedKind.CANCELLED_DEPENDENCY, task.id)} if is_cancelled else _causes(world, needed)
+        )
+    if task.story and not state.stories[task.story].ready:
+        causes.add((NeedKind.STORY, task.story))
+    if not state.affords(task):
+        causes.add((NeedKind.BUDGET, state.settings.project.name))
+    staff = [name for name, agent in state.agents.items() if agent.module == task.module]
+    on_duty = [state.agent_states.get(name) for name in staff if state.actors[name].duty == "on"]
+    if not any(agent and agent.status == "idle" for agent in on_duty):
+        causes.add((NeedKind.NO_AGENT, task.module))
+        held = (state.tasks[agent.task] for agent in on_duty if agent and agent.task)
+        causes.update(*(_causes(world, other) for other in held))
+    return causes

@@ -1,0 +1,87 @@
+"""The stored state, read with SQL of the simulation's own after each commit that changed it."""
+
+from collections import namedtuple
+from copy import copy
+from functools import lru_cache
+
+from lifecycle.settings import Settings
+
+_COLUMNS = {
+    "projects": "mode spent reserved catching_up target_tip settings::text",
+    "tasks": "id status module story branch tasks.check owner checker attempt commit withheld "
+    "approved_for red_on spent reserved corrections conflicts contested paths reason seal concern",
+    "attempts": "id task agent epoch orphaned_by",
+    "actors": "name role duty epoch phase leaving needs_person",
+    "agents": "name module tripped",
+    "agent_states": "name status task attempt",
+    "stories": "id ready",
+    "dependencies": "task needs",
+    "landings": "commit commits",
+    "outbox": "id kind addressee",
+}
+_WHERE = {"attempts": "ended_at IS NULL", "outbox": "done_at IS NULL"}
+_QUERIES = {
+    table: f"SELECT {columns.replace(' ', ', ')} FROM rota.{table} "
+    f"WHERE {_WHERE.get(table, 'true')} ORDER BY 1"
+    for table, columns in _COLUMNS.items()
+}
+_ROWS = {
+    table: namedtuple(table, columns.replace("::text", "").replace("tasks.", ""))
+    for table, columns in _COLUMNS.items()
+}
+_LISTS = ("projects", "dependencies", "landings", "outbox")
+_parsed = lru_cache(16)(Settings.model_validate_json)
+
+
+class State:
+    """Each table is an attribute. `attempts` has the open ones, and `outbox` the undelivered."""
+
+    def __init__(self):
+        for table in _COLUMNS:
+            setattr(self, table, [] if table in _LISTS else {})
+
+    def after(self, driver, written):
+        state = copy(self)
+        for table in written & _COLUMNS.keys():
+            rows = list(map(_ROWS[table]._make, driver.fetch(_QUERIES[table])))
+            setattr(state, table, rows if table in _LISTS else {row[0]: row for row in rows})
+        if "projects" in written:
+            state.project = state.projects[0]
+            state.settings = _parsed(state.project.settings)
+        return state
+
+    def having(self, *statuses):
+        return [task for task in self.tasks.values() if task.status in statuses]
+
+    def unfinished(self):
+        return self.having("todo", "in_progress", "in_review", "passed", "blocked")
+
+    def unmet(self, task):
+        needed = (self.tasks[row.needs] for row in self.dependencies if row.task == task.id)
+        return [other for other in needed if other.status != "merged"]
+
+    def is_ready(self, task):
+        return not self.unmet(task) and (not task.story or self.stories[task.story].ready)
+
+    def affords(self, task):
+        limits, project = self.settings.limits, self.project
+        left = limits.project_budget - project.spent - project.reserved
+        return limits.task_budget - task.spent <= left
+
+    def needs_approval(self, concern):
+        settings = self.settings
+        held = {"hold": ("doubt", "silenced"), "flag": ("silenced",), "off": ()}
+        is_doubted = concern in held[settings.gates.guard.mode]
+        return is_doubted or settings.approvals.merge == "manual" or bool(settings.merge.protected)
+
+    def awaits_approval(self, task):
+        is_unapproved = task.status == "passed" and not task.approved_for
+        return task.withheld or (is_unapproved and self.needs_approval(task.concern))
+
+    def in_flight(self):
+        """The tasks that Rota is working on. One that waits for a person is not among them."""
+        return [
+            task
+            for task in self.having("in_progress", "in_review", "passed")
+            if not (task.red_on or self.awaits_approval(task))
+        ]
