@@ -10,40 +10,28 @@ from pathlib import Path
 from typing import Protocol
 
 from lifecycle.limits import to_usd
-from lifecycle.refusals import Refusal, standing
+from lifecycle.refusals import Refusal
 from lifecycle.task import Block, Origin
 from lifecycle.text import clip
 from lifecycle.work import (
     Assignment,
     Blocked,
     Cost,
-    Footprint,
     Interrupted,
     Outcome,
-    Published,
     SavedCommit,
-    SentBack,
     Unable,
     Unsaved,
-    Withheld,
 )
 from workshop.coders import Conversation, Ending, logins
 from workshop.coders.meter import Meter
 from workshop.coders.runner import Runner
-from workshop.errors import BranchTaken, CredentialsRejected, Stopped, WorkspaceError
+from workshop.errors import CredentialsRejected, Stopped, WorkspaceError
 from workshop.folders import remove
-from workshop.git import trees
-from workshop.git.clone import commit_message
 from workshop.jobs import seal_trial
 from workshop.jobs.preparation import agents_md, prepare
-from workshop.jobs.publishing import (
-    bundled_for_approval,
-    footprint_of,
-    foreign_tip,
-    publish,
-    with_their_commits,
-)
-from workshop.jobs.screening import screen
+from workshop.jobs.starting_point import starting_point
+from workshop.jobs.submission import submit
 from workshop.processes.environment import secret_values
 from workshop.processes.log import Log
 from workshop.processes.shell import Shell
@@ -85,12 +73,10 @@ class Attempt:
         self._edits: SavedCommit | None = None
         self._tail_saved = (time.monotonic(), 0)
         self._log = Log()
-        self._refusals = assignment.refusals
         self._coded = assignment.is_coded and not assignment.unsaved
         """Whether the coder has finished, so that a failure from here on must not run it again."""
         self._unsaved: Unsaved | None = None
         self._theirs: str | None = None
-        """A person's commit on the branch that is part of the work, or that they let it replace."""
 
     def run(self) -> tuple[Outcome, str]:
         """How it ended, and the end of its log. A failure is an outcome, never an exception."""
@@ -120,7 +106,7 @@ class Attempt:
             and Path(unsaved.folder).is_dir()
         ):
             return self._submit_unsaved(unsaved)
-        parent, start = self._starting_point()
+        parent, start = self._start()
         self._log.note(f"{assignment.agent}, attempt {assignment.number}, from {parent[:12]}")
         if self._coded:
             self._log.note("the coder had finished, and is not run again")
@@ -150,54 +136,17 @@ class Attempt:
             return Unable(report.cause, self._save()[0])
         return self._blocked(clip(report.cause, 5000), Origin.WORK)
 
-    def _starting_point(self) -> tuple[str, str]:
+    def _start(self) -> tuple[str, str]:
         """The commit that the change is measured against, and the one to check out."""
-        assignment, workspace = self._assignment, self._workspace
-        clone, (tip, _) = workspace.clone, workspace.target_tip()
-        if assignment.earlier is None:
-            return tip, tip
-        earlier, theirs = assignment.earlier.commit, foreign_tip(workspace, assignment.branch)
-        if theirs and not assignment.earlier.bundle:
-            earlier, self._theirs = with_their_commits(workspace, assignment.task, theirs), theirs
-            self._add_findings(f"A person pushed {theirs[:12]} to this task. It is in the files.")
-        elif not self._recover(assignment.earlier):
-            return tip, tip
-        elif assignment.was_unblocked:
-            self._theirs = theirs
-        if assignment.is_correction:
-            return clone.parent_of(earlier), earlier
-        replayed = trees.replay(clone, earlier, tip)
-        start = clone.commit(replayed.tree, tip, commit_message(assignment.task))
-        if replayed.conflicts:
-            self._add_findings(left_over := trees.left_over(clone, earlier, replayed))
-            self._refuse(start, Refusal("", self._log.mask(clip(left_over, 8000)), lasting=True))
-        elif self._refusals and (refusal := self._refusal_of(earlier)) and refusal.lasting:
-            self._refuse(start, refusal)
-        return tip, start
-
-    def _refuse(self, commit: str, refusal: Refusal) -> None:
-        """The work is not done while it is as this commit has it."""
-        self._refusals += (replace(refusal, of=footprint_of(self._workspace, commit).digest),)
-        self._journal.record_refusal(self._refusals[-1])
-
-    def _refusal_of(self, commit: str, footprint: Footprint | None = None) -> Refusal | None:
-        digest = (footprint or footprint_of(self._workspace, commit)).digest
-        return standing(self._refusals, (digest, self._workspace.clone.tree_of(commit)))
-
-    def _recover(self, earlier: SavedCommit) -> bool:
-        """False only if the commit is gone for good; any doubt is a workspace failure."""
-        workspace, branch = self._workspace, self._assignment.branch
-        try:
-            workspace.retry_outages(lambda: workspace.clone.obtain(earlier, branch))
-        except WorkspaceError as error:
-            if earlier.bundle and "lacks these prerequisite commits" not in str(error):
-                raise
-            tips = workspace.retry_outages(lambda: workspace.clone.remote.tips(branch))
-            if not earlier.bundle and tips.get(branch) == earlier.commit:
-                raise
-            self._add_findings(f"The earlier work, {earlier.commit[:12]}, is gone. Start afresh.")
-            return False
-        return True
+        assignment = self._assignment
+        start = starting_point(self._workspace, assignment, self._log)
+        self._theirs = start.theirs
+        for findings in start.findings:
+            self._add_findings(findings)
+        if start.refusal:
+            self._assignment = replace(assignment, refusals=(*assignment.refusals, start.refusal))
+            self._journal.record_refusal(start.refusal)
+        return start.parent, start.commit
 
     def _add_findings(self, more: str) -> None:
         if more:
@@ -264,38 +213,15 @@ class Attempt:
         return self._submit(commit, secrets, summary)
 
     def _submit(self, commit: str, secrets: Collection[str], summary: str = "") -> Outcome:
-        assignment, workspace, clone = self._assignment, self._workspace, self._workspace.clone
-        footprint = footprint_of(workspace, commit)
-        if footprint.paths == ():
-            reason = f"No change: the coder finished, and the files are as they were.\n{summary}"
-            return Blocked(Block(reason.strip(), Origin.WORK))
-        if objection := screen(workspace, commit, secrets, self._log):
-            return objection
-        if refusal := self._refusal_of(commit, footprint):
-            findings = f"The change was sent again as it was, so this stands.\n{refusal.findings}"
-            return SentBack(findings, clone.bundled(commit), "unchanged")
-        try:
-            return self._publish(commit, footprint)
-        except BranchTaken as taken:
-            reason = (
-                f"A person pushed {taken.theirs[:12]} to {assignment.branch} while the coder "
-                "worked; an unblock replaces it."
-            )
-            return Blocked(
-                Block(reason, Origin.PERSON, counts=False), clone.bundled(commit), coded=True
-            )
-
-    def _publish(self, commit: str, footprint: Footprint) -> Published | Withheld:
-        assignment, workspace = self._assignment, self._workspace
-        if assignment.settings.approvals.publish == "manual":
-            theirs = foreign_tip(workspace, assignment.branch) if assignment.earlier else None
-            if theirs and theirs != self._theirs:
-                raise BranchTaken(theirs)
-            self._log.note(f"{commit[:12]} waits for approval before it is pushed")
-            return Withheld(bundled_for_approval(workspace, commit), footprint)
-        publish(workspace, assignment.branch, commit, self._theirs)
-        self._log.note(f"pushed {commit[:12]} to {assignment.branch}")
-        return Published(SavedCommit(commit), footprint)
+        return submit(
+            self._workspace,
+            self._assignment,
+            commit,
+            self._log,
+            secrets=secrets,
+            summary=summary,
+            may_replace=self._theirs,
+        )
 
     def _over_budget(self) -> Blocked:
         budget = to_usd(self._assignment.settings.limits.task_budget)

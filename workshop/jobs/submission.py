@@ -1,0 +1,59 @@
+"""What becomes of a finished commit: it is sent back, kept for approval, or pushed."""
+
+from collections.abc import Collection, Sequence
+
+from lifecycle.refusals import Refusal, standing
+from lifecycle.task import Block, Origin
+from lifecycle.work import Assignment, Blocked, Outcome, Published, SavedCommit, SentBack, Withheld
+from workshop.errors import BranchTaken
+from workshop.jobs.publishing import bundled_for_approval, footprint_of, foreign_tip, publish
+from workshop.jobs.screening import screen
+from workshop.processes.log import Log
+from workshop.workspace import Workspace
+
+
+def submit(
+    workspace: Workspace,
+    assignment: Assignment,
+    commit: str,
+    log: Log,
+    *,
+    secrets: Collection[str],
+    summary: str,
+    may_replace: str | None,
+) -> Outcome:
+    """`may_replace` is a person's commit on the branch, if the attempt began with it in mind."""
+    clone, footprint = workspace.clone, footprint_of(workspace, commit)
+    if footprint.paths == ():
+        reason = f"No change: the coder finished, and the files are as they were.\n{summary}"
+        return Blocked(Block(reason.strip(), Origin.WORK))
+    if objection := screen(workspace, commit, secrets, log):
+        return objection
+    if refusal := refusal_of(workspace, assignment.refusals, commit):
+        findings = f"The change was sent again as it was, so this stands.\n{refusal.findings}"
+        return SentBack(findings, clone.bundled(commit), "unchanged")
+    try:
+        if assignment.settings.approvals.publish == "manual":
+            theirs = foreign_tip(workspace, assignment.branch) if assignment.earlier else None
+            if theirs and theirs != may_replace:
+                raise BranchTaken(theirs)
+            log.note(f"{commit[:12]} waits for approval before it is pushed")
+            return Withheld(bundled_for_approval(workspace, commit), footprint)
+        publish(workspace, assignment.branch, commit, may_replace)
+    except BranchTaken as taken:
+        reason = (
+            f"A person pushed {taken.theirs[:12]} to {assignment.branch} while the coder worked; "
+            "an unblock replaces it."
+        )
+        return Blocked(
+            Block(reason, Origin.PERSON, counts=False), clone.bundled(commit), coded=True
+        )
+    log.note(f"pushed {commit[:12]} to {assignment.branch}")
+    return Published(SavedCommit(commit), footprint)
+
+
+def refusal_of(workspace: Workspace, refusals: Sequence[Refusal], commit: str) -> Refusal | None:
+    if not refusals:
+        return None
+    names = (footprint_of(workspace, commit).digest, workspace.clone.tree_of(commit))
+    return standing(refusals, names)
