@@ -14,7 +14,7 @@ def test_one_agent_works_in_a_row_goes_idle_and_wakes_for_each_kind_of_new_work(
         "tasks:\n"
         + "".join(f"- {{id: t{n}, title: Task {n}}}\n" for n in range(5))
         + "- {id: held, title: Held, story: later}\n"
-        + "- {id: stuck, title: Blocked, command: 'grep -q \"try again\" && touch stuck.txt'}\n"
+        + "- {id: stuck, title: Blocked, command: 'grep -q \"open sesame\" && touch stuck.txt'}\n"
     )
     fleet.rota.import_backlog(backlog)
     fleet.rota.up()
@@ -29,7 +29,7 @@ def test_one_agent_works_in_a_row_goes_idle_and_wakes_for_each_kind_of_new_work(
     fleet.rota.promote("later")
     fleet.await_task("held", "merged")
     fleet.await_agent("idle")
-    fleet.rota.unblock("stuck", "try again")
+    fleet.rota.unblock("stuck", "open sesame")
 
     assert fleet.rota.wait().finished
     assert fleet.agent().pid == pid

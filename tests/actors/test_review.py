@@ -66,7 +66,11 @@ def test_corrections_end_in_a_block_that_only_an_unblock_renews(project):
 
 @pytest.mark.parametrize(
     ("qa", "reason"),
-    [("no-such-program", "could not run"), ("exit 5", "Rejected"), ("sleep 60", "Rejected")],
+    [
+        ("no-such-program", "could not run"),
+        ("test ! -e a.txt || exit 5", "Rejected"),
+        ("test ! -e a.txt || sleep 60", "Rejected"),
+    ],
 )
 def test_gates_fail_closed(project, qa, reason):
     project.configure(

@@ -93,12 +93,8 @@ def test_a_correction_does_not_overwrite_what_a_person_pushed_to_the_branch(proj
     branch = project.task("a").branch
     theirs = project.repo.commit_to(branch, {"suggestion": ""})
     crew.settle()
-    assert (project.task("a").origin, project.repo.tip(branch)) == ("person", theirs)
-    assert project.agent().consecutive_blocked == 0
-
-    project.rota.unblock("a")
-    crew.settle()
-    assert project.repo.files() == ["README", "a"]
+    assert project.repo.files() == ["README", "a", "suggestion"]
+    assert project.repo.git("for-each-ref", "--contains", theirs)
 
 
 @pytest.mark.parametrize("mode", ["off", "require"])

@@ -14,6 +14,7 @@ from rota.cli import starting
 from rota.project_file import find_project_file
 
 PYTHON = {"tests/test_a.py": "", ".gitignore": "__pycache__\n.venv\n"}
+JUNIT = "--junitxml=rota-junit.xml"
 PROJECT = '[project]\nname = "a"\n'
 TESTED = json.dumps({"scripts": {"test": "node --test"}})
 IGNORING = {".gitignore": "node_modules/\ntarget/\nbuild\n.gradle\n"}
@@ -61,7 +62,8 @@ def test_pip_installs_what_the_project_declares_for_its_tests(init, files, insta
     settings = init(PYTHON | files)
     assert settings.workspace.setup.startswith("python3 -m venv .venv && ")
     assert settings.workspace.setup.endswith(f".venv/bin/pip install -q {installs}")
-    assert settings.gates.qa.command == ". .venv/bin/activate && python -m pytest -q"
+    assert settings.gates.qa.command == f". .venv/bin/activate && python -m pytest -q {JUNIT}"
+    assert (settings.gates.guard.mode, settings.gates.guard.report) == ("hold", "rota-junit.xml")
 
 
 def test_with_nothing_declared_pip_installs_what_the_user_asked_it_for(init, repo):
@@ -140,7 +142,7 @@ def test_a_package_in_a_monorepo_is_installed_with_its_workspace(init, files, se
     settings = init({**IGNORING, "apps/cart/package.json": TESTED, **files}, "apps/cart")
     assert settings.project.folder == "apps/cart"
     assert (settings.workspace.setup, settings.workspace.keep) == (setup, keep)
-    assert settings.gates.qa.command == qa
+    assert settings.gates.qa.command.removesuffix(f" {JUNIT}") == qa
 
 
 def test_a_maven_module_is_built_with_those_that_it_needs(init):

@@ -193,14 +193,16 @@ def test_nothing_that_a_coder_leaves_for_git_is_run_outside(project, home):
         printf '#!/bin/sh\\ntouch {ran}\\ncat\\n' > "$PWD/.git/hook"; chmod +x .git/hook
         mkdir -p .git/hooks; cp .git/hook .git/hooks/post-index-change
         git config core.fsmonitor "$PWD/.git/hook"; git config filter.f.clean "$PWD/.git/hook"
-        echo '* filter=f' > .gitattributes; echo "$ROTA_ATTEMPT" > file
+        mkdir -p .git/info; echo '* filter=f' > .git/info/attributes; echo "$ROTA_ATTEMPT" > file
     """
     nested = "git init -q inner; cd inner; echo 0 > file; git add file"
     nested += "; git -c user.name=a -c user.email=a@b commit -qm a"
     fail_once = 'test "$ROTA_ATTEMPT" = 1 && touch broken || rm broken'
     project.add("a", command=f"({nested}; {rig}); {rig} {fail_once}")
+    project.add("b", command=f"{rig} mv .git/info/attributes .gitattributes")
     project.crew().settle()
     assert project.task("a").attempts[-1].number == 2
+    assert "filter" in project.task("b").reason
     assert not ran.exists()
 
 

@@ -134,7 +134,9 @@ def test_agents_are_added_stopped_and_started(page, board, project):
 def test_a_task_page_is_live_and_every_page_keeps_markup_as_text_and_fits_a_phone(
     page, board, project
 ):
-    project.configure({"gates.qa.command": "! cat made", "limits.max_gate_corrections": 0})
+    project.configure(
+        {"gates.qa.command": "! cat made 2>/dev/null", "limits.max_gate_corrections": 0}
+    )
     command = f"echo '{MARKUP}' | tee made; {project.hold('coder')}; echo the end"
     project.rota.add(MARKUP + "W" * 200, id=f"a/{MARKUP}", description=MARKUP, command=command)
     crew = project.crew()

@@ -36,7 +36,8 @@ def test_the_prompt_holds_all_that_the_coder_needs(project, repo):
 
 def test_findings_name_the_failing_test_and_leave_out_the_rest_of_a_long_log(project, repo):
     noise = "yes passed | head -c 1000000"
-    qa = f"test -e fixed || {{ {noise}; printf '\\n--- %s: TestLogin\\n' FAIL; {noise}; exit 1; }}"
+    fail = f"{noise}; printf '\\n--- %s: TestLogin\\n' FAIL; {noise}; exit 1"
+    qa = f"test ! -e prompt-a || test -e fixed || {{ {fail}; }}"
     project.configure({"gates.qa.command": qa})
     project.add("a", command=f"{KEEP_PROMPT}; test $ROTA_ATTEMPT = 1 || touch fixed")
     project.crew().settle()

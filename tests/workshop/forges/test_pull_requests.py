@@ -18,6 +18,10 @@ def passed(project, *names, **fields):
     return crew
 
 
+def statuses_of(hub, task):
+    return {name: each["state"] for name, each in hub.statuses[hub.pull(task).head].items()}
+
+
 def test_a_batch_lands_by_one_push_and_its_pull_requests_show_as_merged(project, hub, server):
     project.configure({"gates.secops.enabled": True})
     crew = passed(project, "a", "b", "c")
@@ -31,6 +35,7 @@ def test_a_batch_lands_by_one_push_and_its_pull_requests_show_as_merged(project,
     assert {name: s["state"] for name, s in hub.statuses[gated].items()} == {
         "rota/qa": "success",
         "rota/secops": "success",
+        "rota/guard": "success",
     }
     assert not server.seen("PUT")
     assert hub.repo.git("for-each-ref", "--format=%(refname:short)").split() == ["main", TARGET]
@@ -243,18 +248,40 @@ def test_cancelling_a_task_closes_its_pull_request(project, hub):
     assert not project.rota.status().moving
 
 
-def test_a_persons_commit_on_the_branch_is_not_overwritten(project, hub):
+def test_a_persons_commit_on_the_branch_is_gated_and_lands_with_the_task(project, hub):
     crew = passed(project, "a")
     theirs = hub.repo.commit_to(hub.pull("a").branch, {"more": "by hand\n"})
     crew.settle()
 
-    task = project.task("a")
-    assert (task.status, task.origin) == ("blocked", "person") and theirs[:12] in task.reason
-    assert hub.repo.tip(task.branch) == theirs
+    assert (project.statuses(), hub.repo.read("more")) == ({"a": "merged"}, "by hand")
+    assert hub.repo.git("for-each-ref", "--contains", theirs)
 
-    hub.merge(hub.pull("a"))
+
+def test_a_gate_that_is_switched_on_is_reported_only_once_it_has_run(project, hub):
+    project.configure({"gates.secops.enabled": False, "limits.max_gate_corrections": 0})
+    project.add("a", command="echo 'eval(input())' > a.py")
+    crew = passed(project)
+    project.configure({"gates.secops.enabled": True})
+    crew.up()
+    crew.settle("merger")
+    assert "rota/secops" not in statuses_of(hub, "a")
     crew.settle()
-    assert project.statuses() == {"a": "merged"}
+    assert statuses_of(hub, "a")["rota/secops"] == "failure"
+    assert project.statuses() == {"a": "blocked"}
+
+
+def test_the_evidence_opens_the_pull_request_and_keeps_what_people_wrote(project, hub):
+    project.configure({"gates.guard.mode": "hold"})
+    project.add("a", command="echo '* @someone' > CODEOWNERS")
+    crew = passed(project)
+    hub.pull("a").body += "\n\nA person's note."
+    crew.settle()
+    hub.repo.commit_to(hub.pull("a").branch, {"more": "by hand\n"})
+    crew.settle()
+
+    body = hub.pull("a").body
+    assert body.count("### Look at this") == 1 and body.endswith("A person's note.")
+    assert "protected files changed\n  CODEOWNERS" in body and "more (+1 -0)" in body
 
 
 def test_a_conflict_is_reworked_although_its_checks_never_run(project, hub):
