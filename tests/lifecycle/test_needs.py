@@ -262,3 +262,15 @@ def test_a_wait_needs_a_person_once_it_outlasts_the_setting():
         ("dev has waited for over 15 min", "outage: 529"),
         ("Task b has waited for over 15 min", "waits for checks"),
     ]
+
+
+def test_a_task_that_lets_another_go_first_moves_only_as_that_one_does():
+    tasks = [a_task("first", TaskStatus.IN_REVIEW), a_task("behind", TaskStatus.PASSED)]
+    holds = {"behind": Hold(Reason.ANOTHER_FIRST, "waits for first")}
+    for held_up in (False, True):
+        services = [a_service("gate-1", held_up)]
+        around = Circumstances(
+            FleetMode.UP, Graph({}, {}), [], services, holds, {}, (), LIMITS, 0, 0
+        )
+        now = Activity(FleetMode.UP, [], services, explain_waits(tasks, around))
+        assert can_move(now) is not held_up
