@@ -1,7 +1,6 @@
 """Having the test runner write a JUnit report, where it can without a plugin."""
 
 import re
-import shutil
 import subprocess
 from dataclasses import replace
 
@@ -38,7 +37,8 @@ def with_report(found: Guess, start: Folder) -> Guess:
 
 
 def _node() -> tuple[int, ...]:
-    if not shutil.which("node"):
+    try:
+        said = subprocess.check_output(["node", "--version"], text=True, timeout=60)
+    except (OSError, subprocess.SubprocessError):
         return ()
-    said = subprocess.run(["node", "--version"], capture_output=True, text=True, timeout=60).stdout
     return tuple(map(int, re.findall(r"\d+", said)))

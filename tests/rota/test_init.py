@@ -16,7 +16,7 @@ from rota.project_file import find_project_file
 PYTHON = {"tests/test_a.py": "", ".gitignore": "__pycache__\n.venv\n"}
 JUNIT = "--junitxml=rota-junit.xml"
 PROJECT = '[project]\nname = "a"\n'
-TESTED = json.dumps({"scripts": {"test": "node --test"}})
+TESTED = json.dumps({"scripts": {"test": "mocha"}})
 IGNORING = {".gitignore": "node_modules/\ntarget/\nbuild\n.gradle\n"}
 
 
@@ -200,3 +200,17 @@ def test_a_qa_command_of_the_users_own_keeps_their_python_environment(init):
 def test_a_manifest_that_cannot_be_read_is_named(init):
     with pytest.raises(BadInput, match=r"package\.json can't be read.*line 1"):
         init({"package.json": "{,"})
+
+
+@pytest.mark.parametrize(
+    ("script", "ending"),
+    [
+        ("tsc && vitest run", "-- --reporter=default --reporter=junit --outputFile.junit=REPORT"),
+        ("vitest run && eslint .", "npm test"),
+        ("vitest --reporter=dot", "npm test"),
+    ],
+)
+def test_a_runner_is_asked_for_a_report_only_where_the_options_reach_it(init, script, ending):
+    gates = init({"package.json": json.dumps({"scripts": {"test": script}})}).gates
+    assert gates.qa.command.endswith(ending.replace("REPORT", gates.guard.report))
+    assert bool(gates.guard.report) == ("REPORT" in ending)

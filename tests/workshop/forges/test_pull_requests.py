@@ -259,8 +259,7 @@ def test_a_persons_commit_on_the_branch_is_gated_and_lands_with_the_task(project
 
 def test_a_gate_that_is_switched_on_is_reported_only_once_it_has_run(project, hub):
     project.configure({"gates.secops.enabled": False, "limits.max_gate_corrections": 0})
-    project.add("a", command="echo 'eval(input())' > a.py")
-    crew = passed(project)
+    crew = passed(project, "a", command="echo 'eval(input())' > a.py")
     project.configure({"gates.secops.enabled": True})
     crew.up()
     crew.settle("merger")
@@ -272,8 +271,7 @@ def test_a_gate_that_is_switched_on_is_reported_only_once_it_has_run(project, hu
 
 def test_the_evidence_opens_the_pull_request_and_keeps_what_people_wrote(project, hub):
     project.configure({"gates.guard.mode": "hold"})
-    project.add("a", command="echo '* @someone' > CODEOWNERS")
-    crew = passed(project)
+    crew = passed(project, "a", command="echo '* @someone' > CODEOWNERS")
     hub.pull("a").body += "\n\nA person's note."
     crew.settle()
     hub.repo.commit_to(hub.pull("a").branch, {"more": "by hand\n"})
