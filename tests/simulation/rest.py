@@ -70,6 +70,7 @@ def _causes(world, task):
         causes.add((NeedKind.STORY, task.story))
     if not state.affords(task):
         causes.add((NeedKind.BUDGET, state.settings.project.name))
+        causes.update(*(_causes(world, other) for other in state.tasks.values() if other.reserved))
     staff = [name for name, agent in state.agents.items() if agent.module == task.module]
     on_duty = [state.agent_states.get(name) for name in staff if state.actors[name].duty == "on"]
     if not any(agent and agent.status == "idle" for agent in on_duty):

@@ -42,7 +42,7 @@ class Plan:
     """A file to which it adds its name, and so conflicts with others that do."""
     mends: bool = False
     clashes_with: str | None = None
-    """A task beside whose work its first try fails QA."""
+    """A task with whose work its own fails QA, until a coder has seen the two together."""
     sloppiness: float = 0
 
 
@@ -70,7 +70,11 @@ def failing(files, command):
     if name:
         return f"{BROKEN} {name}" in files
     words = {word for text in files.values() for word in text.split()}
-    return BROKEN in files or "bug" in words or any(f"not-{path}" in words for path in files)
+    return BROKEN in files or "bug" in words or any(_is_clash(path, files) for path in files)
+
+
+def _is_clash(path, files):
+    return path.startswith("avoids ") and path.removeprefix("avoids ") in files
 
 
 def run_commands(shell, commands):
@@ -206,13 +210,14 @@ class ScriptedCoder:
         files = folder.files
         before = files.get(task, "")
         words = [f"v{world.serial()}", lapse, *(w for w in before.split() if w.startswith("fix"))]
-        if plan.clashes_with and plan.clashes_with not in files:
-            words.append(f"not-{plan.clashes_with}")
+        if plan.clashes_with:
+            files[f"avoids {plan.clashes_with}"] = ""
         files[task] = " ".join(filter(None, words))
         if plan.shared and task not in files.get(plan.shared, "").split():
             files[plan.shared] = f"{files.get(plan.shared, '')} {task}"
-        for path in [path for path in files if plan.mends and path.startswith(BROKEN)]:
-            del files[path]
+        for path in list(files):
+            if _is_clash(path, files) or (plan.mends and path.startswith(BROKEN)):
+                del files[path]
         edits, attempt = world.evidence.edits, folder.baseline.attempt
         if world.is_current(world.scheduler.running):
             edits[attempt] = [self._workspace.node, files[task]]

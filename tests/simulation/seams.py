@@ -118,7 +118,7 @@ def _in_one_place(world):
         (Merger, "rest_seconds", Periodic(Merger.rest_seconds)),
         # These come round less often, because they are costly and move no task.
         (monitor, "_EXPORT_SECONDS", Periodic(600)),
-        (drain, "_LEAST_LOOK_PAUSE", 15),
+        (drain, "_LEAST_LOOK_PAUSE", 30),
         (drain, "_QUIET_LOOK_SECONDS", Periodic(600)),
     ]
 

@@ -18,7 +18,7 @@ from tests.simulation.scheduler import Scheduler
 from tests.simulation.script import Evidence
 from tests.simulation.state import State
 
-_STORMS = 8
+_STORMS = 12
 _STORM_TRANSACTIONS = 900
 _CALMS = 15
 _MOST_CALM_STEPS = 40_000
