@@ -76,8 +76,8 @@ class QaGate:
         for number, seal in enumerate(self.seals):
             if every or number:  # so that it meets neither QA's leavings nor another seal's
                 shell = workspace.check_out_for_gate(commit, branch)
-            if findings := run_sealed(shell, seal):
-                return Verdict(self.name, Ruling.REJECTED, commit, tree, findings)
+            if failed := run_sealed(shell, seal):
+                return Verdict(self.name, Ruling.REJECTED, commit, tree, failed)
         passed = (*every, *(seal.label for seal in self.seals))
         return Verdict(self.name, Ruling.PASSED, commit, tree, commands=passed, reports=(*reports,))
 
