@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from pydantic import TypeAdapter
 
-from lifecycle.gates import TARGET, report_key, setup_of
-from lifecycle.guard import GuardReport, JUnitReport
+from lifecycle.gates import GUARD, TARGET, report_key, setup_of
+from lifecycle.guard import Concern, GuardReport, JUnitReport
 from lifecycle.work import RedTarget, Ruling, Verdict
 from persistence.db.database import Database
 from persistence.db.rows import TaskRow, VerdictRow
@@ -58,6 +58,12 @@ def known_pass(db: Database, tree: str, commands: Sequence[str]) -> Verdict | No
             return None
     reports = tuple(_JUNIT_REPORT.validate_python(stored[c]) for c in commands if c in stored)
     return Verdict(TARGET, Ruling.PASSED, "", tree, commands=tuple(commands), reports=reports)
+
+
+def known_concern(tx: Reading, attempt: int, commit: str) -> Concern | None:
+    """A task can return to an earlier commit, whose gates are then not run again."""
+    rows = tx.rows(verdicts, attempt=attempt, commit=commit, gate=GUARD, ruling=Ruling.PASSED)
+    return sum(filter(None, map(guard_report, rows)), GuardReport()).concern
 
 
 def guard_report(row: VerdictRow) -> GuardReport | None:

@@ -14,7 +14,7 @@ from persistence.db.database import Database
 from persistence.db.rows import TaskRow
 from persistence.db.tables import attempts, bundles, pull_requests, tasks
 from persistence.db.transaction import Reading, Transaction, transaction
-from persistence.reads.verdicts import passed_gates
+from persistence.reads.verdicts import known_concern, passed_gates
 from persistence.writes import refusals, seals, spending, target
 from persistence.writes.transitions import call_gatekeepers, move, spec_of
 from persistence.writes.verdicts import store_verdicts
@@ -74,7 +74,8 @@ def record_remade(db: Database, me: Incarnation, change: Change, remade: Remade)
             return None
         if task.commit != work.commit:
             paths = footprint.paths and list(footprint.paths)
-            tx.update(tasks, {"id": task.id}, commit=work.commit, paths=paths, concern=None)
+            concern = known_concern(tx, change.attempt, work.commit)
+            tx.update(tasks, {"id": task.id}, commit=work.commit, paths=paths, concern=concern)
             measured = {"digest": footprint.digest, "files": [vars(f) for f in footprint.files]}
             tx.update(attempts, {"id": task.attempt}, commit=work.commit, **measured)
             tx.delete(bundles, task=task.id)
