@@ -1,6 +1,8 @@
 """Which paths are tests, or decide how tests run. The globs are written as in .gitignore."""
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from pathspec import GitIgnoreSpec
 
@@ -47,16 +49,32 @@ def valid_glob(glob: str) -> str:
     glob = glob[1:] if glob.startswith("./") else glob
     if not glob.strip("/!") or not glob.isprintable() or len(glob) > 1000 or "\\" in glob:
         raise ValueError("write a path or a glob with forward slashes, such as tests/test_*.py")
-    GitIgnoreSpec.from_lines([glob])
+    _spec([glob])
     return glob
 
 
 def matching(paths: Sequence[str], globs: Sequence[str]) -> list[str]:
-    spec = GitIgnoreSpec.from_lines(globs)
+    spec = _spec(globs)
     return [path for path in paths if spec.match_file(path)]
 
 
 def matching_in(folder: str, paths: Sequence[str], globs: Sequence[str]) -> list[str]:
     """Paths are from the root. A person may have written a glob from there, or from the folder."""
-    spec = GitIgnoreSpec.from_lines(globs)
+    spec = _spec(globs)
     return [p for p in paths if spec.match_file(p) or spec.match_file(p.removeprefix(f"{folder}/"))]
+
+
+def _spec(globs: Sequence[str]) -> GitIgnoreSpec:
+    return GitIgnoreSpec.from_lines([reading for glob in globs for reading in _readings(glob)])
+
+
+def _readings(glob: str) -> list[str]:
+    """Brackets may be a range, or part of a name such as app/[user-id]/page.tsx."""
+    if "[" not in glob:
+        return [glob]
+    literal = re.sub(r"[][]", r"\\\g<0>", glob)
+    with suppress(re.error):
+        if "[[" not in glob:
+            GitIgnoreSpec.from_lines([glob])
+            return [glob, literal]
+    return [literal]

@@ -81,6 +81,45 @@ def test_the_mode_in_force_decides_and_an_earlier_approval_does_not_cover_a_find
     assert shop.repo.landed() == ["raise"]
 
 
+def test_a_branch_that_a_person_resets_to_a_held_commit_is_held_again(shop):
+    shop.add("raise", command=RAISE_THE_PRICE)
+    crew, branch = shop.crew(), shop.task("raise").branch
+    crew.settle()
+    first = shop.repo.commit_to(branch, {"first": ""})
+    crew.settle()
+    shop.repo.commit_to(branch, {"second": ""})
+    crew.settle()
+    shop.repo.git("branch", "--force", branch, first)
+    crew.settle()
+    assert (shop.task("raise").status, shop.task("raise").approval) == ("passed", "merge")
+
+
+def test_qa_that_never_passes_twice_in_one_checkout_hides_no_silencing(shop):
+    shop.configure({"gates.qa.command": f"mkdir out && {RUN_TESTS}", "gates.guard.mode": "flag"})
+    shop.add("silence", command=SILENCE)
+    shop.crew().settle()
+    assert shop.task("silence").approval == "merge"
+
+
+def test_source_that_only_a_linter_names_is_not_taken_for_a_script_of_the_tests(shop):
+    shop.repo.commit({"lint": "", "tax.sh": "TAX=1\n"})
+    lint = "make lint price.sh"  # both are files, so it has nothing to do
+    shop.configure({"gates.qa.command": f"{lint} && {RUN_TESTS}"})
+    shop.add("raise", command=RAISE_THE_PRICE)
+    shop.crew().settle()
+    assert shop.task("raise").approval == "merge"
+
+
+def test_tests_that_go_with_their_rust_file_have_vanished(shop):
+    module = "#[cfg(test)]\nmod tests {\n    #[test]\n    fn rounds() {}\n}\n"
+    shop.repo.commit({"src/old.rs": module, "src/moved.rs": module.replace("rounds", "adds")})
+    shop.repo.commit({"src/plain.rs": "fn plain() {}\n"})
+    shop.add("drop", command="rm src/old.rs")
+    shop.add("move", command="mv src/moved.rs src/new.rs; rm src/plain.rs")
+    shop.crew().settle()
+    assert (found(shop, "drop"), found(shop, "move")) == (["1 test removed: rounds"], [])
+
+
 def test_scope(shop):
     shop.configure({"gates.guard.max_file_size": "1kB"})
     shop.add("ci", command=write(".github/workflows/ci.yml", "on: push"))

@@ -24,7 +24,8 @@ _MARKER = re.compile(
       | @(?:Disabled|Ignore)\b""",
     re.MULTILINE | re.VERBOSE,
 )
-_COMMENT = re.compile(r"^[ \t]*/\*.*?\*/", re.MULTILINE | re.DOTALL)
+# One that is never closed ends at the next, or a list of globs such as /*.log would take minutes.
+_COMMENT = re.compile(r"^[ \t]*/\*(?:(?!^[ \t]*/\*).)*?\*/", re.MULTILINE | re.DOTALL)
 
 
 def defined_tests(text: str) -> list[str]:

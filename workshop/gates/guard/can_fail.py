@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
-from posixpath import commonpath, dirname
+from posixpath import basename, commonpath, dirname
 
 from lifecycle.guard import Check, GuardReport
 from lifecycle.proof import ProofResult
@@ -43,7 +43,10 @@ def _on_spoiled_source(case: Case) -> GuardReport:
         return _unable("no source was found in a language that Rota can spoil")
     if case.just_run:
         spoiling.spoil_checkout(workspace.worktree.files, source)
-        if run_commands(workspace.shell(Log()), commands):
+        failure = run_commands(workspace.shell(Log()), commands)
+        # Any other failure may be that of a second run in one checkout, as with `mkdir build`.
+        signs = (spoiling.MARK, *map(basename, source))
+        if failure and any(sign in failure.findings.partition("\n")[2] for sign in signs):
             return GuardReport()
     # Set-up may have copied or built the source, so it is now spoiled before that.
     after = prove_qa_can_fail(

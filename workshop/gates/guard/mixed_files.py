@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 
 from lifecycle.settings import Settings
+from workshop.jobs.proof import without_linters
 from workshop.spoiling import named_by
 
 Restore = Callable[[str, str], str]
@@ -17,7 +18,11 @@ Restore = Callable[[str, str], str]
 _RUNNERS = ("jest", "mocha", "ava", "tap", "vitest", "jasmine", "nyc", "c8")
 _SECTION = re.compile(r"^(?=\[)", re.MULTILINE)
 _TEST_SECTION = re.compile(r"\[+ *(tool[.:](pytest|coverage)|pytest|coverage:|test *\])")
-_RUST_TESTS = re.compile(r"^#\[cfg\(test\)\]\s*(?:pub )?mod \w+ \{$.*?^\}\n?", re.M | re.S)
+_RUST_TESTS = re.compile(
+    r"^#\[cfg\((?:test|all\(test,[^\n]*)\)\]\s*(?:#\[[^\n]*\]\s*){0,5}(?:pub\S* )?mod \w+"
+    r"(?:;| \{\r?$.*?^\})",
+    re.MULTILINE | re.DOTALL,
+)
 _ABOUT_TESTS = re.compile(r"test|spec\b|skip|exclude|ignore|^\t", re.IGNORECASE)
 _BUILD_FILES = re.compile(
     r"(GNUm|[Mm])akefile|[Jj]ustfile|pom\.xml|build\.gradle(\.kts)?|CMakeLists\.txt|Rakefile"
@@ -36,7 +41,7 @@ def restorer(path: str, settings: Settings) -> Restore | None:
         return _rust_module
     if _BUILD_FILES.fullmatch(file.name):
         return _build_file
-    named = map(settings.project.from_root, named_by(settings.qa_commands()))
+    named = map(settings.project.from_root, named_by(without_linters(settings.qa_commands())))
     is_script = file.suffix in _SCRIPTS or (not file.suffix and len(file.parts) > 1)
     return (lambda old, new: old) if is_script and path in named else None
 
@@ -75,7 +80,7 @@ def _rust_module(old: str, new: str) -> str:
     theirs = _RUST_TESTS.findall(old)
     if not (new and theirs) or theirs == _RUST_TESTS.findall(new):
         return new
-    return "\n".join([_RUST_TESTS.sub("", new), *theirs])
+    return "\n".join([_RUST_TESTS.sub("", new), *theirs, ""])
 
 
 def _build_file(old: str, new: str) -> str:

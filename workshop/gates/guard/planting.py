@@ -11,14 +11,14 @@ SUFFIXES = (".py", ".go", ".rs", ".java", *_JAVASCRIPT)
 def planted(path: str, text: str, number: int) -> str | None:
     """None if the file holds no test to model one on. `number` keeps their names apart."""
     suffix = PurePosixPath(path).suffix
-    if suffix == ".py" and re.search(r"^\s*(async )?def test", text, re.MULTILINE):
+    if suffix == ".py" and re.search(r"^[ \t]*(async )?def test", text, re.MULTILINE):
         body, *main = re.split(r"^(?=if __name__ == )", text, maxsplit=1, flags=re.MULTILINE)
         test = (
             'class TestPlanted(__import__("unittest").TestCase):\n'
             f'    def test_planted(self):\n        self.fail("{_WHY}")\n'
         )
         return "\n\n".join([body, test, *main])
-    if suffix in _JAVASCRIPT and (call := re.search(r"^\s*(it|test)\(", text, re.MULTILINE)):
+    if suffix in _JAVASCRIPT and (call := re.search(r"^[ \t]*(it|test)\(", text, re.MULTILINE)):
         return f"{text}\n;{call[1]}('planted', () => {{ throw new Error('{_WHY}'); }});\n"
     if path.endswith("_test.go") and '"testing"' in text:
         return f'{text}\nfunc TestPlanted{number}(t *testing.T) {{ t.Fatal("{_WHY}") }}\n'

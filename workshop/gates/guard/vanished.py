@@ -38,12 +38,15 @@ def _by_diff(case: Case) -> GuardReport:
     """Counted over all files, so that a test may move or be renamed."""
     deleted, added_markers = [], []
     before, after = Counter[str](), Counter[str]()
-    touched = {path: case.changed[path] for path in case.judges if path not in case.allowed}
+    holders = [path for path in case.changed if path in case.judges or path.endswith(".rs")]
+    touched = {path: case.changed[path] for path in holders if path not in case.allowed}
     moved = {difference.new.oid for difference in touched.values() if difference.new}
     for path, difference in touched.items():
         old, new = case.text(difference.old), case.text(difference.new)
         before.update(had := defined_tests(old))
         after.update(defined_tests(new))
+        if path not in case.judges:  # source, which in Rust may hold tests anywhere
+            continue
         if difference.old and not (difference.new or had or difference.old.oid in moved):
             deleted.append(path)
         added_markers += [f"{path}: {m}" for m in Counter(markers(new)) - Counter(markers(old))]
