@@ -136,6 +136,8 @@ def _import(tx: Transaction, backlog: Backlog) -> Imported:
         tx.emit(EventType.TASK_UPDATED, task=name)
     for name in (*result.updated, *filter(backlog.seals.get, result.added)):
         seals.store(tx, name, backlog.seals.get(name))
+    if backlog.seals:
+        seals.add_sources(tx, backlog.seals)
     tx.insert_many(
         dependencies, [{"task": t.id, "needs": n} for t in written for n in t.depends_on]
     )
@@ -153,11 +155,11 @@ def _list_for(
 ) -> list[str]:
     if row is None:
         return result.added
-    if spec_of(row, needs) == spec:
-        if row.seal == (seal.label if seal else ""):
-            return result.unchanged
-        if row.status == TaskStatus.BLOCKED:  # it may have been blocked for a fault of its seal's
-            return result.updated
+    same_spec, same_seal = spec_of(row, needs) == spec, row.seal == (seal.label if seal else "")
+    if same_spec and same_seal:
+        return result.unchanged
+    if row.status == TaskStatus.BLOCKED and not same_seal and (same_spec or not row.commit):
+        return result.updated  # it may have been blocked for a fault of its seal's
     return result.updated if row.status == TaskStatus.TODO and not row.attempt else result.started
 
 

@@ -98,7 +98,9 @@ def _unblock(tx: Transaction, task: TaskRow, hint: str) -> None:
     if task.status == TaskStatus.BLOCKED:
         refusals.store(tx, task, after_unblock(refusals.of(task)))
     resumes = task.resume_at and not hint  # no coder will read why it was blocked
-    findings = task.findings or ("" if resumes else task.reason)
+    # With no findings and no work to go on with, it is about the seal, and may say where that is.
+    of_seal = task.origin == Origin.GATE and not task.resume_at
+    findings = task.findings or ("" if resumes or of_seal else task.reason)
     _decide(tx, task, Unblocked(hinted=bool(hint)), hint=hint or task.hint, findings=findings)
 
 

@@ -1,10 +1,13 @@
 """Storing tasks' sealed checks, and handing them to those who run them."""
 
+from collections.abc import Mapping
+
 from lifecycle.fleet import Incarnation
 from lifecycle.seal import Seal
 from lifecycle.task import FINAL
 from persistence.db.database import Database
 from persistence.db.rows import TaskRow
+from persistence.db.statements import among
 from persistence.db.tables import attempts, seals, tasks
 from persistence.db.transaction import Reading, Transaction, reading, transaction
 
@@ -17,6 +20,14 @@ def store(tx: Transaction, task: str, seal: Seal | None) -> None:
         tx.insert_many(
             seals, [{"task": task, "check": seal.check, "sources": list(seal.sources), **files}]
         )
+
+
+def add_sources(tx: Transaction, given: Mapping[str, Seal]) -> None:
+    """A seal that an import leaves as it is may have been read from another place this time."""
+    query = tx.query(seals, among(seals.c.task, given))
+    for task, known in tx.fetch(query.with_only_columns(seals.c.task, seals.c.sources)):
+        if fresh := [path for path in given[task].sources if path not in known]:
+            tx.update(seals, {"task": task}, sources=[*known, *fresh])
 
 
 def of(tx: Reading, task: TaskRow, **where: bool) -> Seal | None:

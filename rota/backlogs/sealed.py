@@ -1,5 +1,6 @@
 """Reading a task's sealed check, with its files from beside the backlog."""
 
+import os
 import posixpath
 from collections.abc import Callable
 from functools import cache
@@ -38,17 +39,17 @@ class SealReader:
             raise ValueError(f"check: longer than {MAX_COMMAND_BYTES:,} bytes")
         if not isinstance(files, dict) or not all(map(_is_path, [*files, *files.values()])):
             raise ValueError(f"files: say where each goes and where it is now, as in {_EXAMPLE}")
-        sources = {_place(path): self._source(source) for path, source in files.items()}
-        if sum(file.stat().st_size for file in sources.values()) > MAX_SEAL_MIB << 20:
-            raise ValueError(f"files: more than {MAX_SEAL_MIB} MiB")
         try:
+            sources = {_place(path): self._source(source) for path, source in files.items()}
+            if sum(file.stat().st_size for file in sources.values()) > MAX_SEAL_MIB << 20:
+                raise ValueError(f"files: more than {MAX_SEAL_MIB} MiB")
             contents = {path: file.read_bytes() for path, file in sources.items()}
         except OSError as error:
             raise ValueError(f"files: {error.filename}: {error.strerror}") from None
         return Seal(check.strip(), contents, (*map(str, [self._backlog, *sources.values()]),))
 
     def _source(self, written: str) -> Path:
-        file = (self._folder / written).resolve()
+        file = Path(os.path.realpath(self._folder / written))
         if file not in self._sources:
             if not file.is_file():
                 raise ValueError(f"files: there is no file {file}")

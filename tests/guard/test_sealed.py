@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from persistence.writes import seals
 from rota import BadInput
 from tests.guard.samples import PYTEST, PYTHON
 
@@ -90,6 +91,7 @@ def test_one_that_passes_already_pays_no_coder_and_can_be_replaced(project, tmp_
     assert (project.count("coder"), task.cost_unknown) == (0, False)
     assert project.agent().consecutive_blocked == 0
 
+    tasks[0]["description"] = "Add a.txt."
     file = backlog(tmp_path, tasks, {"sealed/a.sh": "test -e a.txt"})
     assert project.rota.import_backlog(file).updated == ["a"]
     assert project.rota.import_backlog(file).unchanged == ["a"]
@@ -101,13 +103,37 @@ def test_one_that_passes_already_pays_no_coder_and_can_be_replaced(project, tmp_
 
 def test_a_sealed_file_that_git_holds_is_refused_at_import_and_noticed_later(project):
     script = {"sealed/a.sh": "test -e a.txt"}
-    file = backlog(project.folder, [by_script("a", "touch a.txt")], script)
+    file = backlog(project.folder, [by_script("a", "cat; touch a.txt")], script)
     project.rota.import_backlog(file)
     project.repo.commit(script)
     with pytest.raises(BadInput, match=r"task 1: sealed: files: git tracks sealed/a\.sh"):
         project.rota.import_backlog(file)
-    project.crew().settle()
+    crew = project.crew()
+    crew.settle()
     assert "no secret: the repository holds it as sealed/a.sh" in project.task("a").reason
+
+    project.rota.unblock("a")
+    crew.settle()
+    assert "# Task a" in project.cli("logs", "a")  # the prompt is in it
+    assert "sealed/a.sh" not in project.cli("logs", "a")
+
+
+def test_one_whose_program_is_missing_pays_no_coder(project, tmp_path):
+    tasks = [
+        {"title": "a", "command": project.counted("coder"), "sealed": {"check": "pytets -q"}},
+        {"title": "b", "command": "echo true > b; chmod +x b", "sealed": {"check": "./b"}},
+    ]
+    project.rota.import_backlog(backlog(tmp_path, tasks, {}))
+    project.crew().settle()
+    assert (project.statuses(), project.count("coder")) == ({"a": "blocked", "b": "merged"}, 0)
+    assert "was not found" in project.task("a").reason
+
+
+def test_files_that_have_moved_are_hidden_in_their_new_place_too(project, tmp_path):
+    for folder in ("old", "new"):
+        file = backlog(tmp_path / folder, [by_script("a", "true")], {"sealed/a.sh": "false"})
+        project.rota.import_backlog(file)
+    assert str(tmp_path / "new/sealed/a.sh") in seals.sources(project.db)
 
 
 def test_a_link_in_the_change_cannot_lead_the_file_out_of_the_checkout(project, tmp_path):
@@ -128,6 +154,7 @@ def test_a_link_in_the_change_cannot_lead_the_file_out_of_the_checkout(project, 
         ({"check": "true", "files": ["a.sh"]}, "say where each goes"),
         ({"check": "true", "files": {"../a": "a.sh"}}, "not a path in the project's folder"),
         ({"check": "true", "files": {"a": "missing.sh"}}, "there is no file"),
+        ({"check": "true", "files": {"a": "a" * 300}}, "File name too long"),
     ],
 )
 def test_a_faulty_seal_is_named_and_nothing_is_imported(project, tmp_path, sealed, cause):
