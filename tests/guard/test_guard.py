@@ -120,6 +120,19 @@ def test_tests_that_go_with_their_rust_file_have_vanished(shop):
     assert (found(shop, "drop"), found(shop, "move")) == (["1 test removed: rounds"], [])
 
 
+def test_a_projects_first_tests_are_not_held_but_removing_a_red_one_is(project):
+    project.configure({"gates.qa.command": RUN_TESTS, "gates.guard.mode": "hold"})
+    project.add("first", command=f"echo PRICE=3 > price.sh; {write('tests/a.sh', '. ./price.sh')}")
+    crew = project.crew()
+    crew.settle()
+    assert project.repo.landed() == ["first"]
+
+    project.repo.commit_to("rota/integration", {"tests/red.sh": "false\n"})
+    project.add("loosen", command="echo true > tests/red.sh")
+    crew.settle()
+    assert project.task("loosen").approval == "merge"
+
+
 def test_scope(shop):
     shop.configure({"gates.guard.max_file_size": "1kB"})
     shop.add("ci", command=write(".github/workflows/ci.yml", "on: push"))

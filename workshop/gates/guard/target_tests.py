@@ -3,8 +3,10 @@
 from lifecycle.guard import Check, GuardReport
 from lifecycle.text import clip
 from lifecycle.work import Ruling
+from workshop import spoiling
 from workshop.gates.failing import Failures
 from workshop.gates.guard.case import Case
+from workshop.gates.syntax import defined_tests
 
 
 def check(case: Case) -> GuardReport:
@@ -13,6 +15,8 @@ def check(case: Case) -> GuardReport:
     verdict = case.qa_on(case.with_target_tests)
     if verdict.ruling is Ruling.PASSED:
         return GuardReport()
+    if _target_has_none(case):
+        return GuardReport.unable(Check.TARGET_TESTS, "the target has no tests yet, and fails QA")
     failures = Failures()
     failures.read(f"{verdict.findings}\n".encode(errors="replace"))
     reported = [name for report in verdict.reports for name in report.failed]
@@ -21,3 +25,12 @@ def check(case: Case) -> GuardReport:
         "QA fails with the target's tests in place of the change's",
         reported or failures.lines or [clip(verdict.findings, 250)],
     )
+
+
+def _target_has_none(case: Case) -> bool:
+    """Most runners fail where they find no test, so a project's first tests would be held."""
+    if case.tests_among(list(spoiling.files_of(case.clone, case.parent))):
+        return False
+    if any(defined_tests(case.text(case.changed[path].old)) for path in case.judges):
+        return False
+    return case.qa_on(case.parent).ruling is not Ruling.PASSED
