@@ -129,6 +129,16 @@ def test_one_whose_program_is_missing_pays_no_coder(project, tmp_path):
     assert "was not found" in project.task("a").reason
 
 
+def test_one_that_times_out_is_not_run_again(project, tmp_path):
+    project.configure({"limits.attempt_timeout": 2, "limits.max_gate_corrections": 0})
+    check = f"test -e a && {project.counted('seal')} && sleep 60"
+    task = {"title": "a", "command": "touch a", "sealed": {"check": check}}
+    project.rota.import_backlog(backlog(tmp_path, [task], {}))
+    project.crew().settle()
+    assert "timed out" in project.task("a").reason
+    assert project.count("seal") == 1
+
+
 def test_files_that_have_moved_are_hidden_in_their_new_place_too(project, tmp_path):
     for folder in ("old", "new"):
         file = backlog(tmp_path / folder, [by_script("a", "true")], {"sealed/a.sh": "false"})

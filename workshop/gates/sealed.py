@@ -32,6 +32,8 @@ def run_sealed(shell: Shell, seal: Seal) -> str | None:
         raise Stopped
     if result.ok:
         return None
+    if result.timed_out:
+        return "A sealed check, whose text and output are not shown, timed out."
     # The code under test can print anything, so no word of the output is passed on.
     said = "\n".join(failures.lines)
     texts = (content.decode(errors="replace") for content in seal.files.values())
@@ -39,8 +41,8 @@ def run_sealed(shell: Shell, seal: Seal) -> str | None:
     failed = [name for name in names if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", said)]
     return "\n".join(
         [
-            f"A sealed check {'timed out' if result.timed_out else 'failed'}. It tests what the "
-            "task asks for, and its text and output are not shown.",
+            "A sealed check failed. It tests what the task asks for, and its text and output are "
+            "not shown.",
             *(f"Failed: {one_line(name)}" for name in failed),
         ]
     )
