@@ -94,9 +94,16 @@ def to_backlog(
 
 
 def _seal(entry: Entry, read: Callable[[object], Seal] | None) -> Seal | None:
-    if entry.done or (written := _known_keys(entry.values).get("sealed")) is None:
+    values = _known_keys(entry.values)
+    if entry.done or "sealed" not in values:
         return None
     try:
+        if (written := values["sealed"]) is None:
+            if values.get("check"):
+                raise ValueError(
+                    "it is empty, so the coder would see `check`; indent that under it"
+                )
+            return None
         if read is None:
             raise ValueError("its files lie beside the backlog, so use `rota import FILE`")
         return read(written)

@@ -78,4 +78,6 @@ def _place(written: str) -> str:
     path = posixpath.normpath(written)
     if path.split("/")[0] in ("", ".", "..") or ".git" in path.lower().split("/"):
         raise ValueError(f"files: {one_line(written, 80)} is not a path in the project's folder")
+    if written.endswith("/") or "\\" in written:
+        raise ValueError(f"files: {one_line(written, 80)} must name a file, with forward slashes")
     return path

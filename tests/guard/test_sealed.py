@@ -164,6 +164,8 @@ def test_a_link_in_the_change_cannot_lead_the_file_out_of_the_checkout(project, 
         ({"check": "true", "files": ["a.sh"]}, "say where each goes"),
         ({"check": "true", "files": {"../a": "a.sh"}}, "not a path in the project's folder"),
         ({"check": "true", "files": {"a": "missing.sh"}}, "there is no file"),
+        ({"check": "true", "files": {"tests/": "a.sh"}}, "must name a file"),
+        ({"check": "true", "files": {"tests\\a.sh": "a.sh"}}, "with forward slashes"),
         ({"check": "true", "files": {"a": "a" * 300}}, "File name too long"),
     ],
 )
@@ -172,6 +174,12 @@ def test_a_faulty_seal_is_named_and_nothing_is_imported(project, tmp_path, seale
     with pytest.raises(BadInput, match=f"backlog.json: task 2: sealed: .*{cause}"):
         project.rota.import_backlog(file)
     assert project.statuses() == {}
+
+
+def test_a_check_that_is_not_indented_under_sealed_does_not_become_an_open_one(project, tmp_path):
+    (file := tmp_path / "backlog.yaml").write_text("- title: a\n  sealed:\n  check: test -e a\n")
+    with pytest.raises(BadInput, match="indent that under it"):
+        project.rota.import_backlog(file)
 
 
 def test_text_sent_over_http_reads_no_file_of_the_servers(project, tmp_path):
