@@ -73,9 +73,7 @@ class Merger(Worker):
         if not (settings.follows_base or agenda.branches or agenda.awaits_green):
             return Seen(), {}
         tips = merging.list_tips(workspace)
-        if settings.follows_base and base_follower.follow(
-            self, workspace, tips, not agenda.branches
-        ):
+        if settings.follows_base and base_follower.follow(self, workspace, tips, agenda.is_idle):
             tips = merging.list_tips(workspace)
         forge = workspace.forge.pulls if agenda.branches else None
         alone = workspace.retry_outages(forge.one_at_a_time) if forge else False

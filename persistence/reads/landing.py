@@ -17,6 +17,7 @@ from persistence.db.database import Database
 from persistence.db.statements import among
 from persistence.db.tables import forge_pulls, landings, tasks, verdicts
 from persistence.db.transaction import Reading, reading
+from persistence.reads.approvals import owed_approval
 from persistence.reads.verdicts import commands_passed
 
 _CONFLICTED = tasks.c.conflicts > literal_column("0")  # as its partial index spells it
@@ -43,6 +44,8 @@ class Agenda:
     branches: dict[str, str]
     """Of each passed task, with the commit that passed."""
     awaits_green: bool
+    is_idle: bool
+    """Whether each passed task waits for an approval."""
 
 
 def agenda(db: Database) -> Agenda:
@@ -52,7 +55,8 @@ def agenda(db: Database) -> Agenda:
         rows = tx.fetch(query.with_only_columns(*columns))
         branches = {row.branch: row.commit for row in rows if row.status == TaskStatus.PASSED}
         unsettled = tx.find(landings) is not None
-        return Agenda(tx.settings, unsettled, branches, any(row.red_on for row in rows))
+        is_idle = not (branches and tx.has(tasks, ~owed_approval(tx), status=TaskStatus.PASSED))
+        return Agenda(tx.settings, unsettled, branches, any(row.red_on for row in rows), is_idle)
 
 
 def snapshot(

@@ -45,3 +45,14 @@ def test_a_conflict_or_red_result_is_reported_once_for_each_base_commit(project,
     crew.step("merger")
     assert "more" in project.repo.files()
     assert not project.rota.status().base_problem
+
+
+def test_a_task_that_cures_the_failure_lets_the_base_in_though_another_is_held(project, crew):
+    project.configure({"gates.guard.mode": "hold"})
+    project.add("held", command="touch CODEOWNERS")
+    project.repo.commit({"incompatible": ""})
+    crew.up()
+    crew.settle()
+    project.add("cure", command="rm ours")
+    crew.settle()
+    assert project.task("held").approval and "incompatible" in project.repo.files()

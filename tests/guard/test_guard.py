@@ -202,3 +202,10 @@ def test_in_a_subfolder_a_report_counts_tests_and_never_lands(project):
     assert project.repo.landed() == ["retire"]
     assert "app/junit.xml" not in project.repo.files()
     assert project.task("retire").evidence.unchecked == ()
+
+
+def test_a_new_test_may_be_skipped_but_may_not_run_alone(shop):
+    for name in ("skip", "only"):
+        shop.add(name, command=write(f"tests/{name}.js", f"test.{name}('{name}', () => 1);"))
+    shop.crew().settle()
+    assert shop.statuses() == {"skip": "merged", "only": "passed"}

@@ -35,3 +35,8 @@ def defined_tests(text: str) -> list[str]:
 def markers(text: str) -> list[str]:
     """The lines that skip a test, or that run some tests only."""
     return [line.strip() for line in text.splitlines() if _MARKER.search(line)]
+
+
+def runs_alone(marker: str) -> bool:
+    """Whether it keeps other tests from running."""
+    return bool(re.search(r"\b(only|fit|fdescribe)\b", marker))

@@ -20,9 +20,10 @@ def check(case: Case) -> GuardReport:
     failures = Failures()
     failures.read(f"{verdict.findings}\n".encode(errors="replace"))
     reported = [name for report in verdict.reports for name in report.failed]
+    fate = "fails" if verdict.ruling is Ruling.REJECTED else "can't run"
     return GuardReport.finding(
         Check.TARGET_TESTS,
-        "QA fails with the target's tests in place of the change's",
+        f"QA {fate} with the target's tests in place of the change's",
         reported or failures.lines or [clip(verdict.findings, 250)],
     )
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from lifecycle.guard import Check, GuardReport, JUnitReport, lost_tests
 from lifecycle.text import counted
 from workshop.gates.guard.case import Case
-from workshop.gates.syntax import defined_tests, markers
+from workshop.gates.syntax import defined_tests, markers, runs_alone
 
 
 def check(case: Case) -> GuardReport:
@@ -36,7 +36,7 @@ def _by_reports(case: Case, on_target: Sequence[JUnitReport]) -> GuardReport:
 
 def _by_diff(case: Case) -> GuardReport:
     """Counted over all files, so that a test may move or be renamed."""
-    deleted, added_markers = [], []
+    deleted, added_markers, new_files = [], [], []
     before, after = Counter[str](), Counter[str]()
     holders = [path for path in case.changed if path in case.judges or path.endswith(".rs")]
     touched = {path: case.changed[path] for path in holders if path not in case.allowed}
@@ -49,7 +49,14 @@ def _by_diff(case: Case) -> GuardReport:
             continue
         if difference.old and not (difference.new or had or difference.old.oid in moved):
             deleted.append(path)
-        added_markers += [f"{path}: {m}" for m in Counter(markers(new)) - Counter(markers(old))]
+        added = Counter(markers(new)) - Counter(markers(old))
+        if not difference.old and (own := defined_tests(new)):
+            new_files.append((path, own, list(added)))
+        else:
+            added_markers += [f"{path}: {marker}" for marker in added]
+    for path, own, found in new_files:  # skipping a new test loses none, unless it has moved here
+        harmless = before.keys().isdisjoint(own)
+        added_markers += [f"{path}: {m}" for m in found if not harmless or runs_alone(m)]
     gone = sorted(before - after) if after.total() < before.total() else []
     report = GuardReport()
     for items, text in (
