@@ -33,6 +33,7 @@ _FIXED = {
     "gates.qa.command": QA,
     "notify.team": "ntfy://localhost/sim",
     "supervision.frozen_after": 3,
+    "supervision.tell_after": 100,
     "limits.max_agents": 6,
 }
 

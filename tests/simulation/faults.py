@@ -1,6 +1,7 @@
 """The faults. Each is a function, called at the place that it names, in the thread that got there.
 
 To add one, write another. It may raise what the real call would, kill, or let time pass.
+It returns False if it could not strike.
 """
 
 from collections.abc import Callable
@@ -149,7 +150,19 @@ def database_outage(world):
 
 @fault("remote", 0.03)
 def repository_outage(world):
-    world.repository.down_until = world.now + world.random.expovariate(1)
+    return _take_repository_down(world, world.random.expovariate(1))
+
+
+@fault("remote", 0.001)
+def long_repository_outage(world):
+    return _take_repository_down(world, 600)
+
+
+def _take_repository_down(world, seconds):
+    if world.now < world.repository.down_until:
+        return False
+    world.repository.down_until = world.now + seconds
+    return True
 
 
 @fault("remote", 0.006)

@@ -77,7 +77,7 @@ def _differing(one, other):
 
 class MemoryRemote:
     url = "the repository"
-    local_path = None
+    local_path = _down_since = None
 
     def __init__(self, world, stop):
         self._world, self._repository, self._stop = world, world.repository, stop
@@ -88,7 +88,10 @@ class MemoryRemote:
         if self._stop.is_set():
             raise Stopped
         if self._world.now < self._repository.down_until:
+            self._down_since = self._down_since or self._world.now
+            self._world.promises.in_an_outage(self._world.now - self._down_since)
             raise Outage("the repository does not answer")
+        self._down_since = None
 
     def tips(self, *branches):
         self.contact()

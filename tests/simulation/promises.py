@@ -79,6 +79,14 @@ class Promises:
                     break
         return None
 
+    def in_an_outage(self, seconds):
+        world, process = self._world, self._world.scheduler.running
+        is_long = seconds > 4 * world.state.settings.supervision.tell_after
+        if is_long and world.is_current(process) and not world.people.is_launching:
+            opening = f"{process.name} has waited"
+            if not any(notice.startswith(opening) for notice in world.people.heard):
+                self.broken(STUCK, f"{opening} for {seconds:.0f} s, and nobody was told")
+
     def _check_holders(self, state):
         worked_on = {attempt.task for attempt in state.attempts.values()}
         for task in state.tasks.values():
