@@ -4,6 +4,7 @@
 
 The last COUNT commits that change source each become a task. Commits between them that change no
 source, such as CI's settings, are pushed as a person's. A held task is counted, then approved.
+A commit that the gates reject, since it is red by itself, joins the next.
 """
 
 import os
@@ -33,22 +34,32 @@ def history(upstream, last, count):
 
 
 def replay(project, upstream, commits):
-    repo, crew, before, held = project.repo, project.crew(), [], []
+    repo, crew, before, held = (
+        project.repo,
+        project.crew(max_gate_corrections=0, max_consecutive_blocked=99),
+        [],
+        [],
+    )
+    last = commits[0][1]
     for commit, parent, is_task in commits:
-        if not is_task:
+        if not is_task and last == parent:
+            last = commit
             theirs = repo.git("commit-tree", f"{commit}^{{tree}}", "-p", TARGET, "-m", "Upkeep")
             repo.git("update-ref", f"refs/heads/{TARGET}", theirs)
             continue
         name, patch = commit[:8], project.signals / "change.patch"
-        upstream.git("diff", "--binary", f"--output={patch}", parent, commit)
+        upstream.git("diff", "--binary", f"--output={patch}", last, commit)
         title = upstream.git("log", "-1", "--format=%s", commit)
         command = f"git apply --index {shlex.quote(str(patch))}"
         project.rota.add(title, id=name, depends_on=before, command=command)
         crew.settle()
-        task, before = project.task(name), [name]
+        task = project.task(name)
         print(name, "held" if task.approval else task.status, title, flush=True)
         for line in (*task.evidence.found, *task.evidence.unchecked) if task.evidence else ():
             print(f"    {line}")
+        if task.origin == "gate":
+            continue
+        last, before = commit, [name]
         if task.approval:
             held.append(name)
             project.rota.approve(name)
@@ -80,7 +91,8 @@ def main(clone, last, count, qa, report=""):
         finally:
             server.stop()
         assert repo.tip(f"{TARGET}^{{tree}}") == upstream.tip(f"{last}^{{tree}}")
-    print(f"{len(held)} of {count} were held. The final files equal upstream's.")
+        landed = len(repo.landed())
+    print(f"{len(held)} of {landed} tasks were held. The final files equal upstream's.")
 
 
 if __name__ == "__main__":
