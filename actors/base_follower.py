@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from actors.worker import Worker
 from lifecycle.landing.queue import is_worth_following
+from lifecycle.work import BaseFault
 from persistence.reads import verdicts
 from persistence.writes import base_branch
 from workshop.errors import WorkspaceError
@@ -35,3 +36,10 @@ def follow(worker: Worker, workspace: Workspace, tips: Mapping[str, str], is_idl
     except (WorkspaceError, OSError) as error:
         worker.log.warning("the base is left for next time: %s", error)
     return True
+
+
+def forget(worker: Worker) -> None:
+    """The base is not followed, so what went wrong with that is no longer a problem."""
+    failed = worker.persist(base_branch.last_failed_try)
+    if failed and failed.fault != BaseFault.NOT_RESTARTED:
+        worker.persist(base_branch.record_try, worker.me, None)

@@ -1,16 +1,17 @@
 """The merger: the only actor that moves the target. It carries out the landing decision."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import assert_never
 
-from actors import base_follower
+from actors import base_follower, reconciler
 from actors.pull_request_sync import PullRequestSync
 from actors.worker import Worker
 from lifecycle.landing import decide as steps
 from lifecycle.landing.snapshot import Batch, Seen
 from lifecycle.settings import Settings
+from lifecycle.shipping import Tips
 from lifecycle.text import counted, one_line
 from lifecycle.work import Change, Landing, Ruling
 from persistence.reads import landing as queue
@@ -68,13 +69,17 @@ class Merger(Worker):
                 self._forge_heard_at = time.monotonic()
 
     def _look(self, workspace: Workspace, agenda: Agenda) -> tuple[Seen, dict[str, str]]:
-        """Also follows the base. The tips are returned for as long as they are current."""
-        settings = workspace.settings
-        if not (settings.follows_base or agenda.branches or agenda.awaits_green):
-            return Seen(), {}
-        tips = merging.list_tips(workspace)
-        if settings.follows_base and base_follower.follow(self, workspace, tips, agenda.is_idle):
-            tips = merging.list_tips(workspace)
+        """Also reconciles with git, and follows the base. The tips are those that stacking uses."""
+        settings, listed = workspace.settings, merging.list_tips(workspace)
+        agreed = reconciler.reconcile(self, workspace, listed)
+        tips = _as_agreed(settings, listed, agreed)
+        if not settings.follows_base:
+            base_follower.forget(self)
+        elif not agreed.rewritten and base_follower.follow(
+            self, workspace, tips, agenda.is_idle
+        ):
+            listed = merging.list_tips(workspace)
+            tips = _as_agreed(settings, listed, reconciler.reconcile(self, workspace, listed))
         forge = workspace.forge.pulls if agenda.branches else None
         alone = workspace.retry_outages(forge.one_at_a_time) if forge else False
         tip = tips.get(settings.merge.into) or tips.get(settings.project.base)
@@ -83,7 +88,7 @@ class Merger(Worker):
 
     def _wait_out(self, workspace: Workspace, trouble: Exception, agenda: Agenda) -> bool:
         """Nothing lands meanwhile: a person may have objected. No task is blamed, either."""
-        if workspace.forge.pulls or agenda.branches or agenda.awaits_green:
+        if workspace.forge.pulls or agenda.branches or agenda.is_awaited:
             place = "the forge" if workspace.forge.pulls else "the repository"
             reason = one_line(f"can't work with {place}: {trouble}", 900)
             workspace.wait(reason, workspace.settings.forge.poll_every, needs_person=True)
@@ -190,6 +195,11 @@ class Merger(Worker):
             workspace.wait(reason, _REFUSAL_RETRY_SECONDS, needs_person=True)
         else:
             self.persist(landings.settle_landing, self.me, made)
+
+
+def _as_agreed(settings: Settings, listed: Mapping[str, str], agreed: Tips) -> dict[str, str]:
+    tips = {**listed, settings.project.base: agreed.base, settings.merge.into: agreed.target}
+    return {branch: tip for branch, tip in tips.items() if tip}
 
 
 def _named(tasks: list[str]) -> str:

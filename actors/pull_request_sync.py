@@ -63,7 +63,9 @@ class PullRequestSync:
     def finish(self) -> None:
         for item in self.worker.persist(pulls.watched):
             if item.pull and item.status in FINAL:
-                merged = item.status is TaskStatus.MERGED
+                merged = item.status is TaskStatus.MERGED and bool(
+                    item.change.commit
+                )  # not `rota done`
                 self.workspace.retry_outages(
                     partial(self.forge.finish, item.change, item.pull, merged=merged)
                 )

@@ -9,6 +9,8 @@ from lifecycle.task import IN_FLIGHT
 from lifecycle.views import AgentView, ServiceView, TaskView, WaitKind
 from lifecycle.waits import takes_work
 
+_BEHIND_ANOTHER = (WaitKind.ANOTHER_FIRST, WaitKind.DEPENDENCY)
+
 
 @dataclass(frozen=True)
 class Activity:
@@ -56,7 +58,7 @@ def can_move(now: Activity) -> bool:
 
 
 def _gets_on(task: TaskView) -> bool:
-    """One that lets another go first moves only as that one does."""
+    """One that waits for another moves only as that one does."""
     wait = task.wait
-    is_held = wait is not None and (wait.needs_person or wait.kind is WaitKind.ANOTHER_FIRST)
+    is_held = wait is not None and (wait.needs_person or wait.kind in _BEHIND_ANOTHER)
     return task.status in IN_FLIGHT and not is_held

@@ -92,7 +92,7 @@ def setup_of(settings: Settings) -> str:
 
 def qa_key(settings: Settings) -> str:
     """Differs whenever QA could give another result for the same files."""
-    where = settings.project.model_dump(exclude={"name", "base"})
+    where = settings.project.model_dump(exclude={"name", "base", "follow", "follow_url"})
     walls = settings.sandbox.model_dump()
     return _digest(settings.qa_commands(), where, settings.workspace.model_dump(), walls)
 

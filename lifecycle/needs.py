@@ -24,6 +24,7 @@ from lifecycle.views import (
 )
 from lifecycle.waits import staffed_modules
 from lifecycle.wording import duration, money
+from lifecycle.work import BaseTry
 
 TIMED_WAITS = (WaitKind.RESCUE, WaitKind.GATES, WaitKind.FORGE, WaitKind.ANOTHER_FIRST)
 """A task's waits that should end soon. An outage is timed for the actor that meets it."""
@@ -52,14 +53,16 @@ class ProjectState:
     held_stories: Sequence[str] = ()
     """Not ready, and with a task to do."""
     stranded: Sequence[tuple[str, str]] = ()
-    """Each task to do that depends on a cancelled one, and that one."""
+    """Each unfinished task that depends on a cancelled one, and that one."""
     spent: int = 0
     reserved: int = 0
     is_short_of_budget: bool = False
     """Whether some task to do could not be claimed even if nothing were reserved."""
     target_tip: str = ""
-    base_problem: tuple[str, str] | None = None
-    """The base's commit, and why it can't be brought in."""
+    base_problem: BaseTry | None = None
+    """Why the base's latest commit can't be brought in."""
+    homeless: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For each module that the settings no longer have, the first of its tasks to do."""
     blind_qa: str | None = None
     """The likely cause, if QA stayed green on spoiled source."""
     set_aside: Sequence[SetAsideRow] = ()
@@ -106,11 +109,14 @@ def _of_project(state: ProjectState) -> Iterator[Need]:
         summary = "QA does not test the task's code: it stays green when the source is spoiled"
         steps = (NextStep("rota doctor", "after changing gates.qa.command: prove that it can"),)
         yield _need(NeedKind.QA_CANNOT_FAIL, project.name, summary, steps, state.blind_qa)
-    if state.base_problem:
-        commit, cause = state.base_problem
+    if tried := state.base_problem:
         summary = f"{project.base} can't be brought into {target}"
-        steps = next_steps.merge_base(project.base, target, is_local=project.repo.startswith("/"))
-        yield _need(NeedKind.BASE_CONFLICT, project.base, summary, steps, cause, [commit])
+        summary += ", so no task starts or lands" if tried.halts else ""
+        is_local = project.repo.startswith("/") and not project.follow
+        steps = next_steps.follow_base(tried.fault, project.base, target, is_local=is_local)
+        yield _need(
+            NeedKind.BASE_CONFLICT, project.base, summary, steps, tried.problem, [tried.base]
+        )
     for name, error in {row.addressee or row.kind: row.error for row in state.set_aside}.items():
         steps = (NextStep("rota up", "retry the messages that kept failing"),)
         yield _need(NeedKind.SET_ASIDE, name, f"Messages to {name} kept failing", steps, error)
@@ -184,7 +190,11 @@ def _of_backlog(state: ProjectState) -> Iterator[Need]:
         summary, name = "The project's budget is used up", state.settings.project.name
         yield _need(NeedKind.BUDGET, name, summary, steps, cause, [limits.project_budget])
     for module in sorted(set(state.modules_with_work) - staffed_modules(state.agents)):
-        if not _is_staffed_at_start(state, module):
+        if names := state.homeless.get(module):
+            summary = f"Module {module} has tasks to do, and is no longer in rota.toml"
+            steps = tuple(s for n in names for s in next_steps.move(n, min(state.settings.modules)))
+            yield _need(NeedKind.NO_AGENT, module, summary, steps)
+        elif not _is_staffed_at_start(state, module):
             summary = f"Module {module} has tasks to do, and no agent that takes work"
             yield _need(NeedKind.NO_AGENT, module, summary, next_steps.staff(module, state.agents))
     for task, cancelled in state.stranded:

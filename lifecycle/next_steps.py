@@ -7,6 +7,7 @@ from lifecycle.agent import AgentStatus
 from lifecycle.limits import MAX_USD, Limits, to_micros
 from lifecycle.text import counted
 from lifecycle.views import AgentView, NextStep, TaskView
+from lifecycle.work import BaseFault
 
 Steps = tuple[NextStep, ...]
 
@@ -17,6 +18,7 @@ MEND_TARGET: Steps = (
     NextStep("rota doctor", "see QA fail; a commit that mends the target lets the tasks go on"),
     NextStep("rota up", "if the cause was in the machine or the settings: try again"),
 )
+SEE_NEEDS: Steps = (NextStep("rota status", "see what that waits for"),)
 INVESTIGATE: Steps = (
     NextStep("rota doctor", "look for the cause"),
     NextStep("rota events", "see what led up to it"),
@@ -33,10 +35,15 @@ def show(task: str, why: str) -> Steps:
     return (NextStep(to_type("rota", "show", task), why),)
 
 
-def unblock(task: TaskView, limits: Limits) -> Steps:
+def unblock(task: TaskView, limits: Limits, *, is_coded: bool = False) -> Steps:
     steps = show(task.id, "see why it is blocked")
     if to_micros(task.spent_usd) >= limits.task_budget:
         steps += _set("task_budget_usd", to_micros(task.spent_usd) * 2, "its budget is used up")
+    if is_coded:
+        return (
+            *steps,
+            NextStep(to_type("rota", "unblock", task.id), "go on with its finished work"),
+        )
     again = to_type("rota", "unblock", "-m", "a hint", task.id)
     return (*steps, NextStep(again, "give it another go"))
 
@@ -47,8 +54,11 @@ def approve(task: TaskView) -> Steps:
 
 
 def give_up(task: str, cancelled: str) -> Steps:
-    why = f"or import it again without its dependency on {cancelled}"
-    return (NextStep(to_type("rota", "cancel", task), why),)
+    without = to_type("rota", "edit", "--not-after", cancelled, task)
+    return (
+        NextStep(without, f"let it go on without {cancelled}"),
+        NextStep(to_type("rota", "cancel", task), "or give it up too"),
+    )
 
 
 def promote(story: str) -> Steps:
@@ -74,6 +84,18 @@ def staff(module: str, agents: Sequence[AgentView]) -> Steps:
     if first := next((agent for agent in agents if agent.module == module), None):
         return revive(first)
     return (NextStep("rota up", f"with modules.{module}.agents above 0 in rota.toml"),)
+
+
+def move(task: str, module: str) -> Steps:
+    return (NextStep(to_type("rota", "edit", "--module", module, task), "its module is gone"),)
+
+
+def follow_base(fault: str, base: str, target: str, *, is_local: bool) -> Steps:
+    if fault == BaseFault.NOT_RESTARTED:
+        return RETRY
+    rebase = NextStep("rota rebase", f"start {target} again from {base}, and land its tasks again")
+    # After a rewrite, a merge would bring back what was taken out.
+    return (rebase,) if fault != BaseFault.RED else merge_base(base, target, is_local=is_local)
 
 
 def merge_base(base: str, target: str, *, is_local: bool) -> Steps:

@@ -53,6 +53,11 @@ def valid_glob(glob: str) -> str:
     return glob
 
 
+def glob_of(path: str) -> str:
+    """One that matches this path from the root, and no other."""
+    return "/" + re.sub(r"[\\*?\[\]]| $", r"\\\g<0>", path)
+
+
 def matching(paths: Sequence[str], globs: Sequence[str]) -> list[str]:
     spec = _spec(globs)
     return [path for path in paths if spec.match_file(path)]

@@ -75,6 +75,12 @@ def _owner_and_name(repository: str) -> str:
     return repository
 
 
+def _name_and_address(author: str) -> str:
+    if author and not (author.isprintable() and re.fullmatch(r"[^<>]*\w[^<>]* <[^<>\s]+>", author)):
+        raise ValueError('write it as "Name <address>"')
+    return author
+
+
 def _valid_argument(text: str) -> str:
     if "\0" in text or len(text.encode()) > 20_000:
         raise ValueError("it may hold no NUL character and at most 20,000 bytes")
@@ -113,6 +119,10 @@ class ProjectSettings(Section):
     folder: Annotated[str, AfterValidator(_folder_of_repository)] = ""
     checkout: Argument = ""
     """The user's own working copy. Unless it is given, it is found when the settings are stored."""
+
+    follow: Argument = ""
+    follow_url: Argument = ""
+    """That remote's. It is found when the settings are stored."""
 
     def from_root(self, path: str) -> str:
         """A path that is relative to `folder`, as one from the repository's root."""
@@ -241,6 +251,14 @@ class ForgeSettings(Section):
         return self.kind != "git"
 
 
+class CommitSettings(Section):
+    author: Annotated[str, AfterValidator(_name_and_address)] = ""
+    message: Argument = ""
+    sign: bool = False
+    signing: dict[str, str] = {}
+    """The user's git settings for that. They are found when the settings are stored."""
+
+
 class ApprovalSettings(Section):
     publish: Literal["auto", "manual"] = "auto"
     merge: Literal["auto", "manual"] = "auto"
@@ -267,6 +285,7 @@ class Settings(Section):
     workspace: WorkspaceSettings = Field(default_factory=WorkspaceSettings)
     sandbox: SandboxSettings = Field(default_factory=SandboxSettings)
     merge: MergeSettings = Field(default_factory=MergeSettings)
+    commit: CommitSettings = Field(default_factory=CommitSettings)
     forge: ForgeSettings = Field(default_factory=ForgeSettings)
     approvals: ApprovalSettings = Field(default_factory=ApprovalSettings)
     supervision: SupervisionSettings = Field(default_factory=SupervisionSettings)

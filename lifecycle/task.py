@@ -1,5 +1,6 @@
 """The life of a task: its states, what can happen to it, and the one function that joins them."""
 
+import re
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import assert_never
@@ -209,11 +210,47 @@ class OwnerLeft:
 class Unblocked:
     hinted: bool = False
     """A hint is for the coder, who therefore runs even if its work was finished."""
+    fresh: bool = False
+    """Without the work so far."""
 
 
 @dataclass(frozen=True)
 class Cancelled:
     pass
+
+
+@dataclass(frozen=True)
+class MarkedDone:
+    """A person says that it is done."""
+
+    why: str
+
+
+@dataclass(frozen=True)
+class Revised:
+    """A person asks for a change. It is no rejection, so it costs no correction."""
+
+    findings: str
+
+
+@dataclass(frozen=True)
+class Lost:
+    """It had merged, and neither the target nor the base holds it now."""
+
+    reason: str
+    is_saved: bool
+
+
+@dataclass(frozen=True)
+class Returned:
+    """It had merged, and is to land again on a target that starts afresh."""
+
+    target: str
+
+
+@dataclass(frozen=True)
+class Reverted:
+    by: str
 
 
 TaskEvent = (
@@ -237,6 +274,11 @@ TaskEvent = (
     | OwnerLeft
     | Unblocked
     | Cancelled
+    | MarkedDone
+    | Revised
+    | Lost
+    | Returned
+    | Reverted
 )
 
 _POSSIBLE_IN: dict[type[TaskEvent], tuple[TaskStatus, ...]] = {
@@ -260,13 +302,18 @@ _POSSIBLE_IN: dict[type[TaskEvent], tuple[TaskStatus, ...]] = {
     OwnerLeft: HELD,
     Unblocked: (TaskStatus.BLOCKED,),
     Cancelled: (TaskStatus.TODO, *IN_FLIGHT, TaskStatus.BLOCKED),
+    MarkedDone: (TaskStatus.TODO, *IN_FLIGHT, TaskStatus.BLOCKED),
+    Revised: (TaskStatus.TODO, *CHECKED, TaskStatus.BLOCKED),
+    Lost: (TaskStatus.MERGED,),
+    Returned: (TaskStatus.MERGED,),
+    Reverted: (TaskStatus.MERGED,),
 }
 
 
 def step(task: TaskState, event: TaskEvent, limits: Limits) -> TaskState:
     """The task's next state. Every loop in its life spends a bounded counter, so it ends."""
     if task.status not in _POSSIBLE_IN[type(event)]:
-        verb = type(event).__name__.lower()
+        verb = re.sub(r"\B(?=[A-Z])", " ", type(event).__name__).lower()
         raise Refused(f"it is {task.status}, so it can't be {verb}")
     match event:
         case Claimed(agent):
@@ -310,7 +357,7 @@ def step(task: TaskState, event: TaskEvent, limits: Limits) -> TaskState:
                 reason = f"Still in conflict after {MAX_CONFLICTS} reworks. {findings}"
                 return _blocked(task, Block(reason, Origin.INFRASTRUCTURE, counts=False))
             return _requeued(replace(task, conflicts=task.conflicts + 1))
-        case Landed() | MergedByPerson():
+        case Landed() | MergedByPerson() | MarkedDone():
             return _released(task, TaskStatus.MERGED)
         case Blocked(block, resume_at):
             return _blocked(task, block, resume_at)
@@ -323,11 +370,21 @@ def step(task: TaskState, event: TaskEvent, limits: Limits) -> TaskState:
             return _requeued(task)
         case OwnerLeft():
             return replace(task, owner=None)
-        case Unblocked(hinted):
-            if task.resume_at is Stage.GATES and not hinted:
+        case Unblocked(hinted, fresh):
+            resume_at = None if hinted or fresh else task.resume_at
+            if resume_at is Stage.GATES:
                 return TaskState(TaskStatus.IN_REVIEW, rework=True, stale=True)
-            return TaskState(rework=True, resume_at=None if hinted else task.resume_at)
-        case Cancelled():
+            return TaskState(rework=True, resume_at=resume_at)
+        case Revised():
+            if task.status is TaskStatus.BLOCKED:
+                return TaskState(rework=True)
+            return replace(_requeued(task), resume_at=None)
+        case Lost(reason, is_saved):
+            block = Block(reason, Origin.PERSON, counts=False)
+            return _blocked(task, block, Stage.GATES if is_saved else None)
+        case Returned(target):
+            return TaskState(TaskStatus.IN_REVIEW, rework=True, stale=True, approved_for=target)
+        case Cancelled() | Reverted():
             return _released(task, TaskStatus.CANCELLED)
         case _:
             assert_never(event)

@@ -47,6 +47,7 @@ class WaitKind(StrEnum):
     RED_TARGET = "red_target"
     FORGE = "forge"
     ANOTHER_FIRST = "another_first"
+    BASE = "base"
 
 
 @dataclass(frozen=True)
@@ -123,6 +124,10 @@ class TaskView:
     waiting: str | None = None
     approval: Approval | None = None
     """The approval that it waits for."""
+    shipped: bool = False
+    """Whether it is merged, and the base holds it too."""
+    corrections_made: int = 0
+    """All of them. `corrections` counts only those since its last unblock."""
     held_on_forge: bool = False
     """Whether its pull request waits for a person there."""
     wait: Wait | None = None
@@ -216,6 +221,8 @@ class Overview:
     """The latest first."""
     dashboard: str | None
     """The address of Ray's dashboard, while the fleet is up."""
+    unshipped: int = 0
+    """How many merged tasks the base did not hold when the merger last looked."""
     base_problem: str | None = None
     """Why the base's latest commit could not be brought into the target."""
     lost: bool = False
@@ -285,6 +292,24 @@ class ReportRow:
     elapsed_seconds: float | None
     """From its first claim until it was merged, blocked or cancelled."""
     evidence: Evidence | None = None
+
+
+@dataclass(frozen=True)
+class Revert:
+    task: str
+    """The new task that takes the change out."""
+    built_on: list[str]
+    """Tasks that depend on the change, or that changed its files after it."""
+
+
+@dataclass(frozen=True)
+class Rebase:
+    tasks: int
+    """How many are to land again, at most."""
+    kept_as: str
+    """The branch that will hold the old target."""
+    left_behind: list[str]
+    """People's own commits on the target, each with its subject. They stay on that branch."""
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,10 @@ class Circumstances:
     limits: Limits
     spent: int
     reserved: int
+    coded: Collection[str] = ()
+    """Blocked tasks that an unblock would take on with no coder."""
+    base_problem: str | None = None
+    """Why no task may start."""
 
     @cached_property
     def dead_ends(self) -> dict[str, str]:
@@ -88,7 +92,12 @@ def _wait_of(task: TaskView, around: Circumstances) -> Wait | None:
         return None
     if task.status is TaskStatus.BLOCKED:
         cause = one_line(task.reason or "", 400)
-        return Wait(WaitKind.BLOCKED, cause, next_steps.unblock(task, around.limits), True)
+        return Wait(
+            WaitKind.BLOCKED,
+            cause,
+            next_steps.unblock(task, around.limits, is_coded=task.id in around.coded),
+            True,
+        )
     if task.approval:
         hold = around.holds.get(task.id)
         is_why = hold and hold.reason is Reason.APPROVAL
@@ -132,6 +141,8 @@ def _before_claim(task: TaskView, around: Circumstances) -> Wait:
     if task.module not in around.staffed:
         cause = f"waits for an agent: module {task.module} has none that takes work"
         return Wait(WaitKind.NO_AGENT, cause, next_steps.staff(task.module, around.agents), True)
+    if around.base_problem:
+        return Wait(WaitKind.BASE, around.base_problem, next_steps.SEE_NEEDS, True)
     if around.mode is not FleetMode.UP:
         return _FLEET_DOWN
     if held := around.held_for_approval.get(task.module):
@@ -172,6 +183,10 @@ def _held(task: TaskView, hold: Hold) -> Wait:
             kind, steps = WaitKind.RED_TARGET, next_steps.MEND_TARGET
         case Reason.ANOTHER_FIRST:
             kind, steps = WaitKind.ANOTHER_FIRST, next_steps.WAIT
+        case Reason.DEPENDENCY:
+            kind, steps = WaitKind.DEPENDENCY, next_steps.SEE_NEEDS
+        case Reason.BASE:
+            kind, steps = WaitKind.BASE, next_steps.SEE_NEEDS
         case _:
             assert_never(hold.reason)
     return Wait(kind, hold.text, steps, hold.needs_person)

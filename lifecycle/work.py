@@ -120,6 +120,11 @@ class Assignment:
     """What the coder saved before an interruption."""
     untried_seal: Seal | None = None
     """The task's sealed check, if it has yet to be run on the target."""
+    summary: str = ""
+    """The coder's, of the earlier work."""
+    corrections: int = 0
+    undoes: str | None = None
+    """A commit to revert, with no coder."""
 
 
 @dataclass(frozen=True)
@@ -208,6 +213,8 @@ class Change:
     stale: bool = False
     """Whether its branch or the target has moved under it."""
     seal: Seal | None = None
+    summary: str = ""
+    has_landed_before: bool = False
 
 
 class Ruling(StrEnum):
@@ -275,6 +282,14 @@ class Remade:
     """The commit of a person's that it holds, if that is why it was made."""
 
 
+class BaseFault(StrEnum):
+    RED = "red"
+    """The two fail QA together, or could not be tried. A task may yet mend that."""
+    CONFLICT = "conflict"
+    REWRITTEN = "rewritten"
+    NOT_RESTARTED = "not_restarted"
+
+
 @dataclass(frozen=True)
 class BaseTry:
     """A try at bringing this commit of the base into the target, whose tip was that one."""
@@ -282,3 +297,9 @@ class BaseTry:
     base: str
     target: str
     problem: str = ""
+    fault: str = BaseFault.RED
+
+    @property
+    def halts(self) -> bool:
+        """Whether no task starts or lands, since it would build on a target that has to go."""
+        return self.fault != BaseFault.RED

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from drain import notifier
-from lifecycle.errors import BadInput, RotaError
+from lifecycle.errors import BadInput, Refused, RotaError
 from lifecycle.limits import Limits
 from lifecycle.settings import Settings
 from lifecycle.task import Approval, TaskStatus
@@ -20,7 +20,9 @@ from lifecycle.views import (
     Overview,
     Page,
     Pulse,
+    Rebase,
     ReportRow,
+    Revert,
     Spend,
     Started,
     Status,
@@ -31,13 +33,14 @@ from lifecycle.views import (
 )
 from persistence.db.database import Database, DatabaseUnavailable
 from persistence.reads import needs, overview, reports, task_history, task_lists
-from persistence.writes import backlog, decisions, projects, roster
+from persistence.writes import backlog, decisions, editing, projects, roster
 from rota import github, preflight
 from rota.connection import Connection
 from rota.fleet import Fleet, FleetLost
 from rota.logs import Transcript
 from rota.project_file import checked_limits, find_project_file
 from workshop.errors import WorkspaceError
+from workshop.folders import remove
 
 _MOST_RECOVERIES = 3
 _MAX_HINT = 100_000
@@ -287,15 +290,71 @@ class Rota:
     def last_event_id(self) -> int:
         return overview.last_event_id(self._db)
 
-    def unblock(self, task: str, hint: str = "") -> None:
-        decisions.unblock(self._db, plain(task), _checked_hint(hint))
+    def unblock(self, task: str, hint: str = "", *, fresh: bool = False) -> None:
+        """With `fresh`, from the target's tip and without the work so far."""
+        decisions.unblock(self._db, plain(task), _checked_hint(hint), fresh=fresh)
 
-    def unblock_all(self, hint: str = "") -> dict[str, str | None]:
+    def unblock_all(self, hint: str = "", *, fresh: bool = False) -> dict[str, str | None]:
         """For each blocked task: None if it was unblocked, and otherwise why not."""
-        return decisions.unblock_all(self._db, _checked_hint(hint))
+        return decisions.unblock_all(self._db, _checked_hint(hint), fresh=fresh)
 
     def cancel(self, task: str) -> None:
         decisions.cancel(self._db, plain(task))
+
+    def done(self, task: str, why: str = "") -> None:
+        """Say that a task is done. It counts as merged, with no commit."""
+        decisions.mark_done(self._db, plain(task), _checked_hint(why))
+
+    def edit(
+        self,
+        task: str,
+        *,
+        title: str | None = None,
+        description: str | None = None,
+        priority: int | None = None,
+        module: str | None = None,
+        check: str | None = None,
+        after: Sequence[str] = (),
+        not_after: Sequence[str] = (),
+    ) -> None:
+        """Change a task that has not ended. `after` adds dependencies; `not_after` drops some."""
+        from rota.backlogs.entries import edited
+
+        given = {"title": title, "description": description, "module": module, "check": check}
+        values = {**given, "priority": None if priority is None else str(priority)}
+        changes = {key: value for key, value in values.items() if value is not None}
+        if not (changes or after or not_after):
+            raise BadInput("name something to change, such as the title")
+        modules = self._connection.file.settings.modules
+        editing.edit(
+            self._db, plain(task), lambda spec: edited(spec, changes, after, not_after, modules)
+        )
+
+    def revise(self, task: str, text: str) -> str:
+        """Ask for a change. Returns the task that makes it: a new one, if this has merged."""
+        if not (text := _checked_hint(text).strip()):
+            raise BadInput("say what should change")
+        return decisions.revise(self._db, plain(task), text)
+
+    def revert(self, task: str) -> Revert:
+        """Add a task that takes a merged one out again, through the gates and with no coder."""
+        return editing.revert(self._db, plain(task))
+
+    def rebase(self) -> Rebase:
+        """Have the merger start the target again from the base, now or at the next start."""
+        from rota.rebase import want_rebase
+
+        return want_rebase(self._db)
+
+    def forget(self) -> None:
+        """Remove this project's state, clone and logs. Its branches stay. The client closes."""
+        folder = self.state_folder
+        if self._fleet.is_up():
+            raise Refused("the fleet is up; `rota down` comes first")
+        self._fleet.down()
+        projects.forget(self._db)
+        self.close()
+        remove(folder)
 
     def approve(self, task: str, commit: str | None = None) -> Approval:
         """Let a task be pushed or merged. With `commit`, only if that is still its commit."""

@@ -3,15 +3,14 @@
 import os
 from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
 from threading import RLock
 
 from lifecycle.errors import BadInput
 from persistence.db.database import Address, Database, DatabaseError, url_problem
 from persistence.db.migrate import migrate
 from persistence.writes import projects
-from rota import preflight
-from rota.project_file import FILE_NAME, ProjectFile
+from rota import identity
+from rota.project_file import ProjectFile
 from rota.stack.postgres import PrivatePostgres
 from workshop.folders import ProjectFolder, rota_home
 
@@ -34,7 +33,7 @@ class Connection:
                 self._db = self._connect()
                 try:
                     migrate(self._db)
-                    self._register(self._db)
+                    identity.register(self._db, self.file)
                 except BaseException:
                     self.close()
                     raise
@@ -54,6 +53,7 @@ class Connection:
     def close(self) -> None:
         with self._lock:
             db, self._db = self._db, None
+            vars(self).pop("folder", None)  # after `forget`, the project is a new one
             if db is None:
                 return
             if self._private:
@@ -66,17 +66,6 @@ class Connection:
         url = self._private.acquire() if self._private else self._url
         address = Address(url, self.file.settings.project.name)
         return Database(address, connections=4, stall_seconds=_STALL_SECONDS)
-
-    def _register(self, db: Database) -> None:
-        root = str(self.file.path.parent)
-        known = projects.find_project(db)
-        if known is None:
-            projects.register(db, root, preflight.resolved(self.file))
-        elif known.root != root and Path(known.root, FILE_NAME).exists():
-            repo = preflight.resolved(self.file).project.repo
-            if repo != known.settings.project.repo:
-                cause = f"{db.project} is the name of the project in {known.root}; choose another"
-                raise self.file.blame("project.name", cause)
 
 
 def _any_fleet_is_up(db: Database) -> bool:

@@ -42,7 +42,7 @@ def examine(folder: Path, *, smoke: bool = False) -> Iterator[Check]:
     yield Check("settings", Health.OK, str(file.path))
     yield Check("git", Health.OK, survey.git_version())
     yield Check("repository", Health.OK, f"{project.repo}: {project.base} -> {settings.merge.into}")
-    for omission in survey.not_honoured(project.repo):
+    for omission in survey.not_honoured(project.repo, is_signing=settings.commit.sign):
         yield Check("git", Health.WARNING, omission)
     with closing(Connection(file)) as connection:
         try:

@@ -15,7 +15,7 @@ from lifecycle.views import NodeCheck, Pulse, Started
 from persistence.db.database import DatabaseUnavailable
 from persistence.reads import overview
 from persistence.writes import projects, roster, supervision
-from rota import preflight
+from rota import drift, preflight
 from rota.connection import Connection
 from rota.stack.cluster import Cluster
 from rota.stack.daemons import eventually
@@ -68,7 +68,10 @@ class Fleet:
                     with suppress(RotaError):
                         self._down()
                 raise
-        warnings = () if already_up else preflight.warnings(settings)
+        warnings = (
+            *(() if already_up else preflight.warnings(settings)),
+            *drift.warnings(db, settings),
+        )
         address = dashboard and f"http://{dashboard}"
         projects.record_dashboard(db, address)
         return Started(already_up, address, cluster.token_hint, warnings)

@@ -5,8 +5,10 @@ from pathlib import Path
 from drain import notifier
 from lifecycle.errors import BadInput
 from lifecycle.settings import Settings
+from lifecycle.text import one_line
 from rota import checkouts, github
 from rota.project_file import ProjectFile
+from workshop.errors import WorkspaceError
 from workshop.git import survey
 from workshop.sandbox import bubblewrap
 
@@ -29,9 +31,36 @@ def resolved(file: ProjectFile) -> Settings:
     except BadInput as error:
         key = "project.base" if "has no branch" in str(error) else "project.repo"
         raise file.blame(key, str(error)) from None
-    project = settings.project.model_copy(update={"repo": repo, "base": base, "checkout": checkout})
+    found = {"repo": repo, "base": base, "checkout": checkout}
+    project = settings.project.model_copy(
+        update={**found, "follow_url": _followed(file, repo, checkout)}
+    )
     settings = _hiding(checkouts.secrets_beside(file, checkout), settings)
     return _with_real_target(settings.model_copy(update={"project": project}))
+
+
+def _followed(file: ProjectFile, repo: str, checkout: str) -> str:
+    if not (name := file.settings.project.follow):
+        return ""
+    try:
+        url = survey.remote_url(checkout, name) if checkout and name.isprintable() else None
+    except (BadInput, WorkspaceError) as error:
+        raise file.blame("project.follow", str(error)) from None
+    if url is None:
+        raise file.blame("project.follow", f"your checkout has no remote {one_line(name)}")
+    return "" if url == repo else url
+
+
+def _require_followed(file: ProjectFile, settings: Settings) -> None:
+    project = settings.project
+    if project.base == settings.merge.into:
+        raise file.blame(
+            "project.follow", "tasks land on the base itself, so it can't follow another"
+        )
+    try:
+        survey.resolve_base(project.follow_url, project.base, project.base)
+    except BadInput as error:
+        raise file.blame("project.follow", str(error)) from None
 
 
 def _hiding(found: list[Path], settings: Settings) -> Settings:
@@ -52,11 +81,14 @@ def _with_real_target(settings: Settings) -> Settings:
 
 def runnable(file: ProjectFile) -> Settings:
     """The resolved settings, if a fleet can run with them."""
-    from rota import coders  # commands that only look need not wait for it
+    from rota import coders, commits  # commands that only look need not wait for it
 
     coders.require_prices(file)
     settings = coders.with_template(file, resolved(file))
+    settings = commits.checked(file, settings)
     checkouts.require_paths(file, settings)
+    if settings.project.follow_url:
+        _require_followed(file, settings)
     for name, url in settings.notify.items():
         try:
             notifier.endpoint(url)

@@ -42,7 +42,12 @@ def _csv(rows: Sequence[ReportRow]) -> str:
         writer.writerow(
             [
                 *map(_cell, [*texts, task.reason or task.waiting, task.commit]),
-                *(row.attempts, task.corrections, task.conflicts, round(row.coding_seconds, 1)),
+                *(
+                    row.attempts,
+                    task.corrections_made,
+                    task.conflicts,
+                    round(row.coding_seconds, 1),
+                ),
                 row.elapsed_seconds and round(row.elapsed_seconds, 1),
                 task.spent_usd,
                 "no" if task.cost_unknown else "yes",
@@ -115,7 +120,7 @@ def _table(rows: Sequence[ReportRow]) -> Iterator[str]:
     for row in rows:
         task = row.task
         cells = [
-            *(_escaped(task.id), _escaped(task.title), row.attempts, task.corrections),
+            *(_escaped(task.id), _escaped(task.title), row.attempts, task.corrections_made),
             duration(row.coding_seconds) if row.attempts else "",
             "" if row.elapsed_seconds is None else duration(row.elapsed_seconds),
             money(task.spent_usd, incomplete=task.cost_unknown),

@@ -92,7 +92,9 @@ class Workspace:
         git = Git(
             self.folder.path, {MARK: str(self.folder.worktrees / self.name / "files")}, self.stop
         )
-        return Clone.at(self.folder.clone, self.settings.project.repo, self.name, git)
+        return Clone.at(
+            self.folder.clone, self.settings.project.repo, self.name, git, self.settings
+        )
 
     @cached_property
     def worktree(self) -> Worktree:

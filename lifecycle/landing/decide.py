@@ -107,6 +107,8 @@ def decide(snapshot: Snapshot, seen: Seen, batch: Batch | None = None) -> Step:
         return Reopen(causes)
     if batch is None:
         return _next_batch(snapshot, seen, held)
+    if batch.tip and seen.tip and batch.tip != seen.tip:
+        return StartOver()  # the records have not been compared with that tip
     if batch.setbacks:
         return SendBack(batch.setbacks)
     members = _still_wanted(snapshot, held, batch)

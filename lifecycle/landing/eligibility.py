@@ -6,6 +6,7 @@ from enum import Enum, auto
 from lifecycle.gates import SEALED, missing_gates
 from lifecycle.landing.snapshot import Contender, Queued, Snapshot
 from lifecycle.task import Approval, TaskStatus
+from lifecycle.text import first_ten
 
 
 class Reason(Enum):
@@ -14,6 +15,8 @@ class Reason(Enum):
     FORGE = auto()
     RED_TARGET = auto()
     ANOTHER_FIRST = auto()
+    DEPENDENCY = auto()
+    BASE = auto()
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,11 @@ def owed_approval(
 def holds(snapshot: Snapshot) -> dict[str, Hold]:
     """For each passed task that may not land now, why not."""
     found = {q.task: hold for q in snapshot.queue if (hold := _own_hold(q, snapshot))}
+    if snapshot.returning:  # or a change that built on it would conflict, and go to a coder
+        wait = Hold(
+            Reason.ANOTHER_FIRST, f"waits for {snapshot.returning}, which lands again first"
+        )
+        return {queued.task: wait for queued in snapshot.queue} | found
     if first := _first(snapshot, found):
         text = f"waits for {first.task}, which keeps conflicting and goes first"
         for queued in snapshot.queue:
@@ -65,6 +73,10 @@ def _own_hold(queued: Queued, snapshot: Snapshot) -> Hold | None:
         return Hold(Reason.APPROVAL, text if doubted else "waits for approval to merge", True)
     if hold := red_target_hold(queued.red_on, snapshot):
         return hold
+    if snapshot.base_problem:
+        return Hold(Reason.BASE, snapshot.base_problem, needs_person=True)
+    if queued.unmet:
+        return Hold(Reason.DEPENDENCY, f"waits for {first_ten(queued.unmet)} to merge")
     if queued.on_forge:
         return Hold(Reason.FORGE, queued.on_forge.reason, queued.on_forge.needs_person)
     return None
@@ -75,6 +87,7 @@ def _first(snapshot: Snapshot, own_holds: dict[str, Hold]) -> Contender | None:
     queued = {q.task for q in snapshot.queue}
     for contender in snapshot.contenders:
         hold = own_holds.get(contender.task)
-        if contender.is_moving or (contender.task in queued and not (hold and hold.needs_person)):
+        is_stuck = hold and (hold.needs_person or hold.reason is Reason.DEPENDENCY)
+        if contender.is_moving or (contender.task in queued and not is_stuck):
             return contender
     return None

@@ -1,6 +1,7 @@
 """Which of the tasks that may land are tried next, and how many together."""
 
 from collections.abc import Mapping, Sequence
+from math import inf
 
 from lifecycle.landing.eligibility import Hold, Reason
 from lifecycle.landing.snapshot import Queued, Snapshot
@@ -12,9 +13,8 @@ _ALONE_AFTER_LOST_CHECKS = 3
 
 def in_order(snapshot: Snapshot, held: Mapping[str, Hold]) -> list[Queued]:
     free = [queued for queued in snapshot.queue if queued.task not in held]
-    return sorted(
-        free, key=lambda q: (q.conflicts < FIRST_AFTER_CONFLICTS, not q.suspect, -q.conflicts)
-    )
+    free.sort(key=lambda q: (q.conflicts < FIRST_AFTER_CONFLICTS, not q.suspect, -q.conflicts))
+    return sorted(free, key=lambda q: q.landed_at or inf)  # in the order in which they first did
 
 
 def batch_size(limit: int, free: Sequence[Queued]) -> int:
@@ -40,4 +40,4 @@ def is_worth_following(lag: BaseTry, failed: BaseTry | None, *, is_idle: bool) -
     """A task that landed may have cured a failure, but tasks that wait come before a retry."""
     if failed is None or failed.base != lag.base:
         return True
-    return failed.target != lag.target and is_idle
+    return failed.target != lag.target and (is_idle or failed.halts)

@@ -39,6 +39,10 @@ class Queued:
     lost_checks: int = 0
     in_hand: bool = False
     """Whether the merger is testing it."""
+    unmet: tuple[str, ...] = ()
+    """Its dependencies that are not merged: they were lost or reverted, or added since."""
+    landed_at: float | None = None
+    """If it is landing again, when it did before."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,10 @@ class Snapshot:
     batch_size: int = 64
     tip: str | None = None
     red: RedTarget | None = None
+    base_problem: str | None = None
+    """Why nothing may land on this target."""
+    returning: str | None = None
+    """A task that has landed before, and is on its way back to the queue."""
     contenders: tuple[Contender, ...] = ()
     """Most conflicts first."""
     landing: Landing | None = None

@@ -8,6 +8,7 @@ class ProjectRow(Protocol):
     name: str
     slug: str
     root: str
+    first_commit: str
     settings: dict[str, Any]
     file_limits: dict[str, Any]
     mode: str
@@ -15,6 +16,8 @@ class ProjectRow(Protocol):
     dashboard: str | None
     catching_up: bool
     base_try: dict[str, Any] | None
+    reconciled: dict[str, Any] | None
+    rebase_wanted: bool
     target_tip: str | None
     red_target: dict[str, Any] | None
     spent: int
@@ -55,6 +58,7 @@ class TaskRow(Protocol):
     attempt: int | None
     rework: bool
     corrections: int
+    corrections_made: int
     conflicts: int
     gate_errors: int
     lost_checks: int
@@ -75,6 +79,11 @@ class TaskRow(Protocol):
     findings: str
     hint: str
     commit: str | None
+    held_in: str | None
+    shipped: bool
+    gated: str | None
+    landed_at: datetime | None
+    reverts: str | None
     spent: int
     reserved: int
     cost_unknown: bool

@@ -36,6 +36,8 @@ from persistence.db import rows
 SCHEMA = "rota"
 metadata = MetaData(schema=SCHEMA, naming_convention={"ck": "%(table_name)s_%(constraint_name)s"})
 
+UNSHIPPED = "status = 'merged' AND NOT shipped AND commit IS NOT NULL"
+
 R = TypeVar("R")
 
 if TYPE_CHECKING:
@@ -91,6 +93,7 @@ projects = _table(
     Column("name", Text, primary_key=True),
     Column("slug", Text, nullable=False, unique=True),  # its Ray namespace and folder on a node
     Column("root", Text, nullable=False),
+    _text("first_commit"),  # by which its repository is known
     Column("settings", JSONB, nullable=False),
     Column("file_limits", JSONB, nullable=False),
     Column("mode", Text, nullable=False, server_default=FleetMode.DOWN.value),
@@ -98,6 +101,8 @@ projects = _table(
     Column("dashboard", Text),  # that Ray's
     _flag("catching_up"),  # claims wait while the merger brings the base into the target
     Column("base_try", JSONB(none_as_null=True)),  # the last try at that, if it failed
+    Column("reconciled", JSONB(none_as_null=True)),  # the tips with which the records agree
+    _flag("rebase_wanted"),
     Column("target_tip", Text),  # as the merger last saw it; the base's until the target exists
     Column("red_target", JSONB(none_as_null=True)),  # the last tip found to fail QA by itself
     _count("spent"),
@@ -141,6 +146,7 @@ tasks = _table(
     Column("attempt", BigInteger),  # its latest
     _flag("rework"),
     _count("corrections"),
+    _count("corrections_made"),  # an unblock does not reset this one
     _count("conflicts"),
     _count("gate_errors"),
     _count("lost_checks"),
@@ -161,6 +167,11 @@ tasks = _table(
     _text("findings"),
     _text("hint"),
     Column("commit", Text),
+    Column("held_in", Text),  # a person's commit that holds its change, in place of its own
+    _flag("shipped"),  # the base holds it
+    Column("gated", Text),  # while it lands again: the commit that its verdicts name
+    Column("landed_at", DateTime(timezone=True)),  # and when it first did
+    Column("reverts", Text),  # the task that it takes out
     _count("spent"),
     _count("reserved"),
     _flag("cost_unknown"),
@@ -177,7 +188,7 @@ tasks = _table(
     CheckConstraint(f"owner IS NULL OR {_among('status', HELD)}", name="owned_while_held"),
     CheckConstraint(f"checker IS NULL OR {_among('status', CHECKED)}", name="checked_in_turn"),
     CheckConstraint(
-        f"commit IS NOT NULL OR NOT {_among('status', [*CHECKED, TaskStatus.MERGED])}",
+        f"commit IS NOT NULL OR NOT {_among('status', CHECKED)}",
         name="checked_with_commit",
     ),
     CheckConstraint("NOT withheld OR status = 'in_review'", name="withheld_in_review"),
@@ -208,6 +219,7 @@ tasks = _table(
     Index("tasks_withheld", "project", postgresql_where=text("withheld")),
     Index("tasks_approved", "project", postgresql_where=text("approved_for IS NOT NULL")),
     Index("tasks_of_concern", "project", "status", postgresql_where=text("concern IS NOT NULL")),
+    Index("tasks_unshipped", "project", postgresql_where=text(UNSHIPPED)),
     Index("tasks_conflicted", "project", "status", postgresql_where=text("conflicts > 0")),
     Index("tasks_by_branch", "project", "branch", unique=True),
 )
@@ -462,7 +474,7 @@ agent_states = _table(
 # The needs that a person has been told of, for as long as they last.
 told = _table(rows.ToldRow, "told", _project(), Column("need", Text, primary_key=True))
 
-# Append-only: a trigger refuses updates and deletes.
+# Append-only: a trigger refuses updates, and deletes but those of `rota forget`.
 events = _table(
     rows.EventRow,
     "events",

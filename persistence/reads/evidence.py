@@ -43,6 +43,11 @@ def evidence_of(
     }
 
 
+def summary_of(tx: Reading, task: TaskRow) -> str:
+    told = [row for row in tx.rows(attempts, task=task.id) if row.summary]
+    return max(told, key=lambda row: row.id).summary if told else ""
+
+
 def flagged(tx: Reading, most: int | None) -> list[Flagged]:
     rows = tx.rows(
         tasks,

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, func, literal_column, select
+from sqlalchemy.dialects.postgresql import aggregate_order_by
 
 from lifecycle.gates import required_gates
 from lifecycle.guard import Concern, held_for
@@ -12,10 +13,10 @@ from lifecycle.landing.snapshot import Contender, ForgeWait, Queued, Snapshot
 from lifecycle.pulls import UNHEARD
 from lifecycle.settings import Settings
 from lifecycle.task import CHECKED, HELD, IN_FLIGHT, TaskStatus
-from lifecycle.work import Landing, RedTarget, Ruling, SavedCommit
+from lifecycle.work import BaseTry, Landing, RedTarget, Ruling, SavedCommit
 from persistence.db.database import Database
 from persistence.db.statements import among
-from persistence.db.tables import forge_pulls, landings, tasks, verdicts
+from persistence.db.tables import dependencies, forge_pulls, landings, tasks, verdicts
 from persistence.db.transaction import Reading, reading
 from persistence.reads.approvals import owed_approval
 from persistence.reads.verdicts import commands_passed
@@ -23,14 +24,30 @@ from persistence.reads.verdicts import commands_passed
 _CONFLICTED = tasks.c.conflicts > literal_column("0")  # as its partial index spells it
 _PASSED_GATES = (
     select(func.array_agg(verdicts.c.gate))
-    .where(verdicts.c.attempt == tasks.c.attempt, verdicts.c.commit == tasks.c.commit)
+    .where(
+        verdicts.c.attempt == tasks.c.attempt,
+        verdicts.c.commit.in_([tasks.c.commit, tasks.c.gated]),
+    )
     .where(verdicts.c.ruling == Ruling.PASSED)
     .scalar_subquery()
     .label("passed_gates")
 )
+_needed = tasks.alias("needed")
+_UNMET = (
+    select(func.array_agg(aggregate_order_by(_needed.c.id, _needed.c.id)))
+    .select_from(dependencies)
+    .join(
+        _needed,
+        (_needed.c.project == dependencies.c.project) & (_needed.c.id == dependencies.c.needs),
+    )
+    .where(dependencies.c.project == tasks.c.project, dependencies.c.task == tasks.c.id)
+    .where(_needed.c.status != TaskStatus.MERGED)
+    .scalar_subquery()
+    .label("unmet")
+)
 _QUEUED = """
     id attempt commit paths check seal concern approved_for red_on suspect conflicts lost_checks
-    checker
+    checker landed_at
 """
 
 
@@ -43,7 +60,8 @@ class Agenda:
     """Whether a push is recorded and not settled."""
     branches: dict[str, str]
     """Of each passed task, with the commit that passed."""
-    awaits_green: bool
+    is_awaited: bool
+    """Whether, besides those, a task or a person waits for the merger to look."""
     is_idle: bool
     """Whether each passed task waits for an approval."""
 
@@ -55,8 +73,9 @@ def agenda(db: Database) -> Agenda:
         rows = tx.fetch(query.with_only_columns(*columns))
         branches = {row.branch: row.commit for row in rows if row.status == TaskStatus.PASSED}
         unsettled = tx.find(landings) is not None
+        is_awaited = tx.project_row.rebase_wanted or any(row.red_on for row in rows)
         is_idle = not (branches and tx.has(tasks, ~owed_approval(tx), status=TaskStatus.PASSED))
-        return Agenda(tx.settings, unsettled, branches, any(row.red_on for row in rows), is_idle)
+        return Agenda(tx.settings, unsettled, branches, is_awaited, is_idle)
 
 
 def snapshot(
@@ -65,6 +84,9 @@ def snapshot(
     """With `only`, the queue holds just enough to tell what those tasks wait for."""
     settings, project = tx.settings, tx.project_row
     contenders = _contenders(tx)
+    returning = tx.find(
+        tasks, tasks.c.landed_at.is_not(None), status=TaskStatus.IN_REVIEW, red_on=None
+    )
     chosen = [] if only is None else [among(tasks.c.id, {*only, *(c.task for c in contenders)})]
     return Snapshot(
         target=settings.merge.into,
@@ -77,15 +99,27 @@ def snapshot(
         batch_size=settings.merge.batch_size,
         tip=project.target_tip,
         red=RedTarget(**project.red_target) if project.red_target else None,
+        base_problem=halt_of(tx),
+        returning=returning.id if returning else None,
         contenders=contenders,
         landing=_landing(tx) if only is None else None,
         passed_commands={tree: commands_passed(tx, tree) for tree in trees},
     )
 
 
+def halt_of(tx: Reading) -> str | None:
+    """Why no task starts or lands."""
+    stored = tx.project_row.base_try
+    return (
+        f"waits for a person: {stored['problem']}" if stored and BaseTry(**stored).halts else None
+    )
+
+
 def _queue(tx: Reading, *where: ColumnElement[bool]) -> tuple[Queued, ...]:
     query = tx.query(tasks, *where, status=TaskStatus.PASSED).order_by(tasks.c.status_since)
-    rows = tx.fetch(query.with_only_columns(*(tasks.c[c] for c in _QUEUED.split()), _PASSED_GATES))
+    rows = tx.fetch(
+        query.with_only_columns(*(tasks.c[c] for c in _QUEUED.split()), _PASSED_GATES, _UNMET)
+    )
     pulls = _pulls(tx) if rows and tx.settings.forge.has_pull_requests else None
     unheard = (ForgeWait(f"its pull request {UNHEARD}"), frozenset[str]())
     found = []
@@ -110,6 +144,8 @@ def _queue(tx: Reading, *where: ColumnElement[bool]) -> tuple[Queued, ...]:
                 conflicts=row.conflicts,
                 lost_checks=row.lost_checks,
                 in_hand=row.checker is not None,
+                unmet=tuple(row.unmet or ()),
+                landed_at=row.landed_at and row.landed_at.timestamp(),
             )
         )
     return tuple(found)

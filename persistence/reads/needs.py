@@ -20,6 +20,7 @@ from lifecycle.proof import ProofResult
 from lifecycle.task import HELD, TaskStatus
 from lifecycle.views import AgentView, Need, NeedKind, Page, SetAsideRow, TaskView
 from lifecycle.waits import staffed_modules, unreserved_budget
+from lifecycle.work import BaseTry
 from persistence.db.database import Database
 from persistence.db.rows import TaskRow
 from persistence.db.statements import among
@@ -39,6 +40,7 @@ from persistence.db.transaction import Reading, reading
 from persistence.reads import task_lists
 from persistence.reads.actors import agent_views, service_views
 from persistence.reads.approvals import owed_approval
+from persistence.reads.landing import halt_of
 from persistence.writes import claimable, pulls
 from persistence.writes.claimable import TODO
 
@@ -77,6 +79,8 @@ def project_state(
     least_spent = unreserved_budget(tx.settings.limits, project.spent).least_spent
     blind = tx.find(proofs, key=qa_key(tx.settings), result=ProofResult.STAYS_GREEN)
     base_try = project.base_try
+    with_work = _modules_with_work(tx) if counts[TaskStatus.TODO] else []
+    waiting = counts[TaskStatus.TODO] + counts[TaskStatus.PASSED]
     state = ProjectState(
         now=now,
         mode=tx.mode,
@@ -91,14 +95,15 @@ def project_state(
             for row in on_duty
             if row.role != Role.AGENT and len(recent_crashes(row.crashes, now)) >= CRASH_CAP
         },
-        modules_with_work=_modules_with_work(tx) if counts[TaskStatus.TODO] else (),
+        modules_with_work=with_work,
         held_stories=_held_stories(tx) if counts[TaskStatus.TODO] else (),
-        stranded=_stranded(tx) if counts[TaskStatus.TODO] and counts[TaskStatus.CANCELLED] else (),
+        stranded=_stranded(tx) if waiting and counts[TaskStatus.CANCELLED] else (),
         spent=project.spent,
         reserved=project.reserved,
         is_short_of_budget=least_spent > 0 and tx.has(tasks, TODO, tasks.c.spent < least_spent),
         target_tip=project.target_tip or "",
-        base_problem=(base_try["base"], base_try["problem"]) if base_try else None,
+        base_problem=BaseTry(**base_try) if base_try else None,
+        homeless={m: _queue_of(tx, m) for m in with_work if m not in tx.settings.modules},
         blind_qa=blind.detail if blind else None,
         set_aside=[
             SetAsideRow(row.id, row.kind, row.addressee, row.error or "")
@@ -123,7 +128,7 @@ def is_moving(tx: Reading, agents: Sequence[AgentView], counts: Counts) -> bool:
         merger_has_chores=tx.project_row.catching_up or tx.has(tasks, pulls.left_open(tx)),
         proof_is_owed=not tx.has(proofs, proofs.c.result.is_not(None), key=qa_key(tx.settings)),
     )
-    staffed = staffed_modules(agents)
+    staffed = () if halt_of(tx) else staffed_modules(agents)
     decisive = (m for m in staffed if can_move(replace(now, claimable_modules=[m])))
     return can_move(now) or any(claimable.has_any(tx, module) for module in decisive)
 
@@ -159,6 +164,12 @@ def _modules_with_work(tx: Reading) -> list[str]:
     return [row.name for row in tx.rows(modules, claimable.has_queue(tx, modules.c.name))]
 
 
+def _queue_of(tx: Reading, module: str) -> list[str]:
+    return [
+        row.id for row in tx.rows(tasks, TODO, module=module, order=[tasks.c.position], limit=5)
+    ]
+
+
 def _held_stories(tx: Reading) -> list[str]:
     """Without the order, PostgreSQL may scan the backlog in the hope of an early match."""
     queue = tx.query(tasks, TODO, tasks.c.story == stories.c.id).with_only_columns(tasks.c.story)
@@ -175,7 +186,7 @@ def _stranded(tx: Reading) -> list[tuple[str, str]]:
     links = tx.query(
         dependencies,
         dependencies.c.needs.in_(cancelled),
-        status.scalar_subquery() == TaskStatus.TODO,
+        status.scalar_subquery().in_([TaskStatus.TODO, TaskStatus.PASSED]),
     )
     query = links.with_only_columns(dependencies.c.task, func.min(dependencies.c.needs))
     rows = tx.fetch(query.group_by(dependencies.c.task).order_by(dependencies.c.task))

@@ -15,7 +15,7 @@ from persistence.db.tables import actors, agents, events, outbox, task_counts, t
 from persistence.db.transaction import Reading, reading
 from persistence.reads import evidence, needs, task_lists
 from persistence.reads.actors import agent_views
-from persistence.writes import claimable
+from persistence.writes import claimable, shipping
 
 _QUEUE_HEAD = 100
 
@@ -63,6 +63,7 @@ def _overview(tx: Reading, rows: list[TaskRow], most: int | None, lost: bool) ->
         needs=needs.first_of_each(state, unread, most),
         flagged=evidence.flagged(tx, most),
         dashboard=None if tx.mode is FleetMode.DOWN else tx.project_row.dashboard,
+        unshipped=shipping.count_unshipped(tx),
         base_problem=(tx.project_row.base_try or {}).get("problem"),
     )
 

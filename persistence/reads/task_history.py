@@ -62,7 +62,10 @@ def task_work(db: Database, name: str) -> tuple[SavedCommit | None, str]:
     """A task's latest commit, and its branch."""
     with reading(db) as tx:
         task, bundle = tx.get(tasks, id=name), tx.find(bundles, task=name)
-    if task.commit is None or task.status == TaskStatus.CANCELLED:
+        if task.status == TaskStatus.CANCELLED:  # its coder's last edits were saved after that
+            saved = [row.commit for row in _attempts(tx, name) if row.commit]
+            return SavedCommit(saved[-1]) if saved else None, task.branch
+    if task.commit is None:
         return None, task.branch
     return SavedCommit(task.commit, bundle.data if bundle else None), task.branch
 

@@ -25,11 +25,11 @@ from lifecycle.waits import Circumstances, Graph, explain_waits
 from persistence.db.database import Database
 from persistence.db.rows import TaskRow
 from persistence.db.statements import among
-from persistence.db.tables import dependencies, stories, task_counts, tasks
+from persistence.db.tables import dependencies, modules, stories, task_counts, tasks
 from persistence.db.transaction import Query, Reading, Record, reading
 from persistence.reads.actors import agent_views, service_views
 from persistence.reads.approvals import approval_of, owed_approval
-from persistence.reads.landing import snapshot
+from persistence.reads.landing import halt_of, snapshot
 
 _BULKY = (
     "description",
@@ -120,6 +120,17 @@ def story_page(db: Database, ready: bool | None, offset: int, limit: int) -> Pag
         return Page([StoryView(row.id, row.ready) for row in rows], count_of(tx, query))
 
 
+def outside_modules(db: Database, known: Sequence[str], most: int) -> list[tuple[str, str]]:
+    """Unfinished tasks of other modules than these, each with its module."""
+    with reading(db) as tx:
+        if not (gone := [row.name for row in tx.rows(modules) if row.name not in known]):
+            return []
+        where = (tasks.c.module.in_(gone), tasks.c.status.not_in(FINAL))
+        return [
+            (r.id, r.module) for r in tx.rows(tasks, *where, order=[tasks.c.position], limit=most)
+        ]
+
+
 def count_approvals(tx: Reading, counted: dict[TaskStatus, int]) -> int:
     """Where every merge needs one the queue can be long, so the few approved ones are counted."""
     waiting = count_of(tx, tx.query(tasks, tasks.c.withheld))
@@ -169,6 +180,8 @@ def explained(
         limits=tx.settings.limits,
         spent=tx.project_row.spent,
         reserved=tx.project_row.reserved,
+        coded={row.id for row in rows if row.resume_at},
+        base_problem=halt_of(tx),
     )
     return explain_waits([_view(tx, row, graph) for row in rows], around)
 
@@ -237,4 +250,6 @@ def _view(tx: Reading, row: TaskRow, graph: Graph) -> TaskView:
         commit=row.commit,
         since=row.status_since,
         approval=approval_of(tx, row),
+        shipped=row.shipped,
+        corrections_made=row.corrections_made,
     )

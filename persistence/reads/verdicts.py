@@ -18,13 +18,16 @@ _JUNIT_REPORT = TypeAdapter(JUnitReport)
 
 def rulings(tx: Reading, task: TaskRow) -> dict[str, Ruling]:
     """Each gate's latest on the task's present commit."""
-    rows = tx.rows(verdicts, attempt=task.attempt, commit=task.commit, order=[verdicts.c.id])
-    return {row.gate: Ruling(row.ruling) for row in rows}
+    return {row.gate: Ruling(row.ruling) for row in _on_its_change(tx, task)}
 
 
 def passed_gates(tx: Reading, task: TaskRow) -> set[str]:
-    rows = tx.rows(verdicts, attempt=task.attempt, commit=task.commit, ruling=Ruling.PASSED)
-    return {row.gate for row in rows}
+    return {row.gate for row in _on_its_change(tx, task) if row.ruling == Ruling.PASSED}
+
+
+def _on_its_change(tx: Reading, task: TaskRow) -> list[VerdictRow]:
+    rows = tx.rows(verdicts, attempt=task.attempt)
+    return sorted((r for r in rows if r.commit in (task.commit, task.gated)), key=lambda r: r.id)
 
 
 def commands_passed(tx: Reading, tree: str) -> frozenset[str]:

@@ -16,6 +16,7 @@ from lifecycle.backlog import (
 )
 from lifecycle.errors import BadInput, Refused
 from lifecycle.events import EventType
+from lifecycle.next_steps import to_type
 from lifecycle.seal import Seal
 from lifecycle.task import FINAL, TaskStatus
 from lifecycle.text import first_ten
@@ -55,13 +56,17 @@ def labels(db: Database) -> dict[str, Label]:
 def add_task(db: Database, task: TaskSpec) -> str:
     """Add one task. With an empty id, it gets one that no other task has."""
     with transaction(db) as tx:
-        if tx.find(tasks, id=task.id):
-            raise BadInput(f"there is already a task {task.id}")
-        if not task.id:
-            alike = tasks.c.id.startswith(id_from_title(task.title), autoescape=True)
-            task = replace(task, id=distinct_id(task.title, _ids(tx, alike)))
-        _import(tx, Backlog([task]))
-        return task.id
+        return add_one(tx, task, task.title)
+
+
+def add_one(tx: Transaction, task: TaskSpec, named_after: str) -> str:
+    if tx.find(tasks, id=task.id):
+        raise BadInput(f"there is already a task {task.id}")
+    if not task.id:
+        alike = tasks.c.id.startswith(id_from_title(named_after), autoescape=True)
+        task = replace(task, id=distinct_id(named_after, ids(tx, alike)))
+    _import(tx, Backlog([task]))
+    return task.id
 
 
 def promote(db: Database, story: str) -> None:
@@ -71,11 +76,11 @@ def promote(db: Database, story: str) -> None:
         _promote(tx, story)
 
 
-def _ids(tx: Reading, *where: ColumnElement[bool]) -> set[str]:
+def ids(tx: Reading, *where: ColumnElement[bool]) -> set[str]:
     return {row.id for row in tx.fetch(tx.query(tasks, *where).with_only_columns(tasks.c.id))}
 
 
-def _dependency_map(tx: Reading, *where: ColumnElement[bool]) -> defaultdict[str, tuple[str, ...]]:
+def dependency_map(tx: Reading, *where: ColumnElement[bool]) -> defaultdict[str, tuple[str, ...]]:
     needs: defaultdict[str, list[str]] = defaultdict(list)
     for row in tx.rows(dependencies, *where):
         needs[row.task].append(row.needs)
@@ -86,18 +91,20 @@ def _plan(tx: Reading, backlog: Backlog) -> tuple[Imported, dict[str, TaskSpec]]
     """What an import would do, and the tasks as they would be stored."""
     specs = {t.id: replace(t, depends_on=tuple(sorted(set(t.depends_on)))) for t in backlog.tasks}
     stored = {row.id: row for row in tx.rows(tasks, among(tasks.c.id, specs))}
-    needs = _dependency_map(tx, among(dependencies.c.task, stored))
+    needs = dependency_map(tx, among(dependencies.c.task, stored))
     result = Imported([], [], [], [], list(backlog.notes))
     result.notes.extend(_keep_unfinished(tx, backlog, specs))
     for spec in specs.values():
         seal = backlog.seals.get(spec.id)
         _list_for(result, spec, seal, stored.get(spec.id), needs[spec.id]).append(spec.id)
+    advice = (_how_to_edit(specs[n], stored[n], needs[n]) for n in result.started[:10])
+    result.notes.extend(filter(None, advice))
     if sum(counts(tx).values()) + len(result.added) > MAX_TASKS:
         raise BadInput(f"a project holds at most {MAX_TASKS:,} tasks")
     named = {name for task in backlog.tasks for name in task.depends_on}
-    graph: dict[str, tuple[str, ...]] = dict.fromkeys(_ids(tx, among(tasks.c.id, named)), ())
+    graph: dict[str, tuple[str, ...]] = dict.fromkeys(ids(tx, among(tasks.c.id, named)), ())
     if result.updated:  # no stored task needs a new one, so only an update can join a cycle
-        graph |= _dependency_map(tx)
+        graph |= dependency_map(tx)
     graph |= {name: specs[name].depends_on for name in (*result.added, *result.updated)}
     check_graph(backlog, graph)
     return result, specs
@@ -107,13 +114,30 @@ def _keep_unfinished(tx: Reading, backlog: Backlog, specs: dict[str, TaskSpec]) 
     """An import removes no task, so one that was ticked later is still done, and waited for."""
     if not backlog.finished:
         return []
-    left = sorted(_ids(tx, among(tasks.c.id, backlog.finished), tasks.c.status.not_in(FINAL)))
+    left = sorted(ids(tx, among(tasks.c.id, backlog.finished), tasks.c.status.not_in(FINAL)))
     for name in left:
         for task in specs.keys() & backlog.finished[name]:
             needs = tuple(sorted({*specs[task].depends_on, name}))
             specs[task] = replace(specs[task], depends_on=needs)
-    shown = first_ten(left)
-    return [f"Done in the file, and open here until `rota cancel`: {shown}."] if left else []
+    commands = first_ten([f"`{to_type('rota', 'done', name)}`" for name in left])
+    return [f"Done in the file, and open here until you say so: {commands}."] if left else []
+
+
+def _how_to_edit(spec: TaskSpec, row: TaskRow, needs: tuple[str, ...]) -> str | None:
+    """The command that does to a started task what the file would."""
+    flags = [
+        f"--{key}={getattr(spec, key)}"
+        for key in ("title", "description", "priority", "module", "check")
+        if getattr(spec, key) != getattr(row, key)
+    ]
+    flags += [f"--after={name}" for name in spec.depends_on if name not in needs]
+    flags += [f"--not-after={name}" for name in needs if name not in spec.depends_on]
+    if row.status == TaskStatus.MERGED and flags:
+        revise = to_type("rota", "revise", "-m", "what to change", row.id)
+        return f"{row.id} has merged. For a follow-up: {revise}"
+    if row.status in FINAL or not flags:
+        return None
+    return f"To change it all the same: {to_type('rota', 'edit', *flags, row.id)}"
 
 
 def _import(tx: Transaction, backlog: Backlog) -> Imported:

@@ -3,10 +3,11 @@
 from lifecycle.events import EventType, Kind
 from lifecycle.fleet import Incarnation
 from lifecycle.settings import Settings
-from lifecycle.work import BaseTry, Verdict
+from lifecycle.work import BaseFault, BaseTry, Verdict
 from persistence.db.database import Database
 from persistence.db.tables import agents
-from persistence.db.transaction import reading, transaction
+from persistence.db.transaction import Transaction, reading, transaction
+from persistence.reads.landing import halt_of
 from persistence.writes.verdicts import store_verdict
 
 
@@ -22,14 +23,20 @@ def record_verdict(db: Database, me: Incarnation, settings: Settings, verdict: V
 
 
 def record_try(db: Database, me: Incarnation, tried: BaseTry | None) -> None:
-    """None: the target already holds the base. A problem is reported once for each base commit."""
     with transaction(db, me) as tx:
-        before = tx.project_row.base_try
-        if tried and not tried.problem:
-            tx.emit(EventType.BASE_FOLLOWED, commit=tried.base)
-        elif tried and not (before and before["base"] == tried.base):
-            tx.emit(EventType.BASE_NOT_FOLLOWED, commit=tried.base, reason=tried.problem)
-        tx.update_project(base_try=vars(tried) if tried and tried.problem else None)
+        store_try(tx, tried)
+
+
+def store_try(tx: Transaction, tried: BaseTry | None) -> None:
+    """None: the target already holds the base. A problem is reported once for each base commit."""
+    before, was_halted = tx.project_row.base_try, halt_of(tx)
+    if tried and not tried.problem:
+        tx.emit(EventType.BASE_FOLLOWED, commit=tried.base)
+    elif tried and not (before and before["base"] == tried.base):
+        tx.emit(EventType.BASE_NOT_FOLLOWED, commit=tried.base, reason=tried.problem)
+    tx.update_project(base_try=vars(tried) if tried and tried.problem else None)
+    if was_halted and not halt_of(tx):
+        _wake_agents(tx)
 
 
 def release_claims(db: Database, me: Incarnation) -> None:
@@ -38,7 +45,13 @@ def release_claims(db: Database, me: Incarnation) -> None:
         if not look.project_row.catching_up:
             return
     with transaction(db, me) as tx:
-        if tx.project_row.catching_up:
+        row = tx.project_row
+        cannot = (row.base_try or {}).get("fault") == BaseFault.NOT_RESTARTED
+        if row.catching_up and (cannot or not row.rebase_wanted):
             tx.update_project(catching_up=False)
-            for agent in tx.rows(agents):
-                tx.post(Kind.NUDGE, agent.name)
+            _wake_agents(tx)
+
+
+def _wake_agents(tx: Transaction) -> None:
+    for agent in tx.rows(agents):
+        tx.post(Kind.NUDGE, agent.name)

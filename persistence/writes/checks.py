@@ -14,6 +14,7 @@ from persistence.db.database import Database
 from persistence.db.rows import TaskRow
 from persistence.db.tables import attempts, bundles, pull_requests, tasks
 from persistence.db.transaction import Reading, Transaction, transaction
+from persistence.reads.evidence import summary_of
 from persistence.reads.verdicts import known_concern, passed_gates
 from persistence.writes import refusals, seals, spending, target
 from persistence.writes.transitions import call_gatekeepers, move, spec_of
@@ -60,10 +61,15 @@ def _missing(tx: Reading, task: TaskRow) -> list[str]:
 
 
 def change_of(tx: Reading, task: TaskRow) -> Change:
-    assert task.attempt and task.commit
+    assert task.attempt
     spec = spec_of(task)
-    change = Change(task.attempt, spec, task.branch, task.commit, tx.settings, task.gate_errors)
-    return replace(change, seal=seals.of(tx, task))
+    change = Change(
+        task.attempt, spec, task.branch, task.commit or "", tx.settings, task.gate_errors
+    )
+    again = task.landed_at is not None
+    return replace(
+        change, seal=seals.of(tx, task), summary=summary_of(tx, task), has_landed_before=again
+    )
 
 
 def record_remade(db: Database, me: Incarnation, change: Change, remade: Remade) -> Change | None:
@@ -75,7 +81,9 @@ def record_remade(db: Database, me: Incarnation, change: Change, remade: Remade)
         if task.commit != work.commit:
             paths = footprint.paths and list(footprint.paths)
             concern = known_concern(tx, change.attempt, work.commit)
-            tx.update(tasks, {"id": task.id}, commit=work.commit, paths=paths, concern=concern)
+            tx.update(
+                tasks, {"id": task.id}, commit=work.commit, paths=paths, concern=concern, gated=None
+            )
             measured = {"digest": footprint.digest, "files": [vars(f) for f in footprint.files]}
             tx.update(attempts, {"id": task.attempt}, commit=work.commit, **measured)
             tx.delete(bundles, task=task.id)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import assert_never
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, func, select
 
 from lifecycle import agent as rules
 from lifecycle.agent import AgentState, AgentStatus, Answer, Hold, Move
@@ -17,16 +17,23 @@ from persistence.db.rows import AttemptRow, TaskRow
 from persistence.db.statements import NOW
 from persistence.db.tables import attempts, bundles, checkpoints, dependencies, tasks
 from persistence.db.transaction import Transaction, reading, transaction
+from persistence.reads.evidence import summary_of
+from persistence.reads.landing import halt_of
 from persistence.writes import agent_state, claimable, refusals, seals
 from persistence.writes.agent_state import Agent
 from persistence.writes.transitions import move, spec_of
 
 _MOST_DEPENDENCIES = 20
 _MERGED_DEPENDENCIES = (
-    select(tasks.c.id, tasks.c.title, attempts.c.summary, tasks.c.commit)
+    select(
+        tasks.c.id,
+        tasks.c.title,
+        func.coalesce(attempts.c.summary, ""),
+        func.coalesce(tasks.c.commit, ""),
+    )
     .select_from(dependencies)
     .join(tasks, (tasks.c.project == dependencies.c.project) & (tasks.c.id == dependencies.c.needs))
-    .join(attempts, attempts.c.id == tasks.c.attempt)
+    .outerjoin(attempts, attempts.c.id == tasks.c.attempt)
     .where(dependencies.c.project == bindparam("project"), dependencies.c.task == bindparam("task"))
     .order_by(tasks.c.position.desc())
     .limit(_MOST_DEPENDENCIES)
@@ -76,7 +83,7 @@ def holds_a_task(db: Database, me: Incarnation) -> bool:
 def _claim(
     tx: Transaction, agent: Agent, state: AgentState, log_folder: str, claiming: bool
 ) -> Assignment | None:
-    is_open = tx.mode is FleetMode.UP and not tx.project_row.catching_up
+    is_open = tx.mode is FleetMode.UP and not (tx.project_row.catching_up or halt_of(tx))
     may_claim = claiming and state.status is AgentStatus.IDLE and is_open
     task = claimable.lock_next(tx, agent.module) if may_claim else None
     if task is None:
@@ -135,8 +142,16 @@ def _assignment(tx: Transaction, agent: Agent, task: TaskRow, attempt: AttemptRo
         hint=task.hint,
         dependencies=_merged_dependencies(tx, task.id),
         conversation=saved.conversation if saved else None,
+        summary=summary_of(tx, task) if task.resume_at else "",
+        corrections=task.corrections,
+        undoes=_undone_by(tx, task),
         untried_seal=seals.of(tx, task, tried=False),
     )
+
+
+def _undone_by(tx: Transaction, task: TaskRow) -> str | None:
+    """A revert needs no coder, until a person has something to tell one."""
+    return tx.get(tasks, id=task.reverts).commit if task.reverts and not task.hint else None
 
 
 def _merged_dependencies(tx: Transaction, task: str) -> tuple[MergedDependency, ...]:

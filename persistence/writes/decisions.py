@@ -2,41 +2,45 @@
 
 from lifecycle.agent import submitted
 from lifecycle.errors import Refused
-from lifecycle.events import EventType
+from lifecycle.events import EventType, Kind
 from lifecycle.limits import to_usd
-from lifecycle.refusals import after_unblock
+from lifecycle.refusals import Refusal, after_unblock
 from lifecycle.task import (
     Approval,
     Approved,
     Block,
     Blocked,
     Cancelled,
+    MarkedDone,
     Origin,
+    Revised,
     TaskEvent,
     TaskStatus,
     Unblocked,
 )
+from lifecycle.text import clip
 from persistence.db.database import Database
 from persistence.db.rows import TaskRow
-from persistence.db.tables import checkpoints, landings, tasks
+from persistence.db.tables import attempts, bundles, checkpoints, tasks
 from persistence.db.transaction import Transaction, transaction
 from persistence.reads.approvals import approval_of
-from persistence.writes import agent_state, notices, refusals
+from persistence.writes import agent_state, editing, notices, refusals
+from persistence.writes.editing import not_landing
 from persistence.writes.transitions import move
 
 
-def unblock(db: Database, name: str, hint: str) -> None:
+def unblock(db: Database, name: str, hint: str, *, fresh: bool = False) -> None:
     with transaction(db) as tx:
-        _unblock(tx, tx.get(tasks, id=name), hint)
+        _unblock(tx, tx.get(tasks, id=name), hint, fresh)
 
 
-def unblock_all(db: Database, hint: str) -> dict[str, str | None]:
+def unblock_all(db: Database, hint: str, *, fresh: bool = False) -> dict[str, str | None]:
     """Returns, for each blocked task, None if it was unblocked and otherwise why not."""
     outcomes: dict[str, str | None] = {}
     with transaction(db) as tx:
         for task in tx.rows(tasks, status=TaskStatus.BLOCKED, order=[tasks.c.position]):
             try:
-                _unblock(tx, task, hint)
+                _unblock(tx, task, hint, fresh)
                 outcomes[task.id] = None
             except Refused as refusal:
                 outcomes[task.id] = str(refusal)
@@ -45,7 +49,36 @@ def unblock_all(db: Database, hint: str) -> dict[str, str | None]:
 
 def cancel(db: Database, name: str) -> None:
     with transaction(db) as tx:
-        _decide(tx, _not_landing(tx, name), Cancelled())
+        _decide(tx, not_landing(tx, name), Cancelled())
+
+
+def mark_done(db: Database, name: str, why: str) -> None:
+    with transaction(db) as tx:
+        task = not_landing(tx, name)
+        _decide(tx, task, MarkedDone(why), commit=None, concern=None)
+        _stop_checker(tx, task)
+
+
+def revise(db: Database, name: str, text: str) -> str:
+    """Returns the task that will make the change: this one, or for a merged one, a follow-up."""
+    with transaction(db) as tx:
+        task = not_landing(tx, name)
+        if task.status == TaskStatus.MERGED:
+            return editing.add_follow_up(tx, task, text)
+        if task.status == TaskStatus.IN_PROGRESS:
+            raise Refused(f"task {name} is being coded; ask again once it is in review")
+        if task.status != TaskStatus.CANCELLED:
+            _require_budget(tx, task)
+        findings = clip(
+            f"{task.findings}\n\nA person asks for this change:\n{text}".strip(), 160_000
+        )
+        if task.attempt and (digest := tx.get(attempts, id=task.attempt).digest):
+            refusals.add(tx, task, [Refusal(digest, clip(text, 8000), lasting=True)])
+        tx.delete(checkpoints, task=name)
+        # A hint is what hands a revert to a coder.
+        _decide(tx, task, Revised(findings), **({"hint": text} if task.reverts else {}))
+        _stop_checker(tx, task)
+        return name
 
 
 def approve(db: Database, name: str, commit: str | None) -> Approval:
@@ -69,7 +102,7 @@ def approve(db: Database, name: str, commit: str | None) -> Approval:
 def deny(db: Database, name: str, why: str) -> None:
     """An approval to merge can be taken back, until the landing is recorded."""
     with transaction(db) as tx:
-        task = _not_landing(tx, name)
+        task = not_landing(tx, name)
         approval = Approval.MERGE if task.approved_for else approval_of(tx, task)
         if approval is None:
             raise Refused(f"task {name} is {task.status}, and waits for no approval")
@@ -79,21 +112,24 @@ def deny(db: Database, name: str, why: str) -> None:
         notices.keep_quiet(tx, tx.get(tasks, id=name))
 
 
-def _not_landing(tx: Transaction, name: str) -> TaskRow:
-    task, landing = tx.get(tasks, id=name), tx.find(landings)
-    if landing and name in landing.commits:
-        raise Refused(f"task {name} is being pushed to {landing.target}; it is too late")
-    return task
+def _stop_checker(tx: Transaction, task: TaskRow) -> None:
+    if task.checker:
+        tx.post(Kind.CHECK_UNWANTED, task.checker, attempt=task.attempt)
 
 
-def _unblock(tx: Transaction, task: TaskRow, hint: str) -> None:
-    budget = tx.settings.limits.task_budget
-    if task.status == TaskStatus.BLOCKED and task.spent >= budget:
+def _require_budget(tx: Transaction, task: TaskRow) -> None:
+    if task.spent >= (budget := tx.settings.limits.task_budget):
         raise Refused(
             f"task {task.id} has spent ${to_usd(task.spent):.2f} of its ${to_usd(budget):.2f}; "
             "raise that first, with `rota set limits.task_budget_usd AMOUNT`"
         )
-    if hint:
+
+
+def _unblock(tx: Transaction, task: TaskRow, hint: str, fresh: bool) -> None:
+    lands_again = task.landed_at and task.resume_at and not (hint or fresh)  # which costs nothing
+    if task.status == TaskStatus.BLOCKED and not lands_again:
+        _require_budget(tx, task)
+    if hint or fresh:
         tx.delete(checkpoints, task=task.id)  # the saved conversation has not heard it
     if task.status == TaskStatus.BLOCKED:
         refusals.store(tx, task, after_unblock(refusals.of(task)))
@@ -101,7 +137,11 @@ def _unblock(tx: Transaction, task: TaskRow, hint: str) -> None:
     # With no findings and no work to go on with, it is about the seal, and may say where that is.
     of_seal = task.origin == Origin.GATE and not task.resume_at
     findings = task.findings or ("" if resumes or of_seal else task.reason)
-    _decide(tx, task, Unblocked(hinted=bool(hint)), hint=hint or task.hint, findings=findings)
+    columns = {"hint": hint or task.hint, "findings": "" if fresh else findings}
+    dropped = dict.fromkeys(["commit", "paths", "unsaved", "concern"] if fresh else [])
+    _decide(tx, task, Unblocked(bool(hint), fresh), **columns, **dropped)
+    if fresh:
+        tx.delete(bundles, task=task.id)
 
 
 def _decide(tx: Transaction, task: TaskRow, decision: TaskEvent, **also: object) -> None:

@@ -17,7 +17,7 @@ from persistence.db.statements import among
 from persistence.db.tables import attempts, landings, tasks, verdicts
 from persistence.db.transaction import Transaction, reading, transaction
 from persistence.reads.landing import snapshot
-from persistence.writes import checks, pulls, refusals, target
+from persistence.writes import checks, pulls, refusals, shipping, target
 from persistence.writes.transitions import move
 from persistence.writes.verdicts import store_verdict, store_verdicts
 
@@ -94,6 +94,8 @@ def _send_back(tx: Transaction, setback: Setback, verdict: Verdict | None) -> No
         _suspect(tx, [])
     contested = {"contested": sorted(setback.paths)[:_MOST_CONTESTED]} if setback.paths else {}
     move(tx, task, setback.event, **contested)
+    if isinstance(setback.event, rules.MergedByPerson):
+        tx.update(tasks, {"id": task.id}, held_in=setback.event.commit)
 
 
 def record_pass(
@@ -140,6 +142,7 @@ def settle_landing(db: Database, me: Incarnation, made: Landing | None) -> None:
                 if task.status != TaskStatus.MERGED:
                     move(tx, task, rules.Landed(commit), commit=commit)
             target.record_tip(tx, made.work.commit)
+            shipping.note_landing(tx, made)
         _put_down(tx)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import cast
 
-from sqlalchemy import exists, select
+from sqlalchemy import exists, select, text
 from sqlalchemy.dialects.postgresql import insert
 
 from lifecycle.errors import Refused
@@ -16,7 +16,7 @@ from lifecycle.settings import Settings
 from lifecycle.task import HELD
 from persistence.db.database import Database
 from persistence.db.rows import ProjectRow
-from persistence.db.tables import agents, modules, projects, tasks
+from persistence.db.tables import agents, metadata, modules, projects, task_counts, tasks
 from persistence.db.transaction import Transaction, reading, transaction
 from persistence.writes import claimable, spending
 
@@ -28,6 +28,8 @@ class Project:
     mode: FleetMode
     cluster: str
     settings: Settings
+    first_commit: str
+    last_tip: str | None
 
 
 def find_project(db: Database) -> Project | None:
@@ -43,12 +45,36 @@ def load_project(db: Database) -> Project:
 
 def _project(row: ProjectRow) -> Project:
     settings = Settings.model_validate(row.settings)
-    return Project(row.slug, row.root, FleetMode(row.mode), row.cluster, settings)
+    return Project(
+        row.slug,
+        row.root,
+        FleetMode(row.mode),
+        row.cluster,
+        settings,
+        row.first_commit,
+        row.target_tip,
+    )
 
 
 def record_cluster(db: Database, place: str) -> None:
     with transaction(db) as tx:
         tx.update_project(cluster=place)
+
+
+def record_first_commit(db: Database, commit: str) -> None:
+    with transaction(db) as tx:
+        tx.update_project(first_commit=commit)
+
+
+def forget(db: Database) -> None:
+    with transaction(db) as tx:
+        if tx.mode is not FleetMode.DOWN:
+            raise Refused("the fleet is up; `rota down` comes first")
+        tx.connection.execute(text("SET LOCAL rota.forgetting = 'on'"))
+        others = [t for t in reversed(metadata.sorted_tables) if t not in (projects, task_counts)]
+        for table in (*others, task_counts):  # deleting tasks writes to the counts
+            tx.delete(table)
+        tx.connection.execute(projects.delete().where(projects.c.name == db.project))
 
 
 def record_dashboard(db: Database, address: str | None) -> None:

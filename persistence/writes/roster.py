@@ -32,7 +32,7 @@ def bring_up(db: Database) -> None:
     """Make the roster what the settings ask for, and nudge whoever is already running."""
     with transaction(db) as tx:
         if tx.mode is FleetMode.DOWN and tx.has(tasks, status=TaskStatus.MERGED):
-            tx.update_project(catching_up=tx.settings.follows_base)
+            tx.update_project(catching_up=True)
         if tx.mode is FleetMode.DOWN and tx.has(forge_pulls, finished=False):
             tx.update_project(catching_up=True)  # people have been at the pull requests meanwhile
         if tx.mode is FleetMode.DOWN:

@@ -71,8 +71,12 @@ def move(tx: Transaction, task: TaskRow, event: TaskEvent, **also: object) -> Ta
         changes |= {"status_since": NOW, "suspect": False}
     if not isinstance(event, rules.OwnerLeft | rules.Amended):
         changes["checker"] = None
-    if isinstance(event, rules.Rejected | rules.Conflicted):
+    if isinstance(event, rules.Rejected | rules.Conflicted | rules.Revised):
         changes["findings"] = event.findings
+    if after.corrections > before.corrections:
+        changes["corrections_made"] = task.corrections_made + 1
+    if task.landed_at and after.status in (TaskStatus.TODO, *rules.FINAL):
+        changes |= {"gated": None, "landed_at": None}
     freed = 0 if after.holds_budget else task.reserved
     if freed:
         changes["reserved"] = 0
@@ -83,23 +87,34 @@ def move(tx: Transaction, task: TaskRow, event: TaskEvent, **also: object) -> Ta
     _tell(tx, task, event, after)
     taken_from_owner = after.status is TaskStatus.MERGED and before.owner
     if taken_from_owner or (after.status in rules.RESOLVED and after.status is not before.status):
-        _resolve(tx, task, after)
+        _resolve(tx, task, event, after)
     if freed:
         _free_budget(tx, freed)
     _queue(tx, task, event, after)
     tx.end_own_wait()
+    if task.reverts and after.status is TaskStatus.MERGED:
+        _end_reverted(tx, task)
     return after
 
 
-def _resolve(tx: Transaction, task: TaskRow, after: TaskState) -> None:
+def _end_reverted(tx: Transaction, revert: TaskRow) -> None:
+    original = tx.get(tasks, id=revert.reverts)
+    if original.status == TaskStatus.MERGED:
+        move(tx, original, rules.Reverted(revert.id), shipped=False)
+    elif original.status == TaskStatus.BLOCKED:  # the target lost it meanwhile
+        move(tx, original, rules.Cancelled())
+
+
+def _resolve(tx: Transaction, task: TaskRow, event: TaskEvent, after: TaskState) -> None:
     """The funnel: every task that passes, is blocked or is cancelled comes through here."""
     about = {"task": task.id, "agent": task.owner}
     why = {"reason": after.block.reason, "origin": after.block.origin} if after.block else {}
     if after.status is TaskStatus.BLOCKED:
         tx.emit(EventType.TASK_BLOCKED, **about, **why)
     elif after.status is TaskStatus.CANCELLED:
-        tx.emit(EventType.TASK_CANCELLED, **about)
-        tx.update(pull_requests, {"task": task.id}, state="closed")
+        by = {"reverted_by": event.by} if isinstance(event, rules.Reverted) else {}
+        tx.emit(EventType.TASK_CANCELLED, **about, **by)
+        tx.update(pull_requests, {"task": task.id, "state": "open"}, state="closed")
         tx.delete(bundles, task=task.id)
         tx.delete(checkpoints, task=task.id)
     if task.checker and task.checker != tx.actor and after.status is not TaskStatus.PASSED:
@@ -145,11 +160,24 @@ def _tell(tx: Transaction, task: TaskRow, event: TaskEvent, after: TaskState) ->
             tx.emit(EventType.TASK_RESUMED, **about, resumes=after.resumes, diagnosis=diagnosis)
         case rules.HandedBack() | rules.OwnerLeft():
             tx.emit(EventType.TASK_RELEASED, **about, status=after.status)
-        case rules.Unblocked():
-            tx.emit(EventType.TASK_UNBLOCKED, **about)
+        case rules.Unblocked(_, fresh):
+            tx.emit(EventType.TASK_UNBLOCKED, **about, **({"fresh": True} if fresh else {}))
+        case rules.Returned(target):
+            tx.emit(EventType.TASK_REOPENED, **about, cause=f"{target} starts again from the base")
+        case rules.Revised(findings):
+            tx.emit(EventType.TASK_REVISED, **about, findings=findings)
+            if task.owner:
+                tx.post(Kind.NUDGE, task.owner)
+        case rules.MarkedDone(why):
+            tx.emit(EventType.TASK_DONE, **about, why=why)
+            tx.update(pull_requests, {"task": task.id}, state="closed")
+            tx.delete(bundles, task=task.id)
+            tx.delete(checkpoints, task=task.id)
         case rules.Landed(commit) | rules.MergedByPerson(commit):
             tx.emit(EventType.TASK_MERGED, **about, commit=commit)
             tx.update(pull_requests, {"task": task.id}, state="merged")
+            if isinstance(event, rules.MergedByPerson) and (stored := tx.project_row.reconciled):
+                tx.update_project(reconciled={**stored, "target": ""})  # so it is looked for
             tx.delete(bundles, task=task.id)
         case _:
             pass
@@ -158,7 +186,7 @@ def _tell(tx: Transaction, task: TaskRow, event: TaskEvent, after: TaskState) ->
 def _queue(tx: Transaction, task: TaskRow, event: TaskEvent, after: TaskState) -> None:
     """Wake whoever works on tasks in this one's new status."""
     in_queue = TaskStatus.PASSED in (task.status, after.status)
-    if tx.actor != MERGER and (in_queue or after.status is TaskStatus.CANCELLED):
+    if tx.actor != MERGER and (in_queue or task.landed_at or after.status in rules.FINAL):
         # This task may be what the merger waits for, and until it has looked, things move.
         tx.update(actors, {"name": MERGER, "needs_person": True}, needs_person=False)
         tx.post(Kind.MERGE_QUEUE_CHANGED)

@@ -139,6 +139,24 @@ def to_spec(entry: Entry, modules: Collection[str]) -> TaskSpec:
         raise BadInput(": ".join(filter(None, [entry.place, str(error)]))) from None
 
 
+def edited(
+    spec: TaskSpec,
+    changes: Mapping[str, str],
+    after: Sequence[str],
+    not_after: Sequence[str],
+    modules: Collection[str],
+) -> TaskSpec:
+    """The changes are checked as a file's values are."""
+    if stray := [name for name in not_after if name not in spec.depends_on]:
+        raise BadInput(f"task {spec.id} does not depend on {one_line(stray[0])}")
+    values = {"title": spec.title, "module": spec.module, "depends_on": after, **changes}
+    new = to_spec(Entry("", values), modules if "module" in changes else [spec.module])
+    kept = [name for name in spec.depends_on if name not in not_after]
+    return replace(
+        spec, **{key: getattr(new, key) for key in changes}, depends_on=(*kept, *new.depends_on)
+    )
+
+
 def identifier(key: str, value: object) -> str:
     text = _text(key, value).strip().replace("\xa0", " ")
     if len(text) > MAX_ID or not text.isprintable():

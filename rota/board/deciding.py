@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from lifecycle.limits import Limits
 from lifecycle.task import Approval
-from lifecycle.views import Imported
+from lifecycle.views import Imported, Rebase, Revert
 from rota.board.parameters import Name, Project
 
 router = APIRouter()
@@ -30,6 +30,22 @@ class NewTask(_Body):
     command: str = ""
     priority: int = 0
     story: str | None = None
+    touches: list[str] = Field(default_factory=list)
+    may_change: list[str] = Field(default_factory=list)
+
+
+class Edit(_Body):
+    title: str | None = None
+    description: str | None = None
+    priority: int | None = None
+    module: str | None = None
+    check: str | None = None
+    after: list[str] = Field(default_factory=list)
+    not_after: list[str] = Field(default_factory=list)
+
+
+class Revision(_Body):
+    text: str
 
 
 class BacklogFile(_Body):
@@ -44,9 +60,10 @@ class LimitChanges(Limits):
 
 class Hint(_Body):
     hint: str = ""
+    fresh: bool = False
 
 
-class Denial(_Body):
+class Reason(_Body):
     why: str = ""
 
 
@@ -85,19 +102,49 @@ def promote(project: Project, story: Name) -> None:
 @router.post("/tasks/{task}/unblock", status_code=204, tags=[_DECIDE])
 def unblock(project: Project, task: Name, body: Hint | None = None) -> None:
     """Give a blocked task another go, with a hint for its coder."""
-    project.unblock(task, body.hint if body else "")
+    project.unblock(task, **(body or Hint()).model_dump())
 
 
 @router.post("/unblock", tags=[_DECIDE])
 def unblock_all(project: Project, body: Hint | None = None) -> dict[str, str | None]:
     """Unblock every blocked task. Each maps to null, or to why it stays blocked."""
-    return project.unblock_all(body.hint if body else "")
+    return project.unblock_all(**(body or Hint()).model_dump())
 
 
 @router.post("/tasks/{task}/cancel", status_code=204, tags=[_DECIDE])
 def cancel(project: Project, task: Name) -> None:
     """End a task for good."""
     project.cancel(task)
+
+
+@router.post("/tasks/{task}/done", status_code=204, tags=[_DECIDE])
+def done(project: Project, task: Name, body: Reason | None = None) -> None:
+    """Say that a task is done. It counts as merged, with no commit."""
+    project.done(task, body.why if body else "")
+
+
+@router.patch("/tasks/{task}", status_code=204, tags=[_DECIDE])
+def edit(project: Project, task: Name, body: Edit) -> None:
+    """Change a task that has not ended. What the body leaves out stays."""
+    project.edit(task, **body.model_dump())
+
+
+@router.post("/tasks/{task}/revise", tags=[_DECIDE])
+def revise(project: Project, task: Name, body: Revision) -> Added:
+    """Ask for a change. The answer names the task that makes it: a new one, if this has merged."""
+    return Added(project.revise(task, body.text))
+
+
+@router.post("/tasks/{task}/revert", status_code=201, tags=[_DECIDE])
+def revert(project: Project, task: Name) -> Revert:
+    """Add a task that takes a merged one out again."""
+    return project.revert(task)
+
+
+@router.post("/rebase", status_code=202, tags=[_DECIDE])
+def rebase(project: Project) -> Rebase:
+    """Start the target again from the base, and land again what the base does not hold yet."""
+    return project.rebase()
 
 
 @router.post("/tasks/{task}/approve", tags=[_DECIDE])
@@ -107,7 +154,7 @@ def approve(project: Project, task: Name, body: Reviewed | None = None) -> Appro
 
 
 @router.post("/tasks/{task}/deny", status_code=204, tags=[_DECIDE])
-def deny(project: Project, task: Name, body: Denial | None = None) -> None:
+def deny(project: Project, task: Name, body: Reason | None = None) -> None:
     """Block a task that waits for approval."""
     project.deny(task, body.why if body else "")
 

@@ -13,6 +13,7 @@ def unblock(
     task: Annotated[str | None, Argument(autocompletion=task_ids)] = None,
     hint: Annotated[str, Option("--message", "-m", help="A hint for the coder.")] = "",
     every: Annotated[bool, Option("--all", help="Unblock every blocked task.")] = False,
+    fresh: Annotated[bool, Option("--fresh", help="Start again, without the work so far.")] = False,
 ) -> None:
     """Give a blocked task another go, from the work that it has so far.
 
@@ -23,9 +24,9 @@ def unblock(
     outcomes: dict[str, str | None]
     with Rota() as project:
         if task is None:
-            outcomes = project.unblock_all(hint)
+            outcomes = project.unblock_all(hint, fresh=fresh)
         else:
-            project.unblock(task, hint)
+            project.unblock(task, hint, fresh=fresh)
             outcomes = {task: None}
     unblocked = [name for name, refusal in outcomes.items() if refusal is None]
     say(f"Unblocked {', '.join(unblocked)}." if unblocked else "Nothing was unblocked.")

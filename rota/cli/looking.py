@@ -8,7 +8,7 @@ from typer import Option
 
 from lifecycle.evidence import MOST_SUMMARY
 from lifecycle.gates import GUARD
-from lifecycle.text import one_line
+from lifecycle.text import counted, one_line
 from lifecycle.wording import money, tally
 from rota import AgentView, Event, Overview, Rota, RotaError, TaskDetail, TaskStatus, TaskView
 from rota.cli.advice import say_needs, say_steps
@@ -97,6 +97,8 @@ def activity(agent: AgentView) -> str:
 def _say_status(found: Overview, every: bool) -> None:
     fleet = "lost" if found.lost else found.fleet
     say(f"{found.project}: the fleet is {fleet}. {tally(found)}")
+    if found.unshipped and found.target != found.base:
+        say(f"{counted(found.unshipped, 'task')} landed, and not yet shipped to {found.base}.")
     if found.agents:
         say()
         say_table(["AGENT", "STATUS", "TASK", "BREAKER", "NODE", ""], map(_agent_row, found.agents))
@@ -150,8 +152,9 @@ def _say_task(task: TaskDetail) -> None:
         "may change": task.spec and ", ".join(task.spec.may_change),
         "branch": task.branch,
         "commit": task.commit,
-        "pull request": pull and f"{pull.url or f'#{pull.number}'}, {pull.state}",
-        "corrections": task.corrections,
+        "shipped": task.shipped and "yes, the base holds it",
+        "pull request": pull and pull.url and f"{pull.url}, {pull.state}",
+        "corrections": task.corrections_made,
         "conflicts": task.conflicts,
         "cost": money(task.spent_usd, incomplete=task.cost_unknown),
     }

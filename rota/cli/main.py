@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from lifecycle.errors import RotaError
-from rota.cli import deciding, filling, looking, running, showing, starting
+from rota.cli import deciding, filling, looking, revising, running, showing, starting
 from rota.cli.output import complain, say
 
 _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
@@ -25,6 +25,14 @@ _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
         showing.report,
     ),
     "Decide": (deciding.unblock, deciding.cancel, deciding.approve, deciding.deny),
+    "Change your mind": (
+        revising.edit,
+        revising.revise,
+        revising.done,
+        revising.revert,
+        revising.rebase,
+        revising.forget,
+    ),
     "Steer agents": (
         deciding.rearm,
         deciding.parallelize,

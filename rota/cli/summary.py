@@ -20,9 +20,12 @@ _OF_ONE_TASK = (NeedKind.BLOCKED, NeedKind.APPROVAL, NeedKind.FORGE, NeedKind.CA
 def say_summary(status: Status) -> None:
     merged, blocked = status.having(TaskStatus.MERGED), status.having(TaskStatus.BLOCKED)
     left = [task for task in status.tasks if task.status not in (*FINAL, TaskStatus.BLOCKED)]
-    _say_flagged(status.flagged)
-    for task in _listed(f"Merged into {status.target}", merged):
-        fixes = f" (after {counted(task.corrections, 'correction')})" if task.corrections else ""
+    landed = [task for task in merged if not task.shipped or status.target == status.base]
+    shipped = {task.id for task in merged} - {task.id for task in landed}
+    _say_flagged([each for each in status.flagged if each.task not in shipped])
+    for task in _listed(f"Merged into {status.target}", landed):
+        made = task.corrections_made
+        fixes = f" (after {counted(made, 'correction')})" if made else ""
         say(f"  {task.id}: {one_line(task.title, 80)}{fixes}")
     for task in _listed("Blocked", blocked):
         say(f"  {task.id} ({task.origin}): {one_line(task.title, 80)}")
@@ -31,7 +34,7 @@ def say_summary(status: Status) -> None:
         say(f"  {task.id}: {task.waiting or task.status}")
     say_needs(status, but=_OF_ONE_TASK, in_full=True)
     say(f"\n{tally(status)}")
-    say_steps(status, _taking_the_result(status) if merged else [])
+    say_steps(status, _taking_the_result(status) if status.unshipped else [])
 
 
 def _say_flagged(latest_first: Sequence[Flagged]) -> None:
@@ -48,7 +51,7 @@ def _listed(heading: str, tasks: Sequence[T]) -> Sequence[T]:
 
 
 def _taking_the_result(status: Status) -> list[NextStep]:
-    if status.target == status.base:
+    if status.target == status.base or status.base_problem:
         return []
     why = f"on {status.base}: take the result"
     if not status.repo.startswith("/") or not Path(status.repo, ".git").exists():

@@ -32,7 +32,7 @@ def test_a_conflict_or_red_result_is_reported_once_for_each_base_commit(project,
     project.add("b")
     crew.settle()
     crew.step("merger")
-    assert project.repo.landed() == ["a", "b"]
+    assert project.repo.landed() == (["a"] if name == "ours" else ["a", "b"])  # a conflict halts
     assert len(project.events("base.not_followed")) == 1
     assert project.rota.status().base_problem
 

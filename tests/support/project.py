@@ -11,7 +11,8 @@ from pathlib import Path
 from sqlalchemy import text
 
 from persistence.db.database import Address, Database
-from rota import Rota
+from rota import Rota, drift, preflight
+from rota.project_file import find_project_file
 from tests.support.waiting import until
 
 ROTA = str(Path(sys.executable).with_name("rota"))
@@ -99,6 +100,11 @@ class Project:
     def pid(self, name):
         status = self.rota.status()
         return next((a.pid for a in (*status.agents, *status.services) if a.name == name), None)
+
+    def warnings(self):
+        """Those that `rota up` would print about what has changed."""
+        settings = preflight.runnable(find_project_file(self.folder))
+        return "\n".join(drift.warnings(self.db, settings))
 
     def events(self, type=None, **about):
         return [

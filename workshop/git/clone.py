@@ -1,7 +1,6 @@
 """A node's own bare clone, which all the worktrees of a project on that node share."""
 
 import os
-import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -11,14 +10,16 @@ from tempfile import NamedTemporaryFile, TemporaryDirectory
 
 from filelock import FileLock, Timeout
 
-from lifecycle.text import one_line
-from lifecycle.work import SavedCommit, TaskSpec
+from lifecycle.settings import CommitSettings, Settings
+from lifecycle.work import SavedCommit
 from workshop.errors import Stopped, WorkspaceError
 from workshop.folders import remove
+from workshop.git import signing
 from workshop.git.command import TIMEOUT, Git
 from workshop.git.remote import Remote
 
 TRAILER = "Rota-Task"
+_COMMITTER = "Rota ("
 _EMAIL = "rota@localhost"
 MAX_BUNDLE_BYTES = 256 * 1024 * 1024
 
@@ -50,13 +51,8 @@ _OWN_RULES = {
     "core.attributesFile": "/dev/null",
     "core.symlinks": "true",
     "core.eol": "lf",
+    "gc.pruneExpire": "30.days.ago",  # as long as logs, for the diff of a cancelled task
 }
-
-
-def commit_message(task: TaskSpec) -> str:
-    # A title can't pose as another task's trailer.
-    subject = re.sub(f"({TRAILER}):", r"\1", one_line(task.title), flags=re.IGNORECASE)
-    return f"{subject}\n\n{TRAILER}: {task.id}\n"
 
 
 @dataclass(frozen=True)
@@ -74,14 +70,21 @@ class Clone:
     git: Git
     remote: Remote
     user: str
+    commits: CommitSettings = field(default_factory=CommitSettings)
     # Commits never change, so within one job git is asked about each only once.
     _headers: dict[str, _Header] = field(default_factory=dict)
     _whole: set[str] = field(default_factory=set)
 
     @classmethod
-    def at(cls, path: Path, url: str, user: str, git: Git) -> "Clone":
+    def at(
+        cls, path: Path, url: str, user: str, git: Git, settings: Settings | None = None
+    ) -> "Clone":
         git = git.with_variables(GIT_DIR=path, GIT_ATTR_NOSYSTEM="1").with_config(_OWN_RULES)
-        return cls(path, git, Remote(url, git), user)
+        if settings is None:
+            return cls(path, git, Remote(url, git), user)
+        project = settings.project
+        followed = {project.base: project.follow_url} if project.follow_url else {}
+        return cls(path, git, Remote(url, git, followed), user, settings.commit)
 
     @property
     def base(self) -> str:
@@ -128,7 +131,8 @@ class Clone:
     ) -> tuple[str, bool]:
         """The target's tip, freshly fetched, and whether it exists. Until then, the base's tip."""
         self.ensure(base)
-        tips = just_listed or self.remote.tips(target, base)
+        tips = just_listed or (self.remote.followed and self.remote.tips(target))
+        tips = tips or self.remote.tips(target, base)
         branch = target if target in tips else base
         if branch not in tips:
             raise WorkspaceError(f"{self.remote.url} has neither {target} nor {base}")
@@ -159,17 +163,40 @@ class Clone:
     def commit(
         self, tree: str, parent: str, message: str, merged: str | None = None, date: str = ""
     ) -> str:
-        author = {"NAME": f"Rota ({self.user.partition('@')[0]})", "EMAIL": _EMAIL}
-        author["DATE"] = date
-        variables = {f"GIT_{r}_{k}": v for r in ("AUTHOR", "COMMITTER") for k, v in author.items()}
-        git = self.git.with_variables(**variables)
         parents = ["-p", parent, *(["-p", merged] if merged else [])]
-        return git("commit-tree", "--no-gpg-sign", tree, *parents, stdin=message.encode())
+        words = ["commit-tree", "--no-gpg-sign", tree, *parents]
+        return self._as_author(date)(*words, stdin=message.encode())
+
+    def signed(self, commit: str) -> str:
+        """Our commit as it is to be pushed. A signature may differ each time, so it is kept."""
+        if not self.commits.sign:
+            return commit
+        known = self.path / "signed" / commit
+        if known.exists() and (made := known.read_text()) and self.has(made):
+            return made
+        header = self._header(commit)
+        message = self.git.run("cat-file", "commit", commit).stdout.partition(b"\n\n")[2]
+        words = [header.tree, *(word for parent in header.parents for word in ("-p", parent))]
+        git = self._as_author(f"@{header.time} +0000")
+        made = signing.commit_tree(git, self.commits.signing, words, message)
+        known.parent.mkdir(exist_ok=True)
+        known.write_text(made)
+        return made
+
+    def _as_author(self, date: str) -> Git:
+        """The committer's name is always Rota's: it tells our commits from a person's."""
+        name, _, address = self.commits.author.removesuffix(">").rpartition(" <")
+        own = f"{_COMMITTER}{self.user.partition('@')[0]})"
+        both = {"EMAIL": address or _EMAIL, "DATE": date}
+        variables = {f"GIT_{r}_{k}": v for r in ("AUTHOR", "COMMITTER") for k, v in both.items()}
+        return self.git.with_variables(
+            **variables, GIT_AUTHOR_NAME=name or own, GIT_COMMITTER_NAME=own
+        )
 
     def restacked(self, commit: str, tree: str, onto: str, message: str) -> str:
         """Dated by its two sources, so that restacking again gives the same commit."""
         latest = max(self._header(commit).time, self._header(onto).time)
-        made = self.commit(tree, onto, message, date=f"@{latest} +0000")
+        made = self.signed(self.commit(tree, onto, message, date=f"@{latest} +0000"))
         self._headers[made] = _Header(tree, latest, [onto])
         self._whole.add(made)
         return made
@@ -182,8 +209,8 @@ class Clone:
         return commit in self._whole
 
     def made(self, commit: str) -> bool:
-        words = ["rev-list", "--no-walk", "--no-commit-header", "--format=%ce", commit]
-        return self.git(*words) == _EMAIL
+        words = ["rev-list", "--no-walk", "--no-commit-header", "--format=%cn", commit]
+        return self.git(*words).startswith(_COMMITTER)
 
     def contains(self, tip: str, commit: str) -> bool:
         return (
@@ -214,6 +241,9 @@ class Clone:
     def fetch(self, branch: str, name: str) -> str:
         self.remote.fetch(branch, self._ref(name))
         return self.git("rev-parse", self._ref(name))
+
+    def fetch_commit(self, commit: str) -> None:
+        self.remote.fetch_commit(commit, self._ref("task"))
 
     def _fetch_task(self, branch: str, commit: str) -> None:
         """Its branch may have been restacked for a landing, and even deleted after one."""

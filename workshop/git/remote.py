@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from workshop.errors import PushRejected, WorkspaceError
@@ -12,7 +12,7 @@ from workshop.git.command import Git
 _CONTACT_TIMEOUT = 20
 _HEADS = "refs/heads/"
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--update-shallow")
-_KEPT = "refs/rota-gated/"
+KEPT = "refs/rota-gated/"
 # Whatever that repository's config says: never update its checkout, nor repack it.
 _LOCAL_RECEIVER = (
     "--receive-pack=git -c receive.denyCurrentBranch=refuse -c receive.denyNonFastForwards=false "
@@ -24,6 +24,8 @@ _LOCAL_RECEIVER = (
 class Remote:
     url: str
     git: Git
+    followed: Mapping[str, str] = field(default_factory=dict)
+    """Branches that are read from another repository, each with its URL."""
 
     @property
     def local_path(self) -> Path | None:
@@ -33,7 +35,11 @@ class Remote:
     def tips(self, *branches: str) -> dict[str, str]:
         """The commit of each of these branches that exists. A name may end in `*`."""
         lines = self._list("--heads", "--", self.url, *(_HEADS + name for name in branches))
-        return {ref.removeprefix(_HEADS): commit for commit, ref in lines}
+        tips = {ref.removeprefix(_HEADS): commit for commit, ref in lines}
+        for branch in self.followed.keys() & branches:
+            tips.pop(branch, None)
+            tips |= Remote(self.followed[branch], self.git).tips(branch)
+        return tips
 
     def branches_and_tags(self) -> dict[str, str]:
         """By their full names."""
@@ -45,7 +51,7 @@ class Remote:
         return named[0].removeprefix(f"ref: {_HEADS}") if named else None
 
     def fetch(self, branch: str, into: str) -> None:
-        self._fetch(_HEADS + branch, into)
+        Remote(self.followed.get(branch, self.url), self.git)._fetch(_HEADS + branch, into)
 
     def fetch_commit(self, commit: str, into: str) -> None:
         """Not every server gives out a commit by its id. Then it must be on a branch or tag."""
@@ -62,11 +68,11 @@ class Remote:
         self.git.run(*_FETCH, "--stdin", "--", self.url, stdin=wanted, remote=True)
 
     def fetch_kept(self, branch: str, into: str) -> None:
-        self._fetch(_KEPT + branch, into)
+        self._fetch(KEPT + branch, into)
 
     def keep(self, commits: Mapping[str, str]) -> None:
         """Hold on to the commit of each branch, out of sight, before that branch is moved."""
-        self._push([], [f"+{commit}:{_KEPT}{branch}" for branch, commit in commits.items()])
+        self._push([], [f"+{commit}:{KEPT}{branch}" for branch, commit in commits.items()])
 
     def swap(self, branch: str, expected: str | None, commit: str) -> None:
         """Move a branch, only if it is where we expect. None expects that it does not exist."""
@@ -81,10 +87,10 @@ class Remote:
         self._delete({_HEADS + name: tip for name, tip in branches.items()})
 
     def delete_kept(self, branches: Sequence[str]) -> None:
-        self._delete({_KEPT + name: None for name in branches})
+        self._delete({KEPT + name: None for name in branches})
 
     def kept_branches(self) -> list[str]:
-        return [ref.removeprefix(_KEPT) for _, ref in self._list("--", self.url, f"{_KEPT}*")]
+        return [ref.removeprefix(KEPT) for _, ref in self._list("--", self.url, f"{KEPT}*")]
 
     def _delete(self, refs: Mapping[str, str | None]) -> None:
         every = list(refs.items())

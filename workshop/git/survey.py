@@ -3,6 +3,9 @@
 import os
 import re
 import shutil
+import subprocess
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from tempfile import gettempdir
 from urllib.parse import urlsplit
@@ -13,6 +16,7 @@ from workshop.errors import Outage, WorkspaceError
 from workshop.git import attributes
 from workshop.git.command import NEEDS_LFS, PARTIAL_CLONE, Git
 from workshop.git.remote import Remote
+from workshop.processes.environment import repository_variables
 
 OLDEST_GIT = (2, 38)  # for `merge-tree --write-tree`
 _WITHOUT = {
@@ -61,8 +65,44 @@ def origin_of(repo: str) -> str | None:
     """The URL that a checkout was cloned from."""
     if not (repo.startswith("/") and Path(repo, ".git").exists()):
         return None
-    url = Git(Path(repo)).run("config", "remote.origin.url", allowed=(0, 1)).stdout
-    return locate(url.decode().strip(), Path(repo)) if url.strip() else None
+    return remote_url(repo, "origin")
+
+
+def remote_url(checkout: str, name: str) -> str | None:
+    url = Git(Path(checkout)).run("config", "--get", f"remote.{name}.url", allowed=(0, 1)).stdout
+    return locate(url.decode().strip(), Path(checkout)) if url.strip() else None
+
+
+def behind(repo: str, base: str) -> str | None:
+    """The remote that the base tracks, if it has commits that the base lacks. No fetch."""
+    git = Git(Path(repo))
+    tracked = "--format=%(upstream:remotename) %(upstream:remoteref) %(upstream)"
+    names = git("for-each-ref", tracked, f"refs/heads/{base}").split()
+    if len(names) != 3:
+        return None
+    remote, ref, tip = names  # as of the last fetch, unless the remote answers at once
+    with suppress(WorkspaceError, Outage):
+        listed = git.run("ls-remote", "--", remote, ref, remote=True, timeout=5).stdout
+        tip = listed.decode().partition("\t")[0] or f"refs/heads/{base}"
+    held = git.run("merge-base", "--is-ancestor", tip, f"refs/heads/{base}", allowed=(0, 1, 128))
+    return remote if held.code else None
+
+
+def first_commit(repo: str, base: str) -> str:
+    return Git(Path(repo))(
+        "rev-list", "--max-parents=0", "--first-parent", f"refs/heads/{base}", "--"
+    )
+
+
+def has_any(repo: str, revisions: Sequence[str]) -> bool:
+    """Without GitPython, whose import would slow every command."""
+    asked = "".join(f"{revision}\n" for revision in revisions)
+    clean = {k: v for k, v in os.environ.items() if k not in repository_variables()}
+    words = ["git", "-C", repo, "cat-file", "--batch-check=%(objecttype)"]
+    found = subprocess.run(
+        words, input=asked, env=clean, capture_output=True, text=True, timeout=60
+    )
+    return "commit" in found.stdout.splitlines()
 
 
 def resolve_base(url: str, base: str, target: str) -> str:
@@ -111,13 +151,13 @@ def _rules(path: Path, revision: str) -> str:
     return os.fsdecode(Git(path).run(*words, allowed=(0, 1, 128)).stdout)
 
 
-def not_honoured(url: str, base: str = "HEAD") -> list[str]:
+def not_honoured(url: str, base: str = "HEAD", *, is_signing: bool = False) -> list[str]:
     """What the user's git configuration asks for, and Rota's commits go without."""
     path = Remote(url, _git()).local_path
     git, found = Git(path) if path else _git(), []
     signs = git.run("config", "--type=bool", "commit.gpgSign", allowed=(0, 1)).stdout
-    if signs.strip() == b"true":
-        found.append("commit.gpgSign is set, and Rota's commits are not signed")
+    if signs.strip() == b"true" and not is_signing:
+        found.append("commit.gpgSign is set, and Rota's commits are not signed; see commit.sign")
     if path:
         hooks = path / git("rev-parse", "--git-path", "hooks")
         names = [n for n in ("pre-commit", "commit-msg", "pre-push") if (hooks / n).exists()]

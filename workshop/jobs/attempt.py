@@ -28,8 +28,9 @@ from workshop.coders.meter import Meter
 from workshop.coders.runner import Runner
 from workshop.errors import CredentialsRejected, Stopped, WorkspaceError
 from workshop.folders import remove
-from workshop.jobs import seal_trial
+from workshop.jobs import reverting, screening, seal_trial
 from workshop.jobs.preparation import agents_md, prepare
+from workshop.jobs.publishing import message_of
 from workshop.jobs.starting_point import starting_point
 from workshop.jobs.submission import submit
 from workshop.processes.environment import secret_values
@@ -96,6 +97,10 @@ class Attempt:
 
     def _work(self) -> Outcome:
         assignment, workspace = self._assignment, self._workspace
+        if assignment.undoes:
+            self._meter.read(0)
+            made = reverting.inverse(workspace, assignment, assignment.undoes)
+            return made if isinstance(made, Blocked) else self._submit(made, ())
         if self._meter.spent or assignment.is_coded:
             self._meter.read(0)
         if self._meter.spent and not assignment.is_coded:
@@ -124,7 +129,7 @@ class Attempt:
         except BadTemplate as error:
             return self._blocked(f"The prompt's template failed: {error}", Origin.INFRASTRUCTURE)
         report = runner.run(prompt)
-        summary = clip(report.summary, 4000)
+        summary = screening.without_secrets(workspace, clip(report.summary, 4000))
         if summary:
             self._journal.record_summary(summary)
         if report.ending is Ending.DONE:
@@ -209,7 +214,10 @@ class Attempt:
         baseline = worktree.baseline(self._assignment.attempt)
         if baseline is None:
             raise WorkspaceError(f"{worktree.path} was removed while the coder ran")
-        commit = clone.commit(worktree.final_tree(baseline), baseline.parent, baseline.message)
+        told = replace(self._assignment, summary=summary or self._assignment.summary)
+        commit = clone.commit(
+            worktree.final_tree(baseline), baseline.parent, message_of(self._workspace, told)
+        )
         return self._submit(commit, secrets, summary)
 
     def _submit(self, commit: str, secrets: Collection[str], summary: str = "") -> Outcome:

@@ -3,11 +3,15 @@
 from collections.abc import Callable, Mapping
 
 from lifecycle.text import one_line, plain
-from lifecycle.work import BaseTry, Landing, Ruling, SavedCommit, Verdict
+from lifecycle.work import BaseFault, BaseTry, Landing, Ruling, SavedCommit, Verdict
 from workshop.errors import WorkspaceError
 from workshop.git import trees
 from workshop.jobs import merging
 from workshop.workspace import Workspace
+
+
+class _Conflict(WorkspaceError):
+    pass
 
 
 def lag(workspace: Workspace, tips: Mapping[str, str]) -> BaseTry | None:
@@ -48,7 +52,8 @@ def catch_up(
         )
     except (WorkspaceError, OSError) as error:
         what = f"{settings.project.base} ({tips.base[:12]}) is not in {settings.merge.into}"
-        return BaseTry(tips.base, tips.target, plain(f"{what}: {error}"))
+        fault = BaseFault.CONFLICT if isinstance(error, _Conflict) else BaseFault.RED
+        return BaseTry(tips.base, tips.target, plain(f"{what}: {error}"), fault)
     return tips if landed else None
 
 
@@ -58,6 +63,6 @@ def _merged(workspace: Workspace, tips: BaseTry) -> str:
         return tips.base
     merged = trees.merge(clone, tips.target, tips.base)
     if merged.conflicts:
-        raise WorkspaceError(one_line(f"they conflict in {', '.join(merged.conflicts)}", 2000))
+        raise _Conflict(one_line(f"they conflict in {', '.join(merged.conflicts)}", 2000))
     message = f"Merge {settings.project.base} into {settings.merge.into}\n"
-    return clone.commit(merged.tree, tips.target, message, merged=tips.base)
+    return clone.signed(clone.commit(merged.tree, tips.target, message, merged=tips.base))

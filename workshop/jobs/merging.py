@@ -13,9 +13,8 @@ from lifecycle.work import Change, Landing, Verdict
 from workshop.errors import PushRejected, WorkspaceError
 from workshop.gates.qa import QaGate
 from workshop.git import survey, trees
-from workshop.git.clone import commit_message
 from workshop.jobs.gate_run import could_not_run, fetch_change, judge, judge_twice
-from workshop.jobs.publishing import clash, is_foreign
+from workshop.jobs.publishing import clash, is_foreign, message_of
 from workshop.workspace import Workspace
 
 
@@ -65,11 +64,13 @@ def _put_on(batch: Batch, workspace: Workspace, change: Change) -> Batch:
         if replayed.conflicts or replayed.tree == clone.tree_of(batch.top):
             if clone.contains(batch.tip, commit):
                 return _set_back(batch, Setback(name, commit, MergedByPerson(commit)))
+            if change.has_landed_before and not (batch.members or replayed.conflicts):
+                return _set_back(batch, Setback(name, commit, MergedByPerson(batch.tip)))
             if batch.members:  # a clash with one of them means nothing until that one has landed
                 return batch
             paths = frozenset(map(plain, trees.differences(clone, parent, commit)))
             return _set_back(batch, Setback(name, commit, clash(batch.target, replayed), paths))
-        commit = clone.restacked(commit, replayed.tree, batch.top, commit_message(change.task))
+        commit = clone.restacked(commit, replayed.tree, batch.top, message_of(workspace, change))
     return replace(batch, members=(*batch.members, Stacked(name, change.commit, commit)))
 
 

@@ -6,7 +6,7 @@ from lifecycle.text import clip, plain
 from lifecycle.work import Assignment
 from workshop.errors import SetupFailed
 from workshop.folders import remove
-from workshop.git.clone import commit_message
+from workshop.jobs.publishing import message_of
 from workshop.processes.shell import Shell
 from workshop.workspace import Workspace
 
@@ -27,7 +27,7 @@ def prepare(
             raise  # no task has left anything here
         findings = _set_up_afresh(workspace, branch, parent, start, shell)
     set_up = bool(settings.workspace.setup or settings.workspace.keep)
-    message = commit_message(assignment.task)
+    message = message_of(workspace, assignment)
     report = settings.gates.guard.report  # a coder that runs QA writes one too
     never = [*copied, *([settings.project.from_root(report)] if report else [])]
     workspace.worktree.begin(assignment.attempt, message, parent, start, set_up=set_up, never=never)

@@ -5,10 +5,10 @@ import hashlib
 from lifecycle.gates import QA
 from lifecycle.task import Conflicted
 from lifecycle.text import one_line, plain
-from lifecycle.work import Change, Footprint, Remade, SavedCommit, TaskSpec
+from lifecycle.work import Assignment, Change, Footprint, Remade, SavedCommit
 from workshop.errors import BranchTaken
-from workshop.git import changes, lfs, trees
-from workshop.git.clone import commit_message
+from workshop.git import changes, history, lfs, trees
+from workshop.git.message import commit_message
 from workshop.workspace import Workspace
 
 _MOST_PATHS = 1000
@@ -53,20 +53,27 @@ def is_foreign(workspace: Workspace, branch: str, tip: str) -> bool:
     return not clone.made(tip)
 
 
-def with_their_commits(workspace: Workspace, task: TaskSpec, theirs: str) -> str:
+def message_of(workspace: Workspace, work: Change | Assignment) -> str:
+    return commit_message(work.task, workspace.settings.commit.message, work.summary)
+
+
+def with_their_commits(workspace: Workspace, message: str, own: str, theirs: str) -> str:
     """All that the branch holds, as one commit, whether they added to it, amended or rebased it."""
     clone, (tip, _) = workspace.clone, workspace.target_tip()
-    parent = clone.git("merge-base", theirs, tip)
-    if parent == theirs:  # they have merged it too
+    parent = history.fork(clone, theirs, tip)
+    began = clone.parent_of(own) if clone.has(own) else None
+    if began and clone.contains(theirs, began) and not clone.contains(tip, began):
+        parent = began  # the target has lost that history, and this must not bring it back
+    if parent in (None, theirs):  # they have merged it too
         parent = clone.parent_of(theirs)
-    return clone.restacked(theirs, clone.tree_of(theirs), parent, commit_message(task))
+    return clone.restacked(theirs, clone.tree_of(theirs), parent or theirs, message)
 
 
 def remake(workspace: Workspace, change: Change) -> Remade | Conflicted | None:
     """Bring a commit up to date with its branch, or for QA, with the target. None if it is."""
     clone = workspace.clone
     if theirs := foreign_tip(workspace, change.branch):
-        commit = with_their_commits(workspace, change.task, theirs)
+        commit = with_their_commits(workspace, message_of(workspace, change), change.commit, theirs)
     else:
         tip = _obtain(workspace, change)
         if QA not in change.gates or clone.parent_of(change.commit) == tip:
@@ -74,7 +81,7 @@ def remake(workspace: Workspace, change: Change) -> Remade | Conflicted | None:
         replayed = trees.replay(clone, change.commit, tip)
         if replayed.conflicts or replayed.tree == clone.tree_of(tip):
             return clash(workspace.settings.merge.into, replayed)
-        commit = clone.restacked(change.commit, replayed.tree, tip, commit_message(change.task))
+        commit = clone.restacked(change.commit, replayed.tree, tip, message_of(workspace, change))
     return Remade(clone.bundled(commit), footprint_of(workspace, commit), theirs)
 
 

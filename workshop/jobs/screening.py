@@ -30,6 +30,16 @@ def screen(
     return SentBack(findings, workspace.clone.bundled(commit), "secret_found")
 
 
+def without_secrets(workspace: Workspace, summary: str) -> str:
+    """A coder's summary goes into its commit and its pull request."""
+    if not (summary and workspace.settings.gates.secops.enabled):
+        return summary
+    from workshop.gates.secrets import find_secrets  # slow to import
+
+    found = any(find_secrets(workspace, [changes.ChangedFile("summary.txt", "", {1: summary})]))
+    return "The coder's summary is left out: it seems to hold a secret." if found else summary
+
+
 def _without_large_files(workspace: Workspace, commit: str) -> SentBack | None:
     """The rest of the work is kept, and is scanned when it comes again."""
     clone = workspace.clone

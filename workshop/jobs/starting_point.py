@@ -7,8 +7,7 @@ from lifecycle.text import clip
 from lifecycle.work import Assignment, SavedCommit
 from workshop.errors import WorkspaceError
 from workshop.git import trees
-from workshop.git.clone import commit_message
-from workshop.jobs.publishing import footprint_of, foreign_tip, with_their_commits
+from workshop.jobs.publishing import footprint_of, foreign_tip, message_of, with_their_commits
 from workshop.jobs.submission import refusal_of
 from workshop.processes.log import Log
 from workshop.workspace import Workspace
@@ -34,7 +33,7 @@ def starting_point(workspace: Workspace, assignment: Assignment, log: Log) -> St
     earlier, theirs = assignment.earlier.commit, foreign_tip(workspace, assignment.branch)
     findings: tuple[str, ...] = ()
     if theirs and not assignment.earlier.bundle:
-        earlier = with_their_commits(workspace, assignment.task, theirs)
+        earlier = with_their_commits(workspace, message_of(workspace, assignment), earlier, theirs)
         findings = (f"A person pushed {theirs[:12]} to this task. It is in the files.",)
     elif not _recover(workspace, assignment.earlier, assignment.branch):
         return Start(tip, tip, (f"The earlier work, {earlier[:12]}, is gone. Start afresh.",))
@@ -43,7 +42,7 @@ def starting_point(workspace: Workspace, assignment: Assignment, log: Log) -> St
     if assignment.is_correction:
         return Start(clone.parent_of(earlier), earlier, findings, theirs=theirs)
     replayed = trees.replay(clone, earlier, tip)
-    start = clone.commit(replayed.tree, tip, commit_message(assignment.task))
+    start = clone.commit(replayed.tree, tip, message_of(workspace, assignment))
     refusal = refusal_of(workspace, assignment.refusals, earlier)
     if replayed.conflicts:
         findings += (left_over := trees.left_over(clone, earlier, replayed),)

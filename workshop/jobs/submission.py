@@ -32,6 +32,7 @@ def submit(
     if refusal := refusal_of(workspace, assignment.refusals, commit):
         findings = f"The change was sent again as it was, so this stands.\n{refusal.findings}"
         return SentBack(findings, clone.bundled(commit), "unchanged")
+    commit = clone.signed(commit)
     try:
         if assignment.settings.approvals.publish == "manual":
             theirs = foreign_tip(workspace, assignment.branch) if assignment.earlier else None

@@ -76,13 +76,13 @@ function drawFacts(task) {
     Priority: task.priority,
     "Depends on": task.depends_on.length && task.depends_on.map((id, i) => [i > 0 && ", ", taskLink(id)]),
     Cost: money(task.spent_usd, task.cost_unknown),
-    Corrections: String(task.corrections),
+    Corrections: String(task.corrections_made),
     Conflicts: task.conflicts,
     Check: code(task.spec.check),
     Command: code(task.spec.command),
     Branch: code(task.branch),
     Commit: code(task.commit?.slice(0, 12)),
-    "Pull request": pull && outsideLink(pull.url, `#${pull.number}, ${pull.state}`),
+    "Pull request": pull?.url && outsideLink(pull.url, `#${pull.number}, ${pull.state}`),
   };
   const given = Object.entries(facts).filter(([, value]) => value);
   return h("dl.card.padded", given.map(([name, value]) => [h("dt", name), h("dd", value)]));

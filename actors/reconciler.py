@@ -1,0 +1,53 @@
+"""The merger's first job: making the records agree with git, and restarting the target."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+
+from actors.worker import Worker
+from lifecycle.shipping import Reconciled, Tips
+from lifecycle.text import one_line
+from lifecycle.work import BaseFault, BaseTry
+from persistence.writes import base_branch, shipping
+from workshop.errors import WorkspaceError
+from workshop.jobs import merging, reconciling
+from workshop.workspace import Workspace
+
+
+def reconcile(worker: Worker, workspace: Workspace, listed: Mapping[str, str]) -> Tips:
+    """Returns the tips with which the records now agree. It runs no git if none has moved."""
+    settings, known = workspace.settings, worker.persist(shipping.known)
+    tips, now = known.tips, (listed.get(settings.merge.into), listed.get(settings.project.base))
+    if tips is None or (tips.target, tips.base) != now:
+        landed = partial(worker.persist, shipping.landed)
+        if now[1] and not (now[0] or landed(True)):  # nothing to compare, so no need to clone
+            found = Reconciled(Tips(None, now[1], now[1]))
+        else:
+            found = reconciling.reconcile(workspace, tips, landed)
+        worker.persist(shipping.record, worker.me, settings, found)
+        tips = found.tips
+    if not (known.rebase_wanted or (tips.is_shipped and settings.follows_base)):
+        return tips
+    try:
+        return _restart(worker, workspace, tips, is_asked=known.rebase_wanted)
+    except WorkspaceError as error:
+        target, base = settings.merge.into, settings.project.base
+        problem = one_line(f"{target} can't start again from {base}: {error}", 900)
+        tried = BaseTry(tips.base, tips.target or "", problem, BaseFault.NOT_RESTARTED)
+        worker.persist(base_branch.record_try, worker.me, tried)
+        return replace(tips, rewritten=True)  # so that the base is not merged into it meanwhile
+
+
+def _restart(worker: Worker, workspace: Workspace, tips: Tips, *, is_asked: bool) -> Tips:
+    kept_as, settings = None, workspace.settings
+    if tips.target not in (None, tips.base):
+        if settings.protects(settings.merge.into):
+            raise WorkspaceError("it is protected")
+        if obstacle := merging.obstacle(workspace):
+            raise WorkspaceError(obstacle)
+        reconciling.current_tips(workspace)  # this node may not have fetched them yet
+        saved = reconciling.save(workspace, worker.persist(shipping.landed, False))
+        worker.persist(shipping.return_unshipped, worker.me, saved)
+        kept_as = reconciling.restart(workspace, tips, as_branch=is_asked)
+    worker.persist(shipping.record_restart, worker.me, tips, kept_as)
+    return Tips(tips.target and tips.base, tips.base, tips.base)

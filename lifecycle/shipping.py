@@ -1,0 +1,42 @@
+"""Where merged work is in git: landed on the target, shipped in the base, or lost."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Landed:
+    """A merged task."""
+
+    task: str
+    branch: str
+    commit: str
+    held_in: str
+    """The commit that holds its change now: its own, or a person's squash or rebase of it."""
+    shipped: bool = False
+    """Whether that one is on the base."""
+
+
+@dataclass(frozen=True)
+class Tips:
+    """The branches as they were when the records last agreed with them."""
+
+    target: str | None
+    base: str
+    followed: str
+    """The newest commit of the base that the target held."""
+    rewritten: bool = False
+    """The base no longer descends from that commit, so the target holds history that is gone."""
+    is_shipped: bool = False
+    """The base holds all of the target in other commits, so the target can start again from it."""
+
+
+@dataclass(frozen=True)
+class Reconciled:
+    tips: Tips
+    shipped: Mapping[str, str] = field(default_factory=dict)
+    """By task, the commit of the base that holds it."""
+    moved: Mapping[str, str] = field(default_factory=dict)
+    """The same for tasks that only the target holds, where that is news."""
+    lost: Mapping[str, bool] = field(default_factory=dict)
+    """For each task that neither holds, whether its commit was saved."""

@@ -1,0 +1,130 @@
+"""Keeping merged tasks in step with what git holds."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import text
+
+from lifecycle import task as rules
+from lifecycle.errors import Refused
+from lifecycle.events import EventType, Kind
+from lifecycle.fleet import Incarnation
+from lifecycle.settings import Settings
+from lifecycle.shipping import Landed, Reconciled, Tips
+from lifecycle.task import TaskStatus
+from lifecycle.work import BaseFault, BaseTry, Landing
+from persistence.db.database import Database
+from persistence.db.rows import TaskRow
+from persistence.db.tables import UNSHIPPED, attempts, forge_pulls, pull_requests, tasks
+from persistence.db.transaction import Reading, Transaction, reading, transaction
+from persistence.reads.task_lists import count_of
+from persistence.writes import base_branch
+from persistence.writes.transitions import move
+
+
+@dataclass(frozen=True)
+class Known:
+    tips: Tips | None
+    rebase_wanted: bool
+
+
+def known(db: Database) -> Known:
+    with reading(db) as tx:
+        stored = tx.project_row.reconciled
+        return Known(Tips(**stored) if stored else None, tx.project_row.rebase_wanted)
+
+
+def landed(db: Database, with_shipped: bool) -> list[Landed]:
+    """In the order in which they landed."""
+    with reading(db) as tx:
+        query = tx.query(tasks, tasks.c.commit.is_not(None), status=TaskStatus.MERGED)
+        query = query if with_shipped else query.where(text(UNSHIPPED))
+        columns = (tasks.c[name] for name in ("id", "branch", "commit", "held_in", "shipped"))
+        rows = tx.fetch(query.with_only_columns(*columns).order_by(tasks.c.status_since))
+    return [Landed(r.id, r.branch, r.commit, r.held_in or r.commit, r.shipped) for r in rows]
+
+
+def count_unshipped(tx: Reading) -> int:
+    return count_of(tx, tx.query(tasks).where(text(UNSHIPPED)))
+
+
+def record(db: Database, me: Incarnation, settings: Settings, found: Reconciled) -> None:
+    base, target, tips = settings.project.base, settings.merge.into, found.tips
+    with transaction(db, me) as tx:
+        if tx.project_row.reconciled == vars(tips):
+            return  # the reply to this very commit was lost
+        for name, commit in found.shipped.items():
+            if base != target and not tx.get(tasks, id=name).shipped:
+                tx.emit(EventType.TASK_SHIPPED, task=name, commit=commit)
+            tx.update(tasks, {"id": name}, shipped=True, held_in=commit)
+        for name, commit in found.moved.items():
+            tx.update(tasks, {"id": name}, shipped=False, held_in=commit)
+        for name, is_saved in found.lost.items():
+            if task := tx.find(tasks, id=name, status=TaskStatus.MERGED):
+                _take_back(tx, task, rules.Lost(_why_lost(task, settings, is_saved), is_saved))
+        tx.update_project(reconciled=vars(tips))
+        if tips.is_shipped:
+            tx.update_project(catching_up=True)
+        elif tips.rewritten and tips.target:
+            problem = (
+                f"{base} was rewritten: it no longer holds {tips.followed[:12]}, and {target} does"
+            )
+            base_branch.store_try(tx, BaseTry(tips.base, tips.target, problem, BaseFault.REWRITTEN))
+
+
+def note_landing(tx: Transaction, landing: Landing) -> None:
+    """Rota's own push loses nothing, so the next look need not compare anything."""
+    if stored := tx.project_row.reconciled:
+        target = landing.work.commit if stored["target"] == landing.expected else ""
+        tx.update_project(reconciled={**stored, "target": target, "is_shipped": False})
+
+
+def want_rebase(db: Database) -> int:
+    """Returns how many tasks are landed and not shipped."""
+    with transaction(db) as tx:
+        base, target = tx.settings.project.base, tx.settings.merge.into
+        if target == base or tx.settings.protects(target):
+            raise Refused(f"{target} is protected, or is the base, so Rota does not rewrite it")
+        if not tx.project_row.rebase_wanted:
+            tx.emit(EventType.REBASE_WANTED)
+        tx.update_project(rebase_wanted=True, catching_up=True, base_try=None)
+        tx.post(Kind.MERGE_QUEUE_CHANGED)
+        return count_unshipped(tx)
+
+
+def return_unshipped(db: Database, me: Incarnation, saved: set[str]) -> None:
+    """Before the target starts again, so that no task is ever merged and on neither branch."""
+    with transaction(db, me) as tx:
+        query = tx.query(tasks).where(text(UNSHIPPED)).order_by(tasks.c.status_since)
+        for (name,) in tx.fetch(query.with_only_columns(tasks.c.id)):
+            task = tx.get(tasks, id=name)
+            lost = rules.Lost(_why_lost(task, tx.settings, False), False)
+            _take_back(tx, task, rules.Returned(tx.settings.merge.into) if name in saved else lost)
+
+
+def record_restart(db: Database, me: Incarnation, old: Tips, kept_as: str | None) -> None:
+    with transaction(db, me) as tx:
+        fresh = vars(Tips(old.target and old.base, old.base, old.base))
+        if old.target != fresh["target"] and tx.project_row.reconciled != fresh:
+            tx.emit(EventType.TARGET_RESTARTED, commit=old.base, was=old.target, kept_as=kept_as)
+        tx.update_project(reconciled=fresh, rebase_wanted=False)
+        base_branch.store_try(tx, None)
+
+
+def _take_back(tx: Transaction, task: TaskRow, event: rules.Lost | rules.Returned) -> None:
+    """The verdicts on its change still count, and it gets a new pull request."""
+    gated = tx.get(attempts, id=task.attempt).commit
+    tx.delete(forge_pulls, task=task.id)
+    tx.update(pull_requests, {"task": task.id}, state="open")
+    move(tx, task, event, gated=gated, landed_at=task.status_since, shipped=False, held_in=None)
+
+
+def _why_lost(task: TaskRow, settings: Settings, is_saved: bool) -> str:
+    branches = " or ".join(dict.fromkeys([settings.merge.into, settings.project.base]))
+    again = (
+        "lands it again, with no coder" if is_saved else "has it coded again: the commit is gone"
+    )
+    return (
+        f"It had merged as {task.commit}, which is no longer in {branches}. An unblock {again}. "
+        "If you took it out on purpose, cancel it. If its change is there in another form, "
+        "say so with `rota done`."
+    )

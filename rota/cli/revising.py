@@ -1,0 +1,118 @@
+"""Commands for the days after a run: changing tasks, taking them out, and starting again."""
+
+import sys
+from typing import Annotated
+
+from typer import Option, confirm
+
+from lifecycle.fleet import FleetMode
+from lifecycle.next_steps import to_type
+from lifecycle.text import counted, first_ten
+from rota import Refused, Rota
+from rota.cli.names import Task
+from rota.cli.output import say
+
+
+def done(
+    task: Task, why: Annotated[str, Option("--message", "-m", help="The reason.")] = ""
+) -> None:
+    """Say that a task is done, so that those which depend on it go on.
+
+    Example: rota done login -m "Fixed by hand"
+    """
+    with Rota() as project:
+        project.done(task, why)
+    say(f"{task} counts as merged.")
+
+
+def edit(
+    task: Task,
+    title: str | None = None,
+    description: str | None = None,
+    priority: int | None = None,
+    module: str | None = None,
+    check: Annotated[str | None, Option(help="A command that QA runs too.")] = None,
+    after: Annotated[list[str] | None, Option(help="Add a task that must merge first.")] = None,
+    not_after: Annotated[list[str] | None, Option(help="Drop such a dependency.")] = None,
+) -> None:
+    """Change a task that has not ended. A running attempt goes on; the next reads the new text.
+
+    Example: rota edit login --module web --after schema
+    """
+    with Rota() as project:
+        project.edit(
+            task,
+            title=title,
+            description=description,
+            priority=priority,
+            module=module,
+            check=check,
+            after=after or (),
+            not_after=not_after or (),
+        )
+    say(f"Edited {task}.")
+
+
+def revise(
+    task: Task, text: Annotated[str, Option("--message", "-m", help="What should change.")]
+) -> None:
+    """Ask for a change to a task's work. It costs no correction; a merged task gets a follow-up.
+
+    Example: rota revise login -m "Lock the account after five tries"
+    """
+    with Rota() as project:
+        name = project.revise(task, text)
+        say(
+            f"{task} goes back to its coder."
+            if name == task
+            else f"Added {name}, to follow {task}."
+        )
+        _say_next(project)
+
+
+def revert(task: Task) -> None:
+    """Take a merged task out of the target, through the gates and with no coder.
+
+    Example: rota revert login
+    """
+    with Rota() as project:
+        made = project.revert(task)
+        say(f"Added {made.task}. Once it has merged, {task} counts as cancelled.")
+        if made.built_on:
+            say(f"Built on {task}, and not reverted: {first_ten(made.built_on)}")
+        _say_next(project)
+
+
+def rebase() -> None:
+    """Start the target again from the base, and land again what the base does not hold yet.
+
+    Example: rota rebase
+    """
+    with Rota() as project:
+        asked = project.rebase()
+        say(f"The target starts again, and up to {counted(asked.tasks, 'task')} will land again.")
+        say(f"The old target will be kept as {asked.kept_as}.")
+        if asked.left_behind:
+            say("These commits are no task's, and stay there. To keep one, cherry-pick it:")
+        for line in asked.left_behind:
+            say(f"  {to_type('git', 'cherry-pick', line[:12])}  #{line[12:]}")
+        _say_next(project)
+
+
+def forget(yes: Annotated[bool, Option("--yes", help="Don't ask.")] = False) -> None:
+    """Remove this project's tasks, history, clone and logs from Rota. Its branches stay.
+
+    Example: rota forget --yes
+    """
+    with Rota() as project:
+        tasks = counted(sum(project.overview(1).counts.values()), "task")
+        what = f"{project.name}, with its {tasks} and all in {project.state_folder}"
+        if not (yes or (sys.stdin.isatty() and confirm(f"Forget {what}?"))):
+            raise Refused(f"nothing was removed; with --yes, this forgets {what}")
+        project.forget()
+    say(f"Forgot {what}.")
+
+
+def _say_next(project: Rota) -> None:
+    is_down = project.overview(1).fleet is FleetMode.DOWN
+    say(f"\nNext:\n  {'rota run' if is_down else 'rota wait'}  # to see it done")

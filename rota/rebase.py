@@ -1,0 +1,27 @@
+"""Asking for a rebase, and saying beforehand what it will leave behind."""
+
+from lifecycle.errors import Refused, RotaError
+from lifecycle.shipping import Tips
+from lifecycle.text import one_line
+from lifecycle.views import Rebase
+from persistence.db.database import Database
+from persistence.writes import backlog, projects, shipping
+from workshop.errors import WorkspaceError
+from workshop.jobs import probe, reconciling
+
+
+def want_rebase(db: Database) -> Rebase:
+    project, known = projects.load_project(db), shipping.known(db).tips
+    try:
+        with probe.trial_workspace(project.slug, project.settings) as workspace:
+            target, base = reconciling.current_tips(workspace)
+            if target in (None, base):
+                raise Refused(f"{project.settings.merge.into} has nothing that the base lacks")
+            left = reconciling.left_behind(
+                workspace, Tips(target, base, known.followed if known else "")
+            )
+    except (WorkspaceError, OSError) as error:
+        raise RotaError(f"the repository can't be read: {error}") from None
+    ours = backlog.labels(db).keys()
+    theirs = [f"{e.commit[:12]} {one_line(e.subject)}" for e in left if ours.isdisjoint(e.tasks)]
+    return Rebase(shipping.want_rebase(db), reconciling.old_target_branch(target or ""), theirs)

@@ -1,0 +1,227 @@
+"""People reset, delete, squash and rewrite branches, and Rota goes by what git holds."""
+
+import shutil
+
+import pytest
+
+from rota import BadInput, Refused, Rota
+from tests.support.project import Project
+from tests.support.repo import TARGET, Repo
+
+
+@pytest.fixture
+def crew(project):
+    """Two tasks have merged. The second changes a line that the first wrote."""
+    coded = project.counted("coder")
+    project.add("a", command=f"{coded}; echo one > notes; touch a")
+    crew = project.crew()
+    crew.settle()
+    project.add("b", command=f"{coded}; echo two > notes; touch b")
+    crew.settle()
+    assert project.rota.status().unshipped == 2
+    return crew
+
+
+def next_day(crew):
+    crew.down()
+    crew.up()
+    crew.settle()
+
+
+def squash(repo, *options):
+    repo.git("merge", "-q", "--squash", TARGET)
+    repo.git("commit", "-q", *(options or ["-m", "The night's work"]))
+
+
+def steps(project):
+    return [step.command for need in project.rota.needs().items for step in need.steps]
+
+
+@pytest.mark.parametrize(
+    ("act", "lost"),
+    [(("branch", "-f", TARGET, f"{TARGET}~"), ["b"]), (("branch", "-D", TARGET), ["a", "b"])],
+)
+def test_lost_work_is_blocked_and_lands_again_with_no_coder(project, crew, act, lost):
+    commit = project.task("b").commit
+    project.add("c", depends_on=["b"], command="cp b c")
+    crew.settle("dev-main", "gate-1")
+    project.repo.git(*act)
+    crew.settle()
+    assert [name for name, status in project.statuses().items() if status == "blocked"] == lost
+    assert commit in project.task("b").reason
+    assert project.task("c").waiting == "waits for b to merge"
+    assert not project.rota.status().moving and "rota unblock b" in steps(project)
+
+    project.repo.git("reflog", "expire", "--expire=now", "--all")
+    project.repo.git("gc", "-q", "--prune=now")
+    crew.down()
+    shutil.rmtree(project.rota.state_folder / "clone.git")
+    for name in reversed(lost):
+        project.rota.unblock(name)
+    next_day(crew)
+    assert (project.repo.landed(), project.count("coder")) == (["a", "b", "c"], 2)
+
+
+@pytest.mark.parametrize("how", ["squash", "merge", "rebase"])
+def test_once_all_is_shipped_new_work_starts_from_the_base(project, crew, how):
+    repo = project.repo
+    repo.commit({"theirs": ""})
+    if how == "squash":
+        squash(repo)
+    elif how == "merge":
+        repo.git("merge", "-q", "--no-edit", TARGET)
+    else:
+        repo.git("cherry-pick", f"main..{TARGET}")
+    fixed = repo.commit({"notes": "fixed\n"})
+    project.add("c", command="cp notes copy")
+    next_day(crew)
+    assert (repo.read("copy"), repo.tip(f"{TARGET}~")) == ("fixed", fixed)
+    assert set(project.statuses().values()) == {"merged"}
+    assert [task.id for task in project.rota.status().tasks if not task.shipped] == ["c"]
+    assert "1 task landed, and not yet shipped to main" in project.cli("status")
+
+
+def test_a_target_that_was_squashed_and_deleted_has_lost_only_what_landed_after(project, crew):
+    squash(project.repo)
+    project.repo.commit({"notes": "fixed\n"})
+    project.configure({"merge.follow_base": False})
+    project.add("c")
+    next_day(crew)
+    project.repo.git("branch", "-D", TARGET)
+    crew.settle()
+    assert project.statuses() == {"a": "merged", "b": "merged", "c": "blocked"}
+
+
+def test_a_target_that_a_person_has_rebased_still_holds_its_tasks(project, crew):
+    repo = project.repo
+    repo.commit({"theirs": ""})
+    repo.git("rebase", "-q", "main", TARGET)
+    repo.git("switch", "-q", "main")
+    crew.settle()
+    assert (set(project.statuses().values()), project.rota.status().unshipped) == ({"merged"}, 2)
+
+
+def test_a_persons_commit_keeps_a_shipped_target_from_being_restarted(project, crew):
+    squash(project.repo)
+    theirs = project.repo.commit_to(TARGET, {"theirs": ""})
+    crew.settle()
+    assert project.repo.git("branch", "--contains", theirs).split() == [TARGET]
+
+
+def test_a_shipped_task_is_lost_with_its_squash_and_not_by_an_amend(project, crew):
+    repo = project.repo
+    squash(repo)
+    crew.settle()
+    repo.git("commit", "-q", "--amend", "-m", "A better message")
+    crew.settle()
+    assert (project.rota.status().unshipped, repo.tip()) == (0, repo.tip("main"))
+    repo.git("reset", "-q", "--hard", "main~")
+    repo.git("branch", "-D", TARGET)
+    crew.settle()
+    assert set(project.statuses().values()) == {"blocked"}
+
+
+def test_after_a_purge_nothing_goes_on_and_a_rebase_does_not_bring_the_file_back(project, crew):
+    repo = project.repo
+    repo.commit({"leak": "", "kept": ""})
+    crew.settle()
+    theirs = repo.commit_to(TARGET, {"theirs": ""})
+    repo.git("rm", "-q", "leak")
+    repo.git("commit", "-q", "--amend", "--no-edit")
+    old = repo.tip()
+    project.add("c")
+    next_day(crew)
+    assert (project.task("c").wait.kind, repo.tip()) == ("base", old)
+    assert steps(project) == ["rota rebase"] and not project.rota.status().moving
+
+    asked = project.rota.rebase()
+    assert [line[:12] for line in asked.left_behind] == [theirs[:12]]
+    crew.settle()
+    assert sorted(repo.landed()) == ["a", "b", "c"] and project.count("coder") == 2
+    assert not repo.git("log", TARGET, "--", "leak")
+    assert (repo.tip(asked.kept_as), steps(project)) == (old, [])
+
+
+def test_a_conflict_with_the_base_needs_a_person_and_only_its_task_a_coder(project):
+    project.add("a", command=f"{project.counted('a')}; touch a")
+    project.add("b", command=f"{project.counted('b')}; echo ours >> README")
+    crew = project.crew()
+    crew.settle()
+    project.repo.commit({"README": "theirs\n"})
+    project.add("c")
+    next_day(crew)
+    assert (project.task("c").status, steps(project)) == ("todo", ["rota rebase"])
+
+    crew.down()
+    assert "rota run" in project.cli("rebase")
+    next_day(crew)
+    assert project.repo.read("README") == "theirs\nours"
+    assert (project.count("a"), project.count("b"), project.task("c").status) == (1, 2, "merged")
+
+
+def test_a_protected_target_is_never_rewritten(project, crew):
+    project.configure({"merge.protected": [TARGET]})
+    crew.up()
+    with pytest.raises(Refused, match="protected"):
+        project.rota.rebase()
+
+
+def test_a_remotes_base_is_followed_and_the_checkout_left_alone(project, crew, tmp_path):
+    repo, origin = project.repo, Repo(tmp_path / "origin")
+    repo.git("clone", "-q", ".", str(origin.path))
+    repo.git("remote", "add", "origin", str(origin.path))
+    repo.git("fetch", "-q", "origin")
+    repo.git("branch", "-u", "origin/main")
+    origin.commit({"teammate": "1\n"})
+    assert "main is behind origin" in project.warnings()
+
+    before = repo.git("for-each-ref", "refs/heads/main", "refs/remotes")
+    project.configure({"project.follow": "origin"})
+    project.add("c", command="cp teammate copy")
+    next_day(crew)
+    assert (repo.read("copy"), project.warnings()) == ("1", "")
+    assert repo.git("for-each-ref", "refs/heads/main", "refs/remotes") == before
+
+    project.configure({"project.follow": "elsewhere"})
+    with pytest.raises(BadInput, match=r"project\.follow: your checkout has no remote elsewhere"):
+        project.rota.check()
+
+
+def test_a_project_is_known_by_its_repository(project, crew, tmp_path):
+    crew.down()
+    moved = project.repo.path.rename(tmp_path / "moved")
+    stranger = Repo.create(project.repo.path, files={"other": "Another repository.\n"})
+    shutil.copy(moved / "rota.toml", stranger.path)
+    assert "Choose another name" in project.cli("status", code=2)
+    assert "Choose another name" in project.cli("forget", "--yes", code=2)
+    shutil.rmtree(stranger.path)
+    with Rota(moved) as rota:
+        assert len(rota.status().tasks) == 2
+
+
+def test_a_task_of_a_renamed_module_is_named_and_can_be_moved(project):
+    project.add("a", command="grep -q 'A hint' && touch a")
+    crew = project.crew()
+    crew.settle()
+    project.configure({"modules.web.agents": 1})
+    project.rota.unblock("a", "Go on.")
+    next_day(crew)
+    assert "rota edit --module web a" in project.warnings()
+    assert steps(project) == ["rota edit --module web a"]
+    project.cli("edit", "--module", "web", "a")
+    crew.settle()
+    assert project.repo.landed() == ["a"]
+
+
+def test_forgetting_removes_this_project_and_no_other(project, crew, tmp_path):
+    with Project(Repo.create(tmp_path / "other")) as other:
+        other.add("kept")
+        folder = project.rota.state_folder
+        assert "`rota down` comes first" in project.cli("forget", "--yes", code=3)
+        crew.down()
+        assert "nothing was removed" in project.cli("forget", code=3)
+        project.cli("forget", "--yes")
+        assert not folder.exists()
+        assert other.sql("SELECT 1 FROM rota.events WHERE project = :it", it=project.name) == []
+        assert other.statuses() == {"kept": "todo"} and other.events()
+        assert project.repo.landed() == ["a", "b"]

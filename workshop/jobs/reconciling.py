@@ -1,0 +1,123 @@
+"""Comparing the merged tasks with what git holds, and starting the target again from the base."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from lifecycle.shipping import Landed, Reconciled, Tips
+from workshop.errors import WorkspaceError
+from workshop.git import history
+from workshop.git.remote import KEPT
+from workshop.jobs.holders import holders
+from workshop.workspace import Workspace
+
+
+def current_tips(workspace: Workspace) -> tuple[str | None, str]:
+    """The target's and the base's, both fetched."""
+    tip, exists = workspace.target_tip()
+    clone, base = workspace.clone, workspace.settings.project.base
+    return (
+        (tip, workspace.retry_outages(lambda: clone.fetch(base, "base"))) if exists else (None, tip)
+    )
+
+
+def reconcile(
+    workspace: Workspace, before: Tips | None, landed: Callable[[bool], Sequence[Landed]]
+) -> Reconciled:
+    """`landed` gives the tasks that are not shipped, or with True, the shipped ones too."""
+    clone, (target, base) = workspace.clone, current_tips(workspace)
+    went_on = before is not None and clone.contains(base, before.base)
+    tasks = landed(not went_on)
+    top = (before.target if before else None) or target
+    in_base = holders(clone, tasks, base, top, [before.base] if before and went_on else [])
+    rest = [task for task in tasks if task.task not in in_base]
+    in_target = holders(clone, rest, target, top) if target else {}
+    missing = [task for task in rest if task.task not in in_target]
+    saved = save(workspace, missing)
+    # Of work that was shipped long ago the commits may be gone, and with them any way to tell.
+    lost = {t.task: t.task in saved for t in missing if t.task in saved or not t.shipped}
+    tips = _with_followed(workspace, before, target, base)
+    if target and not in_target and _can_restart(workspace, tips):
+        tips = replace(tips, is_shipped=True)
+    return Reconciled(
+        tips,
+        {
+            t.task: h
+            for t in tasks
+            if (h := in_base.get(t.task)) and (h, True) != (t.held_in, t.shipped)
+        },
+        {
+            t.task: h
+            for t in rest
+            if (h := in_target.get(t.task)) and (h, False) != (t.held_in, t.shipped)
+        },
+        lost,
+    )
+
+
+def _with_followed(
+    workspace: Workspace, before: Tips | None, target: str | None, base: str
+) -> Tips:
+    clone = workspace.clone
+    if target and before and workspace.settings.follows_base:
+        for commit in (history.fork(clone, before.base, target), before.followed):
+            if commit and clone.contains(target, commit) and not clone.contains(base, commit):
+                return Tips(target, base, commit, rewritten=True)
+    return Tips(target, base, (history.fork(clone, base, target) if target else base) or "")
+
+
+def _can_restart(workspace: Workspace, tips: Tips) -> bool:
+    """A target that the base has merged just follows it, and needs no restart."""
+    assert tips.target
+    if not workspace.settings.follows_base or workspace.clone.contains(tips.base, tips.target):
+        return False
+    return not left_behind(workspace, tips)
+
+
+def left_behind(workspace: Workspace, tips: Tips) -> list[history.Entry]:
+    """The target's own commits, whoever made them, whose changes the base lacks."""
+    assert tips.target
+    log = history.since(workspace.clone, tips.target, [tips.base, tips.followed or tips.base])
+    named = {min(e.tasks, default=e.commit): e for e in log if e.paths and not e.is_merge}
+    changes = [Landed(name, "", e.commit, e.commit) for name, e in named.items()]
+    held = holders(workspace.clone, changes, tips.base, tips.target)
+    return [entry for name, entry in named.items() if name not in held]
+
+
+def save(workspace: Workspace, tasks: Sequence[Landed]) -> set[str]:
+    """Keep their commits in the repository, where any node finds them. Returns whose were found."""
+    found = [task for task in tasks if obtain(workspace, task.commit)]
+    if found:
+        kept = {task.branch: task.commit for task in found}
+        workspace.retry_outages(lambda: workspace.clone.remote.keep(kept))
+    return {task.task for task in found}
+
+
+def obtain(workspace: Workspace, commit: str) -> bool:
+    """Of a commit that may be on no branch."""
+    if not workspace.clone.has(commit):
+        with suppress(WorkspaceError):
+            workspace.retry_outages(lambda: workspace.clone.fetch_commit(commit))
+    return workspace.clone.has(commit)
+
+
+def old_target_branch(tip: str) -> str:
+    return f"rota/before-rebase-{tip[:8]}"
+
+
+def restart(workspace: Workspace, tips: Tips, *, as_branch: bool) -> str:
+    """Move the target to the base's tip. Returns the ref that holds the old one."""
+    assert tips.target
+    remote, old = workspace.clone.remote, tips.target
+    name = old_target_branch(old) if as_branch else f"target/{old}"
+
+    def push() -> None:
+        workspace.hooks.check_epoch()
+        if as_branch:
+            remote.swap(name, None, old)
+        else:
+            remote.keep({name: old})
+        remote.swap(workspace.settings.merge.into, old, tips.base)
+
+    workspace.retry_outages(push)
+    return name if as_branch else f"{KEPT}{name}"
