@@ -112,8 +112,7 @@ def _of_project(state: ProjectState) -> Iterator[Need]:
     if tried := state.base_problem:
         summary = f"{project.base} can't be brought into {target}"
         summary += ", so no task starts or lands" if tried.halts else ""
-        is_local = project.repo.startswith("/") and not project.follow
-        steps = next_steps.follow_base(tried.fault, project.base, target, is_local=is_local)
+        steps = next_steps.follow_base(tried.fault, project, target)
         yield _need(
             NeedKind.BASE_CONFLICT, project.base, summary, steps, tried.problem, [tried.base]
         )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from lifecycle.agent import AgentStatus
 from lifecycle.limits import MAX_USD, Limits, to_micros
+from lifecycle.settings import ProjectSettings
 from lifecycle.text import counted
 from lifecycle.views import AgentView, NextStep, TaskView
 from lifecycle.work import BaseFault
@@ -90,25 +91,31 @@ def move(task: str, module: str) -> Steps:
     return (NextStep(to_type("rota", "edit", "--module", module, task), "its module is gone"),)
 
 
-def follow_base(fault: str, base: str, target: str, *, is_local: bool) -> Steps:
+def follow_base(fault: str, project: ProjectSettings, target: str) -> Steps:
+    base = project.base
     if fault == BaseFault.NOT_RESTARTED:
-        return RETRY
+        why = f"once the cause is mended, or {target} is deleted: try again now"
+        return (NextStep("rota up", why),)
     rebase = NextStep("rota rebase", f"start {target} again from {base}, and land its tasks again")
     # After a rewrite, a merge would bring back what was taken out.
-    return (rebase,) if fault != BaseFault.RED else merge_base(base, target, is_local=is_local)
+    return (rebase,) if fault != BaseFault.RED else merge_base(project, target)
 
 
-def merge_base(base: str, target: str, *, is_local: bool) -> Steps:
+def merge_base(project: ProjectSettings, target: str) -> Steps:
+    base = f"{project.follow or 'origin'}/{project.base}"
     switch = NextStep(to_type("git", "switch", target), "in your checkout")
     why = "bring the base in by hand, mend what fails, and commit"
-    if is_local:
+    if project.repo.startswith("/"):
         away = NextStep("git switch -", "Rota does not move a branch that is checked out")
-        return switch, NextStep(to_type("git", "merge", base), why), away
+        if not project.follow:
+            return switch, NextStep(to_type("git", "merge", project.base), why), away
+        fetch = NextStep(to_type("git", "fetch", project.follow), "get the base")
+        return fetch, switch, NextStep(to_type("git", "merge", base), why), away
     return (
         NextStep("git fetch origin", "in your clone"),
         switch,
         NextStep("git pull --ff-only", "take what has landed"),
-        NextStep(to_type("git", "merge", f"origin/{base}"), why),
+        NextStep(to_type("git", "merge", base), why),
         NextStep("git push", "Rota goes on from there"),
     )
 
