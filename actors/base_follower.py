@@ -4,9 +4,8 @@ from collections.abc import Mapping
 
 from actors.worker import Worker
 from lifecycle.landing.queue import is_worth_following
-from lifecycle.work import BaseFault
 from persistence.reads import verdicts
-from persistence.writes import base_branch
+from persistence.writes import base_branch, shipping
 from workshop.errors import WorkspaceError
 from workshop.jobs import following, merging
 from workshop.workspace import Workspace
@@ -41,5 +40,5 @@ def follow(worker: Worker, workspace: Workspace, tips: Mapping[str, str], is_idl
 def forget(worker: Worker) -> None:
     """The base is not followed, so what went wrong with that is no longer a problem."""
     failed = worker.persist(base_branch.last_failed_try)
-    if failed and failed.fault != BaseFault.NOT_RESTARTED:
+    if failed and not worker.persist(shipping.known).rebase_wanted:
         worker.persist(base_branch.record_try, worker.me, None)

@@ -9,7 +9,7 @@ from lifecycle.shipping import Reconciled, Tips
 from lifecycle.text import one_line
 from lifecycle.work import BaseFault, BaseTry
 from persistence.writes import base_branch, shipping
-from workshop.errors import WorkspaceError
+from workshop.errors import PushRejected, WorkspaceError
 from workshop.jobs import merging, reconciling
 from workshop.workspace import Workspace
 
@@ -31,6 +31,10 @@ def reconcile(worker: Worker, workspace: Workspace, listed: Mapping[str, str]) -
     try:
         return _restart(worker, workspace, tips, is_asked=known.rebase_wanted)
     except WorkspaceError as error:
+        if isinstance(error, PushRejected) and not (known.rebase_wanted or tips.rewritten):
+            # Nobody asked for it, and merging the base in needs no forced push.
+            worker.persist(shipping.give_up_restart, worker.me)
+            return replace(tips, is_shipped=False)
         target, base = settings.merge.into, settings.project.base
         problem = one_line(f"{target} can't start again from {base}: {error}", 900)
         tried = BaseTry(tips.base, tips.target or "", problem, BaseFault.NOT_RESTARTED)
@@ -46,7 +50,8 @@ def _restart(worker: Worker, workspace: Workspace, tips: Tips, *, is_asked: bool
         if obstacle := merging.obstacle(workspace):
             raise WorkspaceError(obstacle)
         reconciling.current_tips(workspace)  # this node may not have fetched them yet
-        saved = reconciling.save(workspace, worker.persist(shipping.landed, False))
+        unshipped = [task for task in worker.persist(shipping.landed, False) if not task.is_lost]
+        saved = reconciling.save(workspace, reconciling.obtained(workspace, unshipped))
         worker.persist(shipping.return_unshipped, worker.me, saved)
         kept_as = reconciling.restart(workspace, tips, as_branch=is_asked)
     worker.persist(shipping.record_restart, worker.me, tips, kept_as)

@@ -1,12 +1,12 @@
 """Where merged work is in git: landed on the target, shipped in the base, or lost."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
 class Landed:
-    """A merged task."""
+    """A task that has merged."""
 
     task: str
     branch: str
@@ -15,6 +15,8 @@ class Landed:
     """The commit that holds its change now: its own, or a person's squash or rebase of it."""
     shipped: bool = False
     """Whether that one is on the base."""
+    is_lost: bool = False
+    """It is blocked because git lost it, and a person may yet put it back."""
 
 
 @dataclass(frozen=True)
@@ -40,3 +42,5 @@ class Reconciled:
     """The same for tasks that only the target holds, where that is news."""
     lost: Mapping[str, bool] = field(default_factory=dict)
     """For each task that neither holds, whether its commit was saved."""
+    amended: Collection[str] = ()
+    """Those moved to a commit that is theirs alone: a person's version, which replaces ours."""

@@ -5,7 +5,7 @@ from lifecycle.shipping import Tips
 from lifecycle.text import one_line
 from lifecycle.views import Rebase
 from persistence.db.database import Database
-from persistence.writes import backlog, projects, shipping
+from persistence.writes import projects, shipping
 from workshop.errors import WorkspaceError
 from workshop.jobs import probe, reconciling
 
@@ -22,6 +22,7 @@ def want_rebase(db: Database) -> Rebase:
             )
     except (WorkspaceError, OSError) as error:
         raise RotaError(f"the repository can't be read: {error}") from None
-    ours = backlog.labels(db).keys()
-    theirs = [f"{e.commit[:12]} {one_line(e.subject)}" for e in left if ours.isdisjoint(e.tasks)]
+    again = {task.task for task in shipping.landed(db, False)}
+    lost = (entry for entry in left if not entry.is_ours and again.isdisjoint(entry.tasks))
+    theirs = [f"{entry.commit[:12]} {one_line(entry.subject)}" for entry in lost]
     return Rebase(shipping.want_rebase(db), reconciling.old_target_branch(target or ""), theirs)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import text
+from sqlalchemy import and_, func, or_, text
 
 from lifecycle import task as rules
 from lifecycle.errors import Refused
@@ -14,7 +14,7 @@ from lifecycle.task import TaskStatus
 from lifecycle.work import BaseFault, BaseTry, Landing
 from persistence.db.database import Database
 from persistence.db.rows import TaskRow
-from persistence.db.tables import UNSHIPPED, attempts, forge_pulls, pull_requests, tasks
+from persistence.db.tables import UNSHIPPED, attempts, events, forge_pulls, pull_requests, tasks
 from persistence.db.transaction import Reading, Transaction, reading, transaction
 from persistence.reads.task_lists import count_of
 from persistence.writes import base_branch
@@ -34,13 +34,16 @@ def known(db: Database) -> Known:
 
 
 def landed(db: Database, with_shipped: bool) -> list[Landed]:
-    """In the order in which they landed."""
+    """In the order in which they landed. Those that were lost are among them."""
+    merged = text("status = 'merged' AND commit IS NOT NULL" if with_shipped else UNSHIPPED)
+    lost = and_(tasks.c.status == TaskStatus.BLOCKED, tasks.c.landed_at.is_not(None))
+    columns = (tasks.c[name] for name in ("id", "branch", "commit", "held_in", "shipped"))
     with reading(db) as tx:
-        query = tx.query(tasks, tasks.c.commit.is_not(None), status=TaskStatus.MERGED)
-        query = query if with_shipped else query.where(text(UNSHIPPED))
-        columns = (tasks.c[name] for name in ("id", "branch", "commit", "held_in", "shipped"))
-        rows = tx.fetch(query.with_only_columns(*columns).order_by(tasks.c.status_since))
-    return [Landed(r.id, r.branch, r.commit, r.held_in or r.commit, r.shipped) for r in rows]
+        query = tx.query(tasks, or_(merged, lost)).with_only_columns(*columns, lost.label("lost"))
+        rows = tx.fetch(query.order_by(func.coalesce(tasks.c.landed_at, tasks.c.status_since)))
+    return [
+        Landed(r.id, r.branch, r.commit, r.held_in or r.commit, r.shipped, r.lost) for r in rows
+    ]
 
 
 def count_unshipped(tx: Reading) -> int:
@@ -52,12 +55,17 @@ def record(db: Database, me: Incarnation, settings: Settings, found: Reconciled)
     with transaction(db, me) as tx:
         if tx.project_row.reconciled == vars(tips):
             return  # the reply to this very commit was lost
-        for name, commit in found.shipped.items():
-            if base != target and not tx.get(tasks, id=name).shipped:
+        for name, commit in {**found.shipped, **found.moved}.items():
+            held, shipped = tx.get(tasks, id=name), name in found.shipped
+            if held.status == TaskStatus.BLOCKED and held.landed_at:
+                move(tx, held, rules.MergedByPerson(commit))
+                tx.update(tasks, {"id": name}, status_since=held.landed_at)  # its old place
+            elif held.status != TaskStatus.MERGED or held.commit is None:
+                continue  # a person has decided on it meanwhile
+            if shipped and base != target and not held.shipped:
                 tx.emit(EventType.TASK_SHIPPED, task=name, commit=commit)
-            tx.update(tasks, {"id": name}, shipped=True, held_in=commit)
-        for name, commit in found.moved.items():
-            tx.update(tasks, {"id": name}, shipped=False, held_in=commit)
+            own = commit if name in found.amended else held.commit
+            tx.update(tasks, {"id": name}, shipped=shipped, held_in=commit, commit=own)
         for name, is_saved in found.lost.items():
             if task := tx.find(tasks, id=name, status=TaskStatus.MERGED):
                 _take_back(tx, task, rules.Lost(_why_lost(task, settings, is_saved), is_saved))
@@ -97,8 +105,12 @@ def return_unshipped(db: Database, me: Incarnation, saved: set[str]) -> None:
         query = tx.query(tasks).where(text(UNSHIPPED)).order_by(tasks.c.status_since)
         for (name,) in tx.fetch(query.with_only_columns(tasks.c.id)):
             task = tx.get(tasks, id=name)
-            lost = rules.Lost(_why_lost(task, tx.settings, False), False)
-            _take_back(tx, task, rules.Returned(tx.settings.merge.into) if name in saved else lost)
+            is_saved, since = name in saved, events.c.at > task.status_since
+            # What a person took out of the base, as in a purge, comes back only if they ask.
+            if is_saved and not tx.has(events, since, task=name, type=EventType.TASK_SHIPPED):
+                _take_back(tx, task, rules.Returned(tx.settings.merge.into))
+            else:
+                _take_back(tx, task, rules.Lost(_why_lost(task, tx.settings, is_saved), is_saved))
 
 
 def record_restart(db: Database, me: Incarnation, old: Tips, kept_as: str | None) -> None:
@@ -107,6 +119,13 @@ def record_restart(db: Database, me: Incarnation, old: Tips, kept_as: str | None
         if old.target != fresh["target"] and tx.project_row.reconciled != fresh:
             tx.emit(EventType.TARGET_RESTARTED, commit=old.base, was=old.target, kept_as=kept_as)
         tx.update_project(reconciled=fresh, rebase_wanted=False)
+        base_branch.store_try(tx, None)
+
+
+def give_up_restart(db: Database, me: Incarnation) -> None:
+    """Until a branch moves again."""
+    with transaction(db, me) as tx:
+        tx.update_project(reconciled={**(tx.project_row.reconciled or {}), "is_shipped": False})
         base_branch.store_try(tx, None)
 
 

@@ -225,3 +225,94 @@ def test_forgetting_removes_this_project_and_no_other(project, crew, tmp_path):
         assert other.sql("SELECT 1 FROM rota.events WHERE project = :it", it=project.name) == []
         assert other.statuses() == {"kept": "todo"} and other.events()
         assert project.repo.landed() == ["a", "b"]
+
+
+@pytest.mark.parametrize("where", ["target", "base"])
+def test_lost_work_that_a_person_puts_back_counts_as_merged_again(project, crew, where):
+    repo, tip = project.repo, project.repo.tip()
+    repo.git("branch", "-D", TARGET)
+    project.add("c", depends_on=["b"], command="cp b c")
+    crew.settle("merger")
+    repo.git("branch", TARGET, tip)
+    if where == "base":
+        squash(repo)
+    crew.settle()
+    assert set(project.statuses().values()) == {"merged"} and project.count("coder") == 2
+    assert project.rota.status().unshipped == (1 if where == "base" else 3)
+
+
+def amend_the_target(repo):
+    repo.git("switch", "-q", TARGET)
+    (repo.path / "b").write_text("by hand\n")
+    repo.git("commit", "-q", "--amend", "--no-edit", "b")
+    repo.git("switch", "-q", "main")
+    return repo.tip()
+
+
+def test_a_task_lands_again_as_a_person_amended_it(project, crew):
+    amend_the_target(project.repo)
+    project.repo.commit({"theirs": ""})
+    assert project.rota.rebase().left_behind == []
+    crew.settle()
+    assert (project.repo.read("b"), project.repo.landed()) == ("by hand", ["a", "b"])
+    assert project.count("coder") == 2
+
+
+def test_an_amendment_that_was_not_shipped_stays_on_the_target(project, crew):
+    squash(project.repo, "--no-edit")
+    theirs = amend_the_target(project.repo)
+    crew.settle()
+    assert project.repo.git("branch", "--contains", theirs).split() == [TARGET]
+    assert [line[:12] for line in project.rota.rebase().left_behind] == [theirs[:12]]
+
+
+def test_a_rebase_does_not_bring_back_a_task_that_was_purged_from_the_base(project, crew):
+    repo = project.repo
+    repo.git("merge", "-q", TARGET)
+    crew.settle()
+    repo.git("reset", "-q", "--hard", "main~")
+    crew.settle()
+    project.rota.rebase()
+    crew.settle()
+    assert (project.statuses(), repo.landed()) == ({"a": "merged", "b": "blocked"}, ["a"])
+
+
+def test_the_base_is_merged_in_where_a_shipped_target_may_not_be_forced(project, crew):
+    repo = project.repo
+    hook = repo.path / ".git/hooks/update"
+    only_forward = f'test "$1" != refs/heads/{TARGET} || git merge-base --is-ancestor "$2" "$3"'
+    hook.write_text(f"#!/bin/sh\n{only_forward}\n")
+    hook.chmod(0o755)
+    squash(repo)
+    repo.commit({"theirs": "1\n"})
+    project.add("c", command="cp theirs copy")
+    next_day(crew)
+    assert (repo.read("copy"), repo.landed(), steps(project)) == ("1", ["a", "b", "c"], [])
+
+
+@pytest.mark.parametrize("commits", ["only in the repository", "gone"])
+def test_work_that_was_squashed_before_an_upgrade_is_not_lost(project, crew, commits):
+    repo = project.repo
+    crew.workers["merger"].rest()
+    crew.down()
+    squash(repo)
+    repo.git("branch", "-D", TARGET)
+    if commits == "gone":
+        repo.git("reflog", "expire", "--expire=now", "--all")
+        repo.git("gc", "-q", "--prune=now")
+    shutil.rmtree(project.rota.state_folder / "clone.git")
+    project.sql("UPDATE rota.projects SET reconciled = NULL WHERE name = :project")
+    next_day(crew)
+    assert (set(project.statuses().values()), project.rota.status().unshipped) == ({"merged"}, 0)
+
+
+def test_the_steps_for_a_followed_base_that_fails_qa_work_as_printed(project, crew, tmp_path):
+    repo, origin = project.repo, Repo(tmp_path / "origin")
+    repo.git("clone", "-q", ".", str(origin.path))
+    repo.git("remote", "add", "origin", str(origin.path))
+    origin.commit({"broken": ""})
+    project.configure({"project.follow": "origin"})
+    next_day(crew)
+    for step in steps(project):
+        repo.git(*step.split()[1:])
+    assert "broken" in repo.files()

@@ -19,7 +19,7 @@ from workshop.git.command import TIMEOUT, Git
 from workshop.git.remote import Remote
 
 TRAILER = "Rota-Task"
-_COMMITTER = "Rota ("
+COMMITTER = "Rota ("
 _EMAIL = "rota@localhost"
 MAX_BUNDLE_BYTES = 256 * 1024 * 1024
 
@@ -186,7 +186,7 @@ class Clone:
     def _as_author(self, date: str) -> Git:
         """The committer's name is always Rota's: it tells our commits from a person's."""
         name, _, address = self.commits.author.removesuffix(">").rpartition(" <")
-        own = f"{_COMMITTER}{self.user.partition('@')[0]})"
+        own = f"{COMMITTER}{self.user.partition('@')[0]})"
         both = {"EMAIL": address or _EMAIL, "DATE": date}
         variables = {f"GIT_{r}_{k}": v for r in ("AUTHOR", "COMMITTER") for k, v in both.items()}
         return self.git.with_variables(
@@ -210,7 +210,7 @@ class Clone:
 
     def made(self, commit: str) -> bool:
         words = ["rev-list", "--no-walk", "--no-commit-header", "--format=%cn", commit]
-        return self.git(*words).startswith(_COMMITTER)
+        return self.git(*words).startswith(COMMITTER)
 
     def contains(self, tip: str, commit: str) -> bool:
         return (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from workshop.git.clone import TRAILER, Clone
+from workshop.git.clone import COMMITTER, TRAILER, Clone
 
 _MOST_COMMITS = 5000
 # `git merge --squash` indents the messages that it quotes.
@@ -15,6 +15,8 @@ _TASK = re.compile(rf"^[ \t]*{TRAILER}: (.+?)\s*$", re.MULTILINE)
 class Entry:
     commit: str
     is_merge: bool
+    is_ours: bool
+    """Whether Rota committed it, and nobody has amended or rebased it since."""
     authored: str
     """Who wrote it and when, which an amend, a rebase or a filter keeps."""
     subject: str
@@ -59,14 +61,15 @@ def entries(clone: Clone, commits: Collection[str]) -> dict[str, Entry]:
 
 
 def _log(clone: Clone, revisions: Collection[str], *options: str) -> list[Entry]:
-    shape = ["-z", "--format=%x00%H%x00%P%x00%ae %at%x00%B", "--name-only", "--no-renames"]
+    shape = ["-z", "--format=%x00%H%x00%P%x00%ae %at%x00%cn%x00%B", "--name-only", "--no-renames"]
     plainly = ["--no-show-signature", "--no-notes", "--diff-merges=first-parent", "--root"]
     asked = "".join(f"{revision}\n" for revision in revisions).encode()
     output = clone.git("log", *shape, *plainly, *options, "--stdin", stdin=asked)
     found = []
     for record in re.split(r"(?:^|\0)\0(?=[0-9a-f]{40,64}\0[0-9a-f ]*\0[^\0]* \d+\0)", output)[1:]:
-        commit, parents, authored, message, *paths = record.split("\0")
+        commit, parents, authored, committer, message, *paths = record.split("\0")
         names = frozenset(path.removeprefix("\n") for path in paths) - {""}
         subject, tasks = message.partition("\n")[0], frozenset(_TASK.findall(message))
-        found.append(Entry(commit, " " in parents, authored, subject, tasks, names))
+        is_ours = committer.startswith(COMMITTER)
+        found.append(Entry(commit, " " in parents, is_ours, authored, subject, tasks, names))
     return found

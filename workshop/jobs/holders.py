@@ -20,7 +20,7 @@ def holders(
     Commits that lead to those `seen` have been searched before. What a later commit does to a
     change is that person's decision, so it still counts as held.
     """
-    commits = {commit for change in changes for commit in (change.commit, change.held_in)}
+    commits = _commits_of(changes)
     there = history.within(clone, tip, commits)
     found = {c.task: h for c in changes for h in (c.held_in, c.commit) if h in there}
     left = [change for change in changes if change.task not in found]
@@ -33,6 +33,10 @@ def holders(
         if not (left := [change for change in left if change.task not in held]):
             break
     return found
+
+
+def _commits_of(changes: Sequence[Landed]) -> set[str]:
+    return {commit for change in changes for commit in (change.commit, change.held_in)}
 
 
 def _held_by(
@@ -52,10 +56,11 @@ def _held_by(
     near = [c for c in changes if c.task in paths and paths[c.task] <= entry.paths][::-1]
     if not any(touched & entry.paths for touched in paths.values()):
         return held
-    for commit in dict.fromkeys(filter(None, [top, *(c.commit for c in near[:_MOST_TRIES])])):
+    latest = [commit for c in near[:_MOST_TRIES] for commit in (c.commit, c.held_in)]
+    for commit in dict.fromkeys(filter(None, [top, *latest])):
         if _adds_nothing(clone, commit, entry.commit, whole=True):
-            below = history.within(clone, commit, [change.commit for change in changes])
-            held |= {change.task for change in changes if change.commit in below}
+            below = history.within(clone, commit, _commits_of(changes))
+            held |= {change.task for change in changes if {change.commit, change.held_in} & below}
             break
     picked = [change for change in near[:_MOST_TRIES] if change.task not in held]
     return held | {c.task for c in picked if _adds_nothing(clone, c.commit, entry.commit)}

@@ -1,6 +1,7 @@
 """Comparing the merged tasks with what git holds, and starting the target again from the base."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -29,30 +30,51 @@ def reconcile(
     went_on = before is not None and clone.contains(base, before.base)
     tasks = landed(not went_on)
     top = (before.target if before else None) or target
-    in_base = holders(clone, tasks, base, top, [before.base] if before and went_on else [])
-    rest = [task for task in tasks if task.task not in in_base]
-    in_target = holders(clone, rest, target, top) if target else {}
-    missing = [task for task in rest if task.task not in in_target]
-    saved = save(workspace, missing)
-    # Of work that was shipped long ago the commits may be gone, and with them any way to tell.
-    lost = {t.task: t.task in saved for t in missing if t.task in saved or not t.shipped}
+    seen = [before.base] if before and went_on else []
+
+    def look() -> tuple[dict[str, str], dict[str, str], list[Landed]]:
+        in_base = holders(clone, tasks, base, top, seen)
+        rest = [task for task in tasks if task.task not in in_base]
+        in_target = holders(clone, rest, target, top) if target else {}
+        return in_base, in_target, [t for t in rest if not (t.task in in_target or t.is_lost)]
+
+    in_base, in_target, missing = look()
+    here = history.present(clone, [task.commit for task in missing]) if missing else set()
+    if fetched := obtained(workspace, [task for task in missing if task.commit not in here]):
+        here |= {task.commit for task in fetched}
+        in_base, in_target, missing = look()  # a squash is known by the commits that it holds
+    saved = save(workspace, [task for task in missing if task.commit in here])
+    # Of work from long ago the commits may be gone, and with them any way to tell.
+    in_base |= {
+        t.task: t.held_in for t in missing if t.task not in saved and (t.shipped or not before)
+    }
     tips = _with_followed(workspace, before, target, base)
     if target and not in_target and _can_restart(workspace, tips):
         tips = replace(tips, is_shipped=True)
+    moved = _news(tasks, in_target, shipped=False)
     return Reconciled(
         tips,
-        {
-            t.task: h
-            for t in tasks
-            if (h := in_base.get(t.task)) and (h, True) != (t.held_in, t.shipped)
-        },
-        {
-            t.task: h
-            for t in rest
-            if (h := in_target.get(t.task)) and (h, False) != (t.held_in, t.shipped)
-        },
-        lost,
+        _news(tasks, in_base, shipped=True),
+        moved,
+        {task.task: task.task in saved for task in missing if task.task not in in_base},
+        _amended(workspace, moved, in_target),
     )
+
+
+def _news(tasks: Sequence[Landed], found: Mapping[str, str], *, shipped: bool) -> dict[str, str]:
+    return {
+        t.task: commit
+        for t in tasks
+        if (commit := found.get(t.task))
+        and (t.is_lost or (commit, shipped) != (t.held_in, t.shipped))
+    }
+
+
+def _amended(workspace: Workspace, moved: Mapping[str, str], held: Mapping[str, str]) -> list[str]:
+    sharers = Counter(held.values())
+    alone = {task: commit for task, commit in moved.items() if sharers[commit] == 1}
+    found = history.entries(workspace.clone, alone.values()) if alone else {}
+    return [t for t, c in alone.items() if found[c].tasks == {t} and not found[c].is_merge]
 
 
 def _with_followed(
@@ -78,19 +100,23 @@ def left_behind(workspace: Workspace, tips: Tips) -> list[history.Entry]:
     """The target's own commits, whoever made them, whose changes the base lacks."""
     assert tips.target
     log = history.since(workspace.clone, tips.target, [tips.base, tips.followed or tips.base])
-    named = {min(e.tasks, default=e.commit): e for e in log if e.paths and not e.is_merge}
+    own = (entry for entry in log if entry.paths and not entry.is_merge)
+    # A task's id in the base says nothing of what a person amended its commit with.
+    named = {min(e.tasks, default=e.commit) if e.is_ours else e.commit: e for e in own}
     changes = [Landed(name, "", e.commit, e.commit) for name, e in named.items()]
     held = holders(workspace.clone, changes, tips.base, tips.target)
     return [entry for name, entry in named.items() if name not in held]
 
 
 def save(workspace: Workspace, tasks: Sequence[Landed]) -> set[str]:
-    """Keep their commits in the repository, where any node finds them. Returns whose were found."""
-    found = [task for task in tasks if obtain(workspace, task.commit)]
-    if found:
-        kept = {task.branch: task.commit for task in found}
+    """Keep their commits in the repository, where any node finds them. Returns their ids."""
+    if kept := {task.branch: task.commit for task in tasks}:
         workspace.retry_outages(lambda: workspace.clone.remote.keep(kept))
-    return {task.task for task in found}
+    return {task.task for task in tasks}
+
+
+def obtained(workspace: Workspace, tasks: Sequence[Landed]) -> list[Landed]:
+    return [task for task in tasks if obtain(workspace, task.commit)]
 
 
 def obtain(workspace: Workspace, commit: str) -> bool:
