@@ -1,6 +1,7 @@
 """Filling the backlog."""
 
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from sqlalchemy import ColumnElement, text
@@ -94,6 +95,7 @@ def _plan(tx: Reading, backlog: Backlog) -> tuple[Imported, dict[str, TaskSpec]]
     needs = dependency_map(tx, among(dependencies.c.task, stored))
     result = Imported([], [], [], [], list(backlog.notes))
     result.notes.extend(_keep_unfinished(tx, backlog, specs))
+    _keep_merged(tx, backlog, specs, needs)
     for spec in specs.values():
         seal = backlog.seals.get(spec.id)
         _list_for(result, spec, seal, stored.get(spec.id), needs[spec.id]).append(spec.id)
@@ -121,6 +123,20 @@ def _keep_unfinished(tx: Reading, backlog: Backlog, specs: dict[str, TaskSpec]) 
             specs[task] = replace(specs[task], depends_on=needs)
     commands = first_ten([f"`{to_type('rota', 'done', name)}`" for name in left])
     return [f"Done in the file, and open here until you say so: {commands}."] if left else []
+
+
+def _keep_merged(
+    tx: Reading, backlog: Backlog, specs: dict[str, TaskSpec], needs: Mapping[str, Sequence[str]]
+) -> None:
+    """Ticking a task that has merged changes none that depend on it."""
+    if backlog.finished:
+        for name in ids(
+            tx, among(tasks.c.id, backlog.finished), tasks.c.status == TaskStatus.MERGED
+        ):
+            for task in specs.keys() & backlog.finished[name]:
+                if name in needs.get(task, ()):
+                    kept = tuple(sorted({*specs[task].depends_on, name}))
+                    specs[task] = replace(specs[task], depends_on=kept)
 
 
 def _how_to_edit(spec: TaskSpec, row: TaskRow, needs: tuple[str, ...]) -> str | None:

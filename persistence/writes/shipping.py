@@ -104,6 +104,9 @@ def return_unshipped(db: Database, me: Incarnation, saved: set[str]) -> None:
     with transaction(db, me) as tx:
         query = tx.query(tasks).where(text(UNSHIPPED)).order_by(tasks.c.status_since)
         for (name,) in tx.fetch(query.with_only_columns(tasks.c.id)):
+            if revert := tx.find(tasks, tasks.c.status.not_in(rules.FINAL), reverts=name):
+                move(tx, revert, rules.MarkedDone(f"a rebase left {name} out"), commit=None)
+                continue
             task = tx.get(tasks, id=name)
             is_saved, since = name in saved, events.c.at > task.status_since
             # What a person took out of the base, as in a purge, comes back only if they ask.

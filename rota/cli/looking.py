@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from lifecycle.evidence import MOST_SUMMARY
+from lifecycle.fleet import FleetMode
 from lifecycle.gates import GUARD
 from lifecycle.text import counted, one_line
 from lifecycle.wording import money, tally
@@ -98,7 +99,9 @@ def _say_status(found: Overview, every: bool) -> None:
     fleet = "lost" if found.lost else found.fleet
     say(f"{found.project}: the fleet is {fleet}. {tally(found)}")
     if found.unshipped and found.target != found.base:
-        say(f"{counted(found.unshipped, 'task')} landed, and not yet shipped to {found.base}.")
+        when = " when the fleet last ran" if found.fleet is FleetMode.DOWN else ""
+        landed = counted(found.unshipped, "task")
+        say(f"{landed} landed, and not yet shipped to {found.base}{when}.")
     if found.agents:
         say()
         say_table(["AGENT", "STATUS", "TASK", "BREAKER", "NODE", ""], map(_agent_row, found.agents))
@@ -151,7 +154,7 @@ def _say_task(task: TaskDetail) -> None:
         "touches": task.spec and ", ".join(task.spec.touches),
         "may change": task.spec and ", ".join(task.spec.may_change),
         "branch": task.branch,
-        "commit": task.commit,
+        "commit": task.commit or (task.status is TaskStatus.MERGED and "none: marked as done"),
         "shipped": task.shipped and "yes, the base holds it",
         "pull request": pull and pull.url and f"{pull.url}, {pull.state}",
         "corrections": task.corrections_made,

@@ -8,7 +8,7 @@ from typer import Option, confirm
 from lifecycle.fleet import FleetMode
 from lifecycle.next_steps import to_type
 from lifecycle.text import counted, first_ten
-from rota import Refused, Rota
+from rota import Refused, Rota, TaskStatus
 from rota.cli.names import Task
 from rota.cli.output import say
 
@@ -50,7 +50,9 @@ def edit(
             after=after or (),
             not_after=not_after or (),
         )
-    say(f"Edited {task}.")
+        say(f"Edited {task}.")
+        if project.show(task).status is TaskStatus.BLOCKED:
+            say(f"\nNext:\n  {to_type('rota', 'unblock', task)}  # it is still blocked")
 
 
 def revise(

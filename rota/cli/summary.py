@@ -20,8 +20,8 @@ _OF_ONE_TASK = (NeedKind.BLOCKED, NeedKind.APPROVAL, NeedKind.FORGE, NeedKind.CA
 def say_summary(status: Status) -> None:
     merged, blocked = status.having(TaskStatus.MERGED), status.having(TaskStatus.BLOCKED)
     left = [task for task in status.tasks if task.status not in (*FINAL, TaskStatus.BLOCKED)]
-    landed = [task for task in merged if not task.shipped or status.target == status.base]
-    shipped = {task.id for task in merged} - {task.id for task in landed}
+    shipped = {task.id for task in merged if task.shipped and status.target != status.base}
+    landed = [task for task in merged if task.commit and task.id not in shipped]
     _say_flagged([each for each in status.flagged if each.task not in shipped])
     for task in _listed(f"Merged into {status.target}", landed):
         made = task.corrections_made

@@ -316,3 +316,19 @@ def test_the_steps_for_a_followed_base_that_fails_qa_work_as_printed(project, cr
     for step in steps(project):
         repo.git(*step.split()[1:])
     assert "broken" in repo.files()
+
+
+def test_a_rebase_leaves_out_a_task_that_waits_to_be_reverted(project, crew):
+    project.repo.commit({"b": "theirs\n"})
+    crew.settle()
+    project.rota.revert("b")
+    project.rota.rebase()
+    crew.settle()
+    assert project.statuses() == {"a": "merged", "b": "cancelled", "revert-b": "merged"}
+    assert (project.repo.landed(), project.count("coder")) == (["a"], 2)
+
+
+def test_the_records_can_be_read_without_git(project, monkeypatch):
+    project.add("a")
+    monkeypatch.setenv("PATH", "/nowhere")
+    assert "1 todo" in project.cli("status")

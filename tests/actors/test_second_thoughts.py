@@ -206,3 +206,20 @@ def test_commits_have_the_teams_author_message_and_signature(project, tmp_path):
     project.configure({"commit.message": "{{ task.titel }}"})
     with pytest.raises(BadInput, match=r"rota\.toml:\d+: commit\.message: .*titel"):
         project.rota.check()
+
+
+def test_ticking_a_task_that_is_done_changes_none_that_depend_on_it(project, tmp_path):
+    file = tmp_path / "TODO.md"
+    file.write_text("- [ ] First\n  id: a\n- [ ] Second\n  id: b\n  depends on: a\n")
+    project.rota.import_backlog(file)
+    project.rota.done("a")
+    project.crew().settle()
+    file.write_text(file.read_text().replace("[ ] First", "[x] First"))
+    assert project.rota.import_backlog(file).unchanged == ["b"]
+    assert "marked as done" in project.cli("show", "a")
+
+
+def test_an_edit_says_that_a_blocked_task_stays_blocked(project):
+    project.add("a", command="exit 1")
+    project.crew().settle()
+    assert "rota unblock a" in project.cli("edit", "--title", "New words", "a")

@@ -99,9 +99,12 @@ def has_any(repo: str, revisions: Sequence[str]) -> bool:
     asked = "".join(f"{revision}\n" for revision in revisions)
     clean = {k: v for k, v in os.environ.items() if k not in repository_variables()}
     words = ["git", "-C", repo, "cat-file", "--batch-check=%(objecttype)"]
-    found = subprocess.run(
-        words, input=asked, env=clean, capture_output=True, text=True, timeout=60
-    )
+    try:
+        found = subprocess.run(
+            words, input=asked, env=clean, capture_output=True, text=True, timeout=60
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return False
     return "commit" in found.stdout.splitlines()
 
 
