@@ -46,3 +46,15 @@ def test_done_closes_a_pull_request_and_a_revert_has_its_own(project, hub):
     crew.settle()
     assert (states(hub), hub.repo.files()) == (["merged", "closed", "merged"], ["README"])
     assert project.statuses() == {"a": "cancelled", "b": "merged", "revert-a": "merged"}
+
+
+def test_a_task_that_a_person_squashed_is_reverted_and_not_what_came_after(project, hub):
+    project.add("a")
+    crew = project.crew()
+    crew.settle("dev-main", "gate-1")
+    hub.merge(hub.pull("a"), "squash", "In their own words")
+    hub.repo.commit_to(TARGET, {"theirs": ""})
+    crew.settle()
+    project.rota.revert("a")
+    crew.settle()
+    assert hub.repo.files() == ["README", "theirs"]

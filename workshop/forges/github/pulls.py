@@ -26,6 +26,7 @@ from workshop.forges.github.api import Api, Refusal, api_of
 from workshop.forges.github.checks import OUR_CONTEXTS, judge_checks
 from workshop.forges.github.reviews import judge_reviews
 from workshop.forges.github.rules import Rules, rules_of
+from workshop.git import history, trees
 from workshop.git.clone import TRAILER, Clone
 
 _STATUSES = {
@@ -155,8 +156,8 @@ class GitHubPulls:
                 path, done = f"issues/{issue}", {"state": "closed", "state_reason": "completed"}
                 self.api.send(replies.Ignored, "PATCH", path, **done)
 
-    def landed_as(self, task: str, since: str) -> str:
-        """The commit that GitHub made for a task. Without its trailer, the tip that holds it."""
+    def landed_as(self, task: str, since: str, own: str | None = None) -> str:
+        """The commit that GitHub made for a task, by its trailer or content. Else the tip."""
         tip, _ = self.clone.target_tip(self._target, self.settings.project.base)
         trailers = f"--format=%H %(trailers:key={TRAILER},valueonly,separator=%x20)"
         span = [f"^{since}"] if self.clone.has(since) else ["--max-count=1000"]
@@ -166,6 +167,11 @@ class GitHubPulls:
             commit, _, named = line.partition(" ")
             if named == task:
                 return commit
+        if own and self.clone.has(own):
+            for entry in history.since(self.clone, tip, [own, since]):
+                replayed = trees.replay(self.clone, own, entry.commit)
+                if not replayed.conflicts and replayed.tree == self.clone.tree_of(entry.commit):
+                    return entry.commit
         return tip
 
     @cached_property
@@ -201,7 +207,7 @@ class GitHubPulls:
         if found.state == "open":
             return None
         if found.merged_at and found.base.ref == self._target:
-            return Merged(self.landed_as(change.task.id, found.base.sha))
+            return Merged(self.landed_as(change.task.id, found.base.sha, change.commit))
         return Closed()
 
     def _checks(self, change: Change, head: str) -> Objection | PullWait:
