@@ -70,4 +70,4 @@ def test_an_item_ticked_after_its_import_is_reported_and_still_waited_for(projec
     text = "- [{}] a\n- [ ] b\n  depends on: a\n"
     _, again = (project.rota.import_backlog("TODO.md", text=text.format(box)) for box in " x")
     assert again.unchanged == ["b"]
-    assert "open here until `rota cancel`: a." in again.notes[-1]
+    assert "open here until you say so: `rota done a`." in again.notes[-1]
