@@ -75,9 +75,7 @@ class Merger(Worker):
         tips = _as_agreed(settings, listed, agreed)
         if not settings.follows_base:
             base_follower.forget(self)
-        elif not agreed.rewritten and base_follower.follow(
-            self, workspace, tips, agenda.is_idle
-        ):
+        elif not agreed.rewritten and base_follower.follow(self, workspace, tips, agenda.is_idle):
             listed = merging.list_tips(workspace)
             tips = _as_agreed(settings, listed, reconciler.reconcile(self, workspace, listed))
         forge = workspace.forge.pulls if agenda.branches else None
