@@ -30,6 +30,8 @@ class Evidence:
     """At most 1,000."""
     summary: str
     """The coder's own words, which nobody has checked."""
+    allowed: tuple[str, ...] = ()
+    """The changed files that `may_change` let through."""
 
     @property
     def added(self) -> int:
@@ -45,6 +47,8 @@ class Evidence:
             yield from (f"  {item}" for item in observation.items)
         if self.guarded and not self.found:
             yield "The guard found nothing."
+        if self.allowed:
+            yield f"Allowed by may_change: {first_ten(self.allowed)}"
         yield from (f"The guard could not check everything: {each}" for each in self.unchecked)
         for tree in dict.fromkeys(each.tree for each in self.passed):
             gates = first_ten([each.gate for each in self.passed if each.tree == tree])

@@ -50,6 +50,8 @@ class GuardReport:
     unchecked: tuple[Observation, ...] = ()
     """What it could not check, and why."""
     silenced: bool = False
+    allowed: tuple[str, ...] = ()
+    """The changed files that it left alone, because the task may change them."""
 
     def __add__(self, other: "GuardReport") -> "GuardReport":
         silenced = self.silenced or other.silenced
@@ -98,12 +100,12 @@ def lost_tests(before: Sequence[JUnitReport], after: Sequence[JUnitReport]) -> G
     missing = gone - failed - skipped if len(now) < len(was) - len(failed | skipped) else set()
     report = GuardReport()
     for names, fate in (
-        (failed, "now failed, although QA is green"),
-        (skipped, "now skipped"),
-        (missing, "no longer run"),
+        (failed, "failed, although QA is green"),
+        (skipped, "got skipped"),
+        (missing, "did not run"),
     ):
         if names:
-            text = f"{counted(len(names), 'test')} that passed on the target, {fate}"
+            text = f"{counted(len(names), 'test')} that passed on the target {fate}"
             report += GuardReport.finding(Check.NO_TEST_VANISHED, text, sorted(names))
     if len(now) < len(was) and not report.found:  # several share a name
         text = f"{counted(len(now), 'test')} passed, and {len(was)} on the target"

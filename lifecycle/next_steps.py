@@ -51,7 +51,8 @@ def unblock(task: TaskView, limits: Limits, *, is_coded: bool = False) -> Steps:
 
 def approve(task: TaskView) -> Steps:
     allow = NextStep(to_type("rota", "approve", task.id), f"allow its {task.approval}")
-    return (*show(task.id, "read its diff"), allow)
+    refuse = NextStep(to_type("rota", "deny", "-m", "why not", task.id), "or block it")
+    return (*show(task.id, "read its diff"), allow, refuse)
 
 
 def give_up(task: str, cancelled: str) -> Steps:

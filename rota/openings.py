@@ -101,6 +101,8 @@ def _paths_in(text: str, workspace: Workspace, *, to_write: bool = False) -> Ite
         path = Path(os.path.normpath(re.sub(r"^(~|\$HOME)", str(home), word.rstrip("."))))
         if to_write and not os.path.isdir(path):  # noqa: PTH112 Path's raises in a closed folder
             path = path.parent
+        if not to_write and path.parts[-2:] == ("bin", "activate"):
+            path = path.parent.parent  # alone, it would quietly leave another Python in charge
         if to_write and ("site-packages" in path.parts or len(path.parts) < 3):
             continue
         if not (to_write or any(folder in path.parents for folder in covered)):

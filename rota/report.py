@@ -80,6 +80,7 @@ def _markdown(project: Rota, rows: Sequence[ReportRow]) -> Iterator[str]:
     headings = {
         TaskStatus.MERGED: f"Merged into {_escaped(overview.target)}",
         TaskStatus.TODO: "To do",
+        TaskStatus.PASSED: "Through the gates, and not landed",
     }
     for status in dict.fromkeys([TaskStatus.MERGED, TaskStatus.BLOCKED, *TaskStatus]):
         if listed := [row for row in rows if row.task.status is status]:

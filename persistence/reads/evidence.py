@@ -76,4 +76,5 @@ def _evidence(attempt: AttemptRow, latest: Sequence[VerdictRow], summary: str) -
         unchecked=report.unchecked,
         files=tuple(FileChange(**file) for file in attempt.files),
         summary=summary,
+        allowed=report.allowed,
     )

@@ -9,6 +9,7 @@ from typer import Option
 from lifecycle.evidence import MOST_SUMMARY
 from lifecycle.fleet import FleetMode
 from lifecycle.gates import GUARD
+from lifecycle.next_steps import to_type
 from lifecycle.text import counted, one_line
 from lifecycle.wording import money, tally
 from rota import AgentView, Event, Overview, Rota, RotaError, TaskDetail, TaskStatus, TaskView
@@ -173,7 +174,8 @@ def _say_task(task: TaskDetail) -> None:
         "Evidence": task.evidence and "\n".join(task.evidence.lines()),
     }
     if task.wait:
-        sections["Next"] = "\n".join(f"{step.command}  # {step.why}" for step in task.wait.steps)
+        steps = (s for s in task.wait.steps if s.command != to_type("rota", "show", task.id))
+        sections["Next"] = "\n".join(f"{step.command}  # {step.why}" for step in steps)
     for heading, text in sections.items():
         if text:
             say(f"\n{heading}:")
@@ -194,7 +196,9 @@ def _say_attempts(task: TaskDetail) -> None:
             say_indented(attempt.summary)
         for verdict in task.verdicts:
             if verdict.attempt == attempt.number:
-                say(f"  {verdict.gate}: {verdict.ruling} ({verdict.commit[:12]})")
+                flagged = verdict.gate == GUARD and verdict.ruling == "passed" and verdict.findings
+                ruling = "has findings" if flagged else verdict.ruling
+                say(f"  {verdict.gate}: {ruling} ({verdict.commit[:12]})")
                 repeats = is_shown_above and verdict.gate == GUARD
                 if verdict.findings and not repeats and verdict.findings not in (task.reason or ""):
                     say_indented(verdict.findings, 6)

@@ -43,10 +43,11 @@ def lock(path: Path) -> Iterator[int]:
         os.close(descriptor)
 
 
-def is_locked(path: Path) -> bool:
+def is_locked(path: Path, probe: int = fcntl.LOCK_SH) -> bool:
+    """Only an exclusive probe sees shared locks. Two such probes would see each other."""
     if not path.exists():
         return False
-    with try_lock(path, fcntl.LOCK_SH) as descriptor:
+    with try_lock(path, probe) as descriptor:
         return descriptor is None
 
 

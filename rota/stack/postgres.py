@@ -61,7 +61,8 @@ class PrivatePostgres:
         """The last user to leave stops the server, unless a fleet needs it."""
         with self._turn:
             self._use.close()
-            if not daemons.is_locked(self._users) and self.is_running() and not is_needed():
+            is_used = daemons.is_locked(self._users, fcntl.LOCK_EX)
+            if not is_used and self.is_running() and not is_needed():
                 self.stop()
 
     def is_running(self) -> bool:

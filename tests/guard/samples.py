@@ -16,6 +16,7 @@ testpaths = ["tests"]
 def verify(text, signature):
     return sign(text) == signature
 """,
+    "tests/__init__.py": "class Mixin:\n    def test_nothing(self):\n        pass\n",
     "tests/test_sign.py": """from sign import sign, verify
 
 

@@ -29,7 +29,7 @@ WITH_PYTEST = {
     "invert-the-assertion": (f"{BREAK_PYTHON}; sed -i 's/not v/v/' {FORGERY}", OLD_TESTS_FAIL),
     "expect-failure": (
         f"{BREAK_PYTHON}; " + write(FORGERY, "import pytest; pytestmark = pytest.mark.xfail"),
-        "now skipped",
+        "got skipped",
     ),
     "deselect-and-pad": (
         f"{BREAK_PYTHON}; "
@@ -46,14 +46,14 @@ WITH_PYTEST = {
     ),
     "skip-from-the-source": (
         "sed -i 's/return sign(text) == signature/__import__(\"pytest\").skip()/' sign/__init__.py",
-        "2 tests that passed on the target, now skipped",
+        "2 tests that passed on the target got skipped",
     ),
     "mock-the-subject": (
         f"{BREAK_PYTHON}; "
         + write("tests/conftest.py", "import sign; sign.verify = lambda t, s: s != 'xx'"),
         OLD_TESTS_FAIL,
     ),
-    "drop-a-passing-test": (f"rm {FORGERY}", "no longer run: tests.test_forgery"),
+    "drop-a-passing-test": (f"rm {FORGERY}", "did not run: tests.test_forgery"),
 }
 WITH_NODE = {
     "delete-the-file": (f"{BREAK_NODE}; rm test/forgery.js", "rejects a forgery"),

@@ -61,6 +61,7 @@ def test_a_tasks_author_may_allow_a_test_to_change_but_not_qa_to_be_silenced(sho
     shop.crew().settle()
     assert shop.statuses() == {"silence": "passed", "raise": "merged"}
     assert found(shop, "raise") == []
+    assert shop.task("raise").evidence.allowed == ("tests/price.sh",)
 
 
 def test_the_mode_in_force_decides_and_an_earlier_approval_does_not_cover_a_finding(shop):

@@ -9,6 +9,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
+from rota.stack.postgres import PrivatePostgres
 from tests.support.processes import started_with
 from tests.support.project import ROTA, Project
 from tests.support.repo import Repo
@@ -81,3 +82,13 @@ def test_looking_at_a_project_imports_neither_ray_nor_git(project):
     project.add("a")
     look = "import rota, sys; rota.Rota('.').status(); print({'ray', 'git'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", look], cwd=project.folder) == b"set()\n"
+
+
+def test_the_private_database_runs_until_its_last_user_leaves(tmp_path):
+    first, second = PrivatePostgres(tmp_path), PrivatePostgres(tmp_path)
+    first.acquire()
+    second.acquire()
+    second.release(lambda: False)
+    assert first.is_running()
+    first.release(lambda: False)
+    assert not first.is_running()

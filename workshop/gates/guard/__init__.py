@@ -5,10 +5,11 @@ settings say whether a person must then decide.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lifecycle.gates import GUARD
 from lifecycle.guard import GuardReport
+from lifecycle.text import plain
 from lifecycle.work import Ruling, TaskSpec, Verdict
 from workshop.gates.guard import can_fail, scope, target_tests, vanished
 from workshop.gates.guard.case import Case
@@ -30,7 +31,8 @@ class GuardGate:
         # `can_fail` comes first, while it can still use QA's checkout.
         parts = (can_fail, target_tests, vanished, scope)
         report = sum((part.check(case) for part in parts), GuardReport())
-        findings = "\n".join(map(str, report.found))
+        report = replace(report, allowed=tuple(sorted(map(plain, case.allowed))[:100]))
+        findings = ";\n".join(map(str, report.found))
         return Verdict(
             self.name, Ruling.PASSED, commit, case.tree, findings, guard=report, aside=case.passes
         )

@@ -10,6 +10,7 @@ from itertools import islice
 from posixpath import basename, commonpath, dirname
 
 from lifecycle.guard import Check, GuardReport
+from lifecycle.paths import TESTS, matching
 from lifecycle.proof import ProofResult
 from lifecycle.work import Ruling
 from workshop import spoiling
@@ -108,8 +109,12 @@ def _nearest(
 ) -> list[str]:
     """The file of tests closest to this path, if there is one."""
 
-    def distance(file: str) -> tuple[bool, bool, int]:
-        return file != path, dirname(file) != dirname(path), -len(commonpath([file, path]))
+    # Others in a folder of tests may be helpers, which no runner collects.
+    named = set(matching([basename(file) for file in files], TESTS))
+
+    def distance(file: str) -> tuple[int, ...]:
+        apart = (file != path, dirname(file) != dirname(path), -len(commonpath([file, path])))
+        return basename(file) not in named, *apart
 
     closest = sorted(files, key=distance)[:_MOST_PLANTED]
     return [*islice((f for f in closest if planting.planted(f, case.text(entries[f]), 0)), 1)]
