@@ -7,7 +7,8 @@ from types import SimpleNamespace
 from lifecycle.work import SavedCommit
 from workshop.errors import Outage, PushRejected, Stopped, WorkspaceError
 from workshop.forges.local import LocalForge
-from workshop.git.clone import Clone
+from workshop.git.clone import TRAILER, Clone
+from workshop.git.history import Entry
 from workshop.git.trees import Replayed
 
 BASE = "main"
@@ -20,8 +21,15 @@ class Commit:
     tree: str
     time: int
     parents: tuple[str, ...]
-    author: str
+    committer: str
     message: str
+    authored: str
+    """Who wrote it and when, which a rewrite keeps."""
+
+    @property
+    def tasks(self):
+        lines = (line.strip().partition(f"{TRAILER}: ") for line in self.message.splitlines())
+        return frozenset(task for before, _, task in lines if task and not before)
 
 
 def _name_of(thing):
@@ -42,8 +50,9 @@ class Repository:
         self.trees.setdefault(name, dict(files))
         return name
 
-    def commit(self, tree, parents, author, message, time):
-        made = Commit(tree, int(time), parents, author, message)
+    def commit(self, tree, parents, committer, message, time, authored=None):
+        authored = authored or (str(time) if committer == PERSON else f"Rota {int(time)}")
+        made = Commit(tree, int(time), parents, committer, message, authored)
         name = _name_of(made)
         self.commits[name] = made
         self.history[name] = frozenset([name]).union(*(self.history[p] for p in parents))
@@ -52,6 +61,19 @@ class Repository:
     def files(self, commit_or_tree):
         commit = self.commits.get(commit_or_tree)
         return self.trees[commit.tree if commit else commit_or_tree]
+
+    def paths(self, commit):
+        """Those in which it differs from its first parent."""
+        parents = self.commits[commit].parents
+        return frozenset(_differing(self.files(parents[0]) if parents else {}, self.files(commit)))
+
+    def in_order(self, commits):
+        """Parents first."""
+        return sorted(commits, key=lambda name: (len(self.history[name]), name))
+
+    def is_reachable(self, commit):
+        tips = (*self.branches.values(), *self.kept.values())
+        return any(commit in self.history[tip] for tip in tips)
 
     def merge_base(self, one, other):
         common = self.history[one] & self.history[other]
@@ -78,9 +100,11 @@ def _differing(one, other):
 class MemoryRemote:
     url = "the repository"
     local_path = _down_since = None
+    followed = ()
 
-    def __init__(self, world, stop):
+    def __init__(self, world, held, stop):
         self._world, self._repository, self._stop = world, world.repository, stop
+        self._held = held
 
     def contact(self):
         self._world.pause()
@@ -100,9 +124,11 @@ class MemoryRemote:
         return {name: tip for name, tip in every if name in branches or name.startswith(prefixes)}
 
     def swap(self, branch, expected, commit):
+        self._require(commit)
         self._push(lambda: self._move(branch, expected, commit))
 
     def keep(self, commits):
+        self._require(*commits.values())
         self._push(lambda: self._repository.kept.update(commits))
 
     def delete(self, branches):
@@ -114,7 +140,21 @@ class MemoryRemote:
             self._push(delete)
 
     def fetch_kept(self, branch, into):
-        raise WorkspaceError(f"nothing is kept of {branch}")
+        self.contact()
+        if branch not in self._repository.kept:
+            raise WorkspaceError(f"nothing is kept of {branch}")
+        self._held.update(self._repository.history[self._repository.kept[branch]])
+
+    def fetch_commit(self, commit, into):
+        """As a server that gives out only what a ref leads to."""
+        self.contact()
+        if not self._repository.is_reachable(commit):
+            raise WorkspaceError(f"{self.url} does not have it")
+        self._held.update(self._repository.history[commit])
+
+    def _require(self, *commits):
+        if not self._held.issuperset(commits):
+            raise PushRejected("git push: bad object")
 
     def _push(self, apply):
         self.contact()
@@ -150,7 +190,7 @@ class MemoryClone(Clone):
 
     def __init__(self, world, node, user, stop):
         path = SimpleNamespace(exists=lambda: bool(node.commits))
-        super().__init__(path, _Commands(self), MemoryRemote(world, stop), user)
+        super().__init__(path, _Commands(self), MemoryRemote(world, node.commits, stop), user)
         vars(self).update(world=world, repository=world.repository, held=node.commits)
 
     def ensure(self, base):
@@ -181,7 +221,7 @@ class MemoryClone(Clone):
         return commit in self.held
 
     def made(self, commit):
-        return self._header(commit).author != PERSON
+        return self._header(commit).committer != PERSON
 
     def contains(self, tip, commit):
         return tip in self.held and commit in self.repository.history[tip]
@@ -204,9 +244,6 @@ class _Commands:
     def __call__(self, *words, stdin=b""):
         clone = self._clone
         match words:
-            case ("merge-base", one, other):
-                clone.require(one, other)
-                return clone.repository.merge_base(one, other)
             case ("bundle", "unbundle", _):
                 commit, prerequisite = stdin.decode().split()
                 if not clone.has(prerequisite):
@@ -235,3 +272,40 @@ def differences(clone, old, new):
 
 def left_over(clone, commit, replayed):
     return f"Make your changes to {', '.join(replayed.conflicts)} again."
+
+
+# In place of the functions of these names in `workshop.git.history`.
+
+
+def present(clone, commits):
+    return clone.held.intersection(commits)
+
+
+def within(clone, tip, commits):
+    if known := present(clone, commits):
+        clone.require(tip)
+        known &= clone.repository.history[tip]
+    return known
+
+
+def fork(clone, one, other):
+    return clone.repository.merge_base(one, other) if {one, other} <= clone.held else None
+
+
+def since(clone, tip, known):
+    clone.require(tip)
+    repository = clone.repository
+    new = repository.history[tip].difference(*map(repository.history.get, present(clone, known)))
+    return [_entry(repository, commit) for commit in repository.in_order(new)]
+
+
+def entries(clone, commits):
+    return {commit: _entry(clone.repository, commit) for commit in sorted(present(clone, commits))}
+
+
+def _entry(repository, name):
+    commit = repository.commits[name]
+    is_merge, is_ours = len(commit.parents) > 1, commit.committer != PERSON
+    subject = commit.message.partition("\n")[0]
+    paths = repository.paths(name)
+    return Entry(name, is_merge, is_ours, commit.authored, subject, commit.tasks, paths)

@@ -130,7 +130,7 @@ class Promises:
         if branch == TARGET:
             self._check_target(old, new)
             return
-        if old and repository.commits[old].author == PERSON:
+        if old and repository.commits[old].committer == PERSON:
             tips = (*repository.kept.values(), *repository.branches.values())
             if not any(old in repository.history[tip] for tip in tips):
                 self.broken(LOST, f"a person's commit {old[:12]} is gone from {branch}")

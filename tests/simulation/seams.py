@@ -28,7 +28,7 @@ from tests.simulation.scheduler import Periodic
 from workshop import coders, prompts
 from workshop.coders import logins
 from workshop.gates import qa, sealed, secops
-from workshop.git import changes, lfs, survey, trees
+from workshop.git import changes, history, lfs, survey, trees
 from workshop.jobs import (
     attempt,
     cleanup,
@@ -84,6 +84,11 @@ def _everywhere(world):
         (trees.merge, git.merge),
         (trees.differences, git.differences),
         (trees.left_over, git.left_over),
+        (history.present, git.present),
+        (history.within, git.within),
+        (history.fork, git.fork),
+        (history.since, git.since),
+        (history.entries, git.entries),
         (changes.line_counts, lambda clone, commit: []),
         (lfs.upload, IGNORED),
         (survey.real_branch, lambda url, branch: branch),
@@ -97,6 +102,7 @@ def _everywhere(world):
         (coders.load_coder, script.ScriptedCoder),
         (qa.run_commands, script.run_commands),
         (screening.screen, script.screen),
+        (screening.without_secrets, lambda workspace, summary: summary),
         (proof.prove_qa_can_fail, script.prove_qa_can_fail),
         (seal_trial.fault_of, lambda *_: None),
         (sealed.run_sealed, script.run_sealed),
