@@ -41,6 +41,10 @@ class Repository:
         self.trees, self.commits, self.history = {}, {}, {}
         self.branches = {BASE: self.commit(self.tree({"readme": ""}), (), PERSON, "", 0)}
         self.kept = {}
+        self.bases = [self.branches[BASE]]
+        """Every tip that the base has had."""
+        self.theirs = set()
+        """The commits that people have pushed, and have not dropped themselves."""
         self.down_until = self.refuses_until = self.checked_out_until = 0.0
         self.has_news = False
         """Whether something has happened here that the merger can learn only by looking."""
@@ -120,6 +124,9 @@ class MemoryRemote:
     def tips(self, *branches):
         self.contact()
         prefixes = tuple(name[:-1] for name in branches if name.endswith("*"))
+        process = self._world.scheduler.running
+        if prefixes and BASE in branches and not process.actor._job[0]:  # it has no batch in hand
+            self._world.agreement.after_look(process)
         every = self._repository.branches.items()
         return {name: tip for name, tip in every if name in branches or name.startswith(prefixes)}
 
@@ -129,7 +136,13 @@ class MemoryRemote:
 
     def keep(self, commits):
         self._require(*commits.values())
-        self._push(lambda: self._repository.kept.update(commits))
+
+        def keep():
+            self._repository.kept.update(commits)
+            self._world.note(f"{', '.join(commits)} kept")
+            self._world.promises.check_peoples_commits()
+
+        self._push(keep)
 
     def delete(self, branches):
         def delete():

@@ -3,11 +3,14 @@
 from dataclasses import replace
 from unittest.mock import patch
 
+from actors import reconciler
 from lifecycle.events import Kind
 from lifecycle.landing import eligibility
+from lifecycle.shipping import Tips
 from persistence.db.tables import tasks
 from persistence.db.transaction import Transaction
 from persistence.reads import landing
+from tests.simulation.git import BASE, TARGET
 from tests.simulation.people import People
 
 
@@ -40,3 +43,12 @@ def letting_a_waiting_task_go_first():
         )
 
     return patch.object(landing, "_contenders", even_on_a_red_target)
+
+
+def never_reconciling():
+    """The merger takes the branches as they are, and goes on from its records."""
+
+    def as_listed(worker, workspace, listed):
+        return Tips(listed.get(TARGET), listed[BASE], listed[BASE])
+
+    return patch.object(reconciler, "reconcile", as_listed)

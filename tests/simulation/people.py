@@ -5,19 +5,21 @@ date by the time that its transaction runs, and returns False if there was none.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from actors.cluster.launcher import Launcher
 from lifecycle.backlog import Backlog
 from lifecycle.errors import Refused, RotaError
 from lifecycle.limits import to_usd
 from lifecycle.seal import Seal
+from lifecycle.work import BaseFault
 from persistence.db.database import DatabaseUnavailable
-from persistence.writes import backlog, decisions, projects, roster
+from persistence.writes import backlog, decisions, editing, projects, roster, shipping
 from tests.simulation import choices
 from tests.simulation.git import BASE, PERSON, TARGET
 from tests.simulation.scheduler import Process
-from tests.simulation.script import BROKEN
+from tests.simulation.script import BROKEN, is_harmful
 
 
 @dataclass(frozen=True)
@@ -135,7 +137,7 @@ def approve(world, task=None):
     if not waiting:
         return False
     task = world.random.choice(waiting)
-    seen = world.repository.files(task.commit).get(task.id)
+    seen = world.repository.files(task.commit).get(task.id, "")
     world.evidence.approved.add((task.id, "publish" if task.withheld else "merge", seen))
     return world.people.command(decisions.approve, task.id, task.commit)
 
@@ -143,6 +145,66 @@ def approve(world, task=None):
 @act(0.7)
 def deny(world):
     return _on_one(world, world.state.having("in_review", "passed"), decisions.deny, "No.")
+
+
+@act(0.7)
+def unblock_afresh(world):
+    return _on_one(world, world.state.having("blocked"), partial(decisions.unblock, fresh=True), "")
+
+
+@act(0.3)
+def done(world):
+    def mark(db, name):
+        world.evidence.marked_done.add(name)
+        decisions.mark_done(db, name, "I did it myself.")
+
+    return _on_one(world, world.state.unfinished(), mark)
+
+
+@act(0.8)
+def edit(world):
+    random = world.random
+    if not (tasks := world.state.unfinished()):
+        return False
+    task = random.choice(tasks)
+    key, values = random.choice(
+        [
+            ("title", [f"Title {world.serial()}"]),
+            ("priority", range(3)),
+            ("module", world.modules),
+            ("check", ["" if task.reverts else f"check {task.id}", ""]),
+            ("depends_on", [(), (random.choice(list(world.state.tasks)),)]),
+        ]
+    )
+    return _edit(world, task, **{key: random.choice(values)})
+
+
+def _edit(world, task, **changes):
+    return world.people.command(editing.edit, task.id, lambda spec: replace(spec, **changes))
+
+
+@act(0.6)
+def revise(world):
+    merged = world.state.having("merged") if len(world.plans) < 14 else []
+    return _on_one(world, world.state.unfinished() + merged, decisions.revise, "Change it.")
+
+
+@act(0.6)
+def revert(world):
+    merged = [task for task in world.state.having("merged") if not task.reverts]
+    return len(world.plans) < 14 and _on_one(world, merged, editing.revert)
+
+
+@act(0.4)
+def rebase(world):
+    branches = world.repository.branches
+    is_ahead = branches.get(TARGET) not in (None, branches[BASE])
+    return is_ahead and world.people.command(shipping.want_rebase)
+
+
+@act(4)
+def rebase_when_asked(world):
+    return world.state.is_halted() and rebase(world)
 
 
 @act(1)
@@ -215,12 +277,19 @@ def red_target(world):
 
 @act(2)
 def mend_the_target(world):
-    return _push(world, TARGET, lambda files: {p: t for p, t in files.items() if BROKEN not in p})
+    branch = TARGET if TARGET in world.repository.branches else BASE
+    return _push(world, branch, lambda old: {p: t for p, t in old.items() if not is_harmful(p, old)})
 
 
 @act(1.5, is_fault=True)
 def moved_base(world):
     return _push(world, BASE, lambda files: _append(files, "readme", f"p{world.serial()}"))
+
+
+@act(0.5, is_fault=True)
+def conflicting_base(world):
+    path = world.random.choice(("notes", *choices.SHARED))
+    return _push(world, BASE, lambda files: _append(files, path, f"p{world.serial()}"))
 
 
 @act(1.5, is_fault=True)
@@ -247,9 +316,23 @@ def _push(world, branch, edit):
     tree = repository.tree(edit(repository.files(tip)))
     if tree == repository.commits[tip].tree:
         return False
-    repository.branches[branch] = repository.commit(tree, (tip,), PERSON, "", world.now)
+    return move(world, branch, repository.commit(tree, (tip,), PERSON, "", world.now))
+
+
+def move(world, branch, commit):
+    """With None, the branch is deleted."""
+    repository = world.repository
+    old = repository.history[repository.branches.pop(branch)]
+    new = repository.history.get(commit, frozenset())
+    repository.theirs -= old - new
+    repository.theirs |= {c for c in new - old if repository.commits[c].committer == PERSON}
+    if commit:
+        repository.branches[branch] = commit
+    if branch == BASE:
+        repository.bases.append(commit)
     repository.has_news = True
-    world.note(f"a person pushes {repository.branches[branch][:12]} to {branch}")
+    files = sorted(repository.files(commit)) if commit else ""
+    world.note(f"a person moves {branch} to {commit!s:.12} {files}")
     return True
 
 
@@ -268,6 +351,12 @@ def attend(world):
             approve(world, task)
         elif any(needed.status == "cancelled" for needed in state.unmet(task)):
             people.command(decisions.cancel, task.id)
+        elif task.status == "blocked" and task.reverts:
+            people.command(decisions.unblock, task.id, "Take it out.")
+        elif task.status == "blocked" and task.check not in ("", f"check {task.id}"):
+            _edit(world, task, check="")  # a follow-up's, of work that may be gone
+    if state.is_halted() and not rebase(world) and state.base_fault == BaseFault.NOT_RESTARTED:
+        move(world, TARGET, None)  # it is protected
     for agent in state.agents.values():
         if agent.tripped:
             people.command(roster.rearm, agent.name)

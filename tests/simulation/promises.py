@@ -5,13 +5,14 @@ The rules are written again here on purpose: a check that called the product's w
 
 from lifecycle.fleet import Role
 from lifecycle.gates import required_gates
-from tests.simulation.git import BASE, PERSON, TARGET
+from tests.simulation.git import TARGET
 from tests.simulation.script import QA
 
 STUCK = "nothing gets stuck"
 LOST = "nothing is lost"
 UNCHECKED = "nothing lands unchecked"
 OVERSPENT = "nothing overspends"
+_OLD_TARGETS = "rota/before-rebase-"
 _READERS = {"merge_queue.changed": "merger", "roster.changed": "monitor"}
 
 
@@ -22,9 +23,13 @@ class Violation(Exception):
 class Promises:
     def __init__(self, world):
         self._world = world
-        self._cleared = set()
-        """The commits that were fit to land when their landing was recorded."""
+        self._cleared = {}
+        """The commits that were fit to land when their landing was recorded, with its tasks'."""
         self._landed = {}
+        """By task, the commit that Rota pushed, until the task is taken back."""
+        self._has_landed = set()
+        self._kept_gates = {}
+        """By task and work, the gates that it had passed when it landed."""
         self._rebudgeted = set()
         """Tasks whose coder can't know of a new budget until its next charge."""
         self._always_asks_to_publish = True
@@ -36,6 +41,8 @@ class Promises:
         if getattr(writer, "epoch", None) and not self._world.is_current(writer, before):
             self.broken(LOST, f"{writer.name} wrote after it was replaced")
         self._always_asks_to_publish &= after.settings.approvals.publish == "manual"
+        if after.projects is not before.projects:
+            self._world.agreement.after_commit(after)
         if after.landings and after.landings != before.landings:
             self._check_landing(after, after.landings[0])
         if after.tasks is not before.tasks or after.projects is not before.projects:
@@ -101,17 +108,31 @@ class Promises:
     # Nothing is lost
 
     def _check_tasks(self, before, after):
+        marked_done = self._world.evidence.marked_done
         for old in before.tasks.values():
             task = after.tasks.get(old.id)
             if task == old:
                 continue
-            if not task or (old.status in ("merged", "cancelled") and task.status != old.status):
+            if task and old.status == "merged" and self._may_leave_merged(after, old, task):
+                self._landed.pop(task.id, None)
+            elif not task or (old.status in ("merged", "cancelled") and task.status != old.status):
                 self.broken(LOST, f"{old.id} was {old.status}, and is no longer")
-            elif task.status == "merged" and task.id not in self._landed:
+            elif task.status == "merged" and not task.commit:
+                is_left_out = task.reverts and after.project.rebase_wanted
+                if not (task.id in marked_done or is_left_out or old.status == "merged"):
+                    self.broken(LOST, f"{task.id} is done, and nobody said so")
+            elif task.status == "merged" and task.id not in self._has_landed:
                 self.broken(LOST, f"{task.id} is merged, and is not in the target")
             elif old.status == "in_progress" and task.status not in ("in_progress", "cancelled"):
                 self._check_edits(old, task)
         self._check_landed(after)
+
+    def _may_leave_merged(self, state, old, task):
+        """Whether it really was lost is checked at rest."""
+        if task.status == "cancelled":
+            return any(other.reverts == task.id for other in state.having("merged"))
+        is_returned = task.status == "in_review" and state.project.rebase_wanted
+        return task.commit == old.commit and (is_returned or task.status == "blocked")
 
     def _check_edits(self, old, task):
         node, *edited = self._world.evidence.edits.pop(old.attempt, [None])
@@ -120,21 +141,28 @@ class Promises:
             self.broken(LOST, f"the coder left {task.id} as {edited!r}, and {saved!r} was saved")
 
     def _check_landed(self, state):
-        for name in self._landed:
+        repository = self._world.repository
+        for name, commit in list(self._landed.items()):
             is_settling = any(name in landing.commits for landing in state.landings)
-            if state.tasks[name].status != "merged" and not is_settling:
+            if state.tasks[name].status == "merged" or is_settling:
+                continue
+            if commit in repository.history.get(repository.branches.get(TARGET), ()):
                 self.broken(LOST, f"{name} is in the target, and is {state.tasks[name].status}")
+            del self._landed[name]  # a person took it out before the landing was settled
+
+    def check_peoples_commits(self):
+        repository = self._world.repository
+        tips = (*repository.branches.values(), *repository.kept.values())
+        if gone := repository.theirs.difference(*map(repository.history.get, tips)):
+            self.broken(LOST, f"no ref leads to a person's commit {min(gone)[:12]}")
 
     def after_push(self, branch, old, new):
         repository = self._world.repository
+        self.check_peoples_commits()
         if branch == TARGET:
             self._check_target(old, new)
             return
-        if old and repository.commits[old].committer == PERSON:
-            tips = (*repository.kept.values(), *repository.branches.values())
-            if not any(old in repository.history[tip] for tip in tips):
-                self.broken(LOST, f"a person's commit {old[:12]} is gone from {branch}")
-        if new:
+        if new and not branch.startswith(_OLD_TARGETS):
             task = next(t.id for t in self._world.state.tasks.values() if t.branch == branch)
             work = repository.files(new).get(task, "")
             if "secret" in work:
@@ -161,9 +189,13 @@ class Promises:
             )
             commands |= {task.check, task.seal and f"sealed {task.id}"} - {""}
             required = {*gates, *required_gates(settings, sealed=bool(task.seal))}
-            if missing := required - evidence.gates_passed[task.commit]:
+            kept = self._kept_gates.get((task.id, work), set()) if task.landed_at else set()
+            passed = self._kept_gates[task.id, work] = kept | evidence.gates_passed[task.commit]
+            if missing := required - passed:
                 self.broken(UNCHECKED, f"{task.id} lands, and has not passed {sorted(missing)}")
-            if not work or files.get(task.id) != work:
+            if task.reverts and task.reverts in files:
+                self.broken(UNCHECKED, f"{task.id} lands, and leaves {task.reverts} in")
+            if not (work or task.reverts) or files.get(task.id, "") != work:
                 self.broken(UNCHECKED, f"{task.id} lands with other work than was checked")
             if shared and task.id not in files.get(shared, "").split():
                 self.broken(LOST, f"{task.id} lands without its change to {shared}")
@@ -174,19 +206,28 @@ class Promises:
                 self.broken(UNCHECKED, f"{task.id} lands before its dependency")
         if missing := commands - evidence.commands_passed[tree]:
             self.broken(UNCHECKED, f"a tree lands, and has not passed {sorted(missing)}")
-        self._cleared.add(landing.commit)
+        for name in world.agreement.lost_at_landing(state, landing):
+            self.broken(LOST, f"{name} is merged at a landing, and git does not hold it")
+        for commit in world.agreement.dropped_at_landing(landing):
+            self.broken(UNCHECKED, f"a task lands on {commit[:12]}, which the base has dropped")
+        self._cleared[landing.commit] = landing.commits
 
     def _check_target(self, old, new):
         repository = self._world.repository
+        set_aside = [tip for b, tip in repository.branches.items() if b.startswith(_OLD_TARGETS)]
+        if new in repository.bases and old in (*set_aside, repository.kept.get(f"target/{old}", "")):
+            return  # a restart, which needs no more QA than creating the target does
         if old and old not in repository.history[new]:
             self.broken(LOST, "the target was moved off a commit")
-        known = repository.history[repository.branches[BASE]] | repository.history.get(old, set())
-        for commit in sorted(repository.history[new] - known):
-            _, trailer, task = repository.commits[commit].message.partition("Rota-Task: ")
-            if trailer and self._landed.setdefault(task.strip(), commit) != commit:
-                self.broken(UNCHECKED, f"{task.strip()} landed twice")
-            if trailer and new not in self._cleared:
-                self.broken(UNCHECKED, f"{task.strip()} landed with no record beforehand")
+        added = repository.history[new] - repository.history.get(old, set())
+        if new not in self._cleared:  # then it may bring only what the base has held
+            added = added.difference(*map(repository.history.get, repository.bases))
+            for task in sorted(t for commit in added for t in repository.commits[commit].tasks):
+                self.broken(UNCHECKED, f"{task} landed with no record beforehand")
+        for task, commit in self._cleared.get(new, {}).items():
+            self._has_landed.add(task)
+            if self._landed.setdefault(task, commit) != commit:
+                self.broken(UNCHECKED, f"{task} landed twice")
         if QA not in self._world.evidence.commands_passed[repository.commits[new].tree]:
             self.broken(UNCHECKED, "the target moved to a tree that has not passed QA")
         self._check_landed(self._world.state)
@@ -238,7 +279,7 @@ def _work_for_agent(state, name):
         task = state.tasks[own.task]
         is_waiting = task.status == "in_review" and task.owner == name
         return None if is_waiting else f"go on, now that {task.id} is {task.status}"
-    if own.status == "idle" and not state.project.catching_up:
+    if own.status == "idle" and not (state.project.catching_up or state.is_halted()):
         for task in state.having("todo"):
             is_own = task.module == state.agents[name].module
             if is_own and state.is_ready(task) and state.affords(task):
@@ -250,6 +291,8 @@ def _work_for_merger(state):
     if state.landings or state.project.catching_up:
         return "finish what it began"
     moving = state.in_flight()
+    if any(task.landed_at and task.status == "in_review" for task in moving):
+        return None  # that one lands again first
     if any(task.conflicts >= 2 and task.status != "passed" for task in moving):
         return None  # that one may go first
     return next((f"land {task.id}" for task in moving if task.status == "passed"), None)

@@ -4,10 +4,12 @@ from lifecycle.views import NeedKind
 from persistence.reads.needs import need_page
 from persistence.reads.overview import pulse
 from tests.simulation.git import BASE, TARGET
-from tests.simulation.promises import STUCK
+from tests.simulation.promises import LOST, STUCK
 
 
 def check(world):
+    for complaint in world.agreement.at_rest(world.state):
+        world.promises.broken(LOST, f"at rest, {complaint}")
     for complaint in (*_fleet(world), *_tasks(world)):
         world.promises.broken(STUCK, f"at rest, {complaint}")
 
@@ -58,14 +60,16 @@ def _causes(world, task):
         return {(NeedKind.APPROVAL, task.id)}
     if task.red_on and task.red_on == branches.get(TARGET, branches[BASE]):
         return {(NeedKind.RED_TARGET, TARGET)}
-    if task.status != "todo":
+    if task.status not in ("todo", "passed"):
         return set()
-    causes = set()
+    causes = {(NeedKind.BASE_CONFLICT, BASE)} if state.is_halted() else set()
     for needed in state.unmet(task):
         is_cancelled = needed.status == "cancelled"
         causes |= (
             {(NeedKind.CANCELLED_DEPENDENCY, task.id)} if is_cancelled else _causes(world, needed)
         )
+    if task.status == "passed":
+        return causes
     if task.story and not state.stories[task.story].ready:
         causes.add((NeedKind.STORY, task.story))
     if not state.affords(task):

@@ -56,6 +56,7 @@ class Evidence:
     """By commit."""
     approved: set = field(default_factory=set)
     """Each as its task, the kind of approval, and the task's file as the person saw it."""
+    marked_done: set = field(default_factory=set)
     billed: Counter = field(default_factory=Counter)
     charged: Counter = field(default_factory=Counter)
     """The part of the bill that Rota said it had stored."""
@@ -71,6 +72,10 @@ def failing(files, command):
         return f"{BROKEN} {name}" in files
     words = {word for text in files.values() for word in text.split()}
     return BROKEN in files or "bug" in words or any(_is_clash(path, files) for path in files)
+
+
+def is_harmful(path, files):
+    return path.startswith(BROKEN) or _is_clash(path, files)
 
 
 def _is_clash(path, files):
@@ -210,6 +215,7 @@ class ScriptedCoder:
         files = folder.files
         before = files.get(task, "")
         words = [f"v{world.serial()}", lapse, *(w for w in before.split() if w.startswith("fix"))]
+        files.pop(world.state.tasks[task].reverts, None)
         if plan.clashes_with:
             files[f"avoids {plan.clashes_with}"] = ""
         files[task] = " ".join(filter(None, words))

@@ -1,15 +1,19 @@
 """The stored state, read with SQL of the simulation's own after each commit that changed it."""
 
+import json
 from collections import namedtuple
 from copy import copy
 from functools import lru_cache
 
 from lifecycle.settings import Settings
+from lifecycle.work import BaseFault
 
 _COLUMNS = {
-    "projects": "mode spent reserved catching_up target_tip settings::text",
+    "projects": "mode spent reserved catching_up target_tip settings::text "
+    "rebase_wanted base_try::text reconciled::text",
     "tasks": "id status module story branch tasks.check owner checker attempt commit withheld "
-    "approved_for red_on spent reserved corrections conflicts contested paths reason seal concern",
+    "approved_for red_on spent reserved corrections conflicts contested paths reason seal concern "
+    "reverts landed_at::text",
     "attempts": "id task agent epoch orphaned_by",
     "actors": "name role duty epoch phase leaving needs_person",
     "agents": "name module tripped",
@@ -33,6 +37,10 @@ _LISTS = ("projects", "dependencies", "landings", "outbox")
 _parsed = lru_cache(16)(Settings.model_validate_json)
 
 
+def _field(text, name):
+    return (json.loads(text or "null") or {}).get(name)
+
+
 class State:
     """Each table is an attribute. `attempts` has the open ones, and `outbox` the undelivered."""
 
@@ -48,6 +56,8 @@ class State:
         if "projects" in written:
             state.project = state.projects[0]
             state.settings = _parsed(state.project.settings)
+            state.base_fault = _field(state.project.base_try, "fault")
+            state.seen_base = _field(state.project.reconciled, "base")
         return state
 
     def having(self, *statuses):
@@ -78,10 +88,17 @@ class State:
         is_unapproved = task.status == "passed" and not task.approved_for
         return task.withheld or (is_unapproved and self.needs_approval(task.concern))
 
+    def is_halted(self):
+        """Whether no task may start or land until a person has dealt with the base."""
+        return self.base_fault not in (None, BaseFault.RED)
+
+    def is_held_back(self, task):
+        return task.status == "passed" and (self.is_halted() or self.unmet(task))
+
     def in_flight(self):
         """The tasks that Rota is working on. One that waits for a person is not among them."""
         return [
             task
             for task in self.having("in_progress", "in_review", "passed")
-            if not (task.red_on or self.awaits_approval(task))
+            if not (task.red_on or self.awaits_approval(task) or self.is_held_back(task))
         ]

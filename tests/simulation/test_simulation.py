@@ -11,7 +11,7 @@ import pytest
 from lifecycle.events import Kind
 from tests.simulation import mutations
 from tests.simulation.postgres import Postgres
-from tests.simulation.promises import OVERSPENT, STUCK
+from tests.simulation.promises import LOST, OVERSPENT, STUCK
 from tests.simulation.world import simulate
 
 GOING_ON = {"approve", "unblock", "add a task"}
@@ -83,3 +83,9 @@ def test_a_task_that_keeps_its_turn_on_a_red_target_is_caught(postgres):
     with mutations.letting_a_waiting_task_go_first():
         violation = first_violation(postgres, GOING_ON | {"moved target", "red target"})
     assert "merger sleeps, and nothing will tell it to land" in violation
+
+
+def test_a_merged_task_that_git_has_lost_is_caught(postgres):
+    with mutations.never_reconciling():
+        violation = first_violation(postgres, GOING_ON | {"deleted target"})
+    assert violation.startswith(LOST) and "git does not hold it" in violation

@@ -8,14 +8,15 @@ from itertools import count
 from random import Random
 
 from lifecycle.fleet import Role
-from tests.simulation import people, rest, seams
+from tests.simulation import people, rest, rewrites, seams  # noqa: F401 (its acts)
+from tests.simulation.agreement import Agreement
 from tests.simulation.cluster import ActorProcess, Cluster
 from tests.simulation.database import Network, SimulatedDatabase
 from tests.simulation.faults import FAULTS
 from tests.simulation.git import Repository
 from tests.simulation.promises import STUCK, Promises, Violation
 from tests.simulation.scheduler import Scheduler
-from tests.simulation.script import Evidence
+from tests.simulation.script import Evidence, Plan
 from tests.simulation.state import State
 
 _STORMS = 12
@@ -68,6 +69,7 @@ class World:
         self.network, self.repository = Network(self), Repository()
         self.db = SimulatedDatabase(self, postgres.address)
         self.state, self.evidence, self.promises = State(), Evidence(), Promises(self)
+        self.agreement = Agreement(self)
         self.people = people.People(self)
         self.modules = [key.split(".")[1] for key in self.people.keys if key.endswith(".agents")]
         self.plans = {}
@@ -219,6 +221,7 @@ class World:
         self.note(f"{writer.name} writes {' '.join(sorted(written))}")
         for task in self.state.tasks.values() if "tasks" in written else ():
             if task != (old := before.tasks.get(task.id)):
+                self.plans.setdefault(task.id, Plan())  # Rota adds reverts and follow-ups
                 news = [f"{k}={v}" for k, v in task._asdict().items() if v != getattr(old, k, v)]
                 self.note(f"  {task.id}: {' '.join(news) or self.plans[task.id]}")
                 if not old or old.status != task.status:

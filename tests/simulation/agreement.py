@@ -1,0 +1,82 @@
+"""Whether the records agree with git. Work is known by its task's file, never by Rota's trailer."""
+
+from tests.simulation.git import BASE, PERSON, TARGET
+
+
+class Agreement:
+    def __init__(self, world):
+        self._world, self._repository = world, world.repository
+        self._looked = {}
+        """By merger: the place in `repository.bases` of the tip that it last looked at."""
+        self._followed = set()
+        """The commits that Rota has seen in the base, while it followed that."""
+
+    def after_look(self, process):
+        self._looked[process] = len(self._repository.bases) - 1
+
+    def after_commit(self, state):
+        if not state.settings.follows_base:
+            self._followed.clear()
+        elif state.seen_base:
+            self._followed |= self._repository.history[state.seen_base]
+
+    def lost_at_landing(self, state, landing):
+        """People go on while the merger tests, so any tip of the base since its look will do."""
+        return self._missing(state, [landing.commit, *self._recent_bases()])
+
+    def dropped_at_landing(self, landing):
+        history = self._repository.history
+        self._followed -= set(landing.commits.values())  # these are the target's own again
+        built_on = history[landing.commit] & self._followed
+        return sorted(built_on.difference(*map(history.get, self._recent_bases())))
+
+    def at_rest(self, state):
+        repository = self._repository
+        tips = [tip for name, tip in repository.branches.items() if name in (BASE, TARGET)]
+        for name in self._missing(state, tips):
+            yield f"{name} is merged, and git does not hold it"
+        for task in state.having("blocked"):
+            work = task.landed_at and self._work(task)
+            is_held = work and any(repository.files(tip).get(task.id) == work for tip in tips)
+            if is_held and task.reason.startswith("It had merged"):
+                yield f"{task.id} is blocked as lost, and git holds it"
+        if state.is_halted() and not (state.project.rebase_wanted or self._needs_rebase()):
+            yield "the fleet waits for a rebase that git does not need"
+
+    def _needs_rebase(self):
+        repository, history = self._repository, self._repository.history
+        base, target = repository.branches[BASE], repository.branches.get(TARGET)
+        if not target:
+            return False
+        own = history[target] - history[base]
+        is_dropped = any(own & history[tip] for tip in repository.bases)
+        fork = repository.merge_base(base, target)
+        return is_dropped or repository.merged(fork, target, base).conflicts
+
+    def _recent_bases(self):
+        return self._repository.bases[self._looked[self._world.scheduler.running] :]
+
+    def _work(self, task):
+        return task.commit and self._repository.files(task.commit).get(task.id)
+
+    def _missing(self, state, tips):
+        return [
+            task.id
+            for task in state.having("merged")
+            if (work := self._work(task))
+            and not any(self._holds(state, tip, task.id, work) for tip in tips)
+        ]
+
+    def _holds(self, state, tip, name, work):
+        """Or it did, and a person or a revert has changed that since."""
+        repository = self._repository
+        if repository.files(tip).get(name) == work:
+            return True
+        reverts = {task.id for task in state.tasks.values() if task.reverts == name}
+        return any(
+            repository.files(commit.parents[0]).get(name) == work
+            and repository.files(commit.tree).get(name) != work
+            and (commit.committer == PERSON or commit.tasks & reverts)
+            for commit in map(repository.commits.get, repository.history[tip])
+            if commit.parents
+        )
