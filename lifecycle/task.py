@@ -246,6 +246,8 @@ class Returned:
     """It had merged, and is to land again on a target that starts afresh."""
 
     target: str
+    approved_for: str | None
+    """As when it landed."""
 
 
 @dataclass(frozen=True)
@@ -382,8 +384,8 @@ def step(task: TaskState, event: TaskEvent, limits: Limits) -> TaskState:
         case Lost(reason, is_saved):
             block = Block(reason, Origin.PERSON, counts=False)
             return _blocked(task, block, Stage.GATES if is_saved else None)
-        case Returned(target):
-            return TaskState(TaskStatus.IN_REVIEW, rework=True, stale=True, approved_for=target)
+        case Returned(_, approved):
+            return TaskState(TaskStatus.IN_REVIEW, rework=True, stale=True, approved_for=approved)
         case Cancelled() | Reverted():
             return _released(task, TaskStatus.CANCELLED)
         case _:

@@ -55,6 +55,7 @@ def cancel(db: Database, name: str) -> None:
 def mark_done(db: Database, name: str, why: str) -> None:
     with transaction(db) as tx:
         task = not_landing(tx, name)
+        editing.require_no_revert(tx, task)
         _decide(tx, task, MarkedDone(why), commit=None, concern=None)
         _stop_checker(tx, task)
 
@@ -67,6 +68,7 @@ def revise(db: Database, name: str, text: str) -> str:
             return editing.add_follow_up(tx, task, text)
         if task.status == TaskStatus.IN_PROGRESS:
             raise Refused(f"task {name} is being coded; ask again once it is in review")
+        editing.require_no_revert(tx, task)
         if task.status != TaskStatus.CANCELLED:
             _require_budget(tx, task)
         findings = clip(
@@ -126,6 +128,7 @@ def _require_budget(tx: Transaction, task: TaskRow) -> None:
 
 
 def _unblock(tx: Transaction, task: TaskRow, hint: str, fresh: bool) -> None:
+    editing.require_no_revert(tx, task)
     lands_again = task.landed_at and task.resume_at and not (hint or fresh)  # which costs nothing
     if task.status == TaskStatus.BLOCKED and not lands_again:
         _require_budget(tx, task)

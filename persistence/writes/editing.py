@@ -92,6 +92,14 @@ def _built_on(tx: Transaction, task: TaskRow) -> list[str]:
     return [row.id for row in rows]
 
 
+def require_no_revert(tx: Transaction, task: TaskRow) -> None:
+    """A lost task must not come back while a revert, made for its old commit, is under way."""
+    if task.status != TaskStatus.BLOCKED or not task.landed_at:
+        return
+    if other := tx.find(tasks, tasks.c.status.not_in(FINAL), reverts=task.id):
+        raise Refused(f"task {other.id} is to revert {task.id}; cancel one of the two first")
+
+
 def not_landing(tx: Transaction, name: str) -> TaskRow:
     task, landing = tx.get(tasks, id=name), tx.find(landings)
     if landing and name in landing.commits:

@@ -111,9 +111,15 @@ def return_unshipped(db: Database, me: Incarnation, saved: set[str]) -> None:
             is_saved, since = name in saved, events.c.at > task.status_since
             # What a person took out of the base, as in a purge, comes back only if they ask.
             if is_saved and not tx.has(events, since, task=name, type=EventType.TASK_SHIPPED):
-                _take_back(tx, task, rules.Returned(tx.settings.merge.into))
+                _take_back(tx, task, rules.Returned(tx.settings.merge.into, _approval(tx, name)))
             else:
                 _take_back(tx, task, rules.Lost(_why_lost(task, tx.settings, is_saved), is_saved))
+
+
+def _approval(tx: Reading, task: str) -> str | None:
+    """The target for which a merged task was approved, if it needed that."""
+    merges = tx.rows(events, task=task, type=EventType.TASK_MERGED, order=[events.c.id])
+    return next((row.data.get("approved_for") for row in reversed(merges)), None)
 
 
 def record_restart(db: Database, me: Incarnation, old: Tips, kept_as: str | None) -> None:

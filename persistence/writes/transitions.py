@@ -174,7 +174,8 @@ def _tell(tx: Transaction, task: TaskRow, event: TaskEvent, after: TaskState) ->
             tx.delete(bundles, task=task.id)
             tx.delete(checkpoints, task=task.id)
         case rules.Landed(commit) | rules.MergedByPerson(commit):
-            tx.emit(EventType.TASK_MERGED, **about, commit=commit)
+            approval = {"approved_for": task.approved_for} if task.approved_for else {}
+            tx.emit(EventType.TASK_MERGED, **about, commit=commit, **approval)
             tx.update(pull_requests, {"task": task.id}, state="merged")
             if isinstance(event, rules.MergedByPerson) and (stored := tx.project_row.reconciled):
                 tx.update_project(reconciled={**stored, "target": ""})  # so it is looked for

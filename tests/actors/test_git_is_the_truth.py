@@ -332,3 +332,26 @@ def test_the_records_can_be_read_without_git(project, monkeypatch):
     project.add("a")
     monkeypatch.setenv("PATH", "/nowhere")
     assert "1 todo" in project.cli("status")
+
+
+def test_a_rebase_keeps_an_approval_and_makes_none_up(project, crew):
+    project.configure({"approvals.merge": "manual"})
+    project.add("c")
+    next_day(crew)
+    project.rota.approve("c")
+    crew.settle()
+    project.rota.rebase()
+    crew.settle()
+    assert project.statuses() == {"a": "passed", "b": "passed", "c": "merged"}
+
+
+def test_a_lost_task_does_not_come_back_while_its_revert_is_under_way(project, crew):
+    project.rota.revert("b")
+    project.repo.git("branch", "-f", TARGET, f"{TARGET}~")
+    crew.settle()
+    with pytest.raises(Refused, match="revert-b is to revert b"):
+        project.rota.unblock("b", "Do it again.")
+    project.rota.cancel("revert-b")
+    project.rota.unblock("b")
+    crew.settle()
+    assert project.repo.landed() == ["a", "b"]
