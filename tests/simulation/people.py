@@ -10,7 +10,7 @@ from functools import partial
 
 from actors.cluster.launcher import Launcher
 from lifecycle.backlog import Backlog
-from lifecycle.errors import Refused, RotaError
+from lifecycle.errors import BadInput, Refused, RotaError
 from lifecycle.limits import to_usd
 from lifecycle.seal import Seal
 from lifecycle.work import BaseFault
@@ -180,7 +180,12 @@ def edit(world):
 
 
 def _edit(world, task, **changes):
-    return world.people.command(editing.edit, task.id, lambda spec: replace(spec, **changes))
+    try:
+        return world.people.command(editing.edit, task.id, lambda spec: replace(spec, **changes))
+    except BadInput as error:
+        if "dependency cycle" not in str(error):
+            raise
+        return False
 
 
 @act(0.6)
@@ -278,7 +283,9 @@ def red_target(world):
 @act(2)
 def mend_the_target(world):
     branch = TARGET if TARGET in world.repository.branches else BASE
-    return _push(world, branch, lambda old: {p: t for p, t in old.items() if not is_harmful(p, old)})
+    return _push(
+        world, branch, lambda old: {p: t for p, t in old.items() if not is_harmful(p, old)}
+    )
 
 
 @act(1.5, is_fault=True)

@@ -193,7 +193,8 @@ class Promises:
             passed = self._kept_gates[task.id, work] = kept | evidence.gates_passed[task.commit]
             if missing := required - passed:
                 self.broken(UNCHECKED, f"{task.id} lands, and has not passed {sorted(missing)}")
-            if task.reverts and task.reverts in files:
+            made_on = repository.files(repository.commits[task.commit].parents[0])
+            if task.reverts in made_on and task.reverts in files:
                 self.broken(UNCHECKED, f"{task.id} lands, and leaves {task.reverts} in")
             if not (work or task.reverts) or files.get(task.id, "") != work:
                 self.broken(UNCHECKED, f"{task.id} lands with other work than was checked")
@@ -215,7 +216,10 @@ class Promises:
     def _check_target(self, old, new):
         repository = self._world.repository
         set_aside = [tip for b, tip in repository.branches.items() if b.startswith(_OLD_TARGETS)]
-        if new in repository.bases and old in (*set_aside, repository.kept.get(f"target/{old}", "")):
+        if new in repository.bases and old in (
+            *set_aside,
+            repository.kept.get(f"target/{old}", ""),
+        ):
             return  # a restart, which needs no more QA than creating the target does
         if old and old not in repository.history[new]:
             self.broken(LOST, "the target was moved off a commit")
