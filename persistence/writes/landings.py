@@ -46,6 +46,9 @@ def next_step(
             target.record_tip(tx, seen.tip)
         trees = [batch.tree, batch.tip_tree] if batch and batch.members else []
         stored = snapshot(tx, trees=trees)
+        if tx.project_row.rebase_wanted and not (stored.landing or stored.base_problem):
+            _put_down(tx)
+            return Order(steps.StartOver())  # asked for since the merger looked
         step = steps.decide(stored, seen, batch)
         if not stored.landing:
             _apply(tx, step, batch)

@@ -7,6 +7,8 @@ import pytest
 from rota import BadInput, Refused, Rota
 from tests.support.project import Project
 from tests.support.repo import TARGET, Repo
+from workshop.errors import WorkspaceError
+from workshop.forges.local import LocalForge
 
 
 @pytest.fixture
@@ -355,3 +357,40 @@ def test_a_lost_task_does_not_come_back_while_its_revert_is_under_way(project, c
     project.rota.unblock("b")
     crew.settle()
     assert project.repo.landed() == ["a", "b"]
+
+
+def test_what_is_left_of_a_landing_that_was_reset_before_it_was_settled_is_merged(
+    project, monkeypatch
+):
+    def land_then_reset(forge, landing):
+        land(forge, landing)
+        monkeypatch.undo()
+        project.repo.git("branch", "-f", TARGET, f"{TARGET}~")
+        raise WorkspaceError("the remote end hung up")
+
+    land = LocalForge.land
+    project.add("a", "b", "c")
+    crew = project.crew()
+    crew.settle("dev-main", "gate-1")
+    monkeypatch.setattr(LocalForge, "land", land_then_reset)
+    crew.settle()
+    assert project.repo.landed() == ["a", "b", "c"] and len(project.events("task.claimed")) == 3
+
+
+def test_nothing_lands_between_the_request_for_a_rebase_and_the_restart(project, crew):
+    project.configure(
+        {"gates.qa.command": f"test ! -e c.txt -o ! -e d.txt || {{ {project.hold('qa')}; }}"}
+    )
+    project.add("c", "d")
+    crew.down()
+    crew.up()
+    crew.settle("merger")
+    crew.settle("dev-main", "gate-1")
+    old, merging = project.repo.tip(), crew.step_in_background("merger")
+    project.await_held("qa")
+    project.rota.rebase()
+    project.release("qa")
+    merging.result(60)
+    assert project.repo.tip() == old
+    crew.settle()
+    assert project.repo.landed() == ["a", "b", "c", "d"]

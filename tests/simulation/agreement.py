@@ -74,9 +74,8 @@ class Agreement:
             return True
         reverts = {task.id for task in state.tasks.values() if task.reverts == name}
         return any(
-            repository.files(commit.parents[0]).get(name) == work
+            any(repository.files(parent).get(name) == work for parent in commit.parents)
             and repository.files(commit.tree).get(name) != work
             and (commit.committer == PERSON or commit.tasks & reverts)
             for commit in map(repository.commits.get, repository.history[tip])
-            if commit.parents
         )

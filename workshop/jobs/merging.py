@@ -9,10 +9,10 @@ from lifecycle.landing.snapshot import Batch, Setback, Stacked
 from lifecycle.seal import Seal
 from lifecycle.task import GateBroke, MergedByPerson
 from lifecycle.text import one_line, plain
-from lifecycle.work import Change, Landing, Verdict
+from lifecycle.work import Change, Landing, SavedCommit, Verdict
 from workshop.errors import PushRejected, WorkspaceError
 from workshop.gates.qa import QaGate
-from workshop.git import survey, trees
+from workshop.git import history, survey, trees
 from workshop.jobs.gate_run import could_not_run, fetch_change, judge, judge_twice
 from workshop.jobs.publishing import clash, is_foreign, message_of
 from workshop.workspace import Workspace
@@ -119,7 +119,10 @@ def push(workspace: Workspace, landing: Landing) -> Landing | None:
             return landing
         if (tip if exists else None) == landing.expected:
             raise PushRejected(str(refusal)) from None
-        return None
+        # It may have been made, and a person has since reset the target to one of its tasks.
+        kept = {task: c for task, c in landing.commits.items() if clone.contains(tip, c)}
+        top = history.fork(clone, tip, landing.work.commit) if kept else None
+        return replace(landing, work=SavedCommit(top), commits=kept) if top else None
 
 
 def obstacle(workspace: Workspace) -> str | None:
