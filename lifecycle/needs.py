@@ -199,7 +199,7 @@ def _of_backlog(state: ProjectState) -> Iterator[Need]:
     for task, cancelled in state.stranded:
         summary = f"Task {task} depends on {cancelled}, which is cancelled"
         steps = next_steps.give_up(task, cancelled)
-        yield _need(NeedKind.CANCELLED_DEPENDENCY, task, summary, steps)
+        yield _need(NeedKind.CANCELLED_DEPENDENCY, task, summary, steps, occasion=[cancelled])
     for story in state.held_stories:
         summary = f"Story {story} waits to be promoted"
         yield _need(NeedKind.STORY, story, summary, next_steps.promote(story))
