@@ -23,9 +23,9 @@ def postgres(tmp_path_factory):
         yield server
 
 
-def first_violation(postgres, only):
+def first_violation(postgres, only, first=1):
     """Later seeds are tried too, since any change to Rota changes what a seed does."""
-    results = (simulate(postgres, seed, only) for seed in range(1, 40))
+    results = (simulate(postgres, seed, only) for seed in range(first, first + 40))
     return next((result.violation for result in results if result.violation), "none")
 
 

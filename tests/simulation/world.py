@@ -233,7 +233,7 @@ class World:
         self.promises.after_push(branch, old, new)
 
     def note(self, text):
-        self._trace.append(f"{self.now:10.4f} {text}")
+        self._trace += f"{self.now:10.4f} {text}".splitlines()
 
     def failed(self, error):
         if self.violation is None:
