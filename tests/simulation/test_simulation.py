@@ -76,12 +76,13 @@ def test_dropping_any_kind_of_row_is_caught(postgres, kind):
 
 def test_landing_past_a_gate_that_was_switched_on_later_is_caught(postgres):
     with mutations.trusting_old_verdicts():
-        assert "lands, and has not passed" in first_violation(postgres, {"change of settings"})
+        violation = first_violation(postgres, {"change of settings"}, first=2)
+    assert "lands, and has not passed" in violation
 
 
 def test_a_task_that_keeps_its_turn_on_a_red_target_is_caught(postgres):
     with mutations.letting_a_waiting_task_go_first():
-        violation = first_violation(postgres, GOING_ON | {"moved target", "red target"})
+        violation = first_violation(postgres, GOING_ON | {"moved target", "red target"}, first=6)
     assert "merger sleeps, and nothing will tell it to land" in violation
 
 
