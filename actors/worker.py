@@ -96,10 +96,14 @@ class Worker(BaseActor):
             self._job = (attempts, stop)
             self._stop_if_unwanted()
         self.log.info("%s", label)
-        with self.on_dashboard(label):
-            yield Workspace(
-                self.folder, self.me.worktree, settings, stop, self, self.awaits_credentials
-            )
+        try:
+            with self.on_dashboard(label):
+                yield Workspace(
+                    self.folder, self.me.worktree, settings, stop, self, self.awaits_credentials
+                )
+        finally:
+            with self._lock:  # or this job would use up a word to stop that is meant for the next
+                self._job = ((), Event())
 
     @contextmanager
     def on_dashboard(self, label: str) -> Iterator[None]:

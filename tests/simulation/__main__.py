@@ -8,7 +8,7 @@ import time
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import NamedTemporaryFile, TemporaryDirectory
 
 from tests.simulation.postgres import Postgres
 from tests.simulation.world import simulate
@@ -46,7 +46,8 @@ def _work(next_seed, enough, results):
             while not enough.is_set() and multiprocessing.parent_process().is_alive():
                 with next_seed.get_lock():
                     seed, next_seed.value = next_seed.value, next_seed.value + 1
-                results.put(replace(simulate(postgres, seed), trace=[]))
+                result = simulate(postgres, seed)
+                results.put(result if result.violation else replace(result, trace=[]))
             seconds = time.process_time() + postgres.cpu_seconds()
     finally:
         results.put(seconds)
@@ -70,7 +71,11 @@ def _run(options):
         done.append(result)
         faults += result.faults.total()
         if result.violation:
-            print(f"seed {result.seed}: {result.violation}", flush=True)
+            with NamedTemporaryFile("w", prefix="rota-trace-", delete=False) as file:
+                print(*result.trace, f"trace {result.digest}", sep="\n", file=file)
+            print(
+                f"seed {result.seed}: {result.violation}\n  its trace is in {file.name}", flush=True
+            )
         elif len(done) % 25 == 0:
             print(f"{len(done)} seeds, {faults:,} faults", flush=True)
         if faults >= options.faults or (result.violation and not options.keep_going):
