@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 
 from actors.worker import Worker
-from lifecycle.shipping import Reconciled, Tips
+from lifecycle.shipping import Landed, Reconciled, Tips
 from lifecycle.text import one_line
 from lifecycle.work import BaseFault, BaseTry
 from persistence.writes import base_branch, shipping
 from workshop.errors import PushRejected, WorkspaceError
 from workshop.jobs import merging, reconciling
+from workshop.jobs.holders import adds_nothing
 from workshop.workspace import Workspace
 
 
@@ -19,7 +19,10 @@ def reconcile(worker: Worker, workspace: Workspace, listed: Mapping[str, str]) -
     settings, known = workspace.settings, worker.persist(shipping.known)
     tips, now = known.tips, (listed.get(settings.merge.into), listed.get(settings.project.base))
     if tips is None or (tips.target, tips.base) != now:
-        landed = partial(worker.persist, shipping.landed)
+
+        def landed(with_shipped: bool) -> list[Landed]:
+            return worker.persist(shipping.landed, with_shipped)
+
         if now[1] and not (now[0] or landed(True)):  # nothing to compare, so no need to clone
             found = Reconciled(Tips(None, now[1], now[1]))
         else:
@@ -51,8 +54,11 @@ def _restart(worker: Worker, workspace: Workspace, tips: Tips, *, is_asked: bool
             raise WorkspaceError(obstacle)
         reconciling.current_tips(workspace)  # this node may not have fetched them yet
         unshipped = [task for task in worker.persist(shipping.landed, False) if not task.is_lost]
-        saved = reconciling.save(workspace, reconciling.obtained(workspace, unshipped))
-        worker.persist(shipping.return_unshipped, worker.me, saved)
+        here = reconciling.obtained(workspace, unshipped)
+        in_base = {t.task for t in here if adds_nothing(workspace.clone, t.commit, tips.base)}
+        worker.persist(
+            shipping.return_unshipped, worker.me, reconciling.save(workspace, here), in_base
+        )
         kept_as = reconciling.restart(workspace, tips, as_branch=is_asked)
     worker.persist(shipping.record_restart, worker.me, tips, kept_as)
     return Tips(tips.target and tips.base, tips.base, tips.base)

@@ -22,7 +22,11 @@ def register(db: Database, file: ProjectFile) -> None:
         return
     # A purge of history changes the first commit. The target's branch then still marks it as ours.
     marks = [known.first_commit, known.last_tip, f"refs/heads/{known.settings.merge.into}"]
-    if known.root == root and known.first_commit and survey.has_any(stored.repo, marks[:1]):
+    if (
+        known.root == root
+        and known.first_commit
+        and survey.has_any(stored.repo, [known.first_commit])
+    ):
         return
     try:
         now = preflight.resolved(file).project

@@ -84,9 +84,7 @@ def snapshot(
     """With `only`, the queue holds just enough to tell what those tasks wait for."""
     settings, project = tx.settings, tx.project_row
     contenders = _contenders(tx)
-    returning = tx.find(
-        tasks, tasks.c.landed_at.is_not(None), status=TaskStatus.IN_REVIEW, red_on=None
-    )
+    again = tx.rows(tasks, tasks.c.landed_at.is_not(None), status=TaskStatus.IN_REVIEW, red_on=None)
     chosen = [] if only is None else [among(tasks.c.id, {*only, *(c.task for c in contenders)})]
     return Snapshot(
         target=settings.merge.into,
@@ -100,7 +98,7 @@ def snapshot(
         tip=project.target_tip,
         red=RedTarget(**project.red_target) if project.red_target else None,
         base_problem=halt_of(tx),
-        returning=returning.id if returning else None,
+        returning=min((task.id for task in again), default=None),
         contenders=contenders,
         landing=_landing(tx) if only is None else None,
         passed_commands={tree: commands_passed(tx, tree) for tree in trees},

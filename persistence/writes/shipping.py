@@ -99,7 +99,7 @@ def want_rebase(db: Database) -> int:
         return count_unshipped(tx)
 
 
-def return_unshipped(db: Database, me: Incarnation, saved: set[str]) -> None:
+def return_unshipped(db: Database, me: Incarnation, saved: set[str], in_base: set[str]) -> None:
     """Before the target starts again, so that no task is ever merged and on neither branch."""
     with transaction(db, me) as tx:
         query = tx.query(tasks).where(text(UNSHIPPED)).order_by(tasks.c.status_since)
@@ -110,7 +110,8 @@ def return_unshipped(db: Database, me: Incarnation, saved: set[str]) -> None:
             task = tx.get(tasks, id=name)
             is_saved, since = name in saved, events.c.at > task.status_since
             # What a person took out of the base, as in a purge, comes back only if they ask.
-            if is_saved and not tx.has(events, since, task=name, type=EventType.TASK_SHIPPED):
+            was_shipped = tx.has(events, since, task=name, type=EventType.TASK_SHIPPED)
+            if is_saved and (name in in_base or not was_shipped):
                 _take_back(tx, task, rules.Returned(tx.settings.merge.into, _approval(tx, name)))
             else:
                 _take_back(tx, task, rules.Lost(_why_lost(task, tx.settings, is_saved), is_saved))

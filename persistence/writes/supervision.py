@@ -54,6 +54,8 @@ def reserve_epoch(db: Database, by: Incarnation, name: str) -> Incarnation | Non
     """Make way for an actor's next incarnation, unless none is wanted."""
     with transaction(db, by) as tx:
         row = tx.get(actors, name=name)
+        if row.phase == Phase.STARTING and not _wanted(tx, row):
+            _end(tx, row, "it was stopped before it had started", crashed=False)
         if row.phase == Phase.ALIVE or not _wanted(tx, row):
             return None
         tx.update(actors, {"name": name}, epoch=row.epoch + 1, phase=Phase.STARTING, leaving=False)

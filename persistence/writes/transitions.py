@@ -161,7 +161,7 @@ def _tell(tx: Transaction, task: TaskRow, event: TaskEvent, after: TaskState) ->
         case rules.HandedBack() | rules.OwnerLeft():
             tx.emit(EventType.TASK_RELEASED, **about, status=after.status)
         case rules.Unblocked(_, fresh):
-            tx.emit(EventType.TASK_UNBLOCKED, **about, **({"fresh": True} if fresh else {}))
+            tx.emit(EventType.TASK_UNBLOCKED, **about, fresh=fresh)
         case rules.Returned(target):
             tx.emit(EventType.TASK_REOPENED, **about, cause=f"{target} starts again from the base")
         case rules.Revised(findings):

@@ -57,3 +57,12 @@ def test_a_task_that_is_cancelled_while_its_claim_goes_unanswered_leaves_no_open
     crew.settle()
     crew.down()
     assert not supervision.has_leftovers(project.db)
+
+
+def test_an_agent_that_is_stopped_before_it_has_started_is_recorded_as_gone(project):
+    crew = project.crew()
+    crew.crash("dev-main")
+    supervision.reserve_epoch(project.db, crew.monitor, "dev-main")
+    project.rota.stop("dev-main")
+    assert supervision.reserve_epoch(project.db, crew.monitor, "dev-main") is None
+    assert supervision.members(project.db)["dev-main"].phase == "gone"  # or the Monitor would spin

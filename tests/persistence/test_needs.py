@@ -155,17 +155,18 @@ def test_what_holds_up_the_merger_is_told_though_the_fleet_stops_at_once(project
     assert told(project) == ["merger is held up: no token. Next: rota up"]
 
 
-def test_the_commands_for_a_base_that_conflicts_bring_it_in(project):
+def test_the_commands_for_a_base_that_fails_with_the_target_bring_it_in(project):
+    project.configure({"gates.qa.command": "! grep -qs ours file || test ! -e theirs"})
     project.add("a", command="echo ours > file")
     crew = project.crew()
     crew.settle()
-    project.repo.commit({"file": "theirs\n"})
+    project.repo.commit({"theirs": ""})
     crew.step("merger")
     [need] = project.rota.needs().items
-    assert (need.kind, "they conflict in file" in need.cause) == ("base_conflict", True)
+    assert (need.kind, "together they fail" in need.cause) == ("base_conflict", True)
     switch, merge, away = (shlex.split(step.command)[1:] for step in need.steps)
     project.repo.git(*switch)
-    assert "CONFLICT" in project.repo.git(*merge, check=False)
+    project.repo.git(*merge)
     project.repo.commit({"file": "both\n"})
     project.repo.git(*away)
     crew.step("merger")

@@ -194,7 +194,8 @@ class Promises:
             if missing := required - passed:
                 self.broken(UNCHECKED, f"{task.id} lands, and has not passed {sorted(missing)}")
             made_on = repository.files(repository.commits[task.commit].parents[0])
-            if task.reverts in made_on and task.reverts in files:
+            # An earlier version of that task may be left, if a person has put it back.
+            if task.reverts in made_on and files.get(task.reverts) == made_on[task.reverts]:
                 self.broken(UNCHECKED, f"{task.id} lands, and leaves {task.reverts} in")
             if not (work or task.reverts) or files.get(task.id, "") != work:
                 self.broken(UNCHECKED, f"{task.id} lands with other work than was checked")

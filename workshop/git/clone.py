@@ -20,6 +20,8 @@ from workshop.git.remote import Remote
 
 TRAILER = "Rota-Task"
 COMMITTER = "Rota ("
+LACKS_PREREQUISITES = "lacks these prerequisite commits"
+"""What git says of a bundle whose parent is not here."""
 _EMAIL = "rota@localhost"
 MAX_BUNDLE_BYTES = 256 * 1024 * 1024
 

@@ -58,12 +58,12 @@ def _held_by(
         return held
     latest = [commit for c in near[:_MOST_TRIES] for commit in (c.commit, c.held_in)]
     for commit in dict.fromkeys(filter(None, [top, *latest])):
-        if _adds_nothing(clone, commit, entry.commit, whole=True):
+        if adds_nothing(clone, commit, entry.commit, whole=True):
             below = history.within(clone, commit, _commits_of(changes))
             held |= {change.task for change in changes if {change.commit, change.held_in} & below}
             break
     picked = [change for change in near[:_MOST_TRIES] if change.task not in held]
-    return held | {c.task for c in picked if _adds_nothing(clone, c.commit, entry.commit)}
+    return held | {c.task for c in picked if adds_nothing(clone, c.commit, entry.commit)}
 
 
 def _is_same_squash(change: Landed, entry: history.Entry, own: dict[str, history.Entry]) -> bool:
@@ -72,7 +72,7 @@ def _is_same_squash(change: Landed, entry: history.Entry, own: dict[str, history
     return before is not None and before.authored == entry.authored
 
 
-def _adds_nothing(clone: Clone, commit: str, onto: str, *, whole: bool = False) -> bool:
+def adds_nothing(clone: Clone, commit: str, onto: str, *, whole: bool = False) -> bool:
     """Whether the other commit has all of this one's change, or with `whole`, of its history."""
     with suppress(WorkspaceError):  # they may share no history
         merged = trees.merge(clone, onto, commit) if whole else trees.replay(clone, commit, onto)

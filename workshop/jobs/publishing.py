@@ -6,8 +6,9 @@ from lifecycle.gates import QA
 from lifecycle.task import Conflicted
 from lifecycle.text import one_line, plain
 from lifecycle.work import Assignment, Change, Footprint, Remade, SavedCommit
-from workshop.errors import BranchTaken
+from workshop.errors import BranchTaken, WorkspaceError
 from workshop.git import changes, history, lfs, trees
+from workshop.git.clone import LACKS_PREREQUISITES
 from workshop.git.message import commit_message
 from workshop.workspace import Workspace
 
@@ -75,7 +76,12 @@ def remake(workspace: Workspace, change: Change) -> Remade | Conflicted | None:
     if theirs := foreign_tip(workspace, change.branch):
         commit = with_their_commits(workspace, message_of(workspace, change), change.commit, theirs)
     else:
-        tip = _obtain(workspace, change)
+        try:
+            tip = _obtain(workspace, change)
+        except WorkspaceError as error:
+            if LACKS_PREREQUISITES not in str(error):
+                raise
+            return Conflicted("The commits that this change was built on are gone.")
         if QA not in change.gates or clone.parent_of(change.commit) == tip:
             return None
         replayed = trees.replay(clone, change.commit, tip)

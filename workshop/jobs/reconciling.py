@@ -9,7 +9,7 @@ from lifecycle.shipping import Landed, Reconciled, Tips
 from workshop.errors import WorkspaceError
 from workshop.git import history
 from workshop.git.remote import KEPT
-from workshop.jobs.holders import holders
+from workshop.jobs.holders import adds_nothing, holders
 from workshop.workspace import Workspace
 
 
@@ -43,6 +43,12 @@ def reconcile(
     if fetched := obtained(workspace, [task for task in missing if task.commit not in here]):
         here |= {task.commit for task in fetched}
         in_base, in_target, missing = look()  # a squash is known by the commits that it holds
+    # Last, the tips themselves: the change may have come in before Rota looked for it.
+    for tip, found in ((base, in_base), (target, in_target)):
+        if tip:
+            same = (t for t in missing if t.commit in here and adds_nothing(clone, t.commit, tip))
+            found |= {task.task: tip for task in same}
+            missing = [task for task in missing if task.task not in found]
     saved = save(workspace, [task for task in missing if task.commit in here])
     # Of work from long ago the commits may be gone, and with them any way to tell.
     in_base |= {
@@ -82,8 +88,9 @@ def _with_followed(
 ) -> Tips:
     clone = workspace.clone
     if target and before and workspace.settings.follows_base:
-        for commit in (history.fork(clone, before.base, target), before.followed):
-            if commit and clone.contains(target, commit) and not clone.contains(base, commit):
+        for known in filter(None, (before.base, before.followed)):
+            commit = history.fork(clone, known, target)
+            if commit and not clone.contains(base, commit):
                 return Tips(target, base, commit, rewritten=True)
     return Tips(target, base, (history.fork(clone, base, target) if target else base) or "")
 

@@ -7,6 +7,7 @@ from lifecycle.text import clip
 from lifecycle.work import Assignment, SavedCommit
 from workshop.errors import WorkspaceError
 from workshop.git import trees
+from workshop.git.clone import LACKS_PREREQUISITES
 from workshop.jobs.publishing import footprint_of, foreign_tip, message_of, with_their_commits
 from workshop.jobs.submission import refusal_of
 from workshop.processes.log import Log
@@ -59,7 +60,7 @@ def _recover(workspace: Workspace, earlier: SavedCommit, branch: str) -> bool:
     try:
         workspace.retry_outages(lambda: workspace.clone.obtain(earlier, branch))
     except WorkspaceError as error:
-        if earlier.bundle and "lacks these prerequisite commits" not in str(error):
+        if earlier.bundle and LACKS_PREREQUISITES not in str(error):
             raise
         tips = workspace.retry_outages(lambda: workspace.clone.remote.tips(branch))
         if not earlier.bundle and tips.get(branch) == earlier.commit:
