@@ -1,6 +1,6 @@
 """The gate that runs the project's tests, and the tasks' own checks, open or sealed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from lifecycle.guard import JUnitReport
@@ -25,7 +25,9 @@ class Failure:
     """The shell found no such program."""
 
 
-def run_commands(shell: Shell, commands: Sequence[str]) -> Failure | None:
+def run_commands(
+    shell: Shell, commands: Sequence[str], variables: Mapping[str, str] | None = None
+) -> Failure | None:
     """Run each in turn, up to the first that fails. None if all pass.
 
     The shell comes from `Workspace.check_out_for_gate`, and may be used again.
@@ -33,7 +35,7 @@ def run_commands(shell: Shell, commands: Sequence[str]) -> Failure | None:
     for command in commands:
         failures = Failures()
         shell.log.reader = failures.read
-        result = shell.granted(Access.to_run(command)).run(command)
+        result = shell.granted(Access.to_run(command)).run(command, variables)
         if result.stopped:
             raise Stopped
         if not result.ok:

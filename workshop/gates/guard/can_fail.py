@@ -24,6 +24,8 @@ from workshop.jobs.proof import prove_qa_can_fail, source_of, without_linters
 from workshop.processes.log import Log
 
 _MOST_PLANTED = 20
+# Left to itself, pytest goes on to each file of tests, and spends most of its time on tracebacks.
+_PYTEST_IN_A_HURRY = "--exitfirst --tb=native"
 # Only decides whether a trial is worth its time, so it may well match honest code.
 _REACHES_THE_RUNNER = re.compile(
     r"\b(_exit|atexit|pytest|unittest|TestCase|reallyExit|exitCode|os\.Exit|process\.(exit|on))\b"
@@ -44,7 +46,9 @@ def _on_spoiled_source(case: Case) -> GuardReport:
         return _unable("no source was found in a language that Rota can spoil")
     if case.just_run:
         spoiling.spoil_checkout(workspace.worktree.files, source)
-        failure = run_commands(workspace.shell(Log()), commands)
+        shell = workspace.shell(Log())
+        options = f"{shell.environment().get('PYTEST_ADDOPTS', '')} {_PYTEST_IN_A_HURRY}"
+        failure = run_commands(shell, commands, {"PYTEST_ADDOPTS": options})
         # Any other failure may be that of a second run in one checkout, as with `mkdir build`.
         signs = (spoiling.MARK, *map(basename, source))
         if failure and any(sign in failure.findings.partition("\n")[2] for sign in signs):
