@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from pathspec import GitIgnoreSpec
 
@@ -69,7 +70,42 @@ def matching_in(folder: str, paths: Sequence[str], globs: Sequence[str]) -> list
     return [p for p in paths if spec.match_file(p) or spec.match_file(p.removeprefix(f"{folder}/"))]
 
 
+def overlap(ours: Sequence[str], theirs: Sequence[str], folder: str = "") -> bool:
+    """Whether some path may match both. Two patterns are told apart only by their ends."""
+    if not (ours and theirs):
+        return False
+    (our_paths, our_ends), (their_paths, their_ends) = _split(tuple(ours)), _split(tuple(theirs))
+    return bool(
+        matching_in(folder, our_paths, theirs) or matching_in(folder, their_paths, ours)
+    ) or any(_may_meet(one, other) for one in our_ends for other in their_ends)
+
+
+@lru_cache(1024)
+def _split(globs: tuple[str, ...]) -> tuple[list[str], list[tuple[str, str]]]:
+    """The paths and folders that they name, and the fixed start and end of each pattern."""
+    paths, ends = [], []
+    for glob in globs:
+        parts = re.split(r"(?<!\\)[*?]+/?", glob.lstrip("/") + "*" * glob.endswith("/"))
+        if len(parts) == 1:
+            paths.append(re.sub(r"\\(.)", r"\1", parts[0]))
+        else:
+            ends.append((parts[0], parts[-1]))
+            if folder := parts[0].rpartition("/")[0]:
+                paths.append(folder)
+    return paths, ends
+
+
+def _may_meet(one: tuple[str, str], other: tuple[str, str]) -> bool:
+    starts = one[0].startswith(other[0]) or other[0].startswith(one[0])
+    return starts and (one[1].endswith(other[1]) or other[1].endswith(one[1]))
+
+
 def _spec(globs: Sequence[str]) -> GitIgnoreSpec:
+    return _compiled(tuple(globs))
+
+
+@lru_cache(1024)
+def _compiled(globs: tuple[str, ...]) -> GitIgnoreSpec:
     return GitIgnoreSpec.from_lines([reading for glob in globs for reading in _readings(glob)])
 
 

@@ -47,6 +47,7 @@ class WaitKind(StrEnum):
     RED_TARGET = "red_target"
     FORGE = "forge"
     ANOTHER_FIRST = "another_first"
+    OVERLAP = "overlap"
     BASE = "base"
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from graphlib import TopologicalSorter
 from typing import assert_never
@@ -13,6 +13,7 @@ from lifecycle.budget import Budget
 from lifecycle.fleet import MERGER, FleetMode
 from lifecycle.landing.eligibility import Hold, Reason
 from lifecycle.limits import Limits, to_micros, to_usd
+from lifecycle.scheduling import Obstacle
 from lifecycle.task import FINAL, TaskStatus
 from lifecycle.text import one_line
 from lifecycle.views import AgentView, ServiceView, Suggestion, TaskView, Wait, WaitKind
@@ -52,6 +53,8 @@ class Circumstances:
     """Blocked tasks that an unblock would take on with no coder."""
     base_problem: str | None = None
     """Why no task may start."""
+    obstacles: Mapping[str, Obstacle] = field(default_factory=dict)
+    """For tasks that would collide with work under way."""
 
     @cached_property
     def dead_ends(self) -> dict[str, str]:
@@ -145,6 +148,9 @@ def _before_claim(task: TaskView, around: Circumstances) -> Wait:
         return Wait(WaitKind.BASE, around.base_problem, next_steps.SEE_NEEDS, True)
     if around.mode is not FleetMode.UP:
         return _FLEET_DOWN
+    if obstacle := around.obstacles.get(task.id):
+        steps = next_steps.show(obstacle.task, "see how far it is")
+        return Wait(WaitKind.OVERLAP, obstacle.text, steps)
     if held := around.held_for_approval.get(task.module):
         steps = next_steps.show(held, "its agent is free once you approve or deny this")
         return Wait(WaitKind.QUEUE, f"waits for a free agent, behind {held}", steps, True)

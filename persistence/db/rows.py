@@ -18,6 +18,8 @@ class ProjectRow(Protocol):
     base_try: dict[str, Any] | None
     reconciled: dict[str, Any] | None
     rebase_wanted: bool
+    throttles: dict[str, Any]
+    held_back: list[str]
     target_tip: str | None
     red_target: dict[str, Any] | None
     spent: int
@@ -50,6 +52,7 @@ class TaskRow(Protocol):
     module: str
     story: str | None
     priority: int
+    chain: int
     branch: str
     status: str
     status_since: datetime

@@ -103,6 +103,9 @@ projects = _table(
     Column("base_try", JSONB(none_as_null=True)),  # the last try at that, if it failed
     Column("reconciled", JSONB(none_as_null=True)),  # the tips with which the records agree
     _flag("rebase_wanted"),
+    Column("throttles", JSONB, nullable=False, server_default="{}"),  # by module
+    # Modules in which an agent found only tasks that overlap work under way.
+    Column("held_back", ARRAY(Text), nullable=False, server_default="{}"),
     Column("target_tip", Text),  # as the merger last saw it; the base's until the target exists
     Column("red_target", JSONB(none_as_null=True)),  # the last tip found to fail QA by itself
     _count("spent"),
@@ -138,6 +141,7 @@ tasks = _table(
     Column("module", Text, nullable=False),
     Column("story", Text),
     _count("priority"),
+    _count("chain"),  # the length of the longest chain of tasks that wait for it
     Column("branch", Text, nullable=False),
     Column("status", Text, nullable=False, server_default=TaskStatus.TODO.value),
     _stamp("status_since"),
@@ -203,6 +207,7 @@ tasks = _table(
         "module",
         text("rework DESC"),
         text("priority DESC"),
+        text("chain DESC"),
         "position",
         postgresql_where=text("status = 'todo'"),
     ),

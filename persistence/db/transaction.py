@@ -5,7 +5,7 @@ after another: they can't deadlock, each sees all that came before it, and its e
 the order of their ids. Projects don't wait for each other.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
@@ -124,6 +124,7 @@ class Transaction(Reading):
         self._events: list[dict[str, object]] = []
         self._messages: dict[Message, None] = {}
         self._hint: str | None = None
+        self._last_steps: dict[Callable[[Transaction], None], None] = {}
 
     def insert(self, table: "TableOf[R]", **values: object) -> R:
         statement = statements.inserting(table, returning=True)
@@ -187,7 +188,13 @@ class Transaction(Reading):
     def ring_drain(self) -> None:
         self._hint = MAIL
 
+    def before_commit(self, step: "Callable[[Transaction], None]") -> None:
+        """Once, however often it is asked for."""
+        self._last_steps[step] = None
+
     def flush(self, channel: str) -> None:
+        for step in self._last_steps:
+            step(self)
         self.insert_many(events, self._events)
         self.insert_many(outbox, [vars(message) for message in self._messages])
         if self._hint is not None:

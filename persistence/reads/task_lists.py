@@ -19,6 +19,7 @@ from sqlalchemy import (
 from lifecycle.landing import eligibility
 from lifecycle.landing.eligibility import Hold, red_target_hold
 from lifecycle.limits import to_usd
+from lifecycle.scheduling import Obstacle
 from lifecycle.task import CHECKED, FINAL, Origin, TaskStatus
 from lifecycle.views import AgentView, Page, ServiceView, StoryView, TaskView
 from lifecycle.waits import Circumstances, Graph, explain_waits
@@ -30,6 +31,7 @@ from persistence.db.transaction import Query, Reading, Record, reading
 from persistence.reads.actors import agent_views, service_views
 from persistence.reads.approvals import approval_of, owed_approval
 from persistence.reads.landing import halt_of, snapshot
+from persistence.reads.traffic import may_be_held, scope_of, traffic_of
 
 _BULKY = (
     "description",
@@ -38,7 +40,6 @@ _BULKY = (
     "command",
     "findings",
     "hint",
-    "contested",
     "paths",
     "refusals",
 )
@@ -182,8 +183,17 @@ def explained(
         reserved=tx.project_row.reserved,
         coded={row.id for row in rows if row.resume_at},
         base_problem=halt_of(tx),
+        obstacles=_obstacles(tx, rows),
     )
     return explain_waits([_view(tx, row, graph) for row in rows], around)
+
+
+def _obstacles(tx: Reading, rows: Sequence[TaskRow]) -> dict[str, Obstacle]:
+    waiting = [row for row in rows if row.status == TaskStatus.TODO and may_be_held(tx, row)]
+    if not waiting:
+        return {}
+    traffic = traffic_of(tx)
+    return {row.id: found for row in waiting if (found := traffic.obstacle(scope_of(row)))}
 
 
 @cache

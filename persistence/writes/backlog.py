@@ -29,7 +29,7 @@ from persistence.db.statements import among
 from persistence.db.tables import dependencies, stories, tasks
 from persistence.db.transaction import Reading, Transaction, reading, transaction
 from persistence.reads.task_lists import counts
-from persistence.writes import claimable, seals
+from persistence.writes import claimable, scheduling, seals
 from persistence.writes.projects import add_modules
 from persistence.writes.transitions import spec_of
 
@@ -184,6 +184,8 @@ def _import(tx: Transaction, backlog: Backlog) -> Imported:
     if len(written) >= _LARGE_IMPORT:
         # Until autovacuum comes by, the planner would join these tables as if they were empty.
         tx.connection.execute(text(f"ANALYZE (SKIP_LOCKED) {tasks}, {dependencies}, {stories}"))
+    if result.updated or any(task.depends_on for task in written):
+        scheduling.measure_chains(tx)
     claimable.announce(tx, "imported", among(tasks.c.id, [t.id for t in written]))
     for story in promoted:
         _promote(tx, story)

@@ -11,6 +11,7 @@ from lifecycle.task import TaskStatus
 from persistence.db.rows import TaskRow
 from persistence.db.tables import agents, dependencies, stories, tasks
 from persistence.db.transaction import Query, Reading, Record, Transaction
+from persistence.reads.traffic import may_be_held, scope_of, traffic_of
 
 _needed = tasks.alias("needed")
 # A literal, so that a prepared statement can still use the partial index.
@@ -42,7 +43,14 @@ def _unhindered(task: FromClause) -> tuple[ColumnElement[bool], ...]:
 
 
 _READY = (TODO, *_unhindered(tasks))
-_CLAIM_ORDER = (tasks.c.rework.desc(), tasks.c.priority.desc(), tasks.c.position)
+_CLAIM_ORDER = (
+    tasks.c.rework.desc(),
+    tasks.c.priority.desc(),
+    tasks.c.chain.desc(),
+    tasks.c.position,
+)
+_LOOK_AHEAD = 300
+"""How far down the queue a claim looks for a task that overlaps nothing under way."""
 _NEXT = (
     select(tasks)
     .where(*_READY, tasks.c.project == bindparam("project"), tasks.c.module == bindparam("module"))
@@ -63,8 +71,8 @@ def claimable(tx: Reading, *where: ColumnElement[bool]) -> Query:
 
 
 def has_any(tx: Reading, module: str) -> bool:
-    query = claimable(tx, tasks.c.module == module).with_only_columns(tasks.c.id)
-    return bool(tx.fetch(query.order_by(*_CLAIM_ORDER).limit(1)))
+    head = _queue(tx, module, 1)
+    return bool(head) and (not may_be_held(tx, head[0]) or _first_free(tx, module) is not None)
 
 
 def has_queue(tx: Reading, module: ColumnElement[str]) -> ColumnElement[bool]:
@@ -75,6 +83,8 @@ def has_queue(tx: Reading, module: ColumnElement[str]) -> ColumnElement[bool]:
 
 def count_at_head(tx: Reading, module: str, window: int) -> int:
     """How many of the module's next `window` waiting tasks can be claimed."""
+    if module in tx.project_row.held_back:
+        return 0
     queue = tx.query(tasks, TODO, module=module).order_by(*_CLAIM_ORDER).limit(window)
     head = queue.with_only_columns(
         tasks.c.project, tasks.c.id, tasks.c.story, tasks.c.spent
@@ -85,7 +95,33 @@ def count_at_head(tx: Reading, module: str, window: int) -> int:
 
 def lock_next(tx: Transaction, module: str) -> TaskRow | None:
     parameters = {"project": tx.project, "module": module, "least_spent": budget(tx).least_spent}
-    return cast("TaskRow | None", tx.connection.execute(_NEXT, parameters).first())
+    head = cast("TaskRow | None", tx.connection.execute(_NEXT, parameters).first())
+    if head is None or not may_be_held(tx, head):
+        return head
+    if name := _first_free(tx, module):
+        return head if name == head.id else tx.get(tasks, id=name)
+    if module not in tx.project_row.held_back:
+        tx.update_project(held_back=[*tx.project_row.held_back, module])
+    return None
+
+
+def _first_free(tx: Reading, module: str) -> str | None:
+    found = traffic_of(tx).first_free([scope_of(row) for row in _queue(tx, module, _LOOK_AHEAD)])
+    return found.task if found else None
+
+
+def _queue(tx: Reading, module: str, most: int) -> list[TaskRow]:
+    columns = (tasks.c.id, tasks.c.module, tasks.c.touches, tasks.c.contested)
+    query = claimable(tx, tasks.c.module == module).with_only_columns(*columns)
+    return cast("list[TaskRow]", tx.fetch(query.order_by(*_CLAIM_ORDER).limit(most)))
+
+
+def announce_held_back(tx: Transaction) -> None:
+    """Before the commit of anything that may have cleared the way for a task that was held back."""
+    if held_back := tx.project_row.held_back:
+        tx.update_project(held_back=[])  # looking again notes those that still are
+        found = [lock_next(tx, module) for module in held_back]
+        _announce(tx, "no overlap", [task for task in found if task])
 
 
 def announce(tx: Transaction, cause: str, *where: ColumnElement[bool]) -> None:

@@ -16,7 +16,7 @@ from persistence.db.rows import TaskRow
 from persistence.db.statements import among
 from persistence.db.tables import checkpoints, dependencies, landings, tasks
 from persistence.db.transaction import Transaction, transaction
-from persistence.writes import backlog, claimable, refusals
+from persistence.writes import backlog, claimable, refusals, scheduling
 from persistence.writes.projects import add_modules
 from persistence.writes.transitions import spec_of
 
@@ -39,6 +39,7 @@ def edit(db: Database, name: str, change: Callable[[TaskSpec], TaskSpec]) -> Non
             )
             tx.delete(dependencies, task=name)
             tx.insert_many(dependencies, [{"task": name, "needs": n} for n in new.depends_on])
+            scheduling.measure_chains(tx)
         add_modules(tx, [new.module])
         tx.update(tasks, {"id": name}, **{k: vars(new)[k] for k in fields if k != "depends_on"})
         if "check" in fields:  # the same tree may pass this one
@@ -48,6 +49,7 @@ def edit(db: Database, name: str, change: Callable[[TaskSpec], TaskSpec]) -> Non
         tx.emit(EventType.TASK_UPDATED, task=name, fields=fields)
         if {"module", "depends_on"} & set(fields):
             claimable.announce(tx, "edited", tasks.c.id == name)
+        tx.before_commit(claimable.announce_held_back)
         if task.status == TaskStatus.PASSED:
             tx.post(Kind.MERGE_QUEUE_CHANGED)
 

@@ -17,7 +17,7 @@ from persistence.db.statements import among
 from persistence.db.tables import attempts, landings, tasks, verdicts
 from persistence.db.transaction import Transaction, reading, transaction
 from persistence.reads.landing import snapshot
-from persistence.writes import checks, pulls, refusals, shipping, target
+from persistence.writes import checks, claimable, pulls, refusals, shipping, target
 from persistence.writes.transitions import move
 from persistence.writes.verdicts import store_verdict, store_verdicts
 
@@ -52,6 +52,8 @@ def next_step(
         step = steps.decide(stored, seen, batch)
         if not stored.landing:
             _apply(tx, step, batch)
+        if isinstance(step, steps.Wait):  # what is held may now be waiting for a person
+            tx.before_commit(claimable.announce_held_back)
         if not isinstance(step, steps.Stack):
             return Order(step)
         rows = {row.id: row for row in tx.rows(tasks, among(tasks.c.id, step.tasks))}

@@ -25,7 +25,7 @@ from persistence.db.tables import (
 )
 from persistence.db.transaction import Transaction
 from persistence.reads.approvals import approval_of
-from persistence.writes import claimable
+from persistence.writes import claimable, scheduling
 
 _PLAIN_FIELDS = [field.name for field in fields(TaskState) if field.name != "block"]
 _CHECKERS = select(tasks.c.checker).where(
@@ -91,6 +91,12 @@ def move(tx: Transaction, task: TaskRow, event: TaskEvent, **also: object) -> Ta
     if freed:
         _free_budget(tx, freed)
     _queue(tx, task, event, after)
+    if isinstance(event, rules.Conflicted):
+        scheduling.note_conflict(tx, task)
+    elif isinstance(event, rules.Landed):
+        scheduling.note_landing(tx, task)
+    if not isinstance(event, rules.Claimed):
+        tx.before_commit(claimable.announce_held_back)
     tx.end_own_wait()
     if task.reverts and after.status is TaskStatus.MERGED:
         _end_reverted(tx, task)

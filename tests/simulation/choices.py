@@ -83,6 +83,7 @@ def task(world):
         sloppiness=random.choice((0, 0.2, 0.5)),
     )
     needed = sometimes(0.2, list(world.state.tasks) or earlier)
+    touched = sometimes(0.3, SHARED)  # as a person guessed it
     return TaskSpec(
         name,
         f"Task {name}",
@@ -91,4 +92,5 @@ def task(world):
         priority=random.randint(0, 2),
         story=sometimes(0.1, ["later"]),
         depends_on=(needed,) if needed else (),
+        touches=(touched,) if touched else (),
     )

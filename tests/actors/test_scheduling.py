@@ -1,0 +1,69 @@
+"""No coder is paid for work that was bound to conflict."""
+
+APPEND = 'echo "$ROTA_TASK_ID" >> shared'
+AGENTS = ("dev-main", "dev-main-2", "dev-main-3", "dev-main-4")
+
+
+def four_agents(project, keys=None):
+    fast = {"gates.secops.enabled": False, "gates.guard.mode": "off", "gates.concurrency": 1}
+    project.configure({"modules.main.agents": 4, **fast, **(keys or {})})
+    return project.crew()
+
+
+def coder_runs(project):
+    return sum(row.attempts for row in project.rota.report())
+
+
+def test_tasks_that_overlap_are_coded_one_after_another_and_others_beside_them(project):
+    project.add("a", "b", "c", command=APPEND, touches=["shared"])
+    project.add("free", touches=["free.txt"])
+    crew = four_agents(project)
+    crew.step(*AGENTS)
+    assert project.statuses() == {"a": "in_review", "b": "todo", "c": "todo", "free": "in_review"}
+    wait = project.task("b").wait
+    assert (wait.kind, wait.cause) == ("overlap", "waits for a, which changes the same files")
+    assert not project.rota.status().suggestions
+    crew.settle()
+    assert (project.repo.read("shared").split(), coder_runs(project)) == (["a", "b", "c"], 4)
+
+
+def test_tasks_that_keep_conflicting_come_to_run_one_at_a_time(project):
+    names = [f"t{number:02}" for number in range(12)]
+    project.add(*names, command=APPEND)
+    four_agents(project).settle()
+    assert sorted(project.repo.read("shared").split()) == names
+    assert coder_runs(project) <= 20
+
+
+def test_a_task_that_waits_for_a_person_holds_up_no_other(project):
+    project.add("a", "b", touches=["*.txt"])
+    four_agents(project, {"approvals.merge": "manual"}).settle()
+    assert project.statuses() == {"a": "passed", "b": "passed"}
+
+
+def test_the_task_that_mends_a_red_target_does_not_wait_for_one_that_waits_for_it(project):
+    project.repo.commit({"broken": ""})
+    project.add("a", touches=["*"])
+    project.add("cure", command="rm broken", touches=["broken"])
+    four_agents(project).settle()
+    assert project.repo.landed() == ["cure", "a"]
+
+
+def test_cancelling_a_task_wakes_the_agents_for_one_that_it_held_up(project):
+    project.add("a", "b", touches=["*.txt"])
+    crew = four_agents(project)
+    crew.settle(*AGENTS)
+    project.rota.cancel("a")
+    crew.settle(*AGENTS[1:])
+    assert project.task("b").status == "in_review"
+
+
+def test_among_equal_priorities_the_longest_chain_starts_first(project):
+    project.add("short", "head", "edited")
+    project.add("middle", depends_on=["head"])
+    project.add("tail", depends_on=["middle"])
+    project.add("urgent", priority=1)
+    project.rota.edit("head", after=["edited"])
+    project.crew().settle()
+    claimed = [event.task for event in project.events("task.claimed")]
+    assert claimed[:2] == ["urgent", "edited"]

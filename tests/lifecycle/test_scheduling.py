@@ -1,0 +1,79 @@
+"""Which task starts next."""
+
+import pytest
+
+from lifecycle.paths import glob_of, overlap
+from lifecycle.scheduling import Scope, Throttle, Traffic, chain_lengths, throttle_after_conflict
+
+
+def scope(task, *globs):
+    return Scope(task, "main", globs)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "expected"),
+    [
+        ("shop/price.py", "shop/price.py", True),
+        ("shop/price.py", "shop/cart.py", False),
+        ("shop/price.py", "shop", True),
+        ("shop/price.py", "shop/", True),
+        ("shop/price.py", "shop/**", True),
+        ("shop/price.py", "*.py", True),
+        ("shop/price.py", "price.py", True),
+        ("shop/price.py", "shopping/", False),
+        ("shop/*.py", "shop/price*", True),
+        ("shop/*.py", "shop/*.md", False),
+        ("shop/*.py", "shop", True),
+        ("shop/", "**/*.py", True),
+        ("shop/", "docs/**/*.md", False),
+        (glob_of("app/[id]/page.tsx"), "app/[id]/page.tsx", True),
+        (glob_of("a*b"), glob_of("axb"), False),
+    ],
+)
+def test_globs_overlap_where_a_path_may_match_both(one, other, expected):
+    assert overlap([one], [other]) == overlap([other], [one]) == expected
+
+
+def test_a_glob_may_be_written_from_the_projects_folder():
+    assert overlap(["src/cart.py"], [glob_of("services/cart/src/cart.py")], "services/cart")
+
+
+def test_the_first_task_that_overlaps_nothing_under_way_starts():
+    traffic = Traffic([scope("running", "a")], {})
+    queue = [scope("same", "a"), scope("other", "b"), scope("unknown")]
+    assert traffic.first_free(queue).task == "other"
+    assert traffic.obstacle(queue[0]).task == "running"
+    assert traffic.first_free(queue[:1]) is None
+
+
+def test_small_tasks_do_not_starve_a_wide_one_at_the_head():
+    traffic = Traffic([scope("running", "src/a")], {})
+    queue = [scope("wide", "src/"), scope("small", "src/b"), scope("elsewhere", "docs/")]
+    assert traffic.first_free(queue).task == "elsewhere"
+
+
+def test_a_throttle_holds_only_tasks_that_may_change_the_contested_files():
+    traffic = Traffic([scope("running")], {"main": Throttle(1, ["CHANGES"])})
+    assert traffic.obstacle(scope("unknown"))
+    assert traffic.obstacle(scope("there", "CHANGES"))
+    assert not traffic.obstacle(scope("elsewhere", "docs/"))
+    assert not traffic.obstacle(Scope("another module's", "web"))
+    known_elsewhere = Traffic([scope("running", "/docs/a")], traffic.throttles)
+    assert not known_elsewhere.obstacle(scope("unknown"))
+
+
+def test_conflicts_halve_the_tasks_at_once_and_work_elsewhere_restores_them():
+    throttle, limits = None, []
+    for _ in range(4):
+        throttle = throttle_after_conflict(throttle, ["CHANGES"], agents=4)
+        limits.append(throttle.limit)
+    assert limits == [4, 2, 1, 1]
+    assert int(throttle.after_landing(["CHANGES"], 4).limit) == 1
+    for _ in range(3):
+        throttle = throttle.after_landing(["other"], 4)
+    assert throttle is None
+
+
+def test_a_chain_is_as_long_as_its_longest_branch():
+    needs = {"b": ["a"], "c": ["b"], "d": ["a", "x"], "e": ["c"]}
+    assert chain_lengths(needs) == {"a": 3, "b": 2, "c": 1, "d": 0, "e": 0, "x": 1}
