@@ -11,7 +11,8 @@ from threading import Event, Lock
 from drain.runtime.base_actor import ActorConfig, BaseActor
 from lifecycle.events import Kind, Message
 from lifecycle.settings import Settings
-from persistence.writes import projects, seals, supervision
+from persistence.db.database import DatabaseError
+from persistence.writes import checks, projects, seals, supervision
 from workshop.errors import Stopped
 from workshop.folders import ProjectFolder
 from workshop.processes.environment import restore_user_environment
@@ -132,6 +133,10 @@ class Worker(BaseActor):
 
     def sealed_sources(self) -> list[str]:
         return self.persist(seals.sources)
+
+    def count_qa_run(self) -> None:
+        with suppress(DatabaseError):  # no check waits for a statistic
+            checks.count_qa_run(self.db, self.me)
 
     def _settings(self) -> Settings:
         return self.persist(projects.load_project).settings

@@ -1,6 +1,7 @@
 """The drain: sends each outbox row to its actor, and marks it done when the actor acknowledges."""
 
 import time
+from collections.abc import Iterable
 from concurrent.futures import Future
 from functools import partial
 from queue import SimpleQueue
@@ -24,6 +25,7 @@ from persistence.writes.outbox import OutboxRow
 
 _RETRY_SECONDS = 0.5
 _GATHER_SECONDS = 0.03
+_MOST_AT_ONCE = 256
 _LONGEST_NOTICE_PAUSE = 300
 _LEAST_LOOK_PAUSE = 1
 _QUIET_LOOK_SECONDS = 10
@@ -40,6 +42,7 @@ class Drain(BaseActor):
         self._replies: SimpleQueue[tuple[OutboxRow, BaseException | None]] = SimpleQueue()
         self._replied = Event()
         self._changed = Event()
+        self._listed: SimpleQueue[OutboxRow] = SimpleQueue()
         self._watchdog = Watchdog(self)
         super().__init__(config)
 
@@ -58,16 +61,28 @@ class Drain(BaseActor):
         while True:
             self.woken.wait()
             self.woken.clear()
-            self._settle_replies()
-            for row in self.persist(outbox.undelivered):
-                if row.id not in self._under_way:
-                    self._send(row)
+            listed = [self._listed.get() for _ in range(self._listed.qsize())]
+            if listed and len(self._under_way) < _MOST_AT_ONCE:
+                self._send_new(listed)
+                self._replied.set()  # a short cut: the table is read a moment later all the same
+            else:
+                self._settle_replies()
+                self._send_new(self.persist(outbox.undelivered))
+
+    def _send_new(self, rows: Iterable[OutboxRow]) -> None:
+        for row in rows:
+            if row.id not in self._under_way:
+                self._send(row)
 
     def _listen(self, db: Database) -> None:
         with db.listen() as listener:
             self.woken.set()  # whatever was written while nobody listened
             while True:
-                if MAIL in listener.wait():
+                hints = listener.wait()
+                for hint in sorted(hints):
+                    for row in outbox.listed_in(hint):
+                        self._listed.put(row)
+                if MAIL in hints or self._listed.qsize():
                     self.woken.set()
                 self._changed.set()
 
@@ -80,6 +95,7 @@ class Drain(BaseActor):
             # However many needs there are, looking takes about a tenth of the time.
             time.sleep(min(max(9 * (time.monotonic() - began), _LEAST_LOOK_PAUSE), 60))
             self._changed.wait(_QUIET_LOOK_SECONDS)
+            time.sleep(_GATHER_SECONDS)  # the same commit may have woken somebody
 
     def _send(self, row: OutboxRow) -> None:
         """Never waits for the actor, so a slow one delays nobody else's rows."""

@@ -293,6 +293,10 @@ class ReportRow:
     elapsed_seconds: float | None
     """From its first claim until it was merged, blocked or cancelled."""
     evidence: Evidence | None = None
+    coder_runs: int = 0
+    """Its attempts, less those that needed no coder."""
+    qa_runs: float = 0
+    """At its gates and in the merge queue, where the tasks of a batch share a run."""
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,8 @@ def spoiled(path: str, content: bytes) -> bytes:
 def files_of(clone: Clone, commit: str) -> dict[str, trees.Entry]:
     """Its regular files: no links, and no submodules."""
     found = {}
-    for record in filter(None, clone.git("ls-tree", "-r", "-z", commit).split("\0")):
+    listing = os.fsdecode(clone.ask("ls-tree", "-r", "-z", about=[commit]))
+    for record in filter(None, listing.split("\0")):
         details, _, path = record.partition("\t")
         mode, _, oid = details.split()
         if mode.startswith("100"):

@@ -18,7 +18,7 @@ from workshop.folders import ProjectFolder, is_direct, remove
 from workshop.forges import Forge
 from workshop.forges.github import GitHubForge
 from workshop.forges.local import LocalForge
-from workshop.git import lfs
+from workshop.git import lfs, refs
 from workshop.git.clone import Clone
 from workshop.git.command import Git
 from workshop.git.submodules import Source
@@ -56,6 +56,9 @@ class ActorHooks(Protocol):
     def sealed_sources(self) -> list[str]:
         """The files that sealed checks were read from."""
 
+    def count_qa_run(self) -> None:
+        """For the report on the tasks in hand."""
+
 
 class NoActor:
     """For work that no actor does: it has nobody to tell and can't be replaced."""
@@ -72,6 +75,9 @@ class NoActor:
 
     def sealed_sources(self) -> list[str]:
         return []
+
+    def count_qa_run(self) -> None:
+        return
 
 
 @dataclass(frozen=True)
@@ -142,6 +148,13 @@ class Workspace:
     def target_tip(self, just_listed: Mapping[str, str] | None = None) -> tuple[str, bool]:
         target, base = self.settings.merge.into, self.settings.project.base
         return self.retry_outages(lambda: self.clone.target_tip(target, base, just_listed))
+
+    def listed_target(self) -> dict[str, str]:
+        """For `target_tip`, out of the listing that a checkout needs anyway."""
+        target, clone = self.settings.merge.into, self.clone
+        self.retry_outages(lambda: clone.ensure(self.settings.project.base))
+        tip = self.retry_outages(lambda: refs.current(clone)).get(f"refs/heads/{target}")
+        return {target: tip} if tip else {}
 
     def check_out(self, commit: str, branch: str, keep: Sequence[str] | None = ()) -> None:
         self._mount_points.clear()

@@ -53,6 +53,7 @@ class TaskRow(Protocol):
     story: str | None
     priority: int
     chain: int
+    qa_runs: float
     branch: str
     status: str
     status_since: datetime

@@ -18,6 +18,7 @@ from sqlalchemy import (
     func,
     literal,
     select,
+    text,
 )
 
 Record = Row[*tuple[Any, ...]]
@@ -28,6 +29,17 @@ Shape = tuple[tuple[str, bool], ...]
 
 NOW = func.clock_timestamp()
 NOTIFY = select(func.pg_notify(bindparam("channel"), bindparam("hint")))
+# A notification holds 8,000 bytes. Where the rows don't fit, it only says that there are some.
+POST = text("""
+    WITH posted AS (
+        INSERT INTO rota.outbox (project, kind, addressee, attempt, epoch)
+        SELECT :project, * FROM json_to_recordset(CAST(:messages AS json))
+            AS message (kind text, addressee text, attempt bigint, epoch bigint)
+        RETURNING json_build_array(id, kind, addressee, attempt, epoch) AS each
+    )
+    SELECT pg_notify(:channel, CASE WHEN octet_length(rows) < 7000 THEN rows ELSE :hint END)
+    FROM (SELECT CAST(json_agg(each) AS text) AS rows FROM posted) AS listed
+""")
 
 
 def among(column: ColumnElement[Any], values: Iterable[str]) -> ColumnElement[bool]:

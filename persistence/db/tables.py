@@ -9,6 +9,7 @@ from sqlalchemy import (
     CheckConstraint,
     Column,
     DateTime,
+    Double,
     ForeignKey,
     ForeignKeyConstraint,
     Identity,
@@ -142,6 +143,7 @@ tasks = _table(
     Column("story", Text),
     _count("priority"),
     _count("chain"),  # the length of the longest chain of tasks that wait for it
+    Column("qa_runs", Double, nullable=False, server_default="0"),  # a batch's are shared
     Column("branch", Text, nullable=False),
     Column("status", Text, nullable=False, server_default=TaskStatus.TODO.value),
     _stamp("status_since"),

@@ -5,6 +5,7 @@ after another: they can't deadlock, each sees all that came before it, and its e
 the order of their ids. Projects don't wait for each other.
 """
 
+import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
@@ -23,13 +24,13 @@ from persistence.db.rows import ActorRow, ProjectRow
 from persistence.db.statements import NOW
 from persistence.db.statements import Query as Query
 from persistence.db.statements import Record as Record
-from persistence.db.tables import R, actors, events, outbox, projects
+from persistence.db.tables import R, actors, events, projects
 
 if TYPE_CHECKING:
     from persistence.db.tables import TableOf
 
 MAIL = "mail"
-"""The hint of a commit that gave the drain something to deliver."""
+"""The hint of a commit that gave the drain something to deliver, unless it lists the rows."""
 
 _MANY_ROWS = 100
 _IS_PROJECT = projects.c.name == bindparam("project")
@@ -178,7 +179,6 @@ class Transaction(Reading):
         epoch: int | None = None,
     ) -> None:
         self._messages[Message(kind, addressee, attempt, epoch)] = None
-        self.ring_drain()
 
     def end_own_wait(self) -> None:
         """The actor that is writing has got on, so its next wait is a new one."""
@@ -196,8 +196,11 @@ class Transaction(Reading):
         for step in self._last_steps:
             step(self)
         self.insert_many(events, self._events)
-        self.insert_many(outbox, [vars(message) for message in self._messages])
-        if self._hint is not None:
+        if self._messages:
+            messages = json.dumps([vars(message) for message in self._messages])
+            values = {"project": self.project, "messages": messages}
+            self.connection.execute(statements.POST, {**values, "channel": channel, "hint": MAIL})
+        if self._hint or (self._hint is not None and not self._messages):
             self.connection.execute(statements.NOTIFY, {"channel": channel, "hint": self._hint})
 
 

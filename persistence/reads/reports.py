@@ -46,7 +46,12 @@ def report(db: Database) -> list[ReportRow]:
         worked = {row.task: row for row in tx.fetch(query.group_by(attempts.c.task))}
         rows = task_lists.in_order(tx)
         tasks, evidence = task_lists.views_of(tx, rows, whole=True), evidence_of(tx, rows)
-    return [replace(_row(t, worked.get(t.id)), evidence=evidence.get(t.id)) for t in tasks]
+    return [
+        replace(
+            _row(task, worked.get(task.id)), evidence=evidence.get(task.id), qa_runs=row.qa_runs
+        )
+        for task, row in zip(tasks, rows, strict=True)
+    ]
 
 
 def _row(task: TaskView, work: Record | None) -> ReportRow:

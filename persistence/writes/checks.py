@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sqlalchemy import func
+from sqlalchemy import func, text
 
 from lifecycle import gates
 from lifecycle import task as rules
@@ -19,6 +19,15 @@ from persistence.reads.verdicts import known_concern, passed_gates
 from persistence.writes import refusals, seals, spending, target
 from persistence.writes.transitions import call_gatekeepers, move, spec_of
 from persistence.writes.verdicts import store_verdicts
+
+_SHARE_QA_RUN = text("""
+    WITH in_hand AS (
+        SELECT id FROM rota.tasks
+        WHERE project = :of AND checker = :by AND status IN ('in_review', 'passed')
+    )
+    UPDATE rota.tasks SET qa_runs = qa_runs + 1.0 / (SELECT count(*) FROM in_hand)
+    WHERE project = :of AND id IN (SELECT id FROM in_hand)
+""")
 
 
 def take_change(db: Database, me: Incarnation) -> Change | None:
@@ -144,6 +153,12 @@ def record_review(db: Database, me: Incarnation, change: Change, run: GateRun) -
             call_gatekeepers(tx)
         else:
             move(tx, tx.get(tasks, id=task.id), event)  # a verdict may have voided an approval
+
+
+def count_qa_run(db: Database, me: Incarnation) -> None:
+    """The tasks that are tested together share the run."""
+    with transaction(db, me) as tx:
+        tx.connection.execute(_SHARE_QA_RUN, {"of": tx.project, "by": me.name})
 
 
 def in_hand(tx: Transaction, change: Change) -> TaskRow | None:

@@ -1,5 +1,6 @@
 """The drain's side of the outbox."""
 
+import json
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
@@ -47,6 +48,12 @@ def undelivered(db: Database) -> list[OutboxRow]:
             )
             for row in connection.execute(_PENDING, {"project": db.project})
         ]
+
+
+def listed_in(hint: str) -> list[OutboxRow]:
+    """The rows that a commit's notification names, which can be sent before any read."""
+    rows = json.loads(hint) if hint.startswith("[") else []
+    return [OutboxRow(id, Message(Kind(kind), *rest), 0) for id, kind, *rest in rows]
 
 
 def mark_delivered(db: Database, me: Incarnation | str, ids: Collection[int]) -> None:

@@ -222,10 +222,10 @@ class MemoryClone(Clone):
         prerequisite = self.repository.merge_base(commit, onto or self.parent_of(commit))
         return SavedCommit(commit, f"{commit} {prerequisite}".encode())
 
-    def commit(self, tree, parent, message, merged=None, date=""):
+    def commit(self, tree, parent, message, merged=None, at=None):
         parents = (parent, merged) if merged else (parent,)
         self.require(*parents)
-        time = date[1:].split()[0] if date else self.world.now
+        time = self.world.now if at is None else at
         made = self.repository.commit(tree, parents, self.user.partition("@")[0], message, time)
         self.held.add(made)
         return made

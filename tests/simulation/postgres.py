@@ -34,7 +34,7 @@ _CLOCK = """
     ALTER ROLE CURRENT_USER SET search_path = public, pg_catalog
 """
 _PARAMETER = re.compile(r"%\((\w+)\)s")
-_WRITE = re.compile(r"\s*(?:INSERT INTO|UPDATE|DELETE FROM) rota\.(\w+)")
+_WRITE = re.compile(r"\s*(?:WITH \w+ AS \(\s*)?(?:INSERT INTO|UPDATE|DELETE FROM) rota\.(\w+)")
 
 
 class Postgres:

@@ -88,6 +88,9 @@ class ScriptedWorkspace(Workspace):
         super().__init__(*args)
         vars(self).update(world=world, node=world.cluster.here)
 
+    def listed_target(self):
+        return {}
+
     @cached_property
     def clone(self):
         return MemoryClone(self.world, self.node, self.name, self.stop)

@@ -61,6 +61,8 @@ class QaGate:
             return Verdict(self.name, Ruling.REJECTED, commit, tree, findings)
         every = tuple(dict.fromkeys(filter(None, [*self.commands, *self.checks])))
         glob, reports = workspace.settings.gates.guard.report, list[JUnitReport]()
+        if self.commands:
+            workspace.hooks.count_qa_run()
         for command in every:
             if reported := glob and command in self.commands:
                 junit.clear(shell.folder, glob)

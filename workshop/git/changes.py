@@ -58,7 +58,7 @@ def line_counts(clone: Clone, commit: str) -> list[FileChange]:
 def changed_files(clone: Clone, commit: str) -> Iterator[ChangedFile]:
     """A file that only moved has no added lines. `--text`, so that no attribute hides one."""
     words = ["diff-tree", "-r", "-z", "-M", "--no-commit-id", "--raw", "-p", "-U0", "--text"]
-    output = clone.git.run(*words, "--full-index", "--diff-filter=d", commit).stdout
+    output = clone.ask(*words, "--full-index", "--diff-filter=d", about=[commit])
     listing, _, patch = output.partition(b"\0\0")
     added = _added_lines(patch)
     fields = iter(listing.split(b"\0") if listing else [])

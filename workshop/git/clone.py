@@ -1,8 +1,9 @@
 """A node's own bare clone, which all the worktrees of a project on that node share."""
 
 import os
+import re
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -24,6 +25,9 @@ LACKS_PREREQUISITES = "lacks these prerequisite commits"
 """What git says of a bundle whose parent is not here."""
 _EMAIL = "rota@localhost"
 MAX_BUNDLE_BYTES = 256 * 1024 * 1024
+_HEADER = "--format=%H %T %ct %P"
+_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+_LARGEST_ANSWER = 1 << 20
 
 # These outrank the user's global configuration, which is otherwise honoured.
 _CONFIG = {
@@ -76,6 +80,9 @@ class Clone:
     # Commits never change, so within one job git is asked about each only once.
     _headers: dict[str, _Header] = field(default_factory=dict)
     _whole: set[str] = field(default_factory=set)
+    listed: dict[str, str] = field(default_factory=dict)
+    """The repository's refs, once they have been fetched."""
+    _answers: dict[tuple[str, ...], bytes] = field(default_factory=dict)
 
     @classmethod
     def at(
@@ -163,11 +170,15 @@ class Clone:
         return SavedCommit(commit, data)
 
     def commit(
-        self, tree: str, parent: str, message: str, merged: str | None = None, date: str = ""
+        self, tree: str, parent: str, message: str, merged: str | None = None, at: int | None = None
     ) -> str:
         parents = ["-p", parent, *(["-p", merged] if merged else [])]
         words = ["commit-tree", "--no-gpg-sign", tree, *parents]
-        return self._as_author(date)(*words, stdin=message.encode())
+        when, zone = (int(time.time()), time.strftime("%z")) if at is None else (at, "+0000")
+        made = self._as_author(f"@{when} {zone}")(*words, stdin=message.encode())
+        if _are_ids(tree, *parents[1::2]):
+            self._headers[made] = _Header(tree, when, parents[1::2])
+        return made
 
     def signed(self, commit: str) -> str:
         """Our commit as it is to be pushed. A signature may differ each time, so it is kept."""
@@ -198,7 +209,7 @@ class Clone:
     def restacked(self, commit: str, tree: str, onto: str, message: str) -> str:
         """Dated by its two sources, so that restacking again gives the same commit."""
         latest = max(self._header(commit).time, self._header(onto).time)
-        made = self.signed(self.commit(tree, onto, message, date=f"@{latest} +0000"))
+        made = self.signed(self.commit(tree, onto, message, at=latest))
         self._headers[made] = _Header(tree, latest, [onto])
         self._whole.add(made)
         return made
@@ -209,6 +220,23 @@ class Clone:
         if commit not in self._whole and self.git.run(*walk, allowed=(0, 1, 128)).code == 0:
             self._whole.add(commit)
         return commit in self._whole
+
+    def note_listed(self, refs: Mapping[str, str]) -> None:
+        self.listed.update(refs)
+        self._whole.update(refs.values())
+
+    def ask(self, *words: str, about: Sequence[str]) -> bytes:
+        """The output of a command that only reads these trees or commits."""
+        key = (*words, *about)
+        if (answer := self._answers.get(key)) is None:
+            answer = self.git.run(*key).stdout
+            if _are_ids(*about) and len(answer) < _LARGEST_ANSWER:
+                self._answers[key] = answer
+        return answer
+
+    def as_tree(self, name: str) -> str:
+        """A commit's tree if it is known, so that questions about either have one answer."""
+        return self._headers[name].tree if name in self._headers else name
 
     def made(self, commit: str) -> bool:
         words = ["rev-list", "--no-walk", "--no-commit-header", "--format=%cn", commit]
@@ -229,10 +257,15 @@ class Clone:
 
     def _header(self, commit: str) -> _Header:
         if commit not in self._headers:
-            words = ["rev-list", "--no-walk", "--no-commit-header", "--format=%T %ct %P"]
-            tree, when, *parents = self.git(*words, commit).split()
-            self._headers[commit] = _Header(tree, int(when), parents)
-        return self._headers[commit]
+            # Its parent's is usually wanted next.
+            words = ["rev-list", "-2", "--first-parent", "--no-commit-header", _HEADER]
+            for number, line in enumerate(self.git(*words, commit, "--").split("\n")):
+                name, tree, when, *parents = line.split()
+                self._headers[name if number else commit] = _Header(tree, int(when), parents)
+        found = self._headers[commit]
+        if commit in self._whole:
+            self._whole.update(found.parents)
+        return found
 
     def forget(self, user: str) -> None:
         """Drop the refs of an actor that is gone."""
@@ -262,3 +295,7 @@ class Clone:
 
     def _ref(self, name: str, user: str | None = None) -> str:
         return f"refs/rota/{(user or self.user).encode().hex()}/{name}"
+
+
+def _are_ids(*names: str) -> bool:
+    return all(map(_ID.fullmatch, names))

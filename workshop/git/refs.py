@@ -1,4 +1,4 @@
-"""The repository's branches and tags as they are now, with their objects in the node's clone."""
+"""The repository's branches and tags as a job first found them, fetched into the node's clone."""
 
 from lifecycle.backlog import TASK_BRANCHES
 from workshop.errors import CredentialsRejected, WorkspaceError
@@ -11,6 +11,12 @@ _MOST_LOOSE = 50
 
 def current(clone: Clone) -> dict[str, str]:
     """Each ref's object. Tasks' branches are left out: one task must not decide another's fate."""
+    if not clone.listed:
+        clone.note_listed(_fetched_patiently(clone))
+    return clone.listed
+
+
+def _fetched_patiently(clone: Clone) -> dict[str, str]:
     try:
         return _fetched(clone)
     except CredentialsRejected:

@@ -94,11 +94,13 @@ def left_over(clone: Clone, commit: str, replayed: Replayed) -> str:
 
 def differences(clone: Clone, old: str, new: str) -> dict[str, Entry | None]:
     """Each path that differs, with what the old tree has there."""
-    return {path: difference.old for path, difference in compared(clone, old, new).items()}
+    return {path: difference.new for path, difference in compared(clone, new, old).items()}
 
 
 def compared(clone: Clone, old: str, new: str) -> dict[str, Difference]:
-    return parse_differences(clone.git("diff-tree", "-r", "-z", "--no-renames", old, new))
+    both = [clone.as_tree(old), clone.as_tree(new)]
+    raw = clone.ask("diff-tree", "-r", "-z", "--no-renames", about=both)
+    return parse_differences(os.fsdecode(raw))
 
 
 def parse_differences(raw: str) -> dict[str, Difference]:

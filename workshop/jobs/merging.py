@@ -38,6 +38,7 @@ def stack(
             break
         try:
             fetch_change(workspace, change)
+            clone.parent_of(change.commit)  # it is often the tip, which is then known to be here
             if not batch.tip:
                 tip, exists = workspace.target_tip(just_listed)
                 batch = replace(batch, tip=tip, tip_tree=clone.tree_of(tip), target_exists=exists)

@@ -28,7 +28,7 @@ class Start:
 
 
 def starting_point(workspace: Workspace, assignment: Assignment, log: Log) -> Start:
-    clone, (tip, _) = workspace.clone, workspace.target_tip()
+    clone, (tip, _) = workspace.clone, workspace.target_tip(workspace.listed_target())
     if assignment.earlier is None:
         return Start(tip, tip)
     earlier, theirs = assignment.earlier.commit, foreign_tip(workspace, assignment.branch)

@@ -1,9 +1,10 @@
 """Running code that nobody has read, under bubblewrap."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
-from functools import partial
+from fnmatch import translate
+from functools import lru_cache, partial
 from pathlib import Path
 
 from lifecycle.settings import SandboxSettings, Settings
@@ -106,7 +107,12 @@ class Sandbox:
 
 
 def _matches(name: str, patterns: Sequence[str]) -> bool:
-    return any(fnmatchcase(name, pattern) for pattern in patterns)
+    return bool(patterns and _any_of(tuple(patterns)).match(name))
+
+
+@lru_cache(64)
+def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, patterns)))
 
 
 def _paths(names: Sequence[str]) -> list[Path]:

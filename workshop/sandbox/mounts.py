@@ -54,7 +54,7 @@ class Mounts:
 
     def reveal(self, *paths: Path) -> None:
         """Show these, but never the whole of a folder that was hidden or replaced."""
-        for path in filter(os.path.exists, paths):
+        for path in filter(os.path.exists, dict.fromkeys(paths)):
             real = self._follow(path)
             self._rules.setdefault(real, _Rule(_Kind.READ, real, guessed=True))
 
@@ -86,7 +86,7 @@ class Mounts:
         made: dict[Path, _Rule] = {Path("/"): _Rule(_Kind.READ, Path("/"))}
         words: list[str | Path] = []
         self._points.clear()
-        for path, rule in sorted(self._rules.items()):
+        for path, rule in sorted(self._rules.items(), key=lambda item: item[0].parts):
             within = next((parent for parent in path.parents if parent in made), None)
             if within is None or not _is_needed(path, rule, made[within]):
                 continue
@@ -122,6 +122,8 @@ class Mounts:
 
     def _follow(self, path: Path) -> Path:
         """The real path. The links on the way to it will be there inside too."""
+        if os.path.realpath(path) == str(path):
+            return path
         for _ in range(_MOST_LINKS):
             link = next((p for p in (*reversed(path.parents), path) if os.path.islink(p)), None)
             if link is None:

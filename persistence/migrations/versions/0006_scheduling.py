@@ -1,4 +1,4 @@
-"""What the order of claims rests on."""
+"""What the order of claims rests on, and how often QA has run for a task."""
 
 from alembic import op
 
@@ -12,7 +12,18 @@ def upgrade() -> None:
         ADD COLUMN throttles jsonb NOT NULL DEFAULT '{}',
         ADD COLUMN held_back text[] NOT NULL DEFAULT '{}'
     """)
-    op.execute("ALTER TABLE rota.tasks ADD COLUMN chain bigint NOT NULL DEFAULT 0")
+    op.execute("""
+        ALTER TABLE rota.tasks
+        ADD COLUMN chain bigint NOT NULL DEFAULT 0,
+        ADD COLUMN qa_runs double precision NOT NULL DEFAULT 0
+    """)
+    op.execute("""
+        UPDATE rota.tasks SET qa_runs = (
+            SELECT count(*) FROM rota.attempts JOIN rota.verdicts ON verdicts.attempt = attempts.id
+            WHERE attempts.project = tasks.project AND attempts.task = tasks.id
+            AND gate IN ('qa', 'merge')
+        ) WHERE attempt IS NOT NULL
+    """)
     op.execute("DROP INDEX rota.tasks_claim_order")
     op.execute("""
         CREATE INDEX tasks_claim_order
