@@ -7,7 +7,8 @@ from actors.worker import Worker
 from lifecycle.task import Conflicted
 from lifecycle.work import Change, GateRun
 from persistence.reads import verdicts
-from persistence.writes import checks, proofs, spending
+from persistence.writes import checks, proofs, spending, standby
+from persistence.writes.transitions import needs_gatekeepers
 from workshop.errors import BranchTaken, WorkspaceError
 from workshop.jobs import gate_run, publishing
 from workshop.workspace import Workspace
@@ -33,6 +34,12 @@ class Gatekeeper(Worker):
                 change, run = published, self._run_gates(workspace, published)
         self.persist(checks.record_review, self.me, change, run)
         return True
+
+    def rest(self) -> None:
+        self.rest_seconds = self._settings().supervision.standby_after
+
+    def stands_by(self) -> bool:
+        return self.persist(standby.stand_by, self.me, needs_gatekeepers)
 
     def _prove_qa_can_fail(self) -> None:
         """While the first coders work. It is asked for once for each setting of QA."""

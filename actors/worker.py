@@ -60,6 +60,10 @@ class Worker(BaseActor):
     def rest(self) -> None:
         """Called each time that there is nothing left to do."""
 
+    def stands_by(self) -> bool:
+        """Asked after a whole rest with no row. If so it ends, and is started when it is needed."""
+        return False
+
     def live(self) -> None:
         restore_user_environment()
         while not self._leaving:
@@ -72,8 +76,10 @@ class Worker(BaseActor):
                         self.parting_cause = "it made way for a fresh process"
                         return
                     self._import_ahead()
-                    if not self._leaving:
-                        self.woken.wait(self.rest_seconds)
+                    is_woken = self._leaving or self.woken.wait(self.rest_seconds)
+                    if not is_woken and self.stands_by():
+                        self.parting_cause = "it had nothing to do"
+                        return
 
     def deliver(self, message: Message) -> None:
         with self._lock:

@@ -87,5 +87,10 @@ def restart_delay(crashes: int) -> float:
     return 0 if crashes <= 1 else min(0.5 * 2.0 ** min(crashes - 2, 5), 15)
 
 
+def how_many_to_call(jobs: int, alive: int, coming: int) -> int:
+    """Of a pool on standby. It at most doubles at a time: short jobs end before a start does."""
+    return max(min(jobs - alive, max(alive, 1)) - coming, 0)
+
+
 def outage_delay(tries: int) -> float:
     return min(2.0 ** min(tries, 9), 300)

@@ -267,6 +267,7 @@ class ApprovalSettings(Section):
 class SupervisionSettings(Section):
     frozen_after: Annotated[Seconds, Field(ge=2)] = 60
     tell_after: Seconds = 15 * 60
+    standby_after: Seconds = 60
 
 
 class ModuleSettings(Section):

@@ -162,6 +162,8 @@ class ServiceView:
     waiting_until: datetime | None
     needs_person: bool
     """Whether what it waits for will not pass by itself."""
+    standby: bool = False
+    """Whether it is started only once there is work for it."""
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ class ProjectRow(Protocol):
     mode: str
     cluster: str
     dashboard: str | None
+    database_crashes: list[datetime]
     catching_up: bool
     base_try: dict[str, Any] | None
     reconciled: dict[str, Any] | None
@@ -227,6 +228,7 @@ class ActorRow(Protocol):
     epoch: int
     phase: str
     leaving: bool
+    standby: bool
     pid: int | None
     node: str | None
     crashes: list[datetime]

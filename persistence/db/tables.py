@@ -100,6 +100,7 @@ projects = _table(
     Column("mode", Text, nullable=False, server_default=FleetMode.DOWN.value),
     _text("cluster"),  # the Ray that its fleet was last started on
     Column("dashboard", Text),  # that Ray's
+    Column("database_crashes", ARRAY(DateTime(timezone=True)), nullable=False, server_default="{}"),
     _flag("catching_up"),  # claims wait while the merger brings the base into the target
     Column("base_try", JSONB(none_as_null=True)),  # the last try at that, if it failed
     Column("reconciled", JSONB(none_as_null=True)),  # the tips with which the records agree
@@ -427,6 +428,7 @@ actors = _table(
     _count("epoch"),
     Column("phase", Text, nullable=False, server_default=Phase.GONE.value),
     _flag("leaving"),  # this incarnation was told to go, so its death is no crash
+    _flag("standby"),  # on duty, and not to be started until there is work for it
     Column("pid", Integer),
     Column("node", Text),
     Column("crashes", ARRAY(DateTime(timezone=True)), nullable=False, server_default="{}"),

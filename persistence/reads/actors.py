@@ -58,6 +58,7 @@ def service_views(tx: Reading) -> list[ServiceView]:
             row.waiting,
             row.waiting_until,
             row.needs_person,
+            row.standby,
         )
         for row in on_duty
     ]

@@ -43,6 +43,7 @@ from persistence.reads.approvals import owed_approval
 from persistence.reads.landing import halt_of
 from persistence.writes import claimable, pulls
 from persistence.writes.claimable import TODO
+from persistence.writes.proofs import is_owed as proof_is_owed
 
 Counts = Mapping[TaskStatus, int]
 
@@ -126,7 +127,7 @@ def is_moving(tx: Reading, agents: Sequence[AgentView], counts: Counts) -> bool:
         services=services,
         tasks=task_lists.explained(tx, _in_flight(tx, counts), agents, services, whole=False),
         merger_has_chores=tx.project_row.catching_up or tx.has(tasks, pulls.left_open(tx)),
-        proof_is_owed=not tx.has(proofs, proofs.c.result.is_not(None), key=qa_key(tx.settings)),
+        proof_is_owed=proof_is_owed(tx),
     )
     staffed = () if halt_of(tx) else staffed_modules(agents)
     decisive = (m for m in staffed if can_move(replace(now, claimable_modules=[m])))

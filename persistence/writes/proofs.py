@@ -7,7 +7,11 @@ from lifecycle.proof import Proof, ProofResult
 from lifecycle.settings import Settings
 from persistence.db.database import Database
 from persistence.db.tables import proofs
-from persistence.db.transaction import Transaction, reading, transaction
+from persistence.db.transaction import Reading, Transaction, reading, transaction
+
+
+def is_owed(tx: Reading) -> bool:
+    return not tx.has(proofs, proofs.c.result.is_not(None), key=qa_key(tx.settings))
 
 
 def take(db: Database, me: Incarnation) -> Settings | None:

@@ -25,7 +25,8 @@ from persistence.db.database import Database
 from persistence.db.rows import ActorRow, AgentRow
 from persistence.db.tables import actors, agents, forge_pulls, modules, outbox, tasks
 from persistence.db.transaction import Transaction, transaction
-from persistence.writes import agent_state, notices, proofs, supervision, target
+from persistence.writes import agent_state, notices, proofs, standby, supervision, target
+from persistence.writes.transitions import start_gatekeepers
 
 
 def bring_up(db: Database) -> None:
@@ -184,6 +185,8 @@ def _staff_gates(tx: Transaction) -> None:
         _enrol(tx, name, Role.GATEKEEPER)
     for spare in tx.rows(actors, actors.c.name.not_in(names), role=Role.GATEKEEPER, duty=Duty.ON):
         _dismiss(tx, spare, Duty.RETIRED)
+    standby.put_back(tx, tx.rows(actors, role=Role.GATEKEEPER, duty=Duty.ON))
+    start_gatekeepers(tx)
 
 
 def _serving_agents(tx: Transaction) -> dict[str, AgentRow]:

@@ -25,7 +25,7 @@ from persistence.db.rows import ActorRow
 from persistence.db.tables import actors, agent_states, attempts, landings, tasks
 from persistence.db.transaction import Reading, Transaction, current, reading, transaction
 from persistence.writes import agent_state, proofs
-from persistence.writes.transitions import call_gatekeepers, move
+from persistence.writes.transitions import call_gatekeepers, move, start_gatekeepers
 
 _NOT_WAITING = {
     **dict.fromkeys(("waiting", "waiting_until", "waiting_since")),
@@ -86,6 +86,8 @@ def arrive(db: Database, me: Incarnation, pid: int, node: str) -> bool:
             tx.ring_drain()  # rows may have been waiting for it
             if tx.me.role == Role.AGENT:
                 _restore_agent(tx, me.name)
+            elif tx.me.role == Role.GATEKEEPER:
+                start_gatekeepers(tx)
         return not tx.me.leaving
 
 
@@ -234,4 +236,4 @@ def has_leftovers(db: Database) -> bool:
 
 
 def _wanted(tx: Reading, actor: ActorRow) -> bool:
-    return tx.mode is not FleetMode.DOWN and actor.duty == Duty.ON
+    return tx.mode is not FleetMode.DOWN and actor.duty == Duty.ON and not actor.standby

@@ -25,7 +25,7 @@ from persistence.db.tables import (
 )
 from persistence.db.transaction import Transaction
 from persistence.reads.approvals import approval_of
-from persistence.writes import claimable, scheduling
+from persistence.writes import claimable, proofs, scheduling, standby
 
 _PLAIN_FIELDS = [field.name for field in fields(TaskState) if field.name != "block"]
 _CHECKERS = select(tasks.c.checker).where(
@@ -214,11 +214,27 @@ def _queue(tx: Transaction, task: TaskRow, event: TaskEvent, after: TaskState) -
 
 def call_gatekeepers(tx: Transaction) -> None:
     """A free one for each waiting change, and a spare. One that starts or ends a job looks too."""
-    checkers = list(tx.connection.scalars(_CHECKERS, {"project": tx.project}))
-    present = tx.rows(actors, role=Role.GATEKEEPER, duty=Duty.ON, phase=Phase.ALIVE, leaving=False)
-    free = sorted({gatekeeper.name for gatekeeper in present}.difference(checkers))
-    for name in free[: checkers.count(None) + 1]:
+    checkers = _checkers(tx)
+    pool = tx.rows(actors, role=Role.GATEKEEPER, duty=Duty.ON)
+    present = {a.name for a in pool if a.phase == Phase.ALIVE and not a.leaving}
+    for name in sorted(present.difference(checkers))[: checkers.count(None) + 1]:
         tx.post(Kind.REVIEW_WANTED, name)
+    standby.call(tx, pool, lambda: len(checkers) + proofs.is_owed(tx))
+
+
+def start_gatekeepers(tx: Transaction) -> None:
+    pool = tx.rows(actors, role=Role.GATEKEEPER, duty=Duty.ON)
+    standby.call(tx, pool, lambda: len(_checkers(tx)) + proofs.is_owed(tx))
+
+
+def needs_gatekeepers(tx: Transaction) -> bool:
+    """Also while coders work: a gatekeeper that left would take its warm worktree with it."""
+    return bool(_checkers(tx)) or proofs.is_owed(tx) or tx.has(tasks, status=TaskStatus.IN_PROGRESS)
+
+
+def _checkers(tx: Transaction) -> list[str | None]:
+    """For each change that is to be checked, who has it in hand."""
+    return list(tx.connection.scalars(_CHECKERS, {"project": tx.project}))
 
 
 def _free_budget(tx: Transaction, amount: int) -> None:

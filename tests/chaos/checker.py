@@ -94,14 +94,15 @@ def outcomes_went_through_the_funnel(world):
 
 
 def every_row_is_delivered(world):
-    if rows := _rows(world, "outbox", "done_at IS NULL"):
+    absent = {actor.name for actor in _rows(world, "actors", "standby")}
+    if rows := [r for r in _rows(world, "outbox", "done_at IS NULL") if r.addressee not in absent]:
         yield f"{len(rows)} outbox rows are undelivered, such as a {rows[0].kind}"
 
 
 def no_agent_is_stuck(world):
     for state in _rows(world, "agent_states", "status <> 'idle'"):
         yield f"{state.name} is stuck in {state.status}"
-    for actor in _rows(world, "actors", "phase <> 'alive'"):
+    for actor in _rows(world, "actors", "phase <> 'alive' AND NOT standby"):
         yield f"{actor.name} is {actor.phase}"
     [(reserved,)] = world.sql("SELECT reserved FROM rota.projects WHERE name = :project")
     if reserved:

@@ -74,7 +74,8 @@ def _await_progress(world):
 def _rest_and_check(world):
     def at_rest():
         status = world.status()
-        present = all(actor.pid for actor in (*status.agents, *status.services))
+        present = all(agent.pid for agent in status.agents)
+        present &= all(service.pid or service.standby for service in status.services)
         return present and not status.moving and not any(task.approval for task in status.tasks)
 
     def all_merged():

@@ -49,6 +49,7 @@ class World(Project):
                 "gates.concurrency": 2,
                 "modules.main.agents": 3,
                 "supervision.frozen_after": "6s",
+                "supervision.standby_after": "2s",
                 "limits.max_gate_corrections": 10,
                 "limits.on_interrupt": ("block", "resume")[seed % 2],
                 "approvals.publish": ("auto", "auto", "manual")[seed % 3],

@@ -34,6 +34,7 @@ _FIXED = {
     "notify.team": "ntfy://localhost/sim",
     "supervision.frozen_after": 3,
     "supervision.tell_after": 100,
+    "supervision.standby_after": 2,
     "limits.max_agents": 6,
 }
 

@@ -77,7 +77,8 @@ class Promises:
         if actor.role == Role.MERGER:
             return _work_for_merger(state)
         if actor.role == Role.GATEKEEPER:
-            peers = (a for a in state.actors.values() if a.role == actor.role and a.duty == "on")
+            on_duty = (a for a in state.actors.values() if a.duty == "on" and not a.standby)
+            peers = [a for a in on_duty if a.role == actor.role]
             for task in state.having("in_review"):
                 is_free = not (task.checker or task.withheld or task.red_on)
                 if task.checker == actor.name or (is_free and {p.name for p in peers} <= asleep):

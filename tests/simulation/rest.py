@@ -14,16 +14,20 @@ def check(world):
         world.promises.broken(STUCK, f"at rest, {complaint}")
 
 
+def _is_wanted(actor):
+    return actor.duty == "on" and not actor.standby
+
+
 def _fleet(world):
     state = world.state
     for actor in state.actors.values():
         handle = world.cluster.named.get(actor.name)
         is_alive = actor.phase == "alive" and handle and world.is_current(handle.process)
-        if actor.leaving or (not is_alive if actor.duty == "on" else actor.phase != "gone"):
+        if actor.leaving or (not is_alive if _is_wanted(actor) else actor.phase != "gone"):
             yield f"{actor.name} is {actor.duty} and {actor.phase}"
     for row in state.outbox:
         reader = state.actors.get(row.addressee)
-        if not reader or reader.duty == "on":
+        if not reader or _is_wanted(reader):
             yield f"a {row.kind} row is undelivered"
     for attempt in state.attempts.values():
         yield f"an attempt at {attempt.task} is open"

@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 from contextlib import ExitStack, contextmanager
-from functools import partial
+from functools import partial, partialmethod
 from types import SimpleNamespace
 from unittest.mock import patch
 
@@ -15,6 +15,7 @@ from ray.util.metrics import Histogram
 
 from actors import monitor, recovery, worker
 from actors.cluster import launcher, nodes, spawn
+from actors.gatekeeper import Gatekeeper
 from actors.merger import Merger
 from actors.metrics import Metrics
 from drain import actor as drain
@@ -122,11 +123,18 @@ def _in_one_place(world):
         (launcher.Launcher, "_refuse_unfit_nodes", IGNORED),
         (notifier, "ThreadPoolExecutor", _InTurn),
         (Merger, "rest_seconds", Periodic(Merger.rest_seconds)),
+        (Gatekeeper, "rest", partialmethod(_rest_periodically, Gatekeeper.rest)),
         # These come round less often, because they are costly and move no task.
         (monitor, "_EXPORT_SECONDS", Periodic(600)),
         (drain, "_LEAST_LOOK_PAUSE", 30),
         (drain, "_QUIET_LOOK_SECONDS", Periodic(600)),
     ]
+
+
+def _rest_periodically(actor, rest):
+    """Going on standby moves no task, so the check at rest does not wait for it."""
+    rest(actor)
+    actor.rest_seconds = Periodic(actor.rest_seconds)
 
 
 def _no_text(*_):

@@ -16,6 +16,8 @@ from drain.routing import recipient
 from drain.runtime.base_actor import ActorConfig
 from lifecycle.events import Kind, Message
 from lifecycle.fleet import MERGER, MONITOR, USER, Incarnation, Phase, Role
+from persistence.db.tables import actors
+from persistence.db.transaction import transaction
 from persistence.reads import overview
 from persistence.writes import outbox, projects, roster, supervision
 from rota import preflight
@@ -42,7 +44,9 @@ def by_hand(role, config):
 
 
 class Crew:
-    def __init__(self, project, flags):
+    def __init__(self, project, flags, standby=False):
+        """Without `standby`, every worker is there from the start, for a test to step."""
+        self._standby = standby
         self.db = project.db
         self.workers = {}
         self._folder = project.folder
@@ -59,6 +63,9 @@ class Crew:
 
     def start_missing(self):
         slug = projects.load_project(self.db).slug
+        if not self._standby:
+            with transaction(self.db) as tx:
+                tx.update(actors, {}, standby=False)
         for name, member in sorted(supervision.members(self.db).items()):
             if member.role in _CLASSES and member.wanted and member.phase is Phase.GONE:
                 me = supervision.reserve_epoch(self.db, self.monitor, name)
@@ -110,6 +117,9 @@ class Crew:
     def crash(self, name):
         """Record a death as the Monitor would. The worker is returned, to play a zombie."""
         return self._end(name, on_purpose=False)
+
+    def leave(self, name):
+        self._end(name, on_purpose=True)
 
     def down(self):
         roster.take_down(self.db)

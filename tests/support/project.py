@@ -64,11 +64,11 @@ class Project:
         self.rota.status()  # registers the project
         return Database(Address(os.environ["ROTA_DATABASE_URL"], self.name), connections=10)
 
-    def crew(self, **flags):
+    def crew(self, standby=False, **flags):
         """Activate the project, with its workers in this process and no Ray."""
         from tests.support.crew import Crew
 
-        self._crews.append(Crew(self, flags))
+        self._crews.append(Crew(self, flags, standby))
         return self._crews[-1]
 
     def cli(self, *arguments, code=0):

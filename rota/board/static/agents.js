@@ -54,12 +54,12 @@ function agentRow(agent) {
 }
 
 function serviceRow(service) {
-  const status = service.pid ? (service.task ? "working" : "idle") : "stopped";
+  const status = service.pid || service.standby ? (service.task ? "working" : "idle") : "stopped";
   return h("tr",
     h("th", { scope: "row" }, service.name),
     cell("Status", pill(status), waitOf(service)),
     cell("Task", service.task ? taskLink(service.task) : "–"),
-    cell("Node", service.node ?? "not running"));
+    cell("Node", service.node ?? (service.standby ? "on standby" : "not running")));
 }
 
 function drawTimeline({ items, total, now }) {
