@@ -151,6 +151,7 @@ def main() -> None:
             json.dump({"result": result}, reply)
         except RotaError as error:
             json.dump({"error": str(error), "exit_code": error.exit_code}, reply)
+    os._exit(0)  # Ray's own goodbye takes a second, and the actors are detached
 
 
 def _connect(address: str) -> Any:

@@ -13,7 +13,7 @@ from drain.runtime.base_actor import ActorConfig
 from drain.runtime.liveness import Handle
 from lifecycle.fleet import RESTARTED_BY_RAY, Role
 
-_CLASSES = {
+CLASSES = {
     Role.AGENT: "actors.dev_agent:DevAgent",
     Role.GATEKEEPER: "actors.gatekeeper:Gatekeeper",
     Role.MERGER: "actors.merger:Merger",
@@ -24,7 +24,7 @@ _CLASSES = {
 
 @cache
 def _actor_class(role: Role) -> Any:
-    module, _, name = _CLASSES[role].partition(":")
+    module, _, name = CLASSES[role].partition(":")
     return ray.remote(getattr(import_module(module), name))
 
 

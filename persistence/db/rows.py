@@ -14,7 +14,6 @@ class ProjectRow(Protocol):
     mode: str
     cluster: str
     dashboard: str | None
-    database_crashes: list[datetime]
     catching_up: bool
     base_try: dict[str, Any] | None
     reconciled: dict[str, Any] | None

@@ -100,7 +100,6 @@ projects = _table(
     Column("mode", Text, nullable=False, server_default=FleetMode.DOWN.value),
     _text("cluster"),  # the Ray that its fleet was last started on
     Column("dashboard", Text),  # that Ray's
-    Column("database_crashes", ARRAY(DateTime(timezone=True)), nullable=False, server_default="{}"),
     _flag("catching_up"),  # claims wait while the merger brings the base into the target
     Column("base_try", JSONB(none_as_null=True)),  # the last try at that, if it failed
     Column("reconciled", JSONB(none_as_null=True)),  # the tips with which the records agree

@@ -6,13 +6,16 @@ import subprocess
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from lifecycle.errors import BadInput, RotaError
-from lifecycle.text import clip, plain
 from persistence.db.database import Address
+from rota.stack import daemons
+from workshop.folders import rota_home
 
 _REQUEST_SECONDS = 1800
+FORK_SERVER = "ROTA_FORK_SERVER"
 QUIET_RAY = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_USAGE_STATS_REPORT_URL": "disabled",
@@ -51,7 +54,7 @@ class Cluster:
         }
         try:
             driver = subprocess.run(
-                [sys.executable, "-P", "-m", "actors.cluster.launcher"],
+                self._driver(),
                 input=json.dumps(request).encode(),
                 capture_output=True,
                 cwd="/",  # workers put the driver's folder on their path
@@ -62,10 +65,17 @@ class Cluster:
         except subprocess.TimeoutExpired:
             raise RotaError(f"Ray at {self.address} did not finish `{action}` in time") from None
         if not driver.stdout:
-            said = clip(plain(driver.stderr.decode(errors="replace")).strip()[-1500:], 1500)
-            raise RotaError(f"the connection to Ray at {self.address} failed:\n{said}")
+            rota_home().mkdir(parents=True, exist_ok=True)
+            log = rota_home() / "driver.log"
+            daemons.write_private(log, driver.stderr.decode(errors="replace"))
+            raise daemons.failure(f"the connection to Ray at {self.address} failed", log)
         reply = json.loads(driver.stdout)
         if "error" in reply:
             kind = BadInput if reply["exit_code"] == BadInput.exit_code else RotaError
             raise kind(reply["error"])
         return reply["result"]
+
+    def _driver(self) -> list[str]:
+        if Path(self.environment().get(FORK_SERVER, "")).is_socket():
+            return [sys.executable, "-P", "-m", "actors.cluster.fork_client", "driver"]
+        return [sys.executable, "-P", "-m", "actors.cluster.launcher"]

@@ -7,14 +7,20 @@ the lock is right after a crash or a reboot, where a stored process id may have 
 import fcntl
 import os
 import random
+import re
 import socket
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
+
+from lifecycle.errors import RotaError
+from lifecycle.text import one_line, plain
 
 # Below the range that Linux hands out by itself, so nothing takes one by chance while it is idle.
 _PORTS = range(20_000, 32_000)
+_CAUSE = re.compile(r"(?:FATAL:|PANIC:|error:|^postgres:|Check failed:) +(.*)")
 
 
 @contextmanager
@@ -83,5 +89,16 @@ def eventually(condition: Callable[[], bool], seconds: float) -> bool:
     return True
 
 
-def last_lines(log: Path) -> str:
-    return "\n".join(log.read_text(errors="replace").strip().splitlines()[-12:])
+def fresh_log(path: Path) -> BinaryIO:
+    """The last one is kept beside it: it may say why the server ended."""
+    if path.exists():
+        path.rename(path.with_suffix(".previous.log"))
+    return path.open("wb")
+
+
+def failure(what: str, log: Path, *more: Path) -> RotaError:
+    """One sentence, with the line of the log that most likely holds the cause."""
+    lines = plain(log.read_text(errors="replace")).strip().splitlines() if log.exists() else []
+    stated = [found[1] for line in lines if (found := _CAUSE.search(line))]
+    cause = one_line((stated or lines or ["it gave no reason"])[-1], 300).rstrip(".")
+    return RotaError(f"{what}: {cause}. See {' and '.join(map(str, (log, *more)))}")

@@ -20,7 +20,7 @@ from rota.stack import daemons
 from rota.stack.postgres_programs import find_programs
 from workshop.folders import remove
 
-_START_SECONDS = 120
+_START_SECONDS = 600
 _SERVER_SETTINGS = {
     "listen_addresses": "127.0.0.1",
     "unix_socket_directories": "",
@@ -40,6 +40,8 @@ class PrivatePostgres:
         self._log = self._folder / "server.log"
         self._turn = FileLock(self._folder / "turn.lock")
         self._use = ExitStack()
+        self.alive = self._data
+        """Locked while it runs."""
 
     def acquire(self) -> str:
         """Start the server unless it runs, and keep it running until `release`. Returns its URL."""
@@ -54,7 +56,7 @@ class PrivatePostgres:
             if not self._data.exists():
                 self._create()
             if not daemons.eventually(self._serves, _START_SECONDS):
-                raise RotaError(f"PostgreSQL does not answer:\n{daemons.last_lines(self._log)}")
+                raise daemons.failure("PostgreSQL does not answer", self._log)
             return self._url()
 
     def release(self, is_needed: Callable[[], bool]) -> None:
@@ -107,8 +109,10 @@ class PrivatePostgres:
             print(password, file=secret, flush=True)
             source = f"--pwfile=/proc/self/fd/{secret.fileno()}"
             initdb = self._spawn([programs / "initdb", *options, source], folder, secret.fileno())
-        if initdb.wait(_START_SECONDS):
-            raise RotaError(f"initdb failed:\n{daemons.last_lines(self._log)}")
+        daemons.eventually(lambda: initdb.poll() is not None, _START_SECONDS)
+        if initdb.poll() != 0:
+            initdb.kill()
+            raise daemons.failure("PostgreSQL's initdb failed", self._log)
         partial.rename(self._data)
 
     def _start(self) -> None:
@@ -124,7 +128,7 @@ class PrivatePostgres:
             server = self._spawn([programs / "postgres", *options], folder)
         daemons.eventually(lambda: server.poll() is not None or self._answers(), _START_SECONDS)
         if server.poll() is not None:
-            raise RotaError(f"PostgreSQL did not start:\n{daemons.last_lines(self._log)}")
+            raise daemons.failure("PostgreSQL did not start", self._log)
 
     def _spawn(self, command: list[str | Path], data: int, *more: int) -> subprocess.Popen[bytes]:
         """The data folder goes by descriptor, so PostgreSQL's user needs no way through ours."""
@@ -132,7 +136,7 @@ class PrivatePostgres:
         if os.geteuid() == 0:
             owner = os.fstat(data)
             as_user = {"user": owner.st_uid, "group": owner.st_gid, "extra_groups": []}
-        with self._log.open("wb") as log:
+        with daemons.fresh_log(self._log) as log:
             try:
                 return subprocess.Popen(
                     [*command, "-D", f"/proc/self/fd/{data}"],

@@ -7,13 +7,12 @@ import subprocess
 import sys
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 import psutil
 
 from rota.stack import daemons
 from rota.stack.postgres import PrivatePostgres
-from rota.stack.private_ray import PrivateRay, ray_start
+from rota.stack.private_ray import PrivateRay
 from tests.support.processes import started_with
 from tests.support.waiting import until
 
@@ -21,6 +20,11 @@ MARK = "CHAOS_RUN"
 _NODE_MARK = "CHAOS_NODE"
 # Ray's defaults take half a minute to give a node up.
 _IMPATIENT = {"RAY_health_check_period_ms": "1000", "RAY_health_check_failure_threshold": "4"}
+_NODE_OPTIONS = (
+    *("--node-ip-address=127.0.0.1", "--block", "--disable-usage-stats", "--num-cpus=0"),
+    *("--include-log-monitor=false", "--min-worker-port=0", "--max-worker-port=0"),
+    f"--object-store-memory={80 << 20}",
+)
 # The variable that keeps Ray on loopback also makes its command line refuse to join a cluster.
 # Only the command line is told otherwise: the rest of Ray would swap 127.0.0.1 for the machine's
 # own address, where the head does not listen.
@@ -58,8 +62,7 @@ class Stack:
         self._postgres.stop()
 
     def keep_logs(self):
-        temp = Path((self.folder / "ray/temp").read_text())
-        shutil.copytree(temp / "session_latest/logs", self.folder / "ray-logs")
+        shutil.copytree(self._head.logs, self.folder / "ray-logs")
 
     def stop_database(self, how):
         pid = (self.folder / "postgres/data/postmaster.pid").read_text().split()[0]
@@ -78,12 +81,10 @@ class Stack:
         names = ["dashboard-agent-listen", "dashboard-agent-grpc", "runtime-env-agent"]
         ports = zip([*names, "metrics-export"], daemons.free_ports(4), strict=True)
         options = [f"--{name}-port={port}" for name, port in ports]
-        command = ray_start(
-            f"--address={self.cluster.address}", "--node-ip-address=127.0.0.1", *options
-        )
+        options += [f"--address={self.cluster.address}", *_NODE_OPTIONS]
         with log.open("wb") as output:
             self._node = subprocess.Popen(
-                [sys.executable, "-c", _JOIN, *command[command.index("start") :]],
+                [sys.executable, "-c", _JOIN, "start", *options],
                 env={**self.cluster.environment(), _NODE_MARK: str(self.folder)},
                 cwd="/",
                 stdin=subprocess.DEVNULL,

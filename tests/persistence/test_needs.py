@@ -34,7 +34,7 @@ def told(project):
 
 
 def follow(need):
-    for step in need.steps:
+    for step in [step for step in need.steps if not step.why.startswith("or ")]:
         done = CliRunner().invoke(build(), shlex.split(step.command)[1:], catch_exceptions=False)
         assert done.exit_code == 0, done.output
 

@@ -63,9 +63,12 @@ def test_the_commands_that_status_suggests_work_as_printed(rota, project):
     project.crew().settle()
     steps = rota("status").partition("Next:\n")[2].splitlines()
     typed = [shlex.split(step, comments=True)[1:] for step in steps]
-    assert {words[0] for words in typed} == {"show", "unblock", "approve", "rearm", "promote"}
+    assert {words[0] for words in typed} == {
+        *("show", "unblock", "approve", "deny", "rearm", "promote")
+    }
     for words in typed:
-        rota(*words)
+        if words[0] != "deny":  # the alternative to approving
+            rota(*words)
     assert project.statuses()["--it's $(odd)"] == "todo"
     assert not project.agent().tripped and not project.task("good").approval
 

@@ -1,0 +1,62 @@
+"""A port that starts Ray's dashboard when it is first called, and passes calls on to it.
+
+The dashboard is a dozen processes, and most runs never open it.
+"""
+
+import socket
+import socketserver
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from threading import Lock, Thread
+from typing import Protocol
+
+
+class Process(Protocol):
+    def poll(self) -> int | None: ...
+
+
+Start = Callable[[], Process]
+
+
+def serve_on_demand(port: int, behind: int, start: Start) -> None:
+    """`start` runs the dashboard on the port `behind`. One that died is started again."""
+    Thread(target=_Relay(port, behind, start).serve_forever, args=[None], daemon=True).start()
+
+
+class _Relay(socketserver.ThreadingTCPServer):
+    daemon_threads = allow_reuse_address = True
+    request_queue_size = 128
+
+    def __init__(self, port: int, behind: int, start: Start) -> None:
+        super().__init__(("127.0.0.1", port), _Call)
+        self._behind, self._start = behind, start
+        self._process: Process | None = None
+        self._lock = Lock()
+
+    def connect(self) -> socket.socket:
+        with self._lock:
+            if self._process is None or self._process.poll() is not None:
+                self._process = self._start()
+            while self._process.poll() is None:
+                with suppress(ConnectionError):
+                    return socket.create_connection(("127.0.0.1", self._behind))
+                time.sleep(0.05)
+        raise ConnectionError("the dashboard did not start; see dashboard.log")
+
+
+class _Call(socketserver.BaseRequestHandler):
+    server: _Relay
+
+    def handle(self) -> None:
+        with self.server.connect() as dashboard:
+            Thread(target=_copy, args=[self.request, dashboard], daemon=True).start()
+            _copy(dashboard, self.request)
+
+
+def _copy(source: socket.socket, sink: socket.socket) -> None:
+    with suppress(OSError):
+        while data := source.recv(1 << 16):
+            sink.sendall(data)
+    with suppress(OSError):
+        sink.shutdown(socket.SHUT_WR)
