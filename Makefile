@@ -10,7 +10,7 @@ demo: setup
 
 test: setup
 	@sh scripts/install-agents.sh
-	@sh scripts/install-go.sh
+	@sh scripts/install-test-programs.sh
 	@sh scripts/browser.sh
 	$(BIN)/pytest -q -n 2 --dist worksteal
 

@@ -7,8 +7,8 @@ from actors.worker import Worker
 from lifecycle.refusals import Refusal
 from lifecycle.work import Cost, SavedCommit
 from persistence.db.database import DatabaseError
-from persistence.writes import attempts, seals, spending
-from persistence.writes.claims import holds_a_task, next_assignment
+from persistence.writes import attempts, seals, spending, standby
+from persistence.writes.claims import holds_a_task, is_agent_needed, next_assignment
 
 
 class DevAgent(Worker):
@@ -17,6 +17,14 @@ class DevAgent(Worker):
 
     def has_loose_ends(self) -> bool:
         return self.persist(holds_a_task, self.me)
+
+    def rest(self) -> None:
+        settings = self._settings()
+        reserves = any(module.cpus for module in settings.modules.values())
+        self.rest_seconds = settings.supervision.standby_after if reserves else None
+
+    def stands_by(self) -> bool:
+        return self.persist(standby.stand_by, self.me, is_agent_needed)
 
     def step(self) -> bool:
         take = self.retrying(DatabaseError)
@@ -30,11 +38,12 @@ class DevAgent(Worker):
 
         label = f"task {assignment.task.id}, attempt {assignment.number}"
         with self.job(label, assignment.settings, assignment.attempt) as workspace:
-            outcome, log_tail = Attempt(
-                assignment, workspace, _Journal(self, assignment.attempt)
-            ).run()
+            attempt = Attempt(assignment, workspace, _Journal(self, assignment.attempt))
+            outcome, log_tail = attempt.run()
         self.log.info("%s: %s", label, type(outcome).__name__)
-        self.persist(attempts.conclude, self.me, assignment.attempt, outcome, log_tail)
+        self.persist(
+            attempts.conclude, self.me, assignment.attempt, outcome, log_tail, attempt.ran_coder
+        )
         return True
 
 

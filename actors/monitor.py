@@ -77,9 +77,9 @@ class Monitor(BaseActor):
         incarnation = self.persist(supervision.reserve_epoch, self.me, name)
         if incarnation is None:
             return None, None
-        members = self.persist(supervision.members).items()
-        seat = sum(m.role is role and m.wanted and other < name for other, m in members)
-        config = replace(self.config, name=name, epoch=incarnation.epoch)
+        members = self.persist(supervision.members)
+        seat = sum(m.role is role and m.wanted and other < name for other, m in members.items())
+        config = replace(self.config, name=name, epoch=incarnation.epoch, cpus=members[name].cpus)
         return incarnation, spawn.create(role, config, seat)
 
     def _watch(self, actor: Handle | None, incarnation: Incarnation) -> End:

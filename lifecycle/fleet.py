@@ -1,6 +1,6 @@
 """The actors of a project: their names, incarnations, and what follows a death."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -10,6 +10,8 @@ MONITOR = "monitor"
 MERGER = "merger"
 USER = "user"
 
+PRIVATE_RAY = "ROTA_PRIVATE_RAY"
+"""A variable that every process of a private Ray has."""
 CRASH_CAP = 5
 CRASH_WINDOW_SECONDS = 600
 
@@ -68,6 +70,8 @@ class Member:
     phase: Phase
     wanted: bool
     recent_crashes: int
+    cpus: float | None = None
+    """What it reserves on a cluster. None if the project reserves nothing at all."""
 
 
 def agent_name(module: str, number: int = 1) -> str:
@@ -94,3 +98,15 @@ def how_many_to_call(jobs: int, alive: int, coming: int) -> int:
 
 def outage_delay(tries: int) -> float:
     return min(2.0 ** min(tries, 9), 300)
+
+
+def reserved_cpus(
+    name: str, role: Role, module: str, by_module: Mapping[str, float]
+) -> float | None:
+    """The first gatekeeper reserves none: agents that await it may hold all that there are."""
+    most = max(by_module.values(), default=0)
+    if not most:
+        return None
+    if role is Role.AGENT:
+        return by_module.get(module, 0)
+    return most if role is Role.GATEKEEPER and name != gatekeeper_name(1) else 0

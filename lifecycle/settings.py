@@ -272,6 +272,7 @@ class SupervisionSettings(Section):
 
 class ModuleSettings(Section):
     agents: int = Field(default=1, ge=0, le=1000)
+    cpus: float = Field(default=0, ge=0, le=1000)
     instructions: str = ""
     coder: CoderSettings | None = None
     qa: QaSettings | None = None

@@ -150,6 +150,8 @@ class AgentView:
     """False once it has been stopped or has crashed too often."""
     waiting: str | None
     waiting_until: datetime | None
+    standby: bool = False
+    """Whether it is started only once there is work for it."""
 
 
 @dataclass(frozen=True)

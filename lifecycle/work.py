@@ -177,6 +177,8 @@ class Interrupted:
     stranded: str = ""
     """Where its edits are, if they could not be saved."""
     coded: bool = False
+    spent: int | None = None
+    """The attempt's whole cost, if its coder had reported more than its dead agent stored."""
 
 
 Outcome = Published | Withheld | SentBack | Blocked | Unable | Interrupted

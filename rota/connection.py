@@ -43,6 +43,13 @@ class Connection:
     def folder(self) -> ProjectFolder:
         return ProjectFolder.of(projects.load_project(self.db).slug)
 
+    @property
+    def is_private(self) -> bool:
+        return self._private is not None
+
+    def is_dead(self) -> bool:
+        return bool(self._private and not self._private.is_running())
+
     def revive(self) -> None:
         """Start the private database again if it has died."""
         with self._lock:

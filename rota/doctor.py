@@ -47,6 +47,7 @@ def examine(folder: Path, *, smoke: bool = False) -> Iterator[Check]:
     with closing(Connection(file)) as connection:
         try:
             slug = projects.load_project(connection.db).slug
+            connection.db.require_notifications()
         except RotaError as error:
             yield Check("database", Health.FAILED, str(error))
             return

@@ -19,6 +19,7 @@ from rota import drift, preflight
 from rota.connection import Connection
 from rota.stack.cluster import Cluster
 from rota.stack.daemons import eventually
+from rota.stack.keeper_process import KeeperProcess
 from rota.stack.private_ray import PrivateRay
 
 _LOOK_SECONDS = 1
@@ -42,16 +43,42 @@ class Fleet:
 
     def is_up(self) -> bool:
         mode = projects.load_project(self._connection.db).mode
-        return mode is not FleetMode.DOWN and not self.is_lost()
+        return mode is not FleetMode.DOWN and not self._is_gone()
 
     def is_lost(self) -> bool:
-        """Whether the private Ray died under the fleet, as when the machine lost power."""
+        """Whether it is gone and nobody is bringing it back, as when the machine lost power."""
+        return self._is_gone() and not self._keeper.is_mending()
+
+    def dead_server(self) -> str | None:
+        """Of the private ones, under a fleet that is up. It reads no database."""
+        if self._connection.is_dead():
+            return "PostgreSQL"
+        return None if self._address or self._private.running() else "Ray"
+
+    def revive(self) -> None:
+        """Start again what has died under the fleet, as it was."""
+        self._connection.revive()
+        with self._lock:
+            self._end_if_cut_off()
+            if self._is_gone():
+                db = self._connection.db
+                try:
+                    dashboard = self._private.start().ask(db.address, "revive")
+                except BaseException:
+                    self._private.stop()
+                    raise
+                projects.record_dashboard(db, dashboard and f"http://{dashboard}")
+
+    def _is_gone(self) -> bool:
+        """Whether the private Ray died under the fleet."""
         project = projects.load_project(self._connection.db)
         was_private = project.cluster == self._connection.folder.place
         return project.mode is not FleetMode.DOWN and was_private and not self._private.running()
 
     def up(self, settings: Settings, flags: Mapping[str, object]) -> Started:
         db = self._connection.db
+        if not self._connection.is_private:
+            db.require_notifications()
         with self._lock:
             self._end_if_cut_off()
             already_up = self.is_up()
@@ -68,6 +95,8 @@ class Fleet:
                     with suppress(RotaError):
                         self._down()
                 raise
+            if self._connection.is_private or self._private.running():
+                self._keeper.start(self._connection.file.path, settings)
         warnings = (
             *(() if already_up else preflight.warnings(settings)),
             *drift.warnings(db, settings),
@@ -100,7 +129,8 @@ class Fleet:
                     watch(pulse)
                     if not pulse.moving:
                         return
-                    if not reachable or supervision.anyone_connected(self._connection.db):
+                    is_expected = not reachable or (self._is_gone() and not self.is_lost())
+                    if is_expected or supervision.anyone_connected(self._connection.db):
                         heard = now
                     if now - heard > _SILENCE_SECONDS or self.is_lost():
                         raise FleetLost("the fleet's Ray cluster is gone; `rota up` recovers it")
@@ -139,6 +169,7 @@ class Fleet:
 
     def _down(self) -> None:
         db = self._connection.db
+        self._keeper.stop()
         if projects.load_project(db).mode is FleetMode.DOWN and not self._has_leftovers():
             self._private.stop()
             return
@@ -167,6 +198,10 @@ class Fleet:
     @property
     def _private(self) -> PrivateRay:
         return PrivateRay(self._connection.folder.path / "ray")
+
+    @property
+    def _keeper(self) -> KeeperProcess:
+        return KeeperProcess(self._connection.folder.path)
 
     @property
     def _lock(self) -> FileLock:

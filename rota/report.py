@@ -35,6 +35,7 @@ def _csv(rows: Sequence[ReportRow]) -> str:
     header = "id title module story status origin reason commit attempts corrections conflicts"
     header += " coding_seconds elapsed_seconds cost_usd cost_complete"
     header += " guard_found guard_unchecked gates_passed files lines_added lines_removed summary"
+    header += " coder_runs qa_runs"
     writer.writerow(header.split())
     for row in rows:
         task = row.task
@@ -52,6 +53,7 @@ def _csv(rows: Sequence[ReportRow]) -> str:
                 task.spent_usd,
                 "no" if task.cost_unknown else "yes",
                 *(_evidence_cells(row.evidence) if row.evidence else [""] * 7),
+                *(row.coder_runs, round(row.qa_runs, 2)),
             ]
         )
     return out.getvalue()
@@ -77,6 +79,7 @@ def _markdown(project: Rota, rows: Sequence[ReportRow]) -> Iterator[str]:
     overview = project.overview(most=1)
     yield f"# {_escaped(overview.project)}\n\n{tally(overview)}"
     yield from _look_at_these(rows)
+    yield from _for_each_landed(rows)
     headings = {
         TaskStatus.MERGED: f"Merged into {_escaped(overview.target)}",
         TaskStatus.TODO: "To do",
@@ -110,14 +113,26 @@ def _look_at_these(rows: Sequence[ReportRow]) -> Iterator[str]:
         yield from (f"  - {_escaped(str(each))}" for each in found)
 
 
+def _for_each_landed(rows: Sequence[ReportRow]) -> Iterator[str]:
+    if landed := sum(row.task.status is TaskStatus.MERGED and row.attempts > 0 for row in rows):
+        coder_runs = sum(row.coder_runs for row in rows) / landed
+        qa_runs = sum(row.qa_runs for row in rows) / landed
+        unknown = any(row.task.cost_unknown for row in rows)
+        cost = money(sum(row.task.spent_usd for row in rows) / landed, incomplete=unknown)
+        yield "\n## For each landed task\n"
+        yield f"Coder runs: {coder_runs:.2f}. QA runs: {qa_runs:.2f}. Cost: {cost}."
+        yield "Tasks that did not land are counted in."
+
+
 def _as_code(text: str) -> Iterator[str]:
     return (f"    {line}" for line in plain(text).split("\n"))
 
 
 def _table(rows: Sequence[ReportRow]) -> Iterator[str]:
     waits = any(row.task.waiting for row in rows)
-    yield "| Task | Title | Attempts | Corrections | Coding | Elapsed | Cost |" + " Why |" * waits
-    yield "|---|---|--:|--:|--:|--:|--:|" + "---|" * waits
+    counts = "Attempts | Corrections | Coding | Elapsed | Cost | Coder runs | QA runs"
+    yield f"| Task | Title | {counts} |" + " Why |" * waits
+    yield "|---|---|" + "--:|" * 7 + "---|" * waits
     for row in rows:
         task = row.task
         cells = [
@@ -125,6 +140,7 @@ def _table(rows: Sequence[ReportRow]) -> Iterator[str]:
             duration(row.coding_seconds) if row.attempts else "",
             "" if row.elapsed_seconds is None else duration(row.elapsed_seconds),
             money(task.spent_usd, incomplete=task.cost_unknown),
+            *(row.coder_runs, f"{round(row.qa_runs, 2):g}"),
             *[_escaped(task.waiting or "")] * waits,
         ]
         yield f"| {' | '.join(map(str, cells))} |"

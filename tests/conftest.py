@@ -3,12 +3,14 @@
 import os
 import sys
 from pathlib import Path
+from threading import Thread
 
 import pytest
 from hypothesis import settings
 
 from rota.stack.postgres import PrivatePostgres
 from rota.stack.private_ray import PrivateRay
+from tests.support.inbox import Inbox
 from tests.support.project import Project
 from tests.support.repo import Repo
 
@@ -65,3 +67,13 @@ def fleet(project, shared_ray, monkeypatch):
         monkeypatch.setenv(name, value)
     yield project
     project.rota.down()
+
+
+@pytest.fixture
+def inbox(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with Inbox() as inbox:
+        Thread(target=inbox.serve_forever, args=[0.05]).start()
+        yield inbox
+        inbox.released.set()
+        inbox.shutdown()

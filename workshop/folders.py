@@ -4,7 +4,7 @@ import os
 import secrets
 import shutil
 import socket
-import stat
+import subprocess
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -77,13 +77,10 @@ def remove(path: Path) -> None:
     if path.is_symlink() or not path.is_dir():
         path.unlink(missing_ok=True)
         return
-    shutil.rmtree(path, ignore_errors=True)
-    if not path.exists():
-        return
-    path.chmod(stat.S_IRWXU)
-    for parent, folders, _ in os.walk(path):
-        for folder in (Path(parent, name) for name in folders):
-            if not folder.is_symlink():
-                folder.chmod(stat.S_IRWXU)
-    with suppress(FileNotFoundError):
-        shutil.rmtree(path)
+    with suppress(RecursionError):
+        shutil.rmtree(path, ignore_errors=True)
+    if path.exists():  # these two go to any depth, and follow no link
+        subprocess.run(["chmod", "-R", "u+rwx", "--", path], capture_output=True, check=False)
+        done = subprocess.run(["rm", "-rf", "--", path], capture_output=True, check=False)
+        if done.returncode and path.exists():
+            raise OSError(os.fsdecode(done.stderr[-300:]).strip())

@@ -51,6 +51,12 @@ class Launcher:
         self._await_ready()
         return self._dashboard
 
+    def revive(self) -> str | None:
+        """The same for a fleet whose Ray was lost. Nothing that a person chose is changed."""
+        self._record_the_missing()
+        self._await_ready()
+        return self._dashboard
+
     def down(self) -> None:
         self._record_the_missing()
         roster.take_down(self._db)
@@ -59,7 +65,8 @@ class Launcher:
         members = supervision.members(self._db)
         leaving: list[Handle] = []
         for name, member in members.items():
-            if member.role not in RESTARTED_BY_RAY and (actor := find(name, self._namespace)):
+            can_leave = member.role not in RESTARTED_BY_RAY and member.phase is Phase.ALIVE
+            if can_leave and (actor := find(name, self._namespace)):
                 actor.deliver.remote(Message(Kind.STOP, name, epoch=member.incarnation.epoch))
                 leaving.append(actor)
         if leaving:  # each of these calls fails, and so ends, the moment its actor is gone
@@ -126,7 +133,8 @@ class Launcher:
                 # Each time round: the name may have belonged to a Monitor that was on its way out.
                 spawn.create(Role.MONITOR, config)
                 members = supervision.members(self._db)
-                late = [n for n, m in members.items() if m.wanted and m.phase is not Phase.ALIVE]
+                awaited = {n: m for n, m in members.items() if m.wanted and not m.cpus}
+                late = [n for n, m in awaited.items() if m.phase is not Phase.ALIVE]
                 if not late:
                     return
                 if time.monotonic() > deadline:

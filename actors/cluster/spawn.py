@@ -1,5 +1,6 @@
 """Creating the detached, named actor for a role."""
 
+import os
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -11,7 +12,7 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 from actors.cluster.nodes import head_nodes, living_nodes
 from drain.runtime.base_actor import ActorConfig
 from drain.runtime.liveness import Handle
-from lifecycle.fleet import RESTARTED_BY_RAY, Role
+from lifecycle.fleet import PRIVATE_RAY, RESTARTED_BY_RAY, Role
 
 CLASSES = {
     Role.AGENT: "actors.dev_agent:DevAgent",
@@ -31,18 +32,19 @@ def _actor_class(role: Role) -> Any:
 def create(role: Role, config: ActorConfig, seat: int = 0) -> Handle:
     """Returns the drain or Monitor that exists. For other roles the name must be free."""
     by_ray = role in RESTARTED_BY_RAY
+    cpus = 0 if PRIVATE_RAY in os.environ else config.cpus or 0  # that one can't grow
     options = _actor_class(role).options(
         name=config.name,
         namespace=config.namespace,
         lifetime="detached",
         get_if_exists=by_ray,
         max_restarts=-1 if by_ray else 0,
-        num_cpus=0,
+        num_cpus=cpus,
         # Room for the long polls of a Monitor and its predecessors, a banner, and the mail.
         max_concurrency=8,
         # Ray puts an actor that asks for nothing on a random node, whatever its strategy.
         memory=1 << 20,
-        scheduling_strategy=_preferred_node(role, config, seat),
+        scheduling_strategy="DEFAULT" if cpus else _preferred_node(role, config, seat),
     )
     handle: Handle = options.remote(config)
     return handle
@@ -52,8 +54,10 @@ def _preferred_node(role: Role, config: ActorConfig, seat: int) -> NodeAffinityS
     """A role's actors are dealt out in turn. Each project and role begins somewhere else.
 
     The watchers stay on the head: a Monitor that went with a node could not say how it went.
+    Where nodes come and go, so does all that reserves nothing, or it would keep its node for ever.
     """
-    nodes = (head_nodes() if role in RESTARTED_BY_RAY else []) or sorted(living_nodes())
+    on_head = role in RESTARTED_BY_RAY or config.cpus is not None
+    nodes = (head_nodes() if on_head else []) or sorted(living_nodes())
     first = crc32(f"{config.slug} {role}".encode())
     node = nodes[(first + seat) % len(nodes)]
     return NodeAffinitySchedulingStrategy(node, soft=True, _spill_on_unavailable=True)

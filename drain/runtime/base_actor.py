@@ -34,6 +34,8 @@ class ActorConfig:
     name: str
     epoch: int | None = None
     """None for an actor that Ray restarts: it takes the next epoch itself."""
+    cpus: float | None = None
+    """What it reserves. None if its project reserves nothing at all."""
 
     @property
     def namespace(self) -> str:

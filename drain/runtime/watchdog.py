@@ -32,9 +32,15 @@ class Watchdog:
                 if seen.phase is not Phase.ALIVE:
                     seen = self._member(name)
                 continue
-            if not end.frozen or time.monotonic() - answered > _START_PATIENCE + self.patience:
+            if not end.frozen:
                 return end
             before, seen = seen, self._member(name)
+            if seen.phase is Phase.STARTING and seen.cpus:  # a node may take any time to come
+                if not seen.wanted:
+                    return End("it was stopped while it waited for a node", True, frozen=True)
+                answered = time.monotonic()
+            if time.monotonic() - answered > _START_PATIENCE + self.patience:
+                return end
             if before.phase is Phase.ALIVE and before.incarnation == seen.incarnation:
                 return end
 

@@ -7,11 +7,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import psycopg
-from sqlalchemy import Connection, create_engine, exc
+from sqlalchemy import Connection, create_engine, exc, func, select
 
-from lifecycle.errors import RotaError
+from lifecycle.errors import BadInput, RotaError
 from lifecycle.text import one_line
 
+_NOTIFICATION_SECONDS = 5
 _CONNECTION: dict[str, str | int | None] = {
     "connect_timeout": 5,
     # A peer that vanished without a word is noticed within half a minute.
@@ -115,6 +116,17 @@ class Database:
             connection.autocommit = True
             connection.execute(psycopg.sql.SQL("LISTEN {}").format(psycopg.sql.SQL(self.channel)))
             yield Listener(connection)
+
+    def require_notifications(self) -> None:
+        """Without them no row is delivered. A pooler that lends connections by turns drops them."""
+        with self.listen() as listener:
+            with self.begin() as connection:
+                connection.execute(select(func.pg_notify(self.channel, "")))
+            if not listener.wait(_NOTIFICATION_SECONDS):
+                raise BadInput(
+                    "ROTA_DATABASE_URL passes no notifications on, as with PgBouncer in "
+                    "transaction mode. Name PostgreSQL itself, or a pool in session mode"
+                )
 
     def close(self) -> None:
         self._engine.dispose()

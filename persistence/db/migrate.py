@@ -26,7 +26,9 @@ def migrate(db: Database) -> None:
         from alembic.config import Config
 
         connection.execute(select(func.pg_advisory_xact_lock(_LOCK_KEY)))
-        connection.execute(text(f"CREATE SCHEMA IF NOT EXISTS {SCHEMA}"))
+        # IF NOT EXISTS would need the right to create one all the same.
+        if not connection.scalar(text(f"SELECT 1 FROM pg_namespace WHERE nspname = '{SCHEMA}'")):
+            connection.execute(text(f"CREATE SCHEMA {SCHEMA}"))
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
         command.upgrade(config, "head")

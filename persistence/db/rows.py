@@ -138,6 +138,7 @@ class AttemptRow(Protocol):
     agent: str
     epoch: int
     is_correction: bool
+    no_coder: bool
     node: str
     log_path: str
     log_tail: str

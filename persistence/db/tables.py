@@ -297,6 +297,7 @@ attempts = _table(
     Column("agent", Text, nullable=False),
     Column("epoch", BigInteger, nullable=False),
     _flag("is_correction"),
+    _flag("no_coder"),  # it ended without one having been started
     _text("node"),
     _text("log_path"),
     _text("log_tail"),

@@ -24,6 +24,8 @@ def _agent_view(agent: AgentRow, actor: ActorRow, state: AgentStateRow | None) -
     waiting = actor.waiting
     if state and (actor.duty == Duty.ON or state.status in HOLDING):
         status, waiting = AgentStatus(state.status), state.paused_because or waiting
+    elif actor.duty == Duty.ON and (actor.standby or waiting):  # for work, or for a node
+        status = AgentStatus.IDLE_TRIPPED if agent.tripped else AgentStatus.IDLE
     elif actor.duty != Duty.STOPPED and actor.last_crash:
         status, waiting = AgentStatus.CRASHED, actor.last_crash
     else:
@@ -41,6 +43,7 @@ def _agent_view(agent: AgentRow, actor: ActorRow, state: AgentStateRow | None) -
         on_duty=actor.duty == Duty.ON,
         waiting=waiting,
         waiting_until=actor.waiting_until,
+        standby=actor.standby,
     )
 
 

@@ -40,6 +40,7 @@ def report(db: Database) -> list[ReportRow]:
         query = tx.query(attempts).with_only_columns(
             attempts.c.task,
             func.count().label("attempts"),
+            func.count().filter(~attempts.c.no_coder).label("coder_runs"),
             func.min(attempts.c.started_at).label("began"),
             func.sum(attempts.c.ended_at - attempts.c.started_at).label("coding"),
         )
@@ -59,4 +60,5 @@ def _row(task: TaskView, work: Record | None) -> ReportRow:
         return ReportRow(task, 0, 0, None)
     at_rest = task.status in (*FINAL, TaskStatus.BLOCKED)
     elapsed = (task.since - work.began).total_seconds() if at_rest else None
-    return ReportRow(task, work.attempts, (work.coding or timedelta()).total_seconds(), elapsed)
+    coding = (work.coding or timedelta()).total_seconds()
+    return ReportRow(task, work.attempts, coding, elapsed, coder_runs=work.coder_runs)

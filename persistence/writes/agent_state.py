@@ -11,6 +11,7 @@ from lifecycle.events import EventType
 from lifecycle.limits import Limits
 from persistence.db.tables import agent_states, agents
 from persistence.db.transaction import Reading, Transaction
+from persistence.writes import claimable
 
 _BOTH_ROWS = (
     select(agents, agent_states.c.status, agent_states.c.task, agent_states.c.attempt)
@@ -61,6 +62,8 @@ def save(tx: Transaction, agent: Agent, state: AgentState, because: str | None =
             paused_because=because,
         )
         log_status(tx, agent, because)
+    if state != before:
+        claimable.call_agents(tx, agent.module)
 
 
 def log_status(tx: Transaction, agent: Agent, because: str | None = None) -> None:

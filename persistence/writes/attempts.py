@@ -71,9 +71,18 @@ def record_checkpoint(
             tx.insert_many(checkpoints, [{"task": task, "conversation": conversation, **edits}])
 
 
-def conclude(db: Database, me: Incarnation, attempt: int, outcome: Outcome, log_tail: str) -> None:
+def conclude(
+    db: Database,
+    me: Incarnation,
+    attempt: int,
+    outcome: Outcome,
+    log_tail: str,
+    ran_coder: bool = True,
+) -> None:
     """End this agent's attempt."""
     with transaction(db, me) as tx:
+        if not ran_coder:
+            tx.update(attempts, {"id": attempt}, no_coder=True)
         row = tx.get(attempts, id=attempt)
         task = _close(tx, row, outcome, log_tail)
         if task is None:
@@ -126,6 +135,9 @@ def conclude_orphan(
     """End an attempt whose agent died, with whatever was rescued from its worktree."""
     with transaction(db, by) as tx:
         row = tx.get(attempts, id=attempt)
+        if outcome.spent is not None and not row.ended_at and outcome.spent >= (row.cost or 0):
+            spending.set_cost(tx, attempt, Cost(outcome.spent, row.cost_partial))
+            row = tx.get(attempts, id=attempt)
         saved = tx.find(checkpoints, task=row.task)
         if outcome.stranded and saved and saved.commit:
             outcome = Interrupted(SavedCommit(saved.commit, saved.bundle), outcome.stranded)

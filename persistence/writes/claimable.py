@@ -5,13 +5,16 @@ from typing import cast
 
 from sqlalchemy import ColumnElement, FromClause, bindparam, func, literal_column, select
 
+from lifecycle.agent import AgentStatus
 from lifecycle.budget import Budget
 from lifecycle.events import EventType, Kind
+from lifecycle.fleet import Duty
 from lifecycle.task import TaskStatus
 from persistence.db.rows import TaskRow
-from persistence.db.tables import agents, dependencies, stories, tasks
+from persistence.db.tables import actors, agent_states, agents, dependencies, stories, tasks
 from persistence.db.transaction import Query, Reading, Record, Transaction
 from persistence.reads.traffic import may_be_held, scope_of, traffic_of
+from persistence.writes import standby
 
 _needed = tasks.alias("needed")
 # A literal, so that a prepared statement can still use the partial index.
@@ -150,3 +153,23 @@ def _announce(tx: Transaction, cause: str, found: Sequence[Record | TaskRow]) ->
         # The whole roster, whatever each agent is doing: its status may change before delivery.
         for agent in tx.rows(agents, agents.c.module.in_({task.module for task in found})):
             tx.post(Kind.CLAIMABLE, agent.name)
+    for module in sorted({task.module for task in found}):
+        call_agents(tx, module)
+
+
+def stands_by_when_idle(tx: Reading, module: str) -> bool:
+    """Agents that reserve CPUs give them back, so that their nodes can be removed."""
+    return module in tx.settings.modules and tx.settings.modules[module].cpus > 0
+
+
+def call_agents(tx: Transaction, module: str) -> None:
+    """Start one from standby for each claimable task that no free agent is there for."""
+    if not stands_by_when_idle(tx, module):
+        return
+    busy = {row.name for row in tx.rows(agent_states) if row.status != AgentStatus.IDLE}
+    names = {row.name for row in tx.rows(agents, module=module, tripped=False)} - busy
+    free = tx.rows(actors, actors.c.name.in_(names), duty=Duty.ON, order=[actors.c.name])
+    resting = [actor for actor in free if actor.standby]
+    if resting and lock_next(tx, module):
+        lacking = len(_queue(tx, module, len(free))) - (len(free) - len(resting))
+        standby.wake(tx, resting[: max(lacking, 0)])

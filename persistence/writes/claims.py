@@ -80,6 +80,13 @@ def holds_a_task(db: Database, me: Incarnation) -> bool:
         return agent_state.load(tx, me.name).state.hold is not None
 
 
+def is_agent_needed(tx: Transaction) -> bool:
+    agent = agent_state.load(tx, tx.me.name)
+    if agent.state.hold or not claimable.stands_by_when_idle(tx, agent.module):
+        return True
+    return agent.state.status is AgentStatus.IDLE and bool(claimable.lock_next(tx, agent.module))
+
+
 def _claim(
     tx: Transaction, agent: Agent, state: AgentState, log_folder: str, claiming: bool
 ) -> Assignment | None:

@@ -23,9 +23,9 @@ from lifecycle.task import TaskStatus
 from lifecycle.views import NeedKind
 from persistence.db.database import Database
 from persistence.db.rows import ActorRow, AgentRow
-from persistence.db.tables import actors, agents, forge_pulls, modules, outbox, tasks
+from persistence.db.tables import actors, agent_states, agents, forge_pulls, modules, outbox, tasks
 from persistence.db.transaction import Transaction, transaction
-from persistence.writes import agent_state, notices, proofs, standby, supervision, target
+from persistence.writes import agent_state, claimable, notices, proofs, standby, supervision, target
 from persistence.writes.transitions import start_gatekeepers
 
 
@@ -56,11 +56,25 @@ def bring_up(db: Database) -> None:
         for name, role in ((MONITOR, Role.MONITOR), (DRAIN, Role.DRAIN), (MERGER, Role.MERGER)):
             _enrol(tx, name, role)
         _staff_gates(tx)
+        _rest_agents(tx)
         for actor in tx.rows(actors, actors.c.role.not_in(RESTARTED_BY_RAY), phase=Phase.ALIVE):
             tx.post(Kind.NUDGE, actor.name)
         _finish_leaving(tx)
         tx.update(outbox, {"set_aside": True}, set_aside=False, failures=0)
         tx.post(Kind.ROSTER_CHANGED)
+
+
+def _rest_agents(tx: Transaction) -> None:
+    """Those that reserve CPUs start only for work. The others always run."""
+    holding = {row.name for row in tx.rows(agent_states) if row.task}
+    for agent in _serving_agents(tx).values():
+        actor = tx.get(actors, name=agent.name)
+        if not claimable.stands_by_when_idle(tx, agent.module):
+            standby.wake(tx, [actor] if actor.standby else [])
+        elif agent.name not in holding and actor.duty == Duty.ON:
+            standby.put_back(tx, [actor])
+    for module in tx.settings.modules:
+        claimable.call_agents(tx, module)
 
 
 def _finish_leaving(tx: Transaction) -> None:
@@ -152,11 +166,13 @@ def stop_agent(db: Database, name: str) -> None:
 
 def _dismiss(tx: Transaction, actor: ActorRow, duty: Duty) -> None:
     running = actor.phase != Phase.GONE
-    tx.update(actors, {"name": actor.name}, duty=duty, leaving=running)
+    tx.update(actors, {"name": actor.name}, duty=duty, leaving=running, standby=False)
     if running:
         tx.post(Kind.STOP, actor.name, epoch=actor.epoch)
     elif actor.role == Role.AGENT:
         supervision.release(tx, agent_state.load(tx, actor.name))
+    if agent := tx.find(agents, name=actor.name):
+        claimable.call_agents(tx, agent.module)
 
 
 def _enrol(tx: Transaction, name: str, role: Role) -> bool:

@@ -20,12 +20,19 @@ def call(tx: Transaction, pool: Sequence[ActorRow], jobs: Callable[[], int]) -> 
 
     Not all at once, so call again when one of them arrives.
     """
-    resting = sorted((a.name for a in pool if a.standby), key=lambda name: (len(name), name))
+    ordered = sorted(pool, key=lambda actor: (len(actor.name), actor.name))
+    resting = [actor for actor in ordered if actor.standby]
     if not resting:
         return
-    alive = sum(a.phase == Phase.ALIVE and not a.standby for a in pool)
-    for name in resting[: how_many_to_call(jobs(), alive, len(pool) - len(resting) - alive)]:
-        tx.update(actors, {"name": name}, standby=False)
+    waiting, alive = jobs(), sum(a.phase == Phase.ALIVE and not a.standby for a in pool)
+    count = how_many_to_call(waiting, alive, len(pool) - len(resting) - alive)
+    # Only the first needs no CPUs, so only it is sure to come.
+    wake(tx, resting[: max(count, bool(waiting) and not alive and ordered[0].standby)])
+
+
+def wake(tx: Transaction, resting: Sequence[ActorRow]) -> None:
+    for actor in resting:
+        tx.update(actors, {"name": actor.name}, standby=False)
         tx.post(Kind.ROSTER_CHANGED)
 
 

@@ -19,12 +19,14 @@ from lifecycle.fleet import (
     Phase,
     Role,
     recent_crashes,
+    reserved_cpus,
 )
 from persistence.db.database import Database
 from persistence.db.rows import ActorRow
-from persistence.db.tables import actors, agent_states, attempts, landings, tasks
+from persistence.db.statements import NOW
+from persistence.db.tables import actors, agent_states, agents, attempts, landings, tasks
 from persistence.db.transaction import Reading, Transaction, current, reading, transaction
-from persistence.writes import agent_state, proofs
+from persistence.writes import agent_state, claimable, proofs
 from persistence.writes.transitions import call_gatekeepers, move, start_gatekeepers
 
 _NOT_WAITING = {
@@ -45,6 +47,7 @@ def members(db: Database) -> dict[str, Member]:
                 Phase(row.phase),
                 _wanted(tx, row),
                 len(recent_crashes(row.crashes, now)),
+                _cpus(tx, row),
             )
             for row in tx.rows(actors)
         }
@@ -59,6 +62,11 @@ def reserve_epoch(db: Database, by: Incarnation, name: str) -> Incarnation | Non
         if row.phase == Phase.ALIVE or not _wanted(tx, row):
             return None
         tx.update(actors, {"name": name}, epoch=row.epoch + 1, phase=Phase.STARTING, leaving=False)
+        if (cpus := _cpus(tx, row)) and row.phase == Phase.GONE:
+            reason = f"a node with {cpus:g} free CPU{'s' * (cpus != 1)}"
+            tx.update(actors, {"name": name}, waiting=reason, waiting_since=NOW)
+            agent = name if row.role == Role.AGENT else None
+            tx.emit(EventType.ACTOR_WAITING, agent=agent, reason=f"{reason}, for {name}")
         return Incarnation(name, row.epoch + 1)
 
 
@@ -82,7 +90,8 @@ def arrive(db: Database, me: Incarnation, pid: int, node: str) -> bool:
     """Report for duty. False if this incarnation was told to go before it came."""
     with transaction(db, me) as tx:
         if tx.me.phase == Phase.STARTING:
-            tx.update(actors, {"name": me.name}, phase=Phase.ALIVE, pid=pid, node=node)
+            here = {"pid": pid, "node": node}
+            tx.update(actors, {"name": me.name}, phase=Phase.ALIVE, **here, **_NOT_WAITING)
             tx.ring_drain()  # rows may have been waiting for it
             if tx.me.role == Role.AGENT:
                 _restore_agent(tx, me.name)
@@ -181,6 +190,7 @@ def _end_agent(tx: Transaction, name: str, duty: Duty, cause: str, *, crashed: b
         release(tx, agent, quietly=crashed)
     if crashed:
         tx.delete(agent_states, name=name)
+    claimable.call_agents(tx, agent.module)
 
 
 def release(tx: Transaction, agent: agent_state.Agent, *, quietly: bool = False) -> None:
@@ -237,3 +247,9 @@ def has_leftovers(db: Database) -> bool:
 
 def _wanted(tx: Reading, actor: ActorRow) -> bool:
     return tx.mode is not FleetMode.DOWN and actor.duty == Duty.ON and not actor.standby
+
+
+def _cpus(tx: Reading, actor: ActorRow) -> float | None:
+    by_module = {name: module.cpus for name, module in tx.settings.modules.items()}
+    agent = any(by_module.values()) and tx.find(agents, name=actor.name)
+    return reserved_cpus(actor.name, Role(actor.role), agent.module if agent else "", by_module)

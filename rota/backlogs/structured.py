@@ -2,13 +2,17 @@
 
 import json
 from collections import Counter
+from itertools import count
 
+from lifecycle.backlog import MAX_TASKS
 from lifecycle.errors import BadInput
 from lifecycle.text import one_line
 from rota.backlogs import yaml_tree
 from rota.backlogs.entries import Entry, Written, identifier, key_of
 from rota.files import hidden_cause, suggestion
 
+_MOST_VALUES = 100 * MAX_TASKS
+_MOST_MAPPINGS = 4 * MAX_TASKS + 1  # a task, its seal, that seal's files, and a story
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -17,7 +21,14 @@ def read_yaml(text: str, file: str) -> Written:
 
 
 def read_json(text: str, file: str) -> Written:
+    # The parser holds the whole tree, so its size is bounded before and while it is made.
+    if text.count(",") > _MOST_VALUES:
+        raise BadInput(f"{file}: more than {MAX_TASKS:,} tasks, or {_MOST_VALUES:,} commas")
+    mappings = count(1)
+
     def mapping(pairs: list[tuple[str, object]]) -> dict[str, object]:
+        if next(mappings) > _MOST_MAPPINGS:
+            raise BadInput(f"{file}: more than {MAX_TASKS:,} tasks")
         if len(found := dict(pairs)) < len(pairs):
             key = Counter(key for key, _ in pairs).most_common(1)[0][0]
             raise BadInput(f"{file}: {one_line(key, 60)} is given twice in {one_line(str(pairs))}")
@@ -51,6 +62,8 @@ def _read(tree: object, file: str) -> Written:
     tasks = top.get("tasks") or []
     if not isinstance(tasks, list):
         raise BadInput(f"{file}: expected a list of tasks, bare or under `tasks`")
+    if len(tasks) > MAX_TASKS:
+        raise BadInput(f"{file}: more than {MAX_TASKS:,} tasks")
     entries = [
         Entry(
             _place(task, file, f"task {number}"),

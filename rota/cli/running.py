@@ -46,7 +46,7 @@ def up(
     limits = _given(max_consecutive_blocked, max_gate_corrections, task_budget_usd)
     with Rota() as project:
         started = project.up(**limits)
-        ready = [agent.name for agent in project.status().agents if agent.pid]
+        ready = [agent.name for agent in project.status().agents if agent.on_duty]
     say(f"{project.name} is up, with {counted(len(ready), 'agent')}: {', '.join(ready)}")
     _say_started(started)
 

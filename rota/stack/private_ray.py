@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 
 from lifecycle.errors import RotaError
+from lifecycle.fleet import PRIVATE_RAY
 from rota.stack import daemons
 from rota.stack.cluster import FORK_SERVER, Cluster
 from workshop.folders import remove, rota_home
@@ -18,7 +19,6 @@ from workshop.processes.shell import under_reaper
 from workshop.processes.strays import end_marked
 
 _START_SECONDS = 900
-_MARK = "ROTA_PRIVATE_RAY"
 _PORTS = (
     "gcs",
     "dashboard",
@@ -81,7 +81,7 @@ class PrivateRay:
                     # With no CPUs to its name, Ray would start actors one after another.
                     "RAY_worker_maximum_startup_concurrency": str(max(os.cpu_count() or 1, 4)),
                     "DASHBOARD_METRIC_PORT": str(ports["dashboard_metrics"]),
-                    _MARK: str(self._folder),
+                    PRIVATE_RAY: str(self._folder),
                 },
                 stdin=subprocess.DEVNULL,
                 stdout=log,
@@ -115,12 +115,12 @@ class PrivateRay:
         if self.running():
             with suppress(psutil.Error):
                 reaper = psutil.Process(json.loads(self._record.read_text())["pid"])
-                if reaper.environ().get(_MARK) == str(self._folder):
+                if reaper.environ().get(PRIVATE_RAY) == str(self._folder):
                     reaper.terminate()
                     is_reaped = daemons.eventually(lambda: not daemons.is_locked(self.alive), 20)
         self._record.unlink(missing_ok=True)
         if not is_reaped:
-            end_marked(_MARK, str(self._folder))
+            end_marked(PRIVATE_RAY, str(self._folder))
         if (temp := self._folder / "temp").exists():  # of a Ray that the first release started
             remove(Path(temp.read_text()))
             temp.unlink()

@@ -2,6 +2,7 @@
 
 import pytest
 
+from actors import recovery
 from persistence.db.transaction import Fenced
 
 FIXED_ON_RETRY = "if [ -e broken ]; then mv broken fixed; else touch broken; fi"
@@ -129,3 +130,14 @@ def test_a_failed_workspace_blocks_the_task_with_the_cause_and_the_agent_goes_on
     project.rota.unblock("a")
     crew.settle()
     assert project.repo.landed() == ["b", "a"]
+
+
+def test_the_worktree_of_a_dead_agent_is_tidied_however_deep_its_folders_go(project):
+    deep = "a/" * 1500
+    project.add("a", command=f"touch kept; mkdir -p {deep}; chmod 0 a/a; {project.hold('it')}")
+    crew = project.crew()
+    worktrees = crew.workers["dev-main"].folder.worktrees
+    crash_while_coding(project, crew)
+    recovery.tidy_here(project.db.address)
+    assert "edits are saved" in project.task("a").reason
+    assert not list(worktrees.glob("dev-main*"))

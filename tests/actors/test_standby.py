@@ -1,6 +1,6 @@
-"""Gatekeepers run only while there is something to check."""
+"""Gatekeepers, and agents that reserve CPUs, run only while there is work for them."""
 
-from persistence.writes import checks
+from persistence.writes import checks, supervision
 from tests.support.waiting import until
 
 
@@ -67,3 +67,30 @@ def test_the_monitor_lets_an_idle_gatekeeper_go_and_starts_it_for_the_next_chang
     fleet.add("a")
     assert fleet.rota.wait().finished
     assert not fleet.events("service.crashed")
+
+
+def test_agents_that_reserve_cpus_run_only_for_tasks_and_show_their_wait_for_a_node(project):
+    def called_agents():
+        return [agent.name for agent in project.rota.status().agents if not agent.standby]
+
+    project.configure({"modules.main.agents": 3, "modules.main.cpus": 2})
+    project.configure({"limits.max_consecutive_blocked": 1})
+    crew = project.crew(standby=True)
+    assert (called_agents(), project.agent().status) == ([], "idle")
+
+    project.add("bad", command="exit 1")
+    assert called_agents() == ["dev-main"]
+    coming = supervision.reserve_epoch(project.db, crew.monitor, "dev-main")
+    assert project.agent().waiting == "a node with 2 free CPUs"
+    supervision.record_death(project.db, crew.monitor, coming, "never came", on_purpose=True)
+    crew.start_missing()
+    assert project.agent().waiting is None
+    assert not crew.workers["dev-main"].stands_by()
+
+    crew.settle()
+    project.add("a")
+    assert called_agents() == ["dev-main", "dev-main-2"], "the first has tripped"
+    crew.start_missing()
+    crew.settle()
+    assert project.repo.landed() == ["a"]
+    assert all(crew.workers[name].stands_by() for name in called_agents())

@@ -1,7 +1,3 @@
-import json
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Event, Thread
-
 import pytest
 
 from drain import notifier
@@ -10,46 +6,6 @@ from persistence.writes import notices
 from persistence.writes.outbox import MAX_FAILURES
 from rota import BadInput
 from tests.support.waiting import until
-
-
-class Inbox(ThreadingHTTPServer):
-    """Takes Apprise's json:// messages. The path /stalls never answers."""
-
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"json://127.0.0.1:{self.server_port}"
-        self.status = 200
-        self.messages = []
-        self.stalled, self.released = Event(), Event()
-
-    @property
-    def lines(self):
-        return [line for message in self.messages for line in message.splitlines()]
-
-
-class _Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        sent = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if self.path == "/stalls":
-            self.server.stalled.set()
-            self.server.released.wait()
-        elif self.server.status == 200:
-            self.server.messages.append(sent["message"])
-        self.send_response(self.server.status)
-        self.end_headers()
-
-    def log_message(self, *_):
-        """Quietly."""
-
-
-@pytest.fixture
-def inbox(monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with Inbox() as inbox:
-        Thread(target=inbox.serve_forever, args=[0.05]).start()
-        yield inbox
-        inbox.released.set()
-        inbox.shutdown()
 
 
 def test_a_person_is_told_of_what_needs_them_and_of_the_end_and_of_nothing_else(project, inbox):

@@ -92,3 +92,48 @@ def test_the_private_database_runs_until_its_last_user_leaves(tmp_path):
     assert first.is_running()
     first.release(lambda: False)
     assert not first.is_running()
+
+
+def test_a_background_fleet_outlives_its_database_and_its_ray_or_says_that_it_cannot(
+    processes, repo, inbox, tmp_path, monkeypatch
+):
+    home = tmp_path / "home"
+    project = Project(repo)
+    project.configure({"limits.on_interrupt": "resume", "notify.me": inbox.url})
+    project.cli("add", "First", "--id", "a", "--command", f"touch a; {project.hold('it')}")
+    project.cli("add", "Second", "--id", "b")
+    project.cli("up")
+    project.await_held("it")
+    [ray] = home.glob("projects/*/ray")
+    files = [file.path for process in processes() for file in open_files(process)]
+    assert not [path for path in files if path.startswith("/tmp/") and str(home) not in path]
+
+    def kill_database():
+        postmaster = (home / "postgres/data/postmaster.pid").read_text().split()[0]
+        psutil.Process(int(postmaster)).kill()
+
+    (repo.path / "rota.toml").rename(repo.path / "being edited")
+    first_ray = (ray / "cluster.json").read_text()
+    kill_database()
+    (ray / "run/session/sockets/raylet").unlink()
+    until(lambda: (ray / "run.previous").exists() and (ray / "cluster.json").exists(), "a new Ray")
+    assert (ray / "cluster.json").read_text() != first_ray
+    project.release("it")
+    until(lambda: "The backlog is finished" in "".join(inbox.lines), "the work to go on")
+    assert sorted(repo.landed()) == ["a", "b"]
+
+    control = home / "postgres/data/global/pg_control"
+    mislaid = control.rename(control.with_name("mislaid"))
+    kill_database()
+    [told] = until(lambda: [line for line in inbox.lines if "can't be restarted" in line])
+    assert "PostgreSQL did not start" in told and str(home / "postgres/server.log") in told
+    mislaid.rename(control)
+    (repo.path / "being edited").rename(repo.path / "rota.toml")
+    project.cli("down")
+    assert processes() == []
+
+
+def open_files(process):
+    with suppress(psutil.Error):
+        return process.open_files()
+    return []

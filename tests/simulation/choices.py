@@ -43,6 +43,7 @@ def _changeable(modules):
     found = dict(_CHANGEABLE)
     for module in modules:
         found[f"modules.{module}.agents"] = (1, 2, 3) if len(modules) == 1 else (1, 2)
+        found[f"modules.{module}.cpus"] = (0, 0, 1)
         found[f"modules.{module}.qa"] = (None, {"command": f"{QA} {module}"})
     return found
 

@@ -15,6 +15,7 @@ from ray.util.metrics import Histogram
 
 from actors import monitor, recovery, worker
 from actors.cluster import launcher, nodes, spawn
+from actors.dev_agent import DevAgent
 from actors.gatekeeper import Gatekeeper
 from actors.merger import Merger
 from actors.metrics import Metrics
@@ -123,6 +124,7 @@ def _in_one_place(world):
         (launcher.Launcher, "_refuse_unfit_nodes", IGNORED),
         (notifier, "ThreadPoolExecutor", _InTurn),
         (Merger, "rest_seconds", Periodic(Merger.rest_seconds)),
+        (DevAgent, "rest", partialmethod(_rest_periodically, DevAgent.rest)),
         (Gatekeeper, "rest", partialmethod(_rest_periodically, Gatekeeper.rest)),
         # These come round less often, because they are costly and move no task.
         (monitor, "_EXPORT_SECONDS", Periodic(600)),
@@ -134,7 +136,7 @@ def _in_one_place(world):
 def _rest_periodically(actor, rest):
     """Going on standby moves no task, so the check at rest does not wait for it."""
     rest(actor)
-    actor.rest_seconds = Periodic(actor.rest_seconds)
+    actor.rest_seconds = actor.rest_seconds and Periodic(actor.rest_seconds)
 
 
 def _no_text(*_):

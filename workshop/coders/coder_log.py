@@ -25,6 +25,7 @@ class CoderLog:
         self.waited = 0.0
         """Seconds that it spent on such tries before the last answer."""
         self._troubled_at = 0.0
+        self._is_shown = False
 
     def answered(self) -> None:
         self.answered_at = time.monotonic()
@@ -52,11 +53,16 @@ class CoderLog:
             self._troubled_at = time.monotonic()
         self.trouble = one_line(self._log.mask(cause))
         self._log.note(f"outage: {self.trouble}")
-        self._show_wait(f"outage: {self.trouble}", seconds)
+        self.show_wait(f"outage: {self.trouble}", seconds)
+
+    def show_wait(self, reason: str, seconds: float = 0) -> None:
+        """Until the model answers."""
+        self._is_shown = True
+        self._show_wait(reason, seconds)
 
     def end_wait(self) -> None:
-        if self.trouble:
-            self.trouble = ""
+        if self._is_shown:
+            self.trouble, self._is_shown = "", False
             self._show_wait(None, 0)
 
     def _write(self, text: str) -> None:

@@ -7,21 +7,11 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import BaseModel, Field, ValidationError
-
-from lifecycle.limits import to_micros
 from lifecycle.settings import CoderSettings
 from lifecycle.text import clip
-from workshop.coders import Coder, Ending, Job, Report, streams
+from workshop.coders import Coder, Ending, Job, Report, result_file, streams
 from workshop.folders import remove
 from workshop.processes.shell import Exit
-
-_MAX_RESULT_BYTES = 1024 * 1024
-
-
-class _Result(BaseModel):
-    summary: str = ""
-    cost_usd: float | None = Field(default=None, ge=0, le=1e9)
 
 
 @dataclass(frozen=True)
@@ -33,21 +23,23 @@ class CommandCoder:
         if not (job.command or self.settings.command):
             task = job.variables["ROTA_TASK_ID"]
             return Report(Ending.GAVE_UP, f"coder.command is not set, and task {task} has none")
-        prompt_file, result_file = job.scratch / "prompt.md", job.scratch / "result.json"
-        for stale in (prompt_file, result_file):
+        prompt_file = job.scratch / "prompt.md"
+        reported = result_file.path_in(job.scratch, job.meter.total.micros or 0)
+        for stale in (prompt_file, reported):
             remove(stale)
         prompt_file.write_text(job.prompt, encoding="utf-8")
         variables = {
             "ROTA_PROMPT_FILE": str(prompt_file),
-            "ROTA_RESULT_FILE": str(result_file),
+            "ROTA_RESULT_FILE": str(reported),
             "ROTA_MODEL": self.settings.model,
         }
         started = time.monotonic()
         ended = job.shell.run(command, {**job.variables, **variables}, stdin=prompt_file)
         if time.monotonic() - started > job.shell.timeout / 10:
             job.log.answered()  # it may have spent money, so this was work and no wait
-        result = _read_result(result_file, job)
-        job.meter.read(None if result.cost_usd is None else to_micros(result.cost_usd))
+        result = result_file.read(reported, job.shell.log.note)
+        job.meter.read(result.micros)
+        remove(reported)
         # A task's own command that is missing is that task's problem, not the agent's.
         if ended.unrunnable and not job.command and missing_program(command, job.shell.folder):
             cause = f"coder.command can't run: {ended.output.strip()[-500:]}"
@@ -84,17 +76,3 @@ def _ending(ended: Exit) -> Ending:
     if ended.ok:
         return Ending.DONE
     return Ending.OUTAGE if ended.code == os.EX_TEMPFAIL else Ending.GAVE_UP
-
-
-def _read_result(file: Path, job: Job) -> _Result:
-    if file.is_symlink() or not file.is_file():
-        return _Result()
-    with file.open(encoding="utf-8-sig", errors="replace") as source:
-        text = source.read(_MAX_RESULT_BYTES)
-    try:
-        return _Result.model_validate_json(text)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        place = "".join(f"{part}: " for part in problem["loc"])
-        job.shell.log.note(f"ROTA_RESULT_FILE ignored, cost unknown: {place}{problem['msg']}")
-        return _Result()

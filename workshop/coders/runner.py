@@ -61,11 +61,13 @@ class Runner:
             cause := codex_sandbox.obstacle(self.settings, self.variables, self.shell.folder)
         ):
             return Report(Ending.UNABLE, cause)
-        tries, note, lost_renewal = 0, "", False
+        tries, note, lost_renewal, silence = 0, "", False, ""
         while not self.meter.spent:
             if self._worked >= self.shell.timeout:
                 return Report(Ending.GAVE_UP, "The coder timed out.")
             job = self._job(prompt + note)
+            if silence:  # a try that hangs as the last did is part of the wait, however long
+                job.log.show_wait(f"outage: {silence}")
             tokens = set(logins.tokens(self.shell.access))
             report = self._run_once(job)
             if report.ending is Ending.STOPPED or self.workspace.stop.is_set():
@@ -81,6 +83,8 @@ class Runner:
                 continue
             if report.ending is not Ending.OUTAGE:
                 return report
+            can_answer = self.settings.kind != "command" and not self.command
+            silence = one_line(report.cause) if can_answer and not job.log.answered_at else ""
             if job.log.answered_at:
                 tries, note = 0, _AFTER_OUTAGE
             if not self.meter.spent:

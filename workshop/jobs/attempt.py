@@ -78,6 +78,7 @@ class Attempt:
         """Whether the coder has finished, so that a failure from here on must not run it again."""
         self._unsaved: Unsaved | None = None
         self._theirs: str | None = None
+        self.ran_coder = False
 
     def run(self) -> tuple[Outcome, str]:
         """How it ended, and the end of its log. A failure is an outcome, never an exception."""
@@ -128,6 +129,7 @@ class Attempt:
             prompt = task_prompt(assignment, self._findings, agents_md(workspace, parent))
         except BadTemplate as error:
             return self._blocked(f"The prompt's template failed: {error}", Origin.INFRASTRUCTURE)
+        self.ran_coder = True
         report = runner.run(prompt)
         summary = screening.without_secrets(workspace, clip(report.summary, 4000))
         if summary:

@@ -10,6 +10,7 @@ from threading import Event
 from lifecycle.settings import Settings
 from lifecycle.text import plain
 from lifecycle.work import Interrupted, Orphan
+from workshop.coders import result_file
 from workshop.errors import WorkspaceError
 from workshop.folders import ProjectFolder, remove
 from workshop.processes.environment import restore_user_environment
@@ -36,13 +37,15 @@ def rescue(slug: str, settings: Settings, orphan: Orphan) -> tuple[Interrupted, 
     worktree = workspace_of(slug, orphan.worktree, settings).worktree
     end_strays(worktree.files)  # a frozen agent's coder is still writing
     tail = plain((read_log(orphan.log_path, -TAIL_BYTES) or b"").decode(errors="replace"))
+    spent = None
+    with suppress(OSError):
+        spent = result_file.unread_total(worktree.scratch)
     try:
-        return Interrupted(worktree.save(orphan.attempt)), tail
+        return Interrupted(worktree.save(orphan.attempt), spent=spent), tail
     except (WorkspaceError, OSError, ValueError) as error:
         where = f"{worktree.files} on {orphan.node}"
-        return Interrupted(
-            None, plain(f"Its edits could not be committed, and are in {where}: {error}")
-        ), tail
+        stranded = plain(f"Its edits could not be committed, and are in {where}: {error}")
+        return Interrupted(None, stranded, spent=spent), tail
 
 
 def tidy(slug: str, settings: Settings, to_keep: Callable[[list[str]], set[str]]) -> None:

@@ -1,4 +1,4 @@
-"""What the order of claims rests on, and how often QA has run for a task."""
+"""What the order of claims rests on, and how often coders and QA have run for a task."""
 
 from alembic import op
 
@@ -24,6 +24,7 @@ def upgrade() -> None:
             AND gate IN ('qa', 'merge')
         ) WHERE attempt IS NOT NULL
     """)
+    op.execute("ALTER TABLE rota.attempts ADD COLUMN no_coder boolean NOT NULL DEFAULT false")
     op.execute("DROP INDEX rota.tasks_claim_order")
     op.execute("""
         CREATE INDEX tasks_claim_order

@@ -21,6 +21,7 @@ def test_a_report_has_each_outcome_and_its_text_stays_text(rota, project):
     columns = ("status", "attempts", "corrections", "cost_usd", "cost_complete")
     assert [fixed[name] for name in columns] == ["merged", "2", "1", "0.5", "yes"]
     assert [stuck[name] for name in columns] == ["blocked", "1", "0", "0.0", "no"]
+    assert [float(fixed[name]) for name in ("coder_runs", "qa_runs")] == [2, 3]
     assert 0 < float(fixed["coding_seconds"]) <= float(fixed["elapsed_seconds"])
     assert "no idea" in stuck["reason"]
     assert [row["title"] for row in waiting] == [*(f"'{title}" for title in TITLES[:4]), TITLES[4]]
@@ -28,4 +29,5 @@ def test_a_report_has_each_outcome_and_its_text_stays_text(rota, project):
     page = MarkdownIt().enable("table").render(rota("report"))
     assert "<td>é | &lt;b&gt;b&lt;/b&gt; [a](b) `c` *d* \\</td>" in page
     assert "# &lt;i&gt;no idea&lt;/i&gt;" in page
+    assert "Coder runs: 3.00. QA runs: 3.00. Cost: $0.50 + unknown." in page
     assert "waits for stuck, which is blocked" in page

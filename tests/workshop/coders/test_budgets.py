@@ -106,3 +106,49 @@ def test_a_model_with_no_price_is_refused(project, server, use, home):
     project.crew().settle()
     assert (project.agent().status, project.task("a").status) == ("paused", "todo")
     assert "no price is known for new" in project.agent().waiting
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        '{"summary": null, "cost_usd": 2}',
+        '{"summary": "Half an emoji: \\ud83d, and a NUL: \\u0000", "cost_usd": 2}',
+        '{"summary": ["a list"], "cost_usd": "2.0", "other": NaN}',
+    ],
+)
+def test_a_cost_is_charged_whatever_else_is_wrong_in_the_result(project, result):
+    project.add("a", command=f"touch a; printf %s '{result}' > $ROTA_RESULT_FILE")
+    project.crew().settle()
+    assert (project.task("a").status, project.task("a").spent_usd) == ("merged", 2)
+
+
+def test_a_cost_that_was_written_before_its_agent_crashed_is_charged_once(project):
+    ran = project.signals / "ran"
+    outage_at_first = f"[ -e '{ran}' ] || {{ touch '{ran}'; exit 75; }}"
+    project.add("a", command=f"{costing(2)}; {outage_at_first}; {project.hold('it')}")
+    crew = project.crew()
+    running = crew.step_in_background("dev-main")
+    project.await_held("it")
+    assert project.task("a").spent_usd == 2
+    crew.crash("dev-main")
+    running.exception()
+    assert (project.task("a").status, project.task("a").spent_usd) == ("blocked", 4)
+
+
+def test_a_model_that_stalls_every_time_is_one_long_wait(project, use, server, run_out_of_time):
+    use("model")
+    project.configure({"supervision.tell_after": "1m"})
+    project.add("a")
+    server.script(Stall(), Stall())
+    crew = project.crew()
+    working = crew.step_in_background("dev-main")
+    until(lambda: server.requests)
+    run_out_of_time()
+    until(lambda: len(server.requests) == 2)
+    an_hour_ago = "waiting_since = waiting_since - interval '1 hour'"
+    project.sql(f"UPDATE rota.actors SET {an_hour_ago} WHERE project = :project")
+    [need] = project.rota.needs().items
+    assert (need.kind, need.subject) == ("long_wait", "dev-main")
+    project.rota.cancel("a")
+    crew.deliver()
+    working.result()

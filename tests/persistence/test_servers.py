@@ -1,0 +1,60 @@
+"""Databases that somebody else has set up."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import psycopg
+import pytest
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
+
+from rota import BadInput
+from rota.doctor import examine
+from rota.stack import daemons
+from tests.support.waiting import until
+
+
+def test_a_user_who_owns_only_a_ready_made_schema_can_run(project, database_url, monkeypatch):
+    with psycopg.connect(database_url, autocommit=True) as admin:
+        admin.execute("CREATE USER guest PASSWORD 'guest'")
+        admin.execute("CREATE DATABASE lent")
+    with psycopg.connect(database_url, dbname="lent") as admin:
+        admin.execute("CREATE SCHEMA rota AUTHORIZATION guest")
+    url = make_conninfo(database_url, dbname="lent", user="guest", password="guest")
+    monkeypatch.setenv("ROTA_DATABASE_URL", url)
+    project.add("a")
+    project.crew().settle()
+    assert project.repo.landed() == ["a"]
+
+
+@pytest.fixture
+def pooled(database_url):
+    """A real PgBouncer. Yields a function from a pool's mode to its URL."""
+    server, [port] = conninfo_to_dict(database_url), daemons.free_ports(1)
+    keys = ("host", "port", "dbname", "user", "password")
+    target = " ".join(f"{key}={server[key]}" for key in keys)
+    pools = [f"{mode} = {target} pool_mode={mode}" for mode in ("session", "transaction")]
+    own = ["listen_addr = 127.0.0.1", f"listen_port = {port}", "auth_type = any"]
+    own += ["unix_socket_dir =", *["user = nobody"] * (os.geteuid() == 0)]
+    settings = os.memfd_create("pgbouncer.ini")
+    os.write(settings, "\n".join(["[databases]", *pools, "[pgbouncer]", *own, ""]).encode())
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"], "/usr/sbin"])
+    command = ["pgbouncer", f"/proc/self/fd/{settings}"]
+    with subprocess.Popen(command, env={"PATH": path}, pass_fds=[settings]) as bouncer:
+        until(lambda: not daemons.is_free(port) or bouncer.poll() is not None, "PgBouncer")
+        yield lambda mode: f"postgresql://rota@127.0.0.1:{port}/{mode}"
+        bouncer.kill()
+    os.close(settings)
+
+
+def test_a_pool_that_drops_notifications_is_named(project, pooled, monkeypatch):
+    def database_check():
+        return next(check for check in examine(project.folder) if check.subject == "database")
+
+    monkeypatch.setenv("ROTA_DATABASE_URL", pooled("session"))
+    assert database_check().health == "ok"
+    monkeypatch.setenv("ROTA_DATABASE_URL", pooled("transaction"))
+    assert "PgBouncer in transaction mode" in database_check().detail
+    with pytest.raises(BadInput, match="PgBouncer in transaction mode"):
+        project.rota.up()

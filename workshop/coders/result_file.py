@@ -1,0 +1,56 @@
+"""The file in which a `command` coder reports. Its cost counts, whatever else is wrong in it."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from lifecycle.limits import to_micros
+from lifecycle.text import plain
+
+_MAX_BYTES = 16 * 1024 * 1024
+_MOST_USD = 1e9
+
+
+@dataclass(frozen=True)
+class Result:
+    summary: str = ""
+    micros: int | None = None
+
+
+def path_in(scratch: Path, spent: int) -> Path:
+    """Named by what the attempt had cost before, so that a rescue can work out its total."""
+    return scratch / f"result-{spent}.json"
+
+
+def read(file: Path, note: Callable[[str], None] = lambda _: None) -> Result:
+    if file.is_symlink() or not file.is_file():
+        return Result()
+    with file.open(encoding="utf-8-sig", errors="replace") as source:
+        text = source.read(_MAX_BYTES)
+    try:
+        fields = dict(json.loads(text, strict=False))
+    except (ValueError, TypeError, RecursionError) as error:
+        note(f"ROTA_RESULT_FILE is not a JSON object, so the cost is unknown: {error}")
+        return Result()
+    summary, micros = fields.get("summary") or "", _micros(fields.get("cost_usd"))
+    if micros is None and fields.get("cost_usd") is not None:
+        note("ROTA_RESULT_FILE: cost_usd is not an amount, so the cost is unknown")
+    return Result(plain(str(summary).encode(errors="replace").decode()), micros)
+
+
+def unread_total(scratch: Path) -> int | None:
+    """The attempt's cost, if its agent died between the coder's report and the reading of it."""
+    for file in scratch.glob("result-*.json"):
+        spent, micros = file.stem.removeprefix("result-"), read(file).micros
+        if spent.isdecimal() and len(spent) < 18 and micros is not None:
+            return int(spent) + micros
+    return None
+
+
+def _micros(written: object) -> int | None:
+    try:
+        usd = float(str(written))
+    except ValueError:
+        return None
+    return to_micros(usd) if 0 <= usd <= _MOST_USD else None
