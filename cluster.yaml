@@ -7,6 +7,10 @@ provider:
   head_ip: HEAD_ADDRESS
   worker_ips: [WORKER_ADDRESSES]
 
+# With `modules.NAME.cpus` in rota.toml, Ray adds workers for waiting agents and removes idle ones.
+# Hosts of your own are there anyway, so all are kept: set min_workers to 0 to let them go.
+idle_timeout_minutes: 5
+
 auth:
   ssh_user: SSH_USER
   ssh_private_key: SSH_KEY_PATH

@@ -13,7 +13,9 @@ from benchmarks import (
     database,
     endurance,
     guard,
+    private_stack,
     scale,
+    scheduling,
     throughput,
     wake,
 )
@@ -21,6 +23,10 @@ from benchmarks.figures import HEADER
 from benchmarks.rig import rig
 
 BENCHMARKS = {
+    "start": private_stack.start_and_stop,
+    "memory": private_stack.memory,
+    "conflicts": scheduling.conflicts,
+    "chain": scheduling.chain,
     "wake": wake.measure,
     "cycle": cycle.measure,
     "guard": guard.measure,

@@ -51,20 +51,28 @@ class _BareScript:
         _git(coder, "fetch", "-q", "origin", "target")
         tip = _git(coder, "rev-parse", "FETCH_HEAD")
         _check_out(coder, tip)
-        subprocess.run(f"echo 1 > {task}.txt", shell=True, cwd=coder, check=True)
+        _sandboxed(coder, f"echo 1 > {task}.txt")
         _git(coder, "add", "--all")
         commit = _git(coder, "commit-tree", _git(coder, "write-tree"), "-p", tip, "-m", task)
         self._scan(commit)
         _git(coder, "push", "-q", f"--force-with-lease={branch}:", "origin", f"{commit}:{branch}")
         _check_out(gate, commit)
         self._scan(commit)
-        subprocess.run("true", shell=True, cwd=gate, check=True)
+        _sandboxed(gate, "sh test.sh")
+        _check_out(gate, commit)
+        (gate / "src/main.sh").write_text("exit 1\n")
+        _sandboxed(gate, "! sh test.sh")
         _git(gate, "push", "-q", f"--force-with-lease=target:{tip}", "origin", f"{commit}:target")
 
     def _scan(self, commit: str) -> None:
         patch = _git(self._coder, "diff-tree", "-p", "-U0", commit).splitlines()
         added = dict(enumerate(line[1:] for line in patch if line.startswith("+")))
         list(find_secrets(self._workspace, [ChangedFile("file", "", added)]))
+
+
+def _sandboxed(folder: Path, command: str) -> None:
+    mounts = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--bind", folder, folder]
+    subprocess.run(["bwrap", "--unshare-all", *mounts, "sh", "-c", command], cwd=folder, check=True)
 
 
 def _check_out(folder: Path, commit: str) -> None:

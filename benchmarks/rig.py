@@ -18,6 +18,13 @@ from rota.stack.private_ray import PrivateRay
 from tests.support.project import Project
 from tests.support.repo import Repo
 
+DEFAULTS = {
+    "sandbox.mode": "require",
+    "gates.qa.command": "sh test.sh",
+    "limits.project_budget_usd": 1e6,
+}
+"""The sandbox and the guard are on. QA takes no time, and fails on spoiled source."""
+
 
 @dataclass(frozen=True)
 class Rig:
@@ -29,12 +36,13 @@ class Rig:
 
     def repo(self, files: int = 50) -> Repo:
         tree = {f"src/{n // 100}/{n}.txt": f"File {n}\n" * 40 for n in range(files)}
+        tree |= {"test.sh": "sh src/main.sh\n", "src/main.sh": "true\n"}
         return Repo.create(self.new_folder() / "repo", files=tree)
 
     @contextmanager
     def project(self, keys: Mapping[str, object] = {}, files: int = 50) -> Iterator[Project]:
         with Project(self.repo(files)) as project:
-            project.configure({"gates.qa.command": "true", "limits.project_budget_usd": 1e6})
+            project.configure(DEFAULTS)
             project.configure(keys)
             try:
                 yield project

@@ -13,7 +13,7 @@ _ROUNDS, _CODER_SECONDS, _QA_SECONDS = 6, 10, 1
 
 
 def sixteen_agents(rig: Rig) -> Iterator[Comparison]:
-    yield from _fleet(rig, 16, at_most=1 / 0.9)
+    yield from _fleet(rig, 16, at_most=1 / 0.92)
 
 
 def sixty_four_agents(rig: Rig) -> Iterator[Comparison]:
@@ -23,7 +23,7 @@ def sixty_four_agents(rig: Rig) -> Iterator[Comparison]:
 def _fleet(rig: Rig, agents: int, at_most: float | None) -> Iterator[Comparison]:
     keys = {
         "coder.command": f"sleep {_CODER_SECONDS}; {WRITE_A_FILE}",
-        "gates.qa.command": f"sleep {_QA_SECONDS}",
+        "gates.qa.command": f"sh test.sh && sleep {_QA_SECONDS}",
         "modules.main.agents": agents,
         "limits.max_agents": agents,
     }
@@ -49,7 +49,8 @@ def batches(rig: Rig) -> Iterator[Comparison]:
 def _land(rig: Rig, batch_size: int) -> float:
     slow = rig.new_folder() / "slow"
     keys = {
-        "gates.qa.command": f"if [ -e '{slow}' ]; then sleep 5; fi",
+        "gates.qa.command": f"sh test.sh && if [ -e '{slow}' ]; then sleep 5; fi",
+        "sandbox.readable": [str(slow.parent)],
         "approvals.merge": "manual",
         "merge.batch_size": batch_size,
     }

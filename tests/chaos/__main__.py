@@ -7,8 +7,9 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from tests.chaos.driver import breakable_stack, run_seed
-from tests.chaos.faults import FAULTS
+from tests.chaos.faults import FAULTS, PRIVATE_FAULTS
 from tests.chaos.mutations import MUTATIONS, caught
+from tests.chaos.stack import PrivateStack, Stack
 from workshop.folders import remove
 
 
@@ -16,6 +17,8 @@ def arguments():
     switch = argparse.BooleanOptionalAction
     parser = argparse.ArgumentParser(prog="python -m tests.chaos", description=__doc__)
     parser.add_argument("--seeds", type=int, nargs="*", default=range(10))
+    on_its_own = "seeds on Rota's own PostgreSQL and Ray"
+    parser.add_argument("--private", type=int, nargs="*", default=[10, 11], help=on_its_own)
     parser.add_argument("--faults", type=int, default=54, help="for each seed")
     parser.add_argument("--only", choices=FAULTS, action="append", help="a kind of fault")
     parser.add_argument("--patience", type=int, default=180, help="seconds that mean stuck")
@@ -25,11 +28,11 @@ def arguments():
     return parser.parse_args()
 
 
-def survives(seed, options, tally):
+def survives(seed, options, tally, servers=Stack, faults=FAULTS):
     folder = Path(mkdtemp(prefix="rota-chaos-"))
     say = print if options.verbose else lambda line: None
-    with breakable_stack(folder) as stack:
-        kinds = tuple(options.only or FAULTS)
+    with breakable_stack(folder, servers) as stack:
+        kinds = tuple(options.only or faults)
         result = run_seed(stack, seed, options.faults, kinds, options.patience, say)
         if result.violations and options.keep:
             stack.keep_logs()
@@ -55,6 +58,7 @@ def main():
     sys.stdout.reconfigure(line_buffering=True)
     options, tally = arguments(), Counter()
     passed = [survives(seed, options, tally) for seed in options.seeds]
+    passed += [survives(s, options, tally, PrivateStack, PRIVATE_FAULTS) for s in options.private]
     print(f"{tally.total()} faults: {', '.join(f'{n} {k}' for k, n in sorted(tally.items()))}")
     if options.mutations:
         passed += [is_caught(name) for name in MUTATIONS]

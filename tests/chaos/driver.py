@@ -9,7 +9,7 @@ from random import Random
 from unittest.mock import patch
 
 from tests.chaos import checker
-from tests.chaos.faults import FAULTS, in_flight
+from tests.chaos.faults import FAULTS, PRIVATE_FAULTS, in_flight
 from tests.chaos.stack import Stack
 from tests.chaos.world import Stuck, World
 
@@ -27,16 +27,14 @@ class Result:
 
 
 @contextmanager
-def breakable_stack(folder):
+def breakable_stack(folder, kind=Stack):
     inherited = {k: v for k, v in os.environ.items() if not k.startswith(("RAY_", "ROTA_", "GIT_"))}
     own = {"ROTA_HOME": str(folder / "home"), "GIT_CONFIG_GLOBAL": os.devnull}
-    stack = Stack(folder)
+    stack = kind(folder)
     with patch.dict(os.environ, {**inherited, **own}, clear=True):
         try:
             stack.start()
-            os.environ["ROTA_DATABASE_URL"] = stack.database_url
-            os.environ["RAY_ADDRESS"] = stack.cluster.address
-            os.environ.update(stack.cluster.variables)
+            os.environ.update(stack.variables)
             yield stack
         finally:
             stack.stop()
@@ -51,7 +49,7 @@ def run_seed(stack, seed, faults, kinds=tuple(FAULTS), patience=180, say=lambda 
             while not result.violations and (left := faults - result.faults.total()) > 0:
                 for kind in order.sample(kinds, min(left, len(kinds))):
                     _await_progress(world)
-                    if FAULTS[kind](world):
+                    if (FAULTS | PRIVATE_FAULTS)[kind](world):
                         result.faults[kind] += 1
                         say(f"seed {seed}: {kind}")
                 result.violations = _rest_and_check(world)

@@ -12,8 +12,11 @@ from drain.runtime.base_actor import ActorConfig
 from lifecycle.fleet import Role
 from persistence.db.transaction import MAIL, Fenced
 from persistence.writes import projects
+from tests.chaos.stack import MARK
 from tests.chaos.world import outlasting_outages
 from tests.support.crew import by_hand
+from tests.support.processes import started_with
+from workshop.folders import remove
 
 _LIVING = (
     "SELECT name, role, epoch, pid FROM rota.actors "
@@ -170,6 +173,35 @@ def kill_after_verdict(world):
     return _signal(pid, signal.SIGKILL) and struck
 
 
+def kill_private_database(world):
+    return in_flight(world) and _signal(world.stack.postmaster(), signal.SIGKILL)
+
+
+def kill_part_of_ray(world):
+    """With its keeper's help, or alone as for the fork server, Ray must come back."""
+    part = world.dice.choice(["raylet/raylet", "gcs_server", "cluster.head", "fork_server"])
+    for process in started_with(MARK, world.stack.folder):
+        with suppress(psutil.Error):
+            if any(word.endswith(part) for word in process.cmdline()[:4]) and in_flight(world):
+                process.kill()
+                return _outlast_ray(world, part == "fork_server")
+    return False
+
+
+def remove_sockets(world):
+    """As a cleaner of old files would, if they were in /tmp."""
+    struck = in_flight(world)
+    remove(world.stack.ray_folder() / "run/session/sockets")
+    return _outlast_ray(world, False) and struck
+
+
+def _outlast_ray(world, survives):
+    if not survives:
+        [monitor] = [actor for actor in world.sql(_LIVING) if actor.role == Role.MONITOR]
+        _await_successor(world, monitor)
+    return True
+
+
 FAULTS = {
     **{f"kill {role}": partial(kill, role) for role in Role},
     **{
@@ -184,4 +216,10 @@ FAULTS = {
     "remove node": remove_node,
     "down and up": down_and_up,
     "deliver twice": deliver_twice,
+}
+PRIVATE_FAULTS = {
+    "kill private database": kill_private_database,
+    "kill part of Ray": kill_part_of_ray,
+    "remove Ray's sockets": remove_sockets,
+    **{kind: FAULTS[kind] for kind in ("kill agent", "kill after landing", "down and up")},
 }

@@ -15,6 +15,7 @@ from rota.stack.postgres import PrivatePostgres
 from rota.stack.private_ray import PrivateRay
 from tests.support.processes import started_with
 from tests.support.waiting import until
+from workshop.processes.strays import end_marked
 
 MARK = "CHAOS_RUN"
 _NODE_MARK = "CHAOS_NODE"
@@ -55,6 +56,11 @@ class Stack:
         self.database_url = self._postgres.acquire()
         self.cluster = self._head.start()
         self.add_node()
+
+    @property
+    def variables(self):
+        places = {"ROTA_DATABASE_URL": self.database_url, "RAY_ADDRESS": self.cluster.address}
+        return {**places, **self.cluster.variables}
 
     def stop(self):
         self.remove_node(signal.SIGKILL)
@@ -115,3 +121,32 @@ class Stack:
                     process.kill()
         if self._node:
             self._node.wait()
+
+
+class PrivateStack:
+    """Rota's own servers, which a run only ever breaks: Rota must start them again."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self._postgres = PrivatePostgres(folder / "home")
+
+    @property
+    def variables(self):
+        return {MARK: str(self.folder)}
+
+    def start(self):
+        """The first command does."""
+
+    def stop(self):
+        end_marked(MARK, str(self.folder))
+        self._postgres.stop()
+
+    def keep_logs(self):
+        """They are in its folder already."""
+
+    def postmaster(self):
+        return int((self.folder / "home/postgres/data/postmaster.pid").read_text().split()[0])
+
+    def ray_folder(self):
+        [folder] = self.folder.glob("home/projects/*/ray")
+        return folder

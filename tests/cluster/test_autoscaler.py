@@ -47,7 +47,7 @@ _CONFIG = {
 @pytest.fixture
 def workers(tmp_path, monkeypatch):
     """Starts the head, and yields a function that counts the other nodes."""
-    assert os.listdir("/proc/sys/net/ipv4/conf").count("eth0") == 0, "run `make test-cluster`"
+    assert os.getppid() == 1, "only `make test-cluster` keeps this Ray from the network"
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     config = tmp_path / "ray_bootstrap_config.yaml"
     config.write_text(json.dumps(_CONFIG))

@@ -1,7 +1,6 @@
 """A project as its user has it: a repository, a rota.toml, the client and the command line."""
 
 import json
-import os
 import secrets
 import subprocess
 import sys
@@ -10,7 +9,7 @@ from pathlib import Path
 
 from sqlalchemy import text
 
-from persistence.db.database import Address, Database
+from persistence.db.database import Database
 from rota import Rota, drift, preflight
 from rota.project_file import find_project_file
 from tests.support.waiting import until
@@ -61,8 +60,7 @@ class Project:
 
     @cached_property
     def db(self):
-        self.rota.status()  # registers the project
-        return Database(Address(os.environ["ROTA_DATABASE_URL"], self.name), connections=10)
+        return Database(self.rota._db.address, connections=10)
 
     def crew(self, standby=False, **flags):
         """Activate the project, with its workers in this process and no Ray."""
