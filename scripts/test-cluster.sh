@@ -19,4 +19,4 @@ done
 # A shell stays as process 1, to reap orphans.
 as_root env UV_CACHE_DIR="$(.tools/bin/uv cache dir)" PYTHONDONTWRITEBYTECODE=1 \
     unshare --net --pid --mount --fork --mount-proc --kill-child \
-    bash -c '.venv/bin/pytest -p no:cacheprovider --timeout 1800 tests/cluster "$@"; exit $?' bash "$@"
+    bash -c 'ip link set lo up; .venv/bin/pytest -p no:cacheprovider --timeout 1800 tests/cluster "$@"; exit $?' bash "$@"

@@ -2,11 +2,15 @@
 
 import os
 import sys
+from functools import partial
 from pathlib import Path
 from threading import Thread
+from unittest.mock import patch
 
+import psycopg
 import pytest
 from hypothesis import settings
+from sqlalchemy import create_engine
 
 from rota.stack.postgres import PrivatePostgres
 from rota.stack.private_ray import PrivateRay
@@ -32,10 +36,30 @@ def rota_home(tmp_path_factory):
         yield home
 
 
+class _Compiled(dict):
+    """SQLAlchemy's cache of compiled statements, whose keys begin with one engine's dialect."""
+
+    def get(self, key):
+        return super().get(key[1:])
+
+    def __setitem__(self, key, statement):
+        super().__setitem__(key[1:], statement)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compile_once():
+    """Every test makes several engines, and each would compile all of Rota's SQL again."""
+    sharing = partial(create_engine, execution_options={"compiled_cache": _Compiled()})
+    with patch("persistence.db.database.create_engine", sharing):
+        yield
+
+
 @pytest.fixture(scope="session")
 def database_url(tmp_path_factory):
     server = PrivatePostgres(tmp_path_factory.mktemp("database"))
-    yield server.acquire()
+    with psycopg.connect(url := server.acquire(), autocommit=True) as admin:
+        admin.execute("ALTER ROLE CURRENT_USER SET synchronous_commit = off")  # it is never killed
+    yield url
     server.stop()
 
 

@@ -11,6 +11,10 @@ from contextlib import suppress
 from threading import Lock, Thread
 from typing import Protocol
 
+# Ray's agent posts these by itself, and nobody is there to see them. They stay in Ray's logs.
+_EVENTS = b"POST /report_events"
+_TAKEN = b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
+
 
 class Process(Protocol):
     def poll(self) -> int | None: ...
@@ -34,6 +38,10 @@ class _Relay(socketserver.ThreadingTCPServer):
         self._process: Process | None = None
         self._lock = Lock()
 
+    @property
+    def was_started(self) -> bool:
+        return self._process is not None
+
     def connect(self) -> socket.socket:
         with self._lock:
             if self._process is None or self._process.poll() is not None:
@@ -49,6 +57,13 @@ class _Call(socketserver.BaseRequestHandler):
     server: _Relay
 
     def handle(self) -> None:
+        opening = self.request.recv(len(_EVENTS), socket.MSG_PEEK | socket.MSG_WAITALL)
+        if not self.server.was_started and opening in (_EVENTS, b""):
+            with suppress(OSError):
+                self.request.sendall(_TAKEN)
+                while self.request.recv(1 << 16):
+                    pass
+            return
         with self.server.connect() as dashboard:
             Thread(target=_copy, args=[self.request, dashboard], daemon=True).start()
             _copy(dashboard, self.request)

@@ -71,7 +71,7 @@ def main() -> None:
         Thread(target=_end_with, args=[client], daemon=True).start()
         launcher.main()
     client.close()
-    _, worker = default_worker.initialize_default_worker()  # type: ignore[no-untyped-call]
+    _, worker = default_worker.initialize_default_worker()
     worker.main_loop()
 
 

@@ -83,7 +83,7 @@ class Head(Node):
         super().__init__(parameters, head=True, shutdown_at_exit=False, spawn_reaper=False)
 
     def start_gcs_server(self) -> None:
-        super().start_gcs_server()
+        super().start_gcs_server()  # type: ignore[no-untyped-call]
         self._await(lambda: _listens(self._ports["gcs"]))
 
     def start_api_server(self, **_: Any) -> None:
@@ -97,9 +97,10 @@ class Head(Node):
 
     def start_ray_processes(self) -> None:
         # Otherwise the raylet waits for the dashboard's agent to name this port, and soon gives up.
-        name, port = _raylet.DASHBOARD_AGENT_LISTEN_PORT_NAME, self._ports["agent_http"]
-        _raylet.persist_port(self.get_session_dir_path(), self.node_id, name, port)
-        super().start_ray_processes()
+        native: Any = _raylet
+        name, port = native.DASHBOARD_AGENT_LISTEN_PORT_NAME, self._ports["agent_http"]
+        native.persist_port(self.get_session_dir_path(), self.node_id, name, port)
+        super().start_ray_processes()  # type: ignore[no-untyped-call]
         self._await(lambda: bool(self.get_gcs_client().get_all_node_info()))
 
     def watch(self) -> None:

@@ -18,12 +18,12 @@ class NodeOutOfReach(Exception):
 
 def living_nodes() -> dict[str, str]:
     """The host name of each living node, by its id."""
-    nodes = ray.nodes()  # type: ignore[no-untyped-call]
+    nodes = ray.nodes()
     return {node["NodeID"]: node["NodeManagerHostname"] for node in nodes if node["Alive"]}
 
 
 def head_nodes() -> list[str]:
-    nodes = ray.nodes()  # type: ignore[no-untyped-call]
+    nodes = ray.nodes()
     return [node["NodeID"] for node in nodes if node["Alive"] and _HEAD in node["Resources"]]
 
 

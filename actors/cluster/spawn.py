@@ -43,7 +43,8 @@ def create(role: Role, config: ActorConfig, seat: int = 0) -> Handle:
         # Room for the long polls of a Monitor and its predecessors, a banner, and the mail.
         max_concurrency=8,
         # Ray puts an actor that asks for nothing on a random node, whatever its strategy.
-        memory=1 << 20,
+        # But the autoscaler starts no node for memory that its node type does not declare.
+        memory=None if cpus else 1 << 20,
         scheduling_strategy="DEFAULT" if cpus else _preferred_node(role, config, seat),
     )
     handle: Handle = options.remote(config)

@@ -119,6 +119,7 @@ def store_settings(
         add_modules(tx, list(settings.modules))
         _rewrite_limits(tx, rewritten)
         tx.post(Kind.MERGE_QUEUE_CHANGED)  # what may land follows from the settings
+        tx.before_commit(claimable.announce_held_back)  # and so does what is under way
         wanted = sum(module.agents for module in settings.modules.values())
         if wanted > (cap := tx.settings.limits.max_agents):
             raise Refused(f"the modules ask for {wanted} agents, and limits.max_agents is {cap}")

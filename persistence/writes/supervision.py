@@ -251,5 +251,5 @@ def _wanted(tx: Reading, actor: ActorRow) -> bool:
 
 def _cpus(tx: Reading, actor: ActorRow) -> float | None:
     by_module = {name: module.cpus for name, module in tx.settings.modules.items()}
-    agent = any(by_module.values()) and tx.find(agents, name=actor.name)
+    agent = tx.find(agents, name=actor.name) if any(by_module.values()) else None
     return reserved_cpus(actor.name, Role(actor.role), agent.module if agent else "", by_module)

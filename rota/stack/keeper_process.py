@@ -1,6 +1,7 @@
 """Starting and ending the process of a project's keeper."""
 
 import json
+import os
 import subprocess
 import sys
 from contextlib import suppress
@@ -10,6 +11,7 @@ import psutil
 
 from lifecycle.settings import Settings
 from rota.stack import daemons
+from workshop.folders import rota_home
 
 _MODULE = "rota.keeper"
 
@@ -36,6 +38,7 @@ class KeeperProcess:
             process = subprocess.Popen(
                 [sys.executable, "-P", "-m", _MODULE],
                 cwd="/",
+                env={**os.environ, "ROTA_HOME": str(rota_home())},  # which may have been relative
                 stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=log,

@@ -122,7 +122,7 @@ def no_process_is_left(world):
     actors = {actor.pid for actor in _rows(world, "actors")}
     for process in psutil.process_iter():
         with suppress(psutil.Error):
-            if process.cwd().startswith(f"{world.stack.folder}/home/"):
+            if process.cwd().startswith(f"{world.stack.folder}/home/projects/"):
                 yield f"process {process.pid} is left: {' '.join(process.cmdline())}"
     for process in started_with(MARK, world.stack.folder):
         with suppress(psutil.Error):

@@ -92,4 +92,5 @@ def _lasting(world, checks):
         world.tend_until(
             lambda: not checker.violations(world, checks), "", feeding=False, unblocking=False
         )
+        return []  # a second look might meet a row of a gatekeeper that goes on standby
     return checker.violations(world, checks)

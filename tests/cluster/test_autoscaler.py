@@ -16,7 +16,8 @@ _HEAD = "fffffffffffffffffffffffffffffffffffffffffffffffffff00000"
 _CONFIG = {
     "cluster_name": "rota",
     "provider": {
-        "type": "fake_multinode",
+        "type": "external",  # by its own name it needs a file that Ray's wheel lacks
+        "module": "ray.autoscaler._private.fake_multi_node.node_provider.FakeMultiNodeProvider",
         "use_node_id_as_ip": True,
         "disable_node_updaters": True,
         "disable_launch_config_check": True,
@@ -48,7 +49,6 @@ _CONFIG = {
 def workers(tmp_path, monkeypatch):
     """Starts the head, and yields a function that counts the other nodes."""
     assert os.getppid() == 1, "only `make test-cluster` keeps this Ray from the network"
-    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     config = tmp_path / "ray_bootstrap_config.yaml"
     config.write_text(json.dumps(_CONFIG))
     local = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_AUTH_MODE": "disabled"}

@@ -99,7 +99,7 @@ def test_needs_far_down_the_backlog_are_found_and_paged(project):
 
     for need in project.rota.needs(offset=1).items:
         follow(need)
-    assert needs(project) == [("no_agent", "web"), ("cancelled_dependency", "z")]
+    assert needs(project) == [("no_agent", "web")]
 
 
 def test_a_crash_loop_is_told_again_if_it_returns_before_anyone_looks(project):

@@ -54,4 +54,5 @@ def test_a_fleet_runs_on_from_it(release, tmp_path, database_url, shared_ray, mo
         rota.unblock_all(hint="Go on.")
         rota.run()
         assert len(rota.show("passed").attempts) == 1
+        rota.down()  # the release had left it up
     assert sorted(repo.landed()) == sorted(set(STATUSES) - {"cancelled"})

@@ -122,6 +122,8 @@ def test_a_background_fleet_outlives_its_database_and_its_ray_or_says_that_it_ca
     until(lambda: "The backlog is finished" in "".join(inbox.lines), "the work to go on")
     assert sorted(repo.landed()) == ["a", "b"]
 
+    assert not list(ray.glob("run*/session/logs/dashboard.log")), "nobody has opened it"
+
     control = home / "postgres/data/global/pg_control"
     mislaid = control.rename(control.with_name("mislaid"))
     kill_database()

@@ -288,6 +288,9 @@ def _work_for_agent(state, name):
     if own.status == "idle" and not (state.project.catching_up or state.is_halted()):
         for task in state.having("todo"):
             is_own = task.module == state.agents[name].module
+            may_collide = task.touches or task.contested or task.module in state.project.throttles
+            if may_collide and state.in_flight():
+                continue  # whether it is rightly kept apart shows at rest
             if is_own and state.is_ready(task) and state.affords(task):
                 return f"claim {task.id}"
     return None

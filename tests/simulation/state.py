@@ -10,10 +10,10 @@ from lifecycle.work import BaseFault
 
 _COLUMNS = {
     "projects": "mode spent reserved catching_up target_tip settings::text "
-    "rebase_wanted base_try::text reconciled::text",
+    "rebase_wanted base_try::text reconciled::text throttles::text",
     "tasks": "id status module story branch tasks.check owner checker attempt commit withheld "
     "approved_for red_on spent reserved corrections conflicts contested paths reason seal concern "
-    "reverts landed_at::text",
+    "reverts touches landed_at::text",
     "attempts": "id task agent epoch orphaned_by",
     "actors": "name role duty epoch phase leaving standby needs_person",
     "agents": "name module tripped",

@@ -11,6 +11,7 @@ def test_a_report_has_each_outcome_and_its_text_stays_text(rota, project):
         "fixed", command=f"{pay}; if [ -e broken ]; then mv broken a; else touch broken; fi"
     )
     project.add("stuck", command=r"printf '```\n# <i>no idea</i>\n'; exit 1")
+    project.configure({"gates.qa.command": f"{project.counted('qa')}; test ! -e broken"})
     project.crew().settle()
     for title in TITLES:
         project.rota.add(title, depends_on=["stuck"])
@@ -21,7 +22,7 @@ def test_a_report_has_each_outcome_and_its_text_stays_text(rota, project):
     columns = ("status", "attempts", "corrections", "cost_usd", "cost_complete")
     assert [fixed[name] for name in columns] == ["merged", "2", "1", "0.5", "yes"]
     assert [stuck[name] for name in columns] == ["blocked", "1", "0", "0.0", "no"]
-    assert [float(fixed[name]) for name in ("coder_runs", "qa_runs")] == [2, 3]
+    assert [float(fixed[name]) for name in ("coder_runs", "qa_runs")] == [2, project.count("qa")]
     assert 0 < float(fixed["coding_seconds"]) <= float(fixed["elapsed_seconds"])
     assert "no idea" in stuck["reason"]
     assert [row["title"] for row in waiting] == [*(f"'{title}" for title in TITLES[:4]), TITLES[4]]
@@ -29,5 +30,5 @@ def test_a_report_has_each_outcome_and_its_text_stays_text(rota, project):
     page = MarkdownIt().enable("table").render(rota("report"))
     assert "<td>é | &lt;b&gt;b&lt;/b&gt; [a](b) `c` *d* \\</td>" in page
     assert "# &lt;i&gt;no idea&lt;/i&gt;" in page
-    assert "Coder runs: 3.00. QA runs: 3.00. Cost: $0.50 + unknown." in page
+    assert f"Coder runs: 3.00. QA runs: {project.count('qa')}.00. Cost: $0.50 + unknown." in page
     assert "waits for stuck, which is blocked" in page

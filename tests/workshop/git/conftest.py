@@ -16,6 +16,7 @@ class Desk:
         self.worktree = Worktree(self.clone, folder / "dev")
 
     def check_out(self):
+        self.clone.listed.clear()  # each is another job
         self.tip, _ = self.clone.target_tip("rota/integration", "main")
         self.worktree.check_out(self.tip, "rota/task/a")
 
