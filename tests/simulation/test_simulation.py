@@ -82,11 +82,11 @@ def test_landing_past_a_gate_that_was_switched_on_later_is_caught(postgres):
 
 def test_a_task_that_keeps_its_turn_on_a_red_target_is_caught(postgres):
     with mutations.letting_a_waiting_task_go_first():
-        violation = first_violation(postgres, GOING_ON | {"moved target", "red target"}, first=6)
+        violation = first_violation(postgres, GOING_ON | {"moved target", "red target"}, first=19)
     assert "merger sleeps, and nothing will tell it to land" in violation
 
 
 def test_a_merged_task_that_git_has_lost_is_caught(postgres):
     with mutations.never_reconciling():
-        violation = first_violation(postgres, GOING_ON | {"deleted target"})
+        violation = first_violation(postgres, GOING_ON | {"deleted target"}, first=7)
     assert violation.startswith(LOST) and "git does not hold it" in violation
