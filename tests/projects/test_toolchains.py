@@ -49,7 +49,7 @@ def test_npm_with_a_lock_file_and_a_linter_before_the_tests(sources, user_of):
     user = user_of(sources.npm("minimist", "1.2.8"))
     user.types("npm install --no-audit")
     user.commit("package-lock.json")
-    user.lands_good_and_blocks_bad("index.js", "(/^--no-.+/)", "(/^--not-.+/)", "parse args")
+    user.lands_good_and_blocks_bad("index.js", "(/^--no-.+/)", "(/^--not-.+/)", "not ok 68 no")
 
 
 def test_pnpm(sources, user_of):
