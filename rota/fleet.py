@@ -129,7 +129,7 @@ class Fleet:
                     watch(pulse)
                     if not pulse.moving:
                         return
-                    is_expected = not reachable or (self._is_gone() and not self.is_lost())
+                    is_expected = not reachable or (self._keeper.is_mending() and self._is_gone())
                     if is_expected or supervision.anyone_connected(self._connection.db):
                         heard = now
                     if now - heard > _SILENCE_SECONDS or self.is_lost():

@@ -40,8 +40,6 @@ class PrivatePostgres:
         self._log = self._folder / "server.log"
         self._turn = FileLock(self._folder / "turn.lock")
         self._use = ExitStack()
-        self.alive = self._data
-        """Locked while it runs."""
 
     def acquire(self) -> str:
         """Start the server unless it runs, and keep it running until `release`. Returns its URL."""
