@@ -33,7 +33,7 @@ def _rescue(project: Project, orphan: Orphan) -> tuple[Interrupted, str]:
 
 
 def tidy_nodes(db: Database) -> None:
-    for host in set(living_nodes().values()):
+    for host in sorted(set(living_nodes().values())):
         with suppress(NodeOutOfReach):
             run_on(host, partial(tidy_here, db.address), "tidy", _TIDY_TIMEOUT)
 

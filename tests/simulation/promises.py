@@ -73,7 +73,7 @@ class Promises:
         if actor.leaving and actor.role not in (Role.MONITOR, Role.DRAIN):
             return "leave"
         if actor.role == Role.AGENT:
-            return _work_for_agent(state, actor.name)
+            return _work_for_agent(state, actor.name, asleep)
         if actor.role == Role.MERGER:
             return _work_for_merger(state)
         if actor.role == Role.GATEKEEPER:
@@ -279,7 +279,7 @@ class Promises:
                 self.broken(OVERSPENT, f"{name} works on {task.id}, which is cancelled")
 
 
-def _work_for_agent(state, name):
+def _work_for_agent(state, name, asleep):
     own = state.agent_states[name]
     if own.task:
         task = state.tasks[own.task]
@@ -289,7 +289,9 @@ def _work_for_agent(state, name):
         for task in state.having("todo"):
             is_own = task.module == state.agents[name].module
             may_collide = task.touches or task.contested or task.module in state.project.throttles
-            if may_collide and state.in_flight():
+            # The merger may be about to send a passed task through a gate that is new.
+            may_move = state.in_flight() or (state.having("passed") and "merger" not in asleep)
+            if may_collide and may_move:
                 continue  # whether it is rightly kept apart shows at rest
             if is_own and state.is_ready(task) and state.affords(task):
                 return f"claim {task.id}"
