@@ -36,6 +36,8 @@ class Backlog:
     """The items that its file marks as done, each with the tasks that named it as a dependency."""
     seals: Mapping[str, Seal] = field(default_factory=dict)
     """By task. They are kept apart from the tasks, which prompts and reports are made from."""
+    format: str = ""
+    """The tool whose plan its file was recognised as."""
 
     def blame(self, task: str, cause: str) -> BadInput:
         place = self.places.get(task)

@@ -10,6 +10,7 @@ from lifecycle.evidence import Evidence
 from lifecycle.fleet import FleetMode
 from lifecycle.guard import Observation
 from lifecycle.limits import Limits
+from lifecycle.order import Step
 from lifecycle.task import FINAL, Approval, Origin, TaskStatus
 from lifecycle.work import Ruling, TaskSpec
 
@@ -419,6 +420,10 @@ class Imported:
     """Tasks that differ in the backlog and were left alone, because work on them has begun."""
     notes: list[str]
     """What the file holds that was not read as a task."""
+    format: str = ""
+    """The tool whose plan the file was recognised as."""
+    order: tuple[Step, ...] = ()
+    """Of the tasks that would be added or updated. Only a dry run gives it."""
 
 
 @dataclass(frozen=True)

@@ -136,16 +136,22 @@ class Rota:
         return replace(self.status(), tasks=waits.tasks, needs=waits.needs)
 
     def import_backlog(
-        self, file: str | os.PathLike[str], *, dry_run: bool = False, text: str | None = None
+        self,
+        file: str | os.PathLike[str],
+        *,
+        dry_run: bool = False,
+        text: str | None = None,
+        mapping: Sequence[str] = (),
     ) -> Imported:
         """Add what is new and update what has not started, or change nothing at all.
 
-        With `text`, no file is read: `file` only names its format.
+        With `text`, no file is read: `file` only names its format. `mapping` says what a sheet's
+        headers and values mean, as `rota import --map` does.
         """
         from rota.backlogs import read_backlog  # commands that only look need no parser
 
         modules, labels = self._connection.file.settings.modules, backlog.labels(self._db)
-        read = read_backlog(Path(file), modules, text, labels, self._checkout)
+        read = read_backlog(Path(file), modules, text, labels, self._checkout, mapping)
         return (backlog.preview_import if dry_run else backlog.import_backlog)(self._db, read)
 
     def _checkout(self) -> str:

@@ -18,6 +18,7 @@ from lifecycle.backlog import (
 from lifecycle.errors import BadInput, Refused
 from lifecycle.events import EventType
 from lifecycle.next_steps import to_type
+from lifecycle.order import in_order
 from lifecycle.seal import Seal
 from lifecycle.task import FINAL, TaskStatus
 from lifecycle.text import first_ten
@@ -44,7 +45,9 @@ def import_backlog(db: Database, backlog: Backlog) -> Imported:
 
 def preview_import(db: Database, backlog: Backlog) -> Imported:
     with reading(db) as tx:
-        return _plan(tx, backlog)[0]
+        result, specs = _plan(tx, backlog)
+    written = {*result.added, *result.updated}
+    return replace(result, order=tuple(in_order([t for t in specs.values() if t.id in written])))
 
 
 def labels(db: Database) -> dict[str, Label]:
@@ -93,7 +96,7 @@ def _plan(tx: Reading, backlog: Backlog) -> tuple[Imported, dict[str, TaskSpec]]
     specs = {t.id: replace(t, depends_on=tuple(sorted(set(t.depends_on)))) for t in backlog.tasks}
     stored = {row.id: row for row in tx.rows(tasks, among(tasks.c.id, specs))}
     needs = dependency_map(tx, among(dependencies.c.task, stored))
-    result = Imported([], [], [], [], list(backlog.notes))
+    result = Imported([], [], [], [], list(backlog.notes), backlog.format)
     result.notes.extend(_keep_unfinished(tx, backlog, specs))
     _keep_merged(tx, backlog, specs, needs)
     for spec in specs.values():

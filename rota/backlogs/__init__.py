@@ -1,6 +1,6 @@
 """Backlog files. Each format's reader gives entries, and `entries` checks them all alike."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePath
 
@@ -35,6 +35,7 @@ def read_backlog(
     text: str | None = None,
     stored: Mapping[str, Label] = {},
     checkout: Callable[[], str] = str,
+    mapping: Sequence[str] = (),
 ) -> Backlog:
     """With `text`, the path only names the format and the source of errors.
 

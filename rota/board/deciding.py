@@ -52,6 +52,7 @@ class BacklogFile(_Body):
     name: Annotated[str, Field(max_length=200, description="Its ending names the format.")]
     text: str
     dry_run: bool = False
+    mapping: list[str] = Field(default_factory=list, description="As `rota import --map`.")
 
 
 class LimitChanges(Limits):
@@ -90,7 +91,9 @@ def add_task(project: Project, task: NewTask) -> Added:
 @router.post("/import", tags=[_FILL])
 def import_backlog(project: Project, file: BacklogFile) -> Imported:
     """Import a backlog's text: add what is new, and update what has not started."""
-    return project.import_backlog(file.name, text=file.text, dry_run=file.dry_run)
+    return project.import_backlog(
+        file.name, text=file.text, dry_run=file.dry_run, mapping=file.mapping
+    )
 
 
 @router.post("/stories/{story}/promote", status_code=204, tags=[_FILL])

@@ -8,6 +8,7 @@ from typer import Argument, Option
 from lifecycle.errors import BadInput
 from lifecycle.text import counted
 from rota import Imported, Rota
+from rota.cli.order import say_order
 from rota.cli.output import say
 
 
@@ -36,6 +37,7 @@ def import_(
         for verb, names in (("add", result.added), ("update", result.updated)):
             for name in names:
                 say(f"{verb:<7}{name}")
+        say_order(result.order)
     say_imported(result, "Would add" if dry_run else "Added")
 
 
