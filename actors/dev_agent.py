@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from actors.worker import Worker
 from lifecycle.refusals import Refusal
-from lifecycle.work import Cost, SavedCommit
+from lifecycle.work import Cost, Remarks, SavedCommit
 from persistence.db.database import DatabaseError
-from persistence.writes import attempts, seals, spending, standby
+from persistence.writes import attempts, downtimes, seals, spending, standby
 from persistence.writes.claims import holds_a_task, is_agent_needed, next_assignment
 
 
@@ -52,8 +52,12 @@ class _Journal:
     agent: DevAgent
     attempt: int
 
-    def record_summary(self, summary: str) -> None:
-        self.agent.persist(attempts.record_summary, self.agent.me, self.attempt, summary)
+    def record_remarks(self, remarks: Remarks, *, is_done: bool) -> None:
+        self.agent.persist(attempts.record_remarks, self.agent.me, self.attempt, remarks, is_done)
+
+    def record_downtime(self, key: str, seconds: float, no_credit: bool) -> float | None:
+        agent = self.agent
+        return agent.persist(downtimes.record, agent.me, self.attempt, key, seconds, no_credit)
 
     def record_cost(self, cost: Cost) -> int:
         return self.agent.persist(spending.record_cost, self.agent.me, self.attempt, cost)

@@ -23,6 +23,8 @@ class EventType(StrEnum):
     TASK_CANCELLED = "task.cancelled"
     TASK_CONFLICTED = "task.conflicted"
     TASK_RESUMED = "task.resumed"
+    TASK_HANDED_OVER = "task.handed_over"
+    TASK_ANSWERED = "task.answered"
     TASK_RELEASED = "task.released"
     TASK_REOPENED = "task.reopened"
     TASK_AMENDED = "task.amended"

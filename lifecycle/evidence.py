@@ -32,6 +32,8 @@ class Evidence:
     """The coder's own words, which nobody has checked."""
     allowed: tuple[str, ...] = ()
     """The changed files that `may_change` let through."""
+    denied: tuple[str, ...] = ()
+    """What the coder's own program would not let it do, so that the change may lack it."""
 
     @property
     def added(self) -> int:
@@ -41,12 +43,21 @@ class Evidence:
     def removed(self) -> int:
         return sum(file.removed or 0 for file in self.files)
 
+    @property
+    def concerns(self) -> list[str]:
+        return [*map(str, self.found), *self._denials]
+
+    @property
+    def _denials(self) -> list[str]:
+        return [f"The coder was denied {call}" for call in self.denied]
+
     def lines(self, most_files: int = 20) -> Iterator[str]:
         for observation in self.found:
             yield f"The guard found: {observation.text}"
             yield from (f"  {item}" for item in observation.items)
         if self.guarded and not self.found:
             yield "The guard found nothing."
+        yield from self._denials
         if self.allowed:
             yield f"Allowed by may_change: {first_ten(self.allowed)}"
         yield from (f"The guard could not check everything: {each}" for each in self.unchecked)

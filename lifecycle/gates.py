@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 from lifecycle.refusals import Refusal
 from lifecycle.settings import Settings
@@ -102,9 +103,15 @@ def report_key(settings: Settings) -> str:
     return _digest(setup_of(settings), settings.gates.guard.report)
 
 
+_NO_JUDGES: Mapping[str, Any] = {
+    "concurrency": True,
+    "review": {"__all__": {"coder": {"fallback"}}},
+}
+
+
 def gates_key(settings: Settings) -> str:
     """The same for all gates."""
-    return _digest(qa_key(settings), settings.gates.model_dump(exclude={"concurrency"}))
+    return _digest(qa_key(settings), settings.gates.model_dump(exclude=_NO_JUDGES))
 
 
 def _digest(*values: object) -> str:

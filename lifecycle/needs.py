@@ -166,6 +166,12 @@ def _of_tasks(state: ProjectState) -> Iterator[Need]:
         if wait.kind is WaitKind.BLOCKED:
             summary = f"Task {name} is blocked"
             yield _need(NeedKind.BLOCKED, name, summary, wait.steps, task.reason, occasion, task)
+        elif wait.kind is WaitKind.QUESTION:
+            summary = f"The coder of task {name} has a question"
+            yield _need(NeedKind.QUESTION, name, summary, wait.steps, task.question, occasion, task)
+        elif wait.kind is WaitKind.ALREADY_DONE:
+            kind, summary = NeedKind.ALREADY_DONE, f"Task {name} may be done already"
+            yield _need(kind, name, summary, wait.steps, task.reason, occasion, task)
         elif wait.kind is WaitKind.APPROVAL:
             asked = f"approval to {task.approval or 'merge'}"
             why = "" if wait.cause == f"waits for {asked}" else wait.cause

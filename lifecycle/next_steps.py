@@ -36,10 +36,26 @@ def show(task: str, why: str) -> Steps:
     return (NextStep(to_type("rota", "show", task), why),)
 
 
+def answer(task: TaskView, limits: Limits) -> Steps:
+    dashes = ["--"] if task.id.startswith("-") else []
+    reply = NextStep(shlex.join(["rota", "answer", *dashes, task.id, "your answer"]), "it goes on")
+    return (*_afford(task, limits), reply)
+
+
+def confirm(task: TaskView, limits: Limits) -> Steps:
+    agree = NextStep(to_type("rota", "done", task.id), "if you agree that it is done")
+    again = NextStep(to_type("rota", "unblock", "-m", "what is missing", task.id), "or if not")
+    return (agree, *_afford(task, limits), again)
+
+
+def _afford(task: TaskView, limits: Limits) -> Steps:
+    if to_micros(task.spent_usd) < limits.task_budget:
+        return ()
+    return _set("task_budget_usd", to_micros(task.spent_usd) * 2, "its budget is used up")
+
+
 def unblock(task: TaskView, limits: Limits, *, is_coded: bool = False) -> Steps:
-    steps = show(task.id, "see why it is blocked")
-    if to_micros(task.spent_usd) >= limits.task_budget:
-        steps += _set("task_budget_usd", to_micros(task.spent_usd) * 2, "its budget is used up")
+    steps = (*show(task.id, "see why it is blocked"), *_afford(task, limits))
     if is_coded:
         return (
             *steps,

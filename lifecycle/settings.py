@@ -139,6 +139,8 @@ class Price(Section):
 
 
 class CoderSettings(Section):
+    """One coder."""
+
     kind: Literal["command", "claude", "codex", "acp", "model"]
     command: Command = ""
     model: Argument = ""
@@ -171,6 +173,26 @@ class CoderSettings(Section):
         return self.command or (self.kind if self.kind in ("claude", "codex") else "")
 
 
+class FallbackSettings(CoderSettings):
+    when: list[Literal["outage", "rejected"]] = Field(default=["outage"], min_length=1)
+
+    @model_validator(mode="after")
+    def _has_a_program(self) -> Self:
+        if self.kind == "command" and not self.command:
+            raise ValueError("a fallback of this kind needs a command")
+        return self
+
+
+class CoderTable(CoderSettings):
+    """A coder, and those that take over from it."""
+
+    fallback: list[FallbackSettings] = Field(default=[], max_length=10)
+
+    @property
+    def chain(self) -> tuple[CoderSettings, ...]:
+        return (self, *self.fallback)
+
+
 class PromptSettings(Section):
     file: Argument = ""
     template: str = ""
@@ -178,7 +200,7 @@ class PromptSettings(Section):
 
 class ReviewSettings(Section):
     instructions: str = ""
-    coder: CoderSettings | None = None
+    coder: CoderTable | None = None
 
 
 class QaSettings(Section):
@@ -274,13 +296,13 @@ class ModuleSettings(Section):
     agents: int = Field(default=1, ge=0, le=1000)
     cpus: float = Field(default=0, ge=0, le=1000)
     instructions: str = ""
-    coder: CoderSettings | None = None
+    coder: CoderTable | None = None
     qa: QaSettings | None = None
 
 
 class Settings(Section):
     project: ProjectSettings
-    coder: CoderSettings
+    coder: CoderTable
     prompt: PromptSettings = Field(default_factory=PromptSettings)
     gates: GateSettings
     limits: Limits = Field(default_factory=Limits)
@@ -329,7 +351,7 @@ class Settings(Section):
                 raise ValueError(f"gates.review.{name}.coder needs a command")
         return self
 
-    def coder_of(self, module: str) -> CoderSettings:
+    def coder_of(self, module: str) -> CoderTable:
         own = self.modules.get(module)
         return own.coder if own and own.coder else self.coder
 

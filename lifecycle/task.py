@@ -52,12 +52,32 @@ class Approval(StrEnum):
     MERGE = "merge"
 
 
+class Ask(StrEnum):
+    """What a blocked task's coder wants of a person."""
+
+    ANSWER = "answer"
+    CONFIRMATION = "confirmation"
+    """That the task was done already."""
+
+
+_ASKS = "The coder asks: "
+
+
 @dataclass(frozen=True)
 class Block:
     reason: str
     origin: Origin
     counts: bool = True
     """Whether it counts toward the breaker of the agent that held the task."""
+    asks: Ask | None = None
+
+    @classmethod
+    def asking(cls, question: str) -> "Block":
+        return cls(_ASKS + question, Origin.WORK, counts=False, asks=Ask.ANSWER)
+
+
+def question_in(reason: str | None, asks: str | None) -> str | None:
+    return reason.removeprefix(_ASKS) if reason and asks == Ask.ANSWER else None
 
 
 @dataclass(frozen=True)
@@ -81,6 +101,8 @@ class TaskState:
     """Its branch or the target has moved, so its commit may have to be made anew for the gates."""
     resume_at: Stage | None = None
     """Where it goes on without a coder, because nothing was found against its work."""
+    first_coder: int = 0
+    """The place, among its module's coders, of the first that has not used up its corrections."""
 
     def __post_init__(self) -> None:
         if (self.block is None) == (self.status is TaskStatus.BLOCKED):
@@ -221,7 +243,7 @@ class Cancelled:
 
 @dataclass(frozen=True)
 class MarkedDone:
-    """A person says that it is done."""
+    """A person says that it is done, or its own check passes on the target."""
 
     why: str
 
@@ -312,8 +334,13 @@ _POSSIBLE_IN: dict[type[TaskEvent], tuple[TaskStatus, ...]] = {
 }
 
 
-def step(task: TaskState, event: TaskEvent, limits: Limits) -> TaskState:
-    """The task's next state. Every loop in its life spends a bounded counter, so it ends."""
+def step(
+    task: TaskState, event: TaskEvent, limits: Limits, next_coder: int | None = None
+) -> TaskState:
+    """The task's next state. Every loop in its life spends a bounded counter, so it ends.
+
+    `next_coder` takes the task once its corrections are used up.
+    """
     if task.status not in _POSSIBLE_IN[type(event)]:
         verb = re.sub(r"\B(?=[A-Z])", " ", type(event).__name__).lower()
         raise Refused(f"it is {task.status}, so it can't be {verb}")
@@ -331,6 +358,9 @@ def step(task: TaskState, event: TaskEvent, limits: Limits) -> TaskState:
             return replace(task, status=TaskStatus.PASSED, owner=None, gate_errors=0, lost_checks=0)
         case Rejected(findings):
             if task.corrections >= limits.max_gate_corrections:
+                if next_coder is not None:
+                    renewed = replace(task, corrections=0, resume_at=None, first_coder=next_coder)
+                    return _requeued(renewed)
                 reason = f"Rejected after {counted(task.corrections, 'correction')}. {findings}"
                 return _blocked(task, Block(reason, Origin.GATE))
             task = replace(task, corrections=task.corrections + 1, resume_at=None)

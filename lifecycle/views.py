@@ -12,7 +12,7 @@ from lifecycle.guard import Observation
 from lifecycle.limits import Limits
 from lifecycle.order import Step
 from lifecycle.task import FINAL, Approval, Origin, TaskStatus
-from lifecycle.work import Ruling, TaskSpec
+from lifecycle.work import Answered, Ruling, TaskSpec
 
 T = TypeVar("T")
 
@@ -33,6 +33,8 @@ class NextStep:
 
 class WaitKind(StrEnum):
     BLOCKED = "blocked"
+    QUESTION = "question"
+    ALREADY_DONE = "already_done"
     APPROVAL = "approval"
     DEPENDENCY = "dependency"
     DEAD_END = "dead_end"
@@ -77,8 +79,10 @@ class NeedKind(StrEnum):
     TRIPPED = "tripped"
     NO_AGENT = "no_agent"
     LONG_WAIT = "long_wait"
+    QUESTION = "question"
     APPROVAL = "approval"
     FORGE = "forge"
+    ALREADY_DONE = "already_done"
     BLOCKED = "blocked"
     CANCELLED_DEPENDENCY = "cancelled_dependency"
     STORY = "story"
@@ -134,6 +138,15 @@ class TaskView:
     """Whether its pull request waits for a person there."""
     wait: Wait | None = None
     """None once it has ended, and while a coder, a gate or the merger is at work on it."""
+    question: str | None = None
+    """Its coder's, while that waits for an answer."""
+    proposed_by: str | None = None
+    """The task whose coder proposed it."""
+
+    @property
+    def is_only_proposed(self) -> bool:
+        """Nobody has asked for it yet."""
+        return bool(self.proposed_by and self.wait and self.wait.kind is WaitKind.STORY)
 
 
 @dataclass(frozen=True)
@@ -233,6 +246,8 @@ class Overview:
     """Why the base's latest commit could not be brought into the target."""
     lost: bool = False
     """Whether the fleet's processes died all at once, so that nobody could record it."""
+    planning_usd: float = 0
+    """The part of `spent_usd` that `rota plan` cost."""
 
     def with_fleet_lost(self) -> Self:
         return replace(
@@ -259,8 +274,8 @@ class Status(Overview):
 
     @property
     def finished(self) -> bool:
-        """Whether every task is merged, cancelled or waiting for approval."""
-        return all(task.status in FINAL or task.approval for task in self.tasks)
+        """Whether every task is merged, cancelled, waiting for approval, or only proposed."""
+        return all(t.status in FINAL or t.approval or t.is_only_proposed for t in self.tasks)
 
 
 @dataclass(frozen=True)
@@ -290,6 +305,16 @@ class Spend:
 
 
 @dataclass(frozen=True)
+class CoderShare:
+    """One coder's part in a task."""
+
+    coder: str
+    runs: int
+    spent_usd: float
+    cost_unknown: bool
+
+
+@dataclass(frozen=True)
 class ReportRow:
     task: TaskView
     attempts: int
@@ -302,6 +327,8 @@ class ReportRow:
     """Its attempts, less those that needed no coder."""
     qa_runs: float = 0
     """At its gates and in the merge queue, where the tasks of a batch share a run."""
+    coders: tuple[CoderShare, ...] = ()
+    """In the order of their latest attempts."""
 
 
 @dataclass(frozen=True)
@@ -355,6 +382,9 @@ class AttemptView:
     cost_partial: bool
     """Whether that is an estimate, or only a part."""
     review_cost_usd: float
+    coder: str = ""
+    denied: tuple[str, ...] = ()
+    """The calls of tools that the coder's own program refused."""
 
 
 @dataclass(frozen=True)
@@ -386,6 +416,9 @@ class TaskDetail(TaskView):
     verdicts: tuple[VerdictView, ...] = ()
     evidence: Evidence | None = None
     """On its present change, if it has one."""
+    answers: tuple[Answered, ...] = ()
+    follow_ups: tuple[str, ...] = ()
+    """The tasks that its coder proposed."""
 
 
 @dataclass(frozen=True)
@@ -424,6 +457,17 @@ class Imported:
     """The tool whose plan the file was recognised as."""
     order: tuple[Step, ...] = ()
     """Of the tasks that would be added or updated. Only a dry run gives it."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    file: str | None
+    """None if the coder found nothing missing."""
+    added: list[str]
+    order: tuple[Step, ...]
+    """Of all the tasks in the file."""
+    cost_usd: float
+    cost_unknown: bool
 
 
 @dataclass(frozen=True)

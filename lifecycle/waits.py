@@ -19,7 +19,8 @@ from lifecycle.text import one_line
 from lifecycle.views import AgentView, ServiceView, Suggestion, TaskView, Wait, WaitKind
 
 _DEAD_ENDS = (TaskStatus.BLOCKED, TaskStatus.CANCELLED)
-_EVIDENT = (WaitKind.BLOCKED, WaitKind.QUEUE, WaitKind.FLEET_DOWN)
+_BLOCKS = (WaitKind.BLOCKED, WaitKind.QUESTION, WaitKind.ALREADY_DONE)
+_EVIDENT = (*_BLOCKS, WaitKind.QUEUE, WaitKind.FLEET_DOWN)
 """A task's status says as much, so its `waiting` text stays empty."""
 _FLEET_DOWN = Wait(WaitKind.FLEET_DOWN, "waits for the fleet to start", next_steps.RUN, True)
 
@@ -51,6 +52,8 @@ class Circumstances:
     reserved: int
     coded: Collection[str] = ()
     """Blocked tasks that an unblock would take on with no coder."""
+    unconfirmed: Collection[str] = ()
+    """Blocked tasks whose coders say that they were done already."""
     base_problem: str | None = None
     """Why no task may start."""
     obstacles: Mapping[str, Obstacle] = field(default_factory=dict)
@@ -94,13 +97,7 @@ def _wait_of(task: TaskView, around: Circumstances) -> Wait | None:
     if task.status in FINAL:
         return None
     if task.status is TaskStatus.BLOCKED:
-        cause = one_line(task.reason or "", 400)
-        return Wait(
-            WaitKind.BLOCKED,
-            cause,
-            next_steps.unblock(task, around.limits, is_coded=task.id in around.coded),
-            True,
-        )
+        return _blocked(task, around)
     if task.approval:
         hold = around.holds.get(task.id)
         is_why = hold and hold.reason is Reason.APPROVAL
@@ -119,8 +116,24 @@ def _wait_of(task: TaskView, around: Circumstances) -> Wait | None:
     return _FLEET_DOWN if around.mode is FleetMode.DOWN else None
 
 
+def _blocked(task: TaskView, around: Circumstances) -> Wait:
+    limits, cause = around.limits, one_line(task.question or task.reason or "", 400)
+    if task.question:
+        return Wait(WaitKind.QUESTION, cause, next_steps.answer(task, limits), True)
+    if task.id in around.unconfirmed:
+        return Wait(WaitKind.ALREADY_DONE, cause, next_steps.confirm(task, limits), True)
+    steps = next_steps.unblock(task, limits, is_coded=task.id in around.coded)
+    return Wait(WaitKind.BLOCKED, cause, steps, True)
+
+
 def _before_claim(task: TaskView, around: Circumstances) -> Wait:
     statuses, limits = around.graph.statuses, around.limits
+    held = None
+    if task.story and task.story in around.unready_stories:
+        cause = f"waits for story {task.story} to be promoted"
+        held = Wait(WaitKind.STORY, cause, next_steps.promote(task.story), True)
+    if held and task.proposed_by:  # whether it is wanted at all comes first
+        return held
     if culprit := around.dead_ends.get(task.id):
         cause = f"waits for {culprit}, which is {statuses[culprit]}"
         if statuses[culprit] is TaskStatus.CANCELLED:
@@ -129,9 +142,8 @@ def _before_claim(task: TaskView, around: Circumstances) -> Wait:
     if unmet := [d for d in task.depends_on if statuses[d] is not TaskStatus.MERGED]:
         cause = f"waits for {', '.join(unmet[:5])}{', …' if len(unmet) > 5 else ''} to merge"
         return Wait(WaitKind.DEPENDENCY, cause, next_steps.show(unmet[0], "see how far it is"))
-    if task.story and task.story in around.unready_stories:
-        cause = f"waits for story {task.story} to be promoted"
-        return Wait(WaitKind.STORY, cause, next_steps.promote(task.story), True)
+    if held:
+        return held
     at_best, spent = unreserved_budget(limits, around.spent), to_micros(task.spent_usd)
     now = replace(at_best, left=at_best.left - around.reserved)
     if not now.affords(spent):

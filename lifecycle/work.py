@@ -3,11 +3,15 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from lifecycle.fallback import Chain
 from lifecycle.guard import GuardReport, JUnitReport
 from lifecycle.refusals import Refusal
 from lifecycle.seal import Seal
 from lifecycle.settings import Settings
 from lifecycle.task import Block
+
+MOST_FOLLOW_UPS = 5
+"""For one task, over all its attempts."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +97,30 @@ class MergedDependency:
 
 
 @dataclass(frozen=True)
+class Answered:
+    question: str
+    answer: str
+
+
+@dataclass(frozen=True)
+class FollowUp:
+    """Work that a coder proposes. It has only text: nothing in it is ever run."""
+
+    title: str
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Remarks:
+    """What a coder's run leaves besides its edits."""
+
+    summary: str = ""
+    follow_ups: tuple[FollowUp, ...] = ()
+    denied: tuple[str, ...] = ()
+    """The calls of tools that its own program refused."""
+
+
+@dataclass(frozen=True)
 class Assignment:
     """All that one attempt needs. Its settings hold the agent's own limits."""
 
@@ -125,6 +153,15 @@ class Assignment:
     corrections: int = 0
     undoes: str | None = None
     """A commit to revert, with no coder."""
+    coder: int = 0
+    """Its place in the chain."""
+    first_coder: int = 0
+    answers: tuple[Answered, ...] = ()
+    is_sealed: bool = False
+
+    @property
+    def chain(self) -> Chain:
+        return Chain(self.settings.coder_of(self.task.module), self.task.command)
 
 
 @dataclass(frozen=True)
@@ -170,6 +207,23 @@ class Unable:
 
 
 @dataclass(frozen=True)
+class HandedOver:
+    """Its coder is down, and another can go on from the files as they are."""
+
+    cause: str
+    work: SavedCommit | None = None
+
+
+@dataclass(frozen=True)
+class FoundDone:
+    """The coder changed nothing, says that it is done already, and its check passes on `tip`."""
+
+    check: str
+    tip: str
+    work: None = None
+
+
+@dataclass(frozen=True)
 class Interrupted:
     """The attempt was ended from outside."""
 
@@ -181,7 +235,7 @@ class Interrupted:
     """The attempt's whole cost, if its coder had reported more than its dead agent stored."""
 
 
-Outcome = Published | Withheld | SentBack | Blocked | Unable | Interrupted
+Outcome = Published | Withheld | SentBack | Blocked | Unable | HandedOver | FoundDone | Interrupted
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,14 @@
 """The client: everything that a person can see of a project, or do to it."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 from drain import notifier
+from lifecycle.backlog import Backlog
 from lifecycle.errors import BadInput, Refused, RotaError
 from lifecycle.limits import Limits
 from lifecycle.settings import Settings
@@ -19,6 +20,7 @@ from lifecycle.views import (
     Need,
     Overview,
     Page,
+    Plan,
     Pulse,
     Rebase,
     ReportRow,
@@ -182,8 +184,6 @@ class Rota:
         may_change: Sequence[str] = (),
     ) -> str:
         """Add one task, and return its id."""
-        from rota.backlogs.entries import Entry, to_spec
-
         values = {
             "title": title,
             "id": id,
@@ -193,13 +193,52 @@ class Rota:
             "acceptance": acceptance,
             "check": check,
             "command": command,
-            "priority": str(priority),
+            "priority": priority,
             "story": story,
             "touches": touches,
             "may_change": may_change,
         }
-        task = to_spec(Entry("", values), self._connection.file.settings.modules)
-        return backlog.add_task(self._db, task)
+        return self.add_all([values])[0]
+
+    def add_all(self, tasks: Sequence[Mapping[str, object]]) -> list[str]:
+        """Add all of these tasks or none, and return their ids. Each has the keywords of `add`."""
+        from rota.backlogs.entries import Entry, to_spec
+
+        modules, specs = self._connection.file.settings.modules, []
+        for number, task in enumerate(tasks, 1):
+            if "sealed" in task:
+                raise BadInput(f"task {number}: a sealed check comes only from a backlog file")
+            values = {**task, "priority": str(task.get("priority", 0))}
+            specs.append(
+                to_spec(Entry(f"task {number}" if len(tasks) > 1 else "", values), modules)
+            )
+        return backlog.add_tasks(self._db, specs)
+
+    def plan(
+        self,
+        goal: str,
+        *,
+        existing: str | os.PathLike[str] | None = None,
+        output: str | os.PathLike[str] = "plan.yaml",
+        budget_usd: float | None = None,
+        on_progress: Callable[[str], None] = lambda _: None,
+    ) -> Plan:
+        """Have the coder write a backlog file, or add to `existing`. The budget is one task's."""
+        from rota.backlogs import read_backlog
+        from rota.planning import Planning
+
+        if not (goal := _checked_hint(goal).strip()):
+            raise BadInput("say what the goal is")
+        settings, _ = self._activation({})
+        limits = self.overview(1).limits
+        if budget_usd is not None:
+            limits = limits.model_copy(update=checked_limits({"task_budget_usd": budget_usd}))
+        given = Backlog([])
+        if existing is not None:
+            labels = backlog.labels(self._db)
+            given = read_backlog(Path(existing), settings.modules, None, labels, self._checkout)
+        planning = Planning(self._db, settings, given, on_progress)
+        return planning.write(goal, Path(output), limits.task_budget)
 
     def promote(self, story: str) -> None:
         backlog.promote(self._db, plain(story))
@@ -303,6 +342,12 @@ class Rota:
     def unblock_all(self, hint: str = "", *, fresh: bool = False) -> dict[str, str | None]:
         """For each blocked task: None if it was unblocked, and otherwise why not."""
         return decisions.unblock_all(self._db, _checked_hint(hint), fresh=fresh)
+
+    def answer(self, task: str, text: str) -> None:
+        """Answer a coder's question. The task goes on from the work that it has."""
+        if not (text := _checked_hint(text).strip()):
+            raise BadInput("the answer is empty")
+        decisions.answer(self._db, plain(task), text)
 
     def cancel(self, task: str) -> None:
         decisions.cancel(self._db, plain(task))

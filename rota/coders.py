@@ -30,7 +30,12 @@ def by_key(settings: Settings) -> dict[str, CoderSettings]:
     own = {f"modules.{name}.coder": m.coder for name, m in settings.modules.items() if m.coder}
     reviews = settings.gates.review.items()
     shared = {"coder": settings.coder} if len(own) < len(settings.modules) else {}
-    return shared | own | {f"gates.review.{name}.coder": r.coder for name, r in reviews if r.coder}
+    reviewers = {f"gates.review.{name}.coder": r.coder for name, r in reviews if r.coder}
+    return {
+        f"{key}.fallback.{place - 1}" if place else key: coder
+        for key, table in (shared | own | reviewers).items()
+        for place, coder in enumerate(table.chain)
+    }
 
 
 def require_prices(file: ProjectFile) -> None:

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -121,13 +122,16 @@ def _fault(path: Path, text: str, keys: Sequence[str], cause: str) -> str:
 def _line_of(text: str, keys: Sequence[str]) -> int | None:
     """The line that names most of this key. tomllib keeps no positions."""
     table: list[str] = []
-    best, depth = None, 0
+    best, depth, seen = None, 0, Counter[tuple[str, ...]]()
     for number, line in enumerate(text.split("\n"), 1):
         found = re.match(r"""\s*(\[*)([\w\s."'-]+)[\]=]""", line)
         if not found:
             continue
         named = [part.strip(" \t\"'") for part in found[2].split(".")]
-        if found[1]:
+        if found[1] == "[[":
+            table = [*named, str(seen[*named])]
+            seen[*named] += 1
+        elif found[1]:
             table = named
         else:
             named = table + named

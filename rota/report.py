@@ -9,7 +9,7 @@ from enum import StrEnum
 from lifecycle.evidence import Evidence
 from lifecycle.task import TaskStatus
 from lifecycle.text import clip, counted, one_line, plain
-from lifecycle.views import ReportRow
+from lifecycle.views import CoderShare, ReportRow
 from lifecycle.wording import duration, money, tally
 from rota.client import Rota
 
@@ -35,7 +35,7 @@ def _csv(rows: Sequence[ReportRow]) -> str:
     header = "id title module story status origin reason commit attempts corrections conflicts"
     header += " coding_seconds elapsed_seconds cost_usd cost_complete"
     header += " guard_found guard_unchecked gates_passed files lines_added lines_removed summary"
-    header += " coder_runs qa_runs"
+    header += " coder_runs qa_runs coders"
     writer.writerow(header.split())
     for row in rows:
         task = row.task
@@ -54,6 +54,7 @@ def _csv(rows: Sequence[ReportRow]) -> str:
                 "no" if task.cost_unknown else "yes",
                 *(_evidence_cells(row.evidence) if row.evidence else [""] * 7),
                 *(row.coder_runs, round(row.qa_runs, 2)),
+                _cell("\n".join(map(_share, row.coders))),
             ]
         )
     return out.getvalue()
@@ -80,6 +81,9 @@ def _markdown(project: Rota, rows: Sequence[ReportRow]) -> Iterator[str]:
     yield f"# {_escaped(overview.project)}\n\n{tally(overview)}"
     yield from _look_at_these(rows)
     yield from _for_each_landed(rows)
+    yield from _by_coder(rows)
+    if overview.planning_usd:
+        yield f"\nPlanning cost {money(overview.planning_usd)}."
     headings = {
         TaskStatus.MERGED: f"Merged into {_escaped(overview.target)}",
         TaskStatus.TODO: "To do",
@@ -102,15 +106,14 @@ def _markdown(project: Rota, rows: Sequence[ReportRow]) -> Iterator[str]:
 
 def _look_at_these(rows: Sequence[ReportRow]) -> Iterator[str]:
     open_or_landed = (row for row in rows if row.task.status is not TaskStatus.CANCELLED)
-    flagged = [
-        (r.task, r.evidence.found) for r in open_or_landed if r.evidence and r.evidence.found
-    ]
+    flagged = [(r.task, r.evidence.concerns) for r in open_or_landed if r.evidence]
+    flagged = [(task, found) for task, found in flagged if found]
     if flagged:
         yield "\n## Look at these\n"
     for task, found in flagged:
         state = "held" if task.approval else task.status.replace("_", " ")
         yield f"- **{_escaped(task.id)}** ({state}): {_escaped(task.title)}"
-        yield from (f"  - {_escaped(str(each))}" for each in found)
+        yield from (f"  - {_escaped(each)}" for each in found)
 
 
 def _for_each_landed(rows: Sequence[ReportRow]) -> Iterator[str]:
@@ -122,6 +125,28 @@ def _for_each_landed(rows: Sequence[ReportRow]) -> Iterator[str]:
         yield "\n## For each landed task\n"
         yield f"Coder runs: {coder_runs:.2f}. QA runs: {qa_runs:.2f}. Cost: {cost}."
         yield "Tasks that did not land are counted in."
+
+
+def _by_coder(rows: Sequence[ReportRow]) -> Iterator[str]:
+    if len(coders := sorted({share.coder for row in rows for share in row.coders})) < 2:
+        return
+    yield "\n## By coder\n\n| Coder | Runs | Finished and landed | Cost |\n|---|--:|--:|--:|"
+    landed = [row for row in rows if row.task.status is TaskStatus.MERGED and row.coders]
+    for coder in coders:
+        shares = [share for row in rows for share in row.coders if share.coder == coder]
+        unknown = any(share.cost_unknown for share in shares)
+        cost = money(sum(share.spent_usd for share in shares), incomplete=unknown)
+        finished = sum(row.coders[-1].coder == coder for row in landed)
+        yield f"| {_escaped(coder)} | {sum(s.runs for s in shares)} | {finished} | {cost} |"
+    if shared := [row for row in rows if len(row.coders) > 1]:
+        yield "\nHanded over:\n"
+    for row in shared:
+        yield f"- **{_escaped(row.task.id)}**: {_escaped('; '.join(map(_share, row.coders)))}"
+
+
+def _share(share: CoderShare) -> str:
+    cost = money(share.spent_usd, incomplete=share.cost_unknown)
+    return f"{share.coder}, {counted(share.runs, 'run')}, {cost}"
 
 
 def _as_code(text: str) -> Iterator[str]:

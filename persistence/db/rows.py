@@ -24,6 +24,8 @@ class ProjectRow(Protocol):
     red_target: dict[str, Any] | None
     spent: int
     reserved: int
+    planning: int
+    downtimes: dict[str, Any]
 
 
 class ModuleRow(Protocol):
@@ -80,8 +82,12 @@ class TaskRow(Protocol):
     refusals: list[dict[str, Any]]
     reason: str | None
     origin: str | None
+    asks: str | None
     findings: str
     hint: str
+    answers: list[dict[str, Any]]
+    proposed_by: str | None
+    first_coder: int
     commit: str | None
     held_in: str | None
     shipped: bool
@@ -138,6 +144,9 @@ class AttemptRow(Protocol):
     agent: str
     epoch: int
     is_correction: bool
+    coder: str
+    coder_place: int
+    denied: list[str]
     no_coder: bool
     node: str
     log_path: str

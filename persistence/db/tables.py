@@ -29,7 +29,7 @@ from lifecycle.agent import HOLDING, AgentStatus, Answer
 from lifecycle.fleet import Duty, FleetMode, Phase, Role
 from lifecycle.guard import Concern
 from lifecycle.proof import ProofResult
-from lifecycle.task import CHECKED, HELD, Origin, Stage, TaskStatus
+from lifecycle.task import CHECKED, HELD, Ask, Origin, Stage, TaskStatus
 from lifecycle.work import Ruling
 from persistence.db import rows
 
@@ -111,6 +111,8 @@ projects = _table(
     Column("red_target", JSONB(none_as_null=True)),  # the last tip found to fail QA by itself
     _count("spent"),
     _count("reserved"),
+    _count("planning"),  # the part of `spent` that is no task's
+    Column("downtimes", JSONB, nullable=False, server_default="{}"),  # of coders with a fallback
     _one_of("mode", FleetMode),
     CheckConstraint("spent >= 0 AND reserved >= 0", name="money_is_not_negative"),
 )
@@ -170,8 +172,12 @@ tasks = _table(
     Column("refusals", JSONB, nullable=False, server_default="[]"),
     Column("reason", Text),
     Column("origin", Text),
+    Column("asks", Text),
     _text("findings"),
     _text("hint"),
+    Column("answers", JSONB, nullable=False, server_default="[]"),  # to its coders' questions
+    Column("proposed_by", Text),  # the task whose coder did
+    _count("first_coder"),
     Column("commit", Text),
     Column("held_in", Text),  # a person's commit that holds its change, in place of its own
     _flag("shipped"),  # the base holds it
@@ -187,6 +193,8 @@ tasks = _table(
     _one_of("origin", Origin),
     _one_of("resume_at", Stage),
     _one_of("concern", Concern),
+    _one_of("asks", Ask),
+    CheckConstraint("asks IS NULL OR status = 'blocked'", name="asks_while_blocked"),
     CheckConstraint(
         "(status = 'blocked') = (reason IS NOT NULL) AND (reason IS NULL) = (origin IS NULL)",
         name="blocked_with_reason",
@@ -228,6 +236,9 @@ tasks = _table(
     Index("tasks_of_concern", "project", "status", postgresql_where=text("concern IS NOT NULL")),
     Index("tasks_unshipped", "project", postgresql_where=text(UNSHIPPED)),
     Index("tasks_conflicted", "project", "status", postgresql_where=text("conflicts > 0")),
+    Index(
+        "tasks_proposed", "project", "proposed_by", postgresql_where=text("proposed_by IS NOT NULL")
+    ),
     Index("tasks_by_branch", "project", "branch", unique=True),
 )
 
@@ -297,6 +308,9 @@ attempts = _table(
     Column("agent", Text, nullable=False),
     Column("epoch", BigInteger, nullable=False),
     _flag("is_correction"),
+    _text("coder"),
+    _count("coder_place"),
+    Column("denied", ARRAY(Text), nullable=False, server_default="{}"),
     _flag("no_coder"),  # it ended without one having been started
     _text("node"),
     _text("log_path"),

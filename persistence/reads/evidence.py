@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sqlalchemy import select
 
@@ -29,6 +30,9 @@ def evidence_of(
         return {}
     # An attempt that only pushes finished work has no summary of its own.
     summaries = {each.task: each.summary for each in tries if each.summary}
+    denied: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    for each in tries:
+        denied[each.task] |= dict.fromkeys(each.denied)
     ids = select(attempts.c.id).where(
         attempts.c.project == tx.project, among(attempts.c.task, names)
     )
@@ -37,7 +41,10 @@ def evidence_of(
         if row.gate != TARGET and (merges or row.gate != MERGE):
             latest[row.attempt][row.gate, "" if row.gate == MERGE else row.commit] = row
     return {
-        task: _evidence(attempt, list(latest[attempt.id].values()), summaries.get(task, ""))
+        task: replace(
+            _evidence(attempt, list(latest[attempt.id].values()), summaries.get(task, "")),
+            denied=tuple(denied[task]),
+        )
         for task, attempt in {each.task: each for each in tries}.items()
         if attempt.commit
     }

@@ -50,6 +50,7 @@ def _overview(tx: Reading, rows: list[TaskRow], most: int | None, lost: bool) ->
         base=tx.settings.project.base,
         target=tx.settings.merge.into,
         spent_usd=to_usd(tx.project_row.spent),
+        planning_usd=to_usd(tx.project_row.planning),
         cost_unknown=bool(tx.find(task_counts, task_counts.c.cost_unknown > 0)),
         limits=tx.settings.limits,
         modules=sorted(tx.settings.modules),

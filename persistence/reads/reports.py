@@ -1,5 +1,6 @@
 """Where the time and the money went."""
 
+from collections import defaultdict
 from dataclasses import replace
 from datetime import timedelta
 
@@ -7,14 +8,17 @@ from sqlalchemy import func
 
 from lifecycle.limits import to_usd
 from lifecycle.task import FINAL, TaskStatus
-from lifecycle.views import Page, ReportRow, Spend, Stint, TaskView
+from lifecycle.views import CoderShare, Page, ReportRow, Spend, Stint, TaskView
 from persistence.db.database import Database
 from persistence.db.tables import attempts
-from persistence.db.transaction import Record, reading
+from persistence.db.transaction import Reading, Record, reading
 from persistence.reads import task_lists
 from persistence.reads.evidence import evidence_of
 
 _STINT = ("agent", "task", "number", "started_at", "ended_at", "outcome")
+_UNREPORTED = func.bool_or(
+    (attempts.c.cost.is_(None) & attempts.c.ended_at.is_not(None)) | attempts.c.cost_partial
+)
 
 
 def timeline(db: Database, offset: int, limit: int) -> Page[Stint]:
@@ -25,11 +29,9 @@ def timeline(db: Database, offset: int, limit: int) -> Page[Stint]:
 
 
 def spend(db: Database) -> list[Spend]:
-    missing = attempts.c.cost.is_(None) & attempts.c.ended_at.is_not(None)
-    unreported = func.bool_or(missing | attempts.c.cost_partial)
     with reading(db) as tx:
         query = tx.query(attempts).with_only_columns(
-            attempts.c.agent, func.count(), func.sum(attempts.c.cost), unreported
+            attempts.c.agent, func.count(), func.sum(attempts.c.cost), _UNREPORTED
         )
         rows = tx.fetch(query.group_by(attempts.c.agent).order_by(attempts.c.agent))
     return [Spend(name, n, to_usd(int(cost or 0)), unknown) for name, n, cost, unknown in rows]
@@ -45,14 +47,30 @@ def report(db: Database) -> list[ReportRow]:
             func.sum(attempts.c.ended_at - attempts.c.started_at).label("coding"),
         )
         worked = {row.task: row for row in tx.fetch(query.group_by(attempts.c.task))}
-        rows = task_lists.in_order(tx)
+        rows, shares = task_lists.in_order(tx), _shares(tx)
         tasks, evidence = task_lists.views_of(tx, rows, whole=True), evidence_of(tx, rows)
     return [
         replace(
-            _row(task, worked.get(task.id)), evidence=evidence.get(task.id), qa_runs=row.qa_runs
+            _row(task, worked.get(task.id)),
+            evidence=evidence.get(task.id),
+            qa_runs=row.qa_runs,
+            coders=tuple(shares[task.id]),
         )
         for task, row in zip(tasks, rows, strict=True)
     ]
+
+
+def _shares(tx: Reading) -> defaultdict[str, list[CoderShare]]:
+    keys = (attempts.c.task, attempts.c.coder)
+    query = tx.query(attempts, ~attempts.c.no_coder, attempts.c.coder != "").with_only_columns(
+        *keys, func.count(), func.sum(attempts.c.cost), _UNREPORTED
+    )
+    shares = defaultdict(list)
+    for task, coder, runs, cost, unknown in tx.fetch(
+        query.group_by(*keys).order_by(func.max(attempts.c.id))
+    ):
+        shares[task].append(CoderShare(coder, runs, to_usd(int(cost or 0)), unknown))
+    return shares
 
 
 def _row(task: TaskView, work: Record | None) -> ReportRow:

@@ -3,7 +3,7 @@
 from lifecycle.limits import to_usd
 from lifecycle.task import TaskStatus
 from lifecycle.views import AttemptLog, AttemptView, PullRequestView, TaskDetail, VerdictView
-from lifecycle.work import Ruling, SavedCommit
+from lifecycle.work import Answered, Ruling, SavedCommit
 from persistence.db.database import Database
 from persistence.db.rows import AttemptRow
 from persistence.db.tables import attempts, bundles, forge_pulls, pull_requests, tasks, verdicts
@@ -25,12 +25,15 @@ def task_detail(db: Database, name: str) -> TaskDetail:
         pull = tx.find(pull_requests, task=name)
         hosted = tx.find(forge_pulls, task=name)
         evidence = evidence_of(tx, [task]).get(name)
+        proposed = tx.rows(tasks, proposed_by=name, order=[tasks.c.position])
     return TaskDetail(
         **vars(view),
         spec=spec_of(task, view.depends_on),
         findings=task.findings,
         hint=task.hint,
         evidence=evidence,
+        answers=tuple(Answered(**each) for each in task.answers),
+        follow_ups=tuple(row.id for row in proposed),
         pull_request=PullRequestView(
             (hosted or pull).number,
             task.branch,
@@ -87,4 +90,6 @@ def _attempt_view(row: AttemptRow) -> AttemptView:
         cost_usd=None if row.cost is None else to_usd(row.cost),
         cost_partial=row.cost_partial,
         review_cost_usd=to_usd(row.review_cost),
+        coder="" if row.no_coder else row.coder,
+        denied=tuple(row.denied),
     )

@@ -20,7 +20,7 @@ from lifecycle.landing import eligibility
 from lifecycle.landing.eligibility import Hold, red_target_hold
 from lifecycle.limits import to_usd
 from lifecycle.scheduling import Obstacle
-from lifecycle.task import CHECKED, FINAL, Origin, TaskStatus
+from lifecycle.task import CHECKED, FINAL, Ask, Origin, TaskStatus, question_in
 from lifecycle.views import AgentView, Page, ServiceView, StoryView, TaskView
 from lifecycle.waits import Circumstances, Graph, explain_waits
 from persistence.db.database import Database
@@ -40,6 +40,7 @@ _BULKY = (
     "command",
     "findings",
     "hint",
+    "answers",
     "paths",
     "refusals",
 )
@@ -182,6 +183,7 @@ def explained(
         spent=tx.project_row.spent,
         reserved=tx.project_row.reserved,
         coded={row.id for row in rows if row.resume_at},
+        unconfirmed={row.id for row in rows if row.asks == Ask.CONFIRMATION},
         base_problem=halt_of(tx),
         obstacles=_obstacles(tx, rows),
     )
@@ -262,4 +264,6 @@ def _view(tx: Reading, row: TaskRow, graph: Graph) -> TaskView:
         approval=approval_of(tx, row),
         shipped=row.shipped,
         corrections_made=row.corrections_made,
+        question=question_in(row.reason, row.asks),
+        proposed_by=row.proposed_by,
     )

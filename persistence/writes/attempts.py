@@ -7,15 +7,18 @@ from lifecycle import task as rules
 from lifecycle.events import EventType
 from lifecycle.fleet import Incarnation
 from lifecycle.refusals import Refusal
-from lifecycle.task import Stage, TaskStatus
+from lifecycle.task import Ask, Block, Origin, Stage, TaskStatus
 from lifecycle.work import (
     Blocked,
     Cost,
     Footprint,
+    FoundDone,
+    HandedOver,
     Interrupted,
     Orphan,
     Outcome,
     Published,
+    Remarks,
     SavedCommit,
     SentBack,
     Unable,
@@ -26,7 +29,7 @@ from persistence.db.rows import AttemptRow, TaskRow
 from persistence.db.statements import NOW
 from persistence.db.tables import attempts, bundles, checkpoints, tasks
 from persistence.db.transaction import Transaction, reading, transaction
-from persistence.writes import agent_state, refusals, spending
+from persistence.writes import agent_state, downtimes, follow_ups, refusals, spending
 from persistence.writes.checks import open_pull_request
 from persistence.writes.transitions import move
 
@@ -48,9 +51,14 @@ def record_refusal(db: Database, me: Incarnation, attempt: int, refusal: Refusal
         refusals.add(tx, tx.get(tasks, id=tx.get(attempts, id=attempt).task), [refusal])
 
 
-def record_summary(db: Database, me: Incarnation, attempt: int, summary: str) -> None:
+def record_remarks(
+    db: Database, me: Incarnation, attempt: int, remarks: Remarks, is_done: bool
+) -> None:
     with transaction(db, me) as tx:
-        tx.update(attempts, {"id": attempt}, summary=summary)
+        tx.update(attempts, {"id": attempt}, summary=remarks.summary, denied=list(remarks.denied))
+        if remarks.follow_ups:
+            task = tx.get(tasks, id=tx.get(attempts, id=attempt).task)
+            follow_ups.propose(tx, task, remarks.follow_ups, after=is_done)
 
 
 def record_checkpoint(
@@ -110,6 +118,13 @@ def conclude(
             case Unable(cause):
                 move(tx, task, rules.HandedBack())
                 agent_state.save(tx, agent, agent_rules.paused(agent.state), cause)
+                downtimes.forget_credit(tx)
+            case HandedOver(cause):
+                about = {"task": task.id, "agent": me.name}
+                tx.emit(EventType.TASK_HANDED_OVER, **about, coder=row.coder, cause=cause)
+                move(tx, task, rules.HandedBack())
+            case FoundDone():
+                _accept_as_done(tx, task, outcome)
             case Interrupted():
                 move(tx, task, _interruption(f"{me.name} was shut down", outcome))
                 excused = agent_rules.finished(
@@ -118,6 +133,16 @@ def conclude(
                 agent_state.save(tx, agent, excused)
             case _:
                 assert_never(outcome)
+
+
+def _accept_as_done(tx: Transaction, task: TaskRow, found: FoundDone) -> None:
+    if task.check != found.check:
+        reason = "The coder says that it is done already, and its check was edited meanwhile."
+        block = Block(reason, Origin.WORK, counts=False, asks=Ask.CONFIRMATION)
+        move(tx, task, rules.Blocked(block))
+        return
+    why = f"It was done already: `{found.check}` passes on {found.tip[:12]}."
+    move(tx, task, rules.MarkedDone(why), commit=None, concern=None, findings="")
 
 
 def orphans(db: Database) -> list[Orphan]:
@@ -197,11 +222,16 @@ _OUTCOME_NAMES: dict[type[Outcome], str] = {
     Withheld: "awaiting_approval",
     Blocked: "blocked",
     Unable: "handed_back",
+    HandedOver: "handed_over",
+    FoundDone: "already_done",
     Interrupted: "interrupted",
 }
+_ASKING_NAMES = {Ask.ANSWER: "question", Ask.CONFIRMATION: "already_done"}
 
 
 def _name_of(outcome: Outcome) -> str:
+    if isinstance(outcome, Blocked) and outcome.block.asks:
+        return _ASKING_NAMES[outcome.block.asks]
     return outcome.cause if isinstance(outcome, SentBack) else _OUTCOME_NAMES[type(outcome)]
 
 

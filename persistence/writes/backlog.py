@@ -1,6 +1,6 @@
 """Filling the backlog."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -40,7 +40,7 @@ _LARGE_IMPORT = 1000
 def import_backlog(db: Database, backlog: Backlog) -> Imported:
     """Add what is new and update what has not started, or change nothing at all."""
     with transaction(db) as tx:
-        return _import(tx, backlog)
+        return store(tx, backlog)
 
 
 def preview_import(db: Database, backlog: Backlog) -> Imported:
@@ -57,20 +57,28 @@ def labels(db: Database) -> dict[str, Label]:
     return {name: Label(title, story) for name, title, story in rows}
 
 
-def add_task(db: Database, task: TaskSpec) -> str:
-    """Add one task. With an empty id, it gets one that no other task has."""
+def add_tasks(db: Database, new: Sequence[TaskSpec]) -> list[str]:
+    """Add all or none, and change no other. One with an empty id gets one that no other has."""
     with transaction(db) as tx:
-        return add_one(tx, task, task.title)
+        return _add(tx, [(task, task.title) for task in new])
 
 
 def add_one(tx: Transaction, task: TaskSpec, named_after: str) -> str:
-    if tx.find(tasks, id=task.id):
-        raise BadInput(f"there is already a task {task.id}")
-    if not task.id:
+    return _add(tx, [(task, named_after)])[0]
+
+
+def _add(tx: Transaction, new: Sequence[tuple[TaskSpec, str]]) -> list[str]:
+    given = Counter(task.id for task, _ in new if task.id)
+    twice = {name for name, times in given.items() if times > 1}
+    if taken := twice | ids(tx, among(tasks.c.id, given)):
+        raise BadInput(f"there is already a task {min(taken)}")
+    specs: dict[str, TaskSpec] = {}
+    for task, named_after in new:
         alike = tasks.c.id.startswith(id_from_title(named_after), autoescape=True)
-        task = replace(task, id=distinct_id(named_after, ids(tx, alike)))
-    _import(tx, Backlog([task]))
-    return task.id
+        name = task.id or distinct_id(named_after, {*ids(tx, alike), *given, *specs})
+        specs[name] = replace(task, id=name)
+    store(tx, Backlog(list(specs.values())))
+    return list(specs)
 
 
 def promote(db: Database, story: str) -> None:
@@ -159,7 +167,7 @@ def _how_to_edit(spec: TaskSpec, row: TaskRow, needs: tuple[str, ...]) -> str | 
     return f"To change it all the same: {to_type('rota', 'edit', *flags, row.id)}"
 
 
-def _import(tx: Transaction, backlog: Backlog) -> Imported:
+def store(tx: Transaction, backlog: Backlog) -> Imported:
     result, specs = _plan(tx, backlog)
     written = [specs[name] for name in (*result.added, *result.updated)]
     add_modules(tx, sorted({task.module for task in written}))

@@ -11,7 +11,7 @@ from lifecycle.fleet import FleetMode, Incarnation
 from lifecycle.gates import gates_key
 from lifecycle.refusals import in_force
 from lifecycle.task import Claimed, Stage
-from lifecycle.work import Assignment, MergedDependency, SavedCommit, Unsaved
+from lifecycle.work import Answered, Assignment, MergedDependency, SavedCommit, Unsaved
 from persistence.db.database import Database
 from persistence.db.rows import AttemptRow, TaskRow
 from persistence.db.statements import NOW
@@ -19,7 +19,7 @@ from persistence.db.tables import attempts, bundles, checkpoints, dependencies, 
 from persistence.db.transaction import Transaction, reading, transaction
 from persistence.reads.evidence import summary_of
 from persistence.reads.landing import halt_of
-from persistence.writes import agent_state, claimable, refusals, seals
+from persistence.writes import agent_state, claimable, downtimes, refusals, seals
 from persistence.writes.agent_state import Agent
 from persistence.writes.transitions import move, spec_of
 
@@ -115,8 +115,11 @@ def _open_attempt(
     tx: Transaction, agent: Agent, task: TaskRow, log_folder: str, *, is_correction: bool
 ) -> AttemptRow:
     number = tx.get(attempts, id=task.attempt).number + 1 if task.attempt else 1
+    place = downtimes.choose_coder(tx, task)
     return tx.insert(
         attempts,
+        coder=downtimes.chain_of(tx, task).name(place),
+        coder_place=place,
         task=task.id,
         number=number,
         agent=agent.name,
@@ -153,6 +156,10 @@ def _assignment(tx: Transaction, agent: Agent, task: TaskRow, attempt: AttemptRo
         corrections=task.corrections,
         undoes=_undone_by(tx, task),
         untried_seal=seals.of(tx, task, tried=False),
+        coder=attempt.coder_place,
+        first_coder=task.first_coder,
+        answers=tuple(Answered(**each) for each in task.answers),
+        is_sealed=bool(task.seal),
     )
 
 

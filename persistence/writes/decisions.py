@@ -17,8 +17,10 @@ from lifecycle.task import (
     TaskEvent,
     TaskStatus,
     Unblocked,
+    question_in,
 )
 from lifecycle.text import clip
+from lifecycle.work import Answered
 from persistence.db.database import Database
 from persistence.db.rows import TaskRow
 from persistence.db.tables import attempts, bundles, checkpoints, tasks
@@ -45,6 +47,18 @@ def unblock_all(db: Database, hint: str, *, fresh: bool = False) -> dict[str, st
             except Refused as refusal:
                 outcomes[task.id] = str(refusal)
     return outcomes
+
+
+def answer(db: Database, name: str, text: str) -> None:
+    with transaction(db) as tx:
+        task = tx.get(tasks, id=name)
+        if not (question := question_in(task.reason, task.asks)):
+            advice = "; `rota unblock -m` gives a hint" if task.status == TaskStatus.BLOCKED else ""
+            raise Refused(f"task {name} is {task.status}, and has no question{advice}")
+        _require_budget(tx, task)
+        tx.emit(EventType.TASK_ANSWERED, task=name, question=question, answer=text)
+        answers = [*task.answers, vars(Answered(question, text))]
+        _decide(tx, task, Unblocked(hinted=True), answers=answers, first_coder=task.first_coder)
 
 
 def cancel(db: Database, name: str) -> None:

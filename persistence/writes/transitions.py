@@ -10,7 +10,7 @@ from lifecycle.events import EventType, Kind
 from lifecycle.fleet import MERGER, Duty, Phase, Role
 from lifecycle.landing.queue import FIRST_AFTER_CONFLICTS
 from lifecycle.limits import Limits
-from lifecycle.task import Approval, Block, Origin, Stage, TaskEvent, TaskState, TaskStatus
+from lifecycle.task import Approval, Ask, Block, Origin, Stage, TaskEvent, TaskState, TaskStatus
 from lifecycle.work import TaskSpec
 from persistence.db.rows import TaskRow
 from persistence.db.statements import NOW
@@ -25,7 +25,7 @@ from persistence.db.tables import (
 )
 from persistence.db.transaction import Transaction
 from persistence.reads.approvals import approval_of
-from persistence.writes import claimable, proofs, scheduling, standby
+from persistence.writes import claimable, downtimes, proofs, scheduling, standby
 
 _PLAIN_FIELDS = [field.name for field in fields(TaskState) if field.name != "block"]
 _CHECKERS = select(tasks.c.checker).where(
@@ -40,7 +40,8 @@ def state_of(task: TaskRow) -> TaskState:
     values = {name: getattr(task, name) for name in _PLAIN_FIELDS}
     values["status"] = TaskStatus(task.status)
     values["resume_at"] = task.resume_at and Stage(task.resume_at)
-    block = Block(task.reason or "", Origin(task.origin)) if task.origin else None
+    asks = Ask(task.asks) if task.asks else None
+    block = Block(task.reason or "", Origin(task.origin), asks=asks) if task.origin else None
     return TaskState(**values, block=block)
 
 
@@ -64,7 +65,8 @@ def spec_of(task: TaskRow, depends_on: tuple[str, ...] = ()) -> TaskSpec:
 def move(tx: Transaction, task: TaskRow, event: TaskEvent, **also: object) -> TaskState:
     """Apply the rules to a freshly read task, and record and post all that follows."""
     before = state_of(task)
-    after = rules.step(before, event, _limits_for(tx, task))
+    next_coder = downtimes.chain_of(tx, task).after_rejection(task.first_coder)
+    after = rules.step(before, event, _limits_for(tx, task), next_coder)
     was, now = _columns(before), _columns(after)
     changes = {name: value for name, value in now.items() if value != was[name]} | also
     if after.status is not before.status:
@@ -148,6 +150,10 @@ def _tell(tx: Transaction, task: TaskRow, event: TaskEvent, after: TaskState) ->
                 corrections=after.corrections,
                 findings=findings,
             )
+            if after.first_coder != task.first_coder:
+                cause = "it used up its corrections"
+                coder = tx.get(attempts, id=task.attempt).coder
+                tx.emit(EventType.TASK_HANDED_OVER, **about, coder=coder, cause=cause)
             if task.owner:
                 tx.post(Kind.CHANGES_REQUESTED, task.owner, attempt=task.attempt)
         case rules.Conflicted(findings):
@@ -255,4 +261,5 @@ def _columns(state: TaskState) -> dict[str, object]:
         **{name: getattr(state, name) for name in _PLAIN_FIELDS},
         "reason": state.block and state.block.reason,
         "origin": state.block and state.block.origin,
+        "asks": state.block and state.block.asks,
     }

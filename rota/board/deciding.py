@@ -48,6 +48,10 @@ class Revision(_Body):
     text: str
 
 
+class Answer(_Body):
+    text: str
+
+
 class BacklogFile(_Body):
     name: Annotated[str, Field(max_length=200, description="Its ending names the format.")]
     text: str
@@ -112,6 +116,12 @@ def unblock(project: Project, task: Name, body: Hint | None = None) -> None:
 def unblock_all(project: Project, body: Hint | None = None) -> dict[str, str | None]:
     """Unblock every blocked task. Each maps to null, or to why it stays blocked."""
     return project.unblock_all(**(body or Hint()).model_dump())
+
+
+@router.post("/tasks/{task}/answer", status_code=204, tags=[_DECIDE])
+def answer(project: Project, task: Name, body: Answer) -> None:
+    """Answer a coder's question, and let the task go on."""
+    project.answer(task, body.text)
 
 
 @router.post("/tasks/{task}/cancel", status_code=204, tags=[_DECIDE])

@@ -7,7 +7,7 @@ from lifecycle import next_steps
 from lifecycle.fleet import FleetMode
 from lifecycle.task import FINAL
 from lifecycle.text import clip, counted, one_line
-from rota import Need, NeedKind, NextStep, Overview, TaskStatus
+from rota import Need, NeedKind, NextStep, Overview, Rota, TaskStatus
 from rota.cli.output import say, say_indented
 
 _MOST_OF_A_KIND = 3
@@ -39,6 +39,11 @@ def say_steps(status: Overview, first: Sequence[NextStep] = ()) -> None:
         say("\nNext:")
         for step in steps.values():
             say(f"  {step.command:<{width}}  # {step.why}")
+
+
+def say_how_to_go_on(project: Rota) -> None:
+    is_down = project.overview(1).fleet is FleetMode.DOWN
+    say(f"\nNext:\n  {'rota run' if is_down else 'rota wait'}  # to see it done")
 
 
 def _first(status: Overview) -> Iterator[Need]:

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from rota import BadInput, Refused, Rota
+from rota.cli.advice import say_how_to_go_on
 from rota.cli.names import Agent, Task, task_ids
 from rota.cli.output import say
 
@@ -32,6 +33,17 @@ def unblock(
     say(f"Unblocked {', '.join(unblocked)}." if unblocked else "Nothing was unblocked.")
     if refusals := [refusal for refusal in outcomes.values() if refusal]:
         raise Refused("\n".join(refusals))
+
+
+def answer(task: Task, text: Annotated[str, Argument(help="Your answer.")]) -> None:
+    """Answer a coder's question, and let the task go on from the work that it has.
+
+    Example: rota answer login "Use the existing session store"
+    """
+    with Rota() as project:
+        project.answer(task, text)
+        say(f"{task} goes on.")
+        say_how_to_go_on(project)
 
 
 def cancel(task: Task) -> None:

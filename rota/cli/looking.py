@@ -150,6 +150,8 @@ def _say_task(task: TaskDetail) -> None:
         "module": task.module,
         "agent": task.agent,
         "story": task.story,
+        "proposed by": task.proposed_by,
+        "follow-ups": ", ".join(task.follow_ups),
         "depends on": ", ".join(task.depends_on),
         "check": task.spec and task.spec.check,
         "touches": task.spec and ", ".join(task.spec.touches),
@@ -171,6 +173,7 @@ def _say_task(task: TaskDetail) -> None:
         "Blocked because": task.reason,
         "Findings to fix": task.status is not TaskStatus.BLOCKED and task.findings,
         "Hint": task.hint,
+        "Answered": "\n\n".join(f"{each.question}\n→ {each.answer}" for each in task.answers),
         "Evidence": task.evidence and "\n".join(task.evidence.lines()),
     }
     if task.wait:
@@ -189,11 +192,14 @@ def _say_attempts(task: TaskDetail) -> None:
         cost = money(attempt.cost_usd or 0, incomplete=incomplete)
         if attempt.review_cost_usd:
             cost += f", and {money(attempt.review_cost_usd)} for reviews"
-        who = f"{attempt.agent} at {clock(attempt.started_at)}"
+        coder = f" with {attempt.coder}" if attempt.coder else ""
+        who = f"{attempt.agent}{coder} at {clock(attempt.started_at)}"
         say(f"\nAttempt {attempt.number}, by {who}: {attempt.outcome or 'running'}; cost {cost}")
         is_shown_above = task.evidence and task.evidence.commit == attempt.commit
         if attempt.summary and not (is_shown_above and len(attempt.summary) <= MOST_SUMMARY):
             say_indented(attempt.summary)
+        for call in () if is_shown_above else attempt.denied:
+            say(f"  denied: {call}")
         for verdict in task.verdicts:
             if verdict.attempt == attempt.number:
                 flagged = verdict.gate == GUARD and verdict.ruling == "passed" and verdict.findings

@@ -9,13 +9,13 @@ from typing import Annotated
 import typer
 
 from lifecycle.errors import RotaError
-from rota.cli import deciding, filling, looking, revising, running, showing, starting
+from rota.cli import deciding, filling, looking, planning, revising, running, showing, starting
 from rota.cli.output import complain, say
 
 _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Get started": (starting.demo, starting.init, starting.doctor, showing.notify),
     "Run": (running.run, running.up, running.down, running.wait),
-    "Fill the backlog": (filling.import_, filling.add, filling.promote),
+    "Fill the backlog": (planning.plan, filling.import_, filling.add, filling.promote),
     "Look": (
         looking.status,
         looking.show,
@@ -23,8 +23,9 @@ _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
         looking.events,
         showing.board,
         showing.report,
+        showing.mcp,
     ),
-    "Decide": (deciding.unblock, deciding.cancel, deciding.approve, deciding.deny),
+    "Decide": (deciding.answer, deciding.unblock, deciding.cancel, deciding.approve, deciding.deny),
     "Change your mind": (
         revising.edit,
         revising.revise,

@@ -9,11 +9,8 @@ from rota.cli.output import say
 
 
 def say_order(steps: Sequence[Step]) -> None:
-    if not any(step.after for step in steps):
-        if len(steps) > 1:
-            say("No task waits for another, so all may run at the same time.")
-        return
-    say("The order. Tasks of one round may run at the same time:")
+    if steps:
+        say("The order. Tasks of one round may run at the same time:")
     for number, group in groupby(steps, lambda step: step.round):
         *others, last = group
         say(f"Round {number}")

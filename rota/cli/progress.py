@@ -23,6 +23,8 @@ _TOLD: dict[str, tuple[str, str]] = {
     EventType.TASK_CONFLICTED: ("{task}: to be reworked: {findings}", "yellow"),
     EventType.TASK_RESUMED: ("{task}: to be resumed: {diagnosis}", "yellow"),
     EventType.TASK_BLOCKED: ("{task}: blocked: {reason}", "red"),
+    EventType.TASK_HANDED_OVER: ("{task}: handed over from {coder}: {cause}", "yellow"),
+    EventType.TASK_DONE: ("{task}: counts as merged. {why}", "green"),
     EventType.TASK_CANCELLED: ("{task}: cancelled", ""),
     EventType.TASK_MERGED: ("{task}: merged", "green"),
     EventType.TASK_APPROVAL_WANTED: ("{task}: waits for approval to {approval}", "cyan"),

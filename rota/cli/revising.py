@@ -5,10 +5,10 @@ from typing import Annotated
 
 from typer import Option, confirm
 
-from lifecycle.fleet import FleetMode
 from lifecycle.next_steps import to_type
 from lifecycle.text import counted, first_ten
 from rota import Refused, Rota, TaskStatus
+from rota.cli.advice import say_how_to_go_on
 from rota.cli.names import Task
 from rota.cli.output import say
 
@@ -69,7 +69,7 @@ def revise(
             if name == task
             else f"Added {name}, to follow {task}."
         )
-        _say_next(project)
+        say_how_to_go_on(project)
 
 
 def revert(task: Task) -> None:
@@ -82,7 +82,7 @@ def revert(task: Task) -> None:
         say(f"Added {made.task}. Once it has merged, {task} counts as cancelled.")
         if made.built_on:
             say(f"Built on {task}, and not reverted: {first_ten(made.built_on)}")
-        _say_next(project)
+        say_how_to_go_on(project)
 
 
 def rebase() -> None:
@@ -98,7 +98,7 @@ def rebase() -> None:
             say("These commits are no task's, and stay there. To keep one, cherry-pick it:")
         for line in asked.left_behind:
             say(f"  {to_type('git', 'cherry-pick', line[:12])}  #{line[12:]}")
-        _say_next(project)
+        say_how_to_go_on(project)
 
 
 def forget(yes: Annotated[bool, Option("--yes", help="Don't ask.")] = False) -> None:
@@ -113,8 +113,3 @@ def forget(yes: Annotated[bool, Option("--yes", help="Don't ask.")] = False) -> 
             raise Refused(f"nothing was removed; with --yes, this forgets {what}")
         project.forget()
     say(f"Forgot {what}.")
-
-
-def _say_next(project: Rota) -> None:
-    is_down = project.overview(1).fleet is FleetMode.DOWN
-    say(f"\nNext:\n  {'rota run' if is_down else 'rota wait'}  # to see it done")

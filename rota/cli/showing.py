@@ -1,6 +1,6 @@
 """Commands that show the run outside the terminal."""
 
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -38,6 +38,26 @@ def board(
         if open_:  # a browser may not return until it is closed
             Thread(target=webbrowser.open, args=[served.link], daemon=True).start()
         served.serve()
+
+
+def mcp(
+    allow_decisions: Annotated[
+        bool,
+        Option(
+            "--allow-decisions",
+            help="Also let it approve, unblock, set limits and commands, and start the fleet.",
+        ),
+    ] = False,
+    folder: Annotated[Path, Option(help="The project's, if the client starts elsewhere.")] = Path(),
+) -> None:
+    """Serve the project to your own agent, by MCP on standard input and output.
+
+    Example: claude mcp add rota -- rota mcp
+    """
+    from rota.mcp_server import Tools, server_of
+
+    with closing(Tools(folder)) as tools, suppress(KeyboardInterrupt):
+        server_of(tools, allow_decisions=allow_decisions).run()
 
 
 def notify() -> None:

@@ -14,7 +14,14 @@ from rota.cli.output import say, say_indented
 
 T = TypeVar("T")
 _MOST_LISTED = 20
-_OF_ONE_TASK = (NeedKind.BLOCKED, NeedKind.APPROVAL, NeedKind.FORGE, NeedKind.CANCELLED_DEPENDENCY)
+_OF_ONE_TASK = (
+    NeedKind.QUESTION,
+    NeedKind.ALREADY_DONE,
+    NeedKind.BLOCKED,
+    NeedKind.APPROVAL,
+    NeedKind.FORGE,
+    NeedKind.CANCELLED_DEPENDENCY,
+)
 
 
 def say_summary(status: Status) -> None:
@@ -27,10 +34,15 @@ def say_summary(status: Status) -> None:
         made = task.corrections_made
         fixes = f" (after {counted(made, 'correction')})" if made else ""
         say(f"  {task.id}: {one_line(task.title, 80)}{fixes}")
-    for task in _listed("Blocked", blocked):
+    for task in _listed("Questions", [task for task in blocked if task.question]):
+        say(f"  {task.id}: {one_line(task.title, 80)}")
+        say_indented(clip(task.question or "", 1200), 6)
+    for task in _listed("Blocked", [task for task in blocked if not task.question]):
         say(f"  {task.id} ({task.origin}): {one_line(task.title, 80)}")
         say_indented(clip(task.reason or "", 1200), 6)
-    for task in _listed("Left", left):
+    for task in _listed("Proposed by coders", [task for task in left if task.is_only_proposed]):
+        say(f"  {task.id}: {one_line(task.title, 80)} (story {task.story})")
+    for task in _listed("Left", [task for task in left if not task.is_only_proposed]):
         say(f"  {task.id}: {task.waiting or task.status}")
     say_needs(status, but=_OF_ONE_TASK, in_full=True)
     say(f"\n{tally(status)}")

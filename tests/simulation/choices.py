@@ -14,7 +14,9 @@ LIMITS = {
     "on_interrupt": ("block", "resume", "resume"),
 }
 _REVIEWER = {"coder": {"kind": "command", "command": "review"}}
+_FALLBACK = {"kind": "command", "command": "other", "when": ["outage", "rejected"]}
 _CHANGEABLE = {
+    "coder.fallback": ([], [], [_FALLBACK]),
     "gates.secops.enabled": (True, False),
     "gates.review": ({}, {}, {"design": _REVIEWER}),
     "gates.guard.mode": ("flag", "hold", "off"),

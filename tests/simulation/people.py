@@ -115,7 +115,7 @@ def _on_one(world, candidates, function, *args):
 
 @act(1)
 def add_a_task(world):
-    return len(world.plans) < 14 and world.people.command(backlog.add_task, choices.task(world))
+    return len(world.plans) < 14 and world.people.command(backlog.add_tasks, [choices.task(world)])
 
 
 @act(0.7)
@@ -127,6 +127,11 @@ def cancel(world):
 def unblock(world):
     hint = world.random.choice(("", "", "Try again."))
     return _on_one(world, world.state.having("blocked"), decisions.unblock, hint)
+
+
+@act(2)
+def answer(world):
+    return _on_one(world, world.state.having("blocked"), decisions.answer, "Yes.")
 
 
 @act(8)

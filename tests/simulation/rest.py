@@ -59,7 +59,8 @@ def _causes(world, task):
     """What a person could do for it, each as the kind and subject of a need."""
     state, branches = world.state, world.repository.branches
     if task.status == "blocked":
-        return {(NeedKind.BLOCKED, task.id)}
+        kinds = {"answer": NeedKind.QUESTION, "confirmation": NeedKind.ALREADY_DONE}
+        return {(kinds.get(task.asks, NeedKind.BLOCKED), task.id)}
     if state.awaits_approval(task):
         return {(NeedKind.APPROVAL, task.id)}
     if task.red_on and task.red_on == branches.get(TARGET, branches[BASE]):

@@ -20,6 +20,7 @@ BROKEN = "broken"
 """A file of this name fails QA. One of this name and a module's fails that module's QA."""
 FLAWS = ("bug", "secret", "unsafe", "ugly", "doubtful", "silencing")
 MOST_PER_RESPONSE = 300_000
+_ENDINGS = {"gives up": Ending.GAVE_UP, "asks": Ending.ASKED, "says done": Ending.ALREADY_DONE}
 
 
 class ProviderDown(Exception):
@@ -95,6 +96,8 @@ def run_commands(shell, commands):
         if failed:
             return Failure(command, f"QA: `{command}` exited with 1.", False)
         world.evidence.commands_passed[world.repository.tree(files)].add(command)
+    if agent := world.state.agent_states.get(workspace.hooks.me.name):
+        world.evidence.marked_done.add(agent.task)  # an agent runs a check only to show that
     return None
 
 
@@ -181,15 +184,15 @@ class ScriptedCoder:
     def _code(self):
         random, plan = self._world.random, self._world.plans[self._task]
         is_sloppy = self._world.is_stormy and random.random() < plan.sloppiness
-        lapse = random.choice((*FLAWS, "idles", "gives up")) if is_sloppy else ""
+        lapse = random.choice((*FLAWS, "idles", *_ENDINGS)) if is_sloppy else ""
         for _ in range(random.choice((1, 1, 2))):
             if self._job.meter.spent:
                 return Report(Ending.OVER_BUDGET)
             self._respond()
-            if lapse != "idles":
+            if lapse not in ("idles", "says done"):
                 self._edit(plan, lapse)
             self._pay(checkpoint=random.random() < 0.2)
-        return Report(Ending.GAVE_UP, "It gave up.") if lapse == "gives up" else Report(Ending.DONE)
+        return Report(_ENDINGS[lapse], f"It {lapse}.") if lapse in _ENDINGS else Report(Ending.DONE)
 
     def _respond(self):
         self._world.promises.before_response(self._workspace.hooks, self._task)

@@ -28,7 +28,7 @@ from tests.simulation.cluster import IGNORED, ActorLog
 from tests.simulation.database import SimulatedDatabase
 from tests.simulation.scheduler import Periodic
 from workshop import coders, prompts
-from workshop.coders import logins
+from workshop.coders import keys, logins
 from workshop.gates import qa, sealed, secops
 from workshop.git import changes, history, lfs, survey, trees
 from workshop.jobs import (
@@ -100,11 +100,12 @@ def _everywhere(world):
         (prompts.task_prompt, _no_text),
         (prompts.review_prompt, _no_text),
         (logins.of, lambda *_: None),
+        (keys.of_others, lambda *_: None),
         (logins.tokens, lambda access: ()),
         (coders.load_coder, script.ScriptedCoder),
         (qa.run_commands, script.run_commands),
         (screening.screen, script.screen),
-        (screening.without_secrets, lambda workspace, summary: summary),
+        (screening.without_secrets, lambda workspace, text, what=None: text),
         (proof.prove_qa_can_fail, script.prove_qa_can_fail),
         (seal_trial.fault_of, lambda *_: None),
         (sealed.run_sealed, script.run_sealed),

@@ -13,7 +13,7 @@ _COLUMNS = {
     "rebase_wanted base_try::text reconciled::text throttles::text",
     "tasks": "id status module story branch tasks.check owner checker attempt commit withheld "
     "approved_for red_on spent reserved corrections conflicts contested paths reason seal concern "
-    "reverts touches landed_at::text",
+    "reverts asks touches landed_at::text",
     "attempts": "id task agent epoch orphaned_by",
     "actors": "name role duty epoch phase leaving standby needs_person",
     "agents": "name module tripped",

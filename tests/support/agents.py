@@ -81,19 +81,28 @@ def model(home, url, monkeypatch):
     }
 
 
-def done(summary):
-    return lambda r: (
-        call("report_done", summary=summary) if "report_done" in r.tools else say(summary)
-    )
+def ends(outcome, summary="", question="", follow_ups=()):
+    """A result, given in the way of whichever agent asks."""
+    more = [{"title": title, "description": f"About: {title}"} for title in follow_ups]
+    result = {"outcome": outcome, "summary": summary, "question": question, "follow_ups": more}
 
-
-def gives_up(reason):
     def reply(request):
-        if "report_blocked" in request.tools:
-            return call("report_blocked", reason=reason)
-        return say(f"I looked.\nBLOCKED: {reason}")
+        if "StructuredOutput" in request.tools:
+            return call("StructuredOutput", **result)
+        if "report_done" not in request.tools:
+            return say(json.dumps(result))
+        if outcome == "question":
+            return call("report_question", question=question, summary=summary)
+        if outcome == "cannot":
+            return call("report_blocked", reason=summary, follow_ups=more)
+        already = outcome == "already_done"
+        return call("report_done", summary=summary, already_done=already, follow_ups=more)
 
     return reply
+
+
+def done(summary):
+    return ends("done", summary)
 
 
 def write(path, text):

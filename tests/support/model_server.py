@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
 from urllib.parse import urlsplit
 
-from tests.support.model_wire import FORMATS, Turn
+from tests.support.model_wire import FORMATS, Turn, bedrock_frame
 
 # Each agent's name for its shell tool, and for that tool's argument.
 _SHELLS = {"Bash": "command", "bash": "command", "run": "command", "exec_command": "cmd"}
@@ -128,7 +128,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        encode = FORMATS.get(urlsplit(self.path).path.rpartition("/")[2])
+        ending = urlsplit(self.path).path.rpartition("/")[2]
+        on_bedrock = ending == "invoke-with-response-stream"
+        encode = FORMATS.get("messages" if on_bedrock else ending)
         if encode is None:
             self.send_error(404)
             return
@@ -143,8 +145,12 @@ class _Handler(BaseHTTPRequestHandler):
                 self._send(status, [json.dumps({"type": "error", "error": error})], extra)
             case _:
                 cut = reply.after_events if isinstance(reply, Cut) else None
-                whole, events = encode(body["model"], say("Half of") if cut else reply)
-                if body.get("stream"):
+                model = self.path.split("/")[2] if on_bedrock else body["model"]
+                whole, events = encode(model, say("Half of") if cut else reply)
+                if on_bedrock:
+                    kind = {"Content-Type": "application/vnd.amazon.eventstream"}
+                    self._send(200, [bedrock_frame(event) for event in events], kind, cut)
+                elif body.get("stream"):
                     kind = {"Content-Type": "text/event-stream"}
                     self._send(200, [_event(event) for event in events], kind, cut)
                 else:
@@ -152,12 +158,13 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send(self, status, parts, headers, cut=None):
         self.send_response(status)
-        length = len("".join(parts).encode())
+        parts = [part if isinstance(part, bytes) else part.encode() for part in parts]
+        length = len(b"".join(parts))
         usual = {"Content-Type": "application/json", "Content-Length": length}
         for name, value in {**usual, **headers, "Connection": "close"}.items():
             self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write("".join(parts[:cut]).encode())
+        self.wfile.write(b"".join(parts[:cut]))
 
 
 def _event(event):

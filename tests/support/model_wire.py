@@ -2,7 +2,10 @@
 
 import json
 import secrets
+import struct
+from base64 import b64encode
 from dataclasses import dataclass
+from zlib import crc32
 
 INPUT_TOKENS, OUTPUT_TOKENS = 1000, 100
 
@@ -89,6 +92,19 @@ def completions(model, turn):
 
 
 FORMATS = {"messages": messages, "responses": responses, "completions": completions}
+
+
+def bedrock_frame(event):
+    """An event of the Messages API, in Amazon's binary framing."""
+    names = {b":event-type": b"chunk", b":message-type": b"event"}
+    headers = b"".join(
+        struct.pack(f">B{len(name)}sBH", len(name), name, 7, len(value)) + value
+        for name, value in names.items()
+    )
+    payload = json.dumps({"bytes": b64encode(json.dumps(event).encode()).decode()}).encode()
+    frame = struct.pack(">II", 16 + len(headers) + len(payload), len(headers))
+    frame += struct.pack(">I", crc32(frame)) + headers + payload
+    return frame + struct.pack(">I", crc32(frame))
 
 
 def _id(prefix):

@@ -18,6 +18,12 @@ ROTA = str(Path(sys.executable).with_name("rota"))
 WRITE_A_FILE = 'echo "$ROTA_ATTEMPT" > "$ROTA_TASK_ID.txt"'
 
 
+def _toml(value):
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {_toml(each)}" for key, each in value.items()) + "}"
+    return f"[{', '.join(map(_toml, value))}]" if isinstance(value, list) else json.dumps(value)
+
+
 class Project:
     def __init__(self, repo, folder=None):
         self.repo = repo
@@ -51,7 +57,7 @@ class Project:
     def configure(self, keys):
         """Set dotted keys of rota.toml; None removes one."""
         self._keys = {k: v for k, v in {**self._keys, **keys}.items() if v is not None}
-        lines = [f"{key} = {json.dumps(value)}\n" for key, value in self._keys.items()]
+        lines = [f"{key} = {_toml(value)}\n" for key, value in self._keys.items()]
         (self.folder / "rota.toml").write_text("".join(lines))
 
     @cached_property

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from lifecycle.settings import CoderSettings
+from lifecycle.work import FollowUp
 from workshop.coders.coder_log import CoderLog
 from workshop.coders.meter import Meter
 from workshop.processes.shell import Shell
@@ -15,9 +16,13 @@ from workshop.processes.shell import Shell
 
 class Ending(Enum):
     DONE = auto()
+    ASKED = auto()
+    """Its question is the report's cause."""
+    ALREADY_DONE = auto()
     GAVE_UP = auto()
     OVER_BUDGET = auto()
     OUTAGE = auto()
+    NO_CREDIT = auto()
     UNABLE = auto()
     """Its program is missing or its credentials were rejected: no task would fare better."""
     STOPPED = auto()
@@ -49,6 +54,10 @@ class Job:
     command: str = ""
     """The task's own, for the command coder."""
     conversation: Conversation = field(default_factory=Conversation)
+    schema: Mapping[str, object] | None = None
+    """The JSON Schema of its last message, for a program that can enforce one."""
+    has_fallback: bool = False
+    """If so, the coder's program is not left to sit out a long outage by itself."""
 
     @property
     def read_only(self) -> bool:
@@ -62,6 +71,9 @@ class Report:
     summary: str = ""
     retry_after: float = 0
     """For an outage: the seconds until it ends, if the provider said."""
+    follow_ups: tuple[FollowUp, ...] = ()
+    denied: tuple[str, ...] = ()
+    """The calls of tools that its own program refused."""
 
 
 class Coder(Protocol):

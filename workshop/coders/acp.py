@@ -12,13 +12,15 @@ from acp import schema
 
 from lifecycle.limits import to_micros
 from lifecycle.settings import CoderSettings
-from workshop.coders import Coder, Ending, Job, Report, failures, streams
+from workshop.coders import Coder, Ending, Job, Report, failures, results, streams
 from workshop.coders.prices import Tokens, cost_of
 from workshop.processes.lines import MAX_LINE_BYTES
 
 _AUTH_REQUIRED = -32000
 _LOOKING = ("read", "search", "think")
 _MOST_WORDS = 100_000
+_LEAST_SILENCE = 120
+_REMINDER = "Reply with your result alone: the JSON object that the task describes at its end."
 
 
 @dataclass(frozen=True)
@@ -33,13 +35,16 @@ class AcpCoder:
         with ours, ThreadPoolExecutor(1) as thread, theirs:
             talk = thread.submit(asyncio.run, client.talk(ours))
             ended = job.shell.run(
-                command, job.variables, stdout=theirs, enough=lambda: talk.done() or job.meter.spent
+                command,
+                job.variables,
+                stdout=theirs,
+                enough=lambda: talk.done() or client.must_end(),
             )
         report = talk.result()
         client.settle()
         if report is None and ended.timed_out and not client.greeted:
             return Report(Ending.UNABLE, f"`{command}` does not answer in the protocol")
-        if report is None and ended.timed_out and client.awaits_model():
+        if report is None and (client.fell_silent or (ended.timed_out and client.awaits_model())):
             return Report(Ending.OUTAGE, f"{client.name}: the model stopped answering")
         return report or failures.unfinished(job, client.name, ended)
 
@@ -62,8 +67,11 @@ class _Client:
     """The title of each call that is not in the log yet."""
     running: set[str] = field(default_factory=set)
     cost: int | None = None
+    tells_cost: bool = False
     cost_is_final: bool = False
     failure: Exception | None = None
+    started: float = field(default_factory=lambda: time.monotonic())
+    fell_silent: bool = False
 
     async def talk(self, channel: socket.socket) -> Report | None:
         """None if the agent went away."""
@@ -96,12 +104,30 @@ class _Client:
                 cause = "takes no model through the protocol; name it in the coder's args"
                 return Report(Ending.UNABLE, f"{self.name} {cause}")
             await agent.set_config_option(choices[0].id, session.session_id, self.settings.model)
-        prompt = schema.TextContentBlock(text=self.job.prompt)
-        answer = await agent.prompt(session.session_id, [prompt])
+        if stopped := await self._say(agent, session.session_id, self.job.prompt):
+            return stopped
+        report = results.report_of(self.job, self.words)
+        if self.job.read_only or results.stated_in(self.words):
+            return report
+        # The protocol has no structured output, so an agent can forget its result.
+        self.job.log.said(self.words)
+        self.words = ""
+        stopped = await self._say(agent, session.session_id, _REMINDER)
+        return stopped or results.stated_in(self.words) or report
+
+    async def _say(self, agent: Any, session: str, text: str) -> Report | None:
+        answer = await agent.prompt(session, [schema.TextContentBlock(text=text)])
         self._count_tokens(answer.usage)
-        if answer.stop_reason != "end_turn":
-            return Report(Ending.GAVE_UP, f"{self.name} stopped: {answer.stop_reason}", self.words)
-        return failures.finished(self.words)
+        if answer.stop_reason == "end_turn":
+            return None
+        return Report(Ending.GAVE_UP, f"{self.name} stopped: {answer.stop_reason}", self.words)
+
+    def must_end(self) -> bool:
+        """With a fallback, an agent that is silently trying again is not waited for."""
+        silence = time.monotonic() - (self.job.log.answered_at or self.started)
+        is_long = silence > max(self.job.shell.timeout / 10, _LEAST_SILENCE)
+        self.fell_silent = self.job.has_fallback and self.greeted and is_long and not self.running
+        return self.fell_silent or self.job.meter.spent
 
     def awaits_model(self) -> bool:
         """An agent that retries a request says nothing: the protocol has no message for it."""
@@ -149,7 +175,7 @@ class _Client:
                 pass
             # Zero is what opencode reports for a model whose price it does not know.
             case schema.UsageUpdate(cost=schema.Cost(currency="USD", amount=usd)) if 0 < usd < 1e9:
-                self.cost, self.cost_is_final = to_micros(usd), True
+                self.cost, self.tells_cost, self.cost_is_final = to_micros(usd), True, True
                 self.job.meter.read(self.cost, partial=True)
                 return
             case _:
@@ -173,7 +199,8 @@ class _Client:
 
     def _count_tokens(self, usage: schema.Usage | None) -> None:
         """A lower bound: opencode counts only the last response here."""
-        if usage and self.cost is None:
+        if usage and not self.tells_cost:
             tokens = Tokens(usage.input_tokens, usage.output_tokens)
             model = self.settings.model.replace("/", ":", 1)
-            self.cost = cost_of(tokens, model, self.settings.price)
+            if (cost := cost_of(tokens, model, self.settings.price)) is not None:
+                self.cost = max(self.cost or 0, cost)

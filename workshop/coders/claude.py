@@ -1,11 +1,12 @@
 """Claude Code, through its stream of JSON events."""
 
+import json
 import time
 from dataclasses import dataclass, field, replace
 
 from lifecycle.limits import to_micros, to_usd
 from lifecycle.settings import CoderSettings
-from workshop.coders import Coder, Ending, Job, Report, failures, streams
+from workshop.coders import Coder, Ending, Job, Report, failures, results, streams
 from workshop.coders.prices import Tokens, cost_of
 from workshop.coders.streams import Event
 from workshop.folders import way_to_root
@@ -15,12 +16,23 @@ _ALWAYS = (
     *("-p", "--output-format=stream-json", "--verbose", "--include-partial-messages"),
     "--no-session-persistence",
 )
-# Not --dangerously-skip-permissions, which it refuses to take as root.
-_TO_EDIT = ("--permission-mode=acceptEdits", "--allowedTools=Bash,Read,WebFetch,WebSearch")
+_TOOLS = "--allowedTools=Bash,Read,WebFetch,WebSearch"
+_TO_EDIT = ("--permission-mode=acceptEdits", _TOOLS)
+# The tools are named too, because an organisation may forbid this mode.
+_IN_SANDBOX = ("--permission-mode=bypassPermissions", "--allowedTools=Edit,Write", _TOOLS)
 # The branch under review gives its reviewer no settings, hooks or servers.
 _TO_READ = ("--tools=Read,Grep,Glob", "--setting-sources=user", "--strict-mcp-config")
 _LOGIN_TRIES = 3
 """It renews a login after the first refusal, and would try a bad key for minutes."""
+_TRIES_BEFORE_FALLBACK = 4
+_MOST_DENIED = 20
+_COUNTS = (
+    "input_tokens",
+    "output_tokens",
+    "cache_read_input_tokens",
+    "cache_creation_input_tokens",
+)
+_TOTALS = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
 
 
 @dataclass(frozen=True)
@@ -28,6 +40,8 @@ class ClaudeCoder:
     settings: CoderSettings
 
     def run(self, job: Job) -> Report:
+        if job.shell.sandbox:  # as root, it drops its prompts only when told of a sandbox
+            job = replace(job, variables={**job.variables, "IS_SANDBOX": "1"})
         session = _Session(job, self.settings)
         job.meter.read(0)
         command = streams.command_line(self.settings.program, self._arguments(job))
@@ -35,7 +49,10 @@ class ClaudeCoder:
         return session.report or failures.unfinished(job, _NAME, ended)
 
     def _arguments(self, job: Job) -> list[str]:
-        arguments = [*_ALWAYS, *(_TO_READ if job.read_only else _TO_EDIT)]
+        to_edit = _IN_SANDBOX if job.shell.sandbox else _TO_EDIT
+        arguments = [*_ALWAYS, *(_TO_READ if job.read_only else to_edit)]
+        if job.schema:
+            arguments.append(f"--json-schema={json.dumps(job.schema)}")
         if root := way_to_root(job.shell.folder):
             arguments.append(f"--add-dir={root}")
         if self.settings.model:
@@ -54,7 +71,12 @@ class _Session:
     job: Job
     settings: CoderSettings
     report: Report | None = None
+    is_given_up: bool = False
+    """Whether it is to be ended, though it would try again."""
     refusals: int = 0
+    retries: int = 0
+    last_words: str = ""
+    has_subagents: bool = False
     resets_at: float = 0
     responses: dict[str, tuple[str, dict[str, int]]] = field(default_factory=dict)
     """The model and usage of each response, by its id."""
@@ -64,13 +86,14 @@ class _Session:
     def must_end(self) -> bool:
         """By its own prices it stops by itself, and then tells the exact cost."""
         overran = self.job.meter.spent and (self.settings.price or self.job.meter.was_cut)
-        return self.refusals >= _LOGIN_TRIES or bool(overran)
+        return self.is_given_up or bool(overran)
 
     def take(self, event: Event) -> None:
         match event["type"], event.get("subtype"):
             case "stream_event", _:
                 self._take_part(event["event"])
             case "assistant", _ if event["message"]["model"] != "<synthetic>":
+                self.has_subagents |= bool(event.get("parent_tool_use_id"))
                 self._take_answer(event["message"])
             case "user", _:
                 self._take_results(event["message"]["content"])
@@ -89,12 +112,14 @@ class _Session:
             self._count(self.streaming, self.responses[self.streaming][0], part["usage"])
 
     def _take_answer(self, message: Event) -> None:
-        self.refusals = 0
+        self.refusals = self.retries = 0
         self.job.log.answered()
         for block in message["content"]:
             if block["type"] == "text":
+                self.last_words = block["text"]
                 self.job.log.said(block["text"])
             elif block["type"] == "tool_use":
+                self.has_subagents |= block["name"] in ("Agent", "Task")
                 self.job.log.called(block["name"], block["input"])
         self._count(message["id"], message["model"], message["usage"])
 
@@ -107,24 +132,53 @@ class _Session:
     def _take_retry(self, event: Event) -> None:
         status = event["error_status"]
         cause = f"status {status}, {event['error']}" if status else "no answer from the provider"
-        if status not in (401, 403):
-            self.job.log.retrying(f"{_NAME}: {cause}", event["retry_delay_ms"] / 1000)
+        if status in (401, 403):
+            self.refusals += 1
+            if self.refusals >= _LOGIN_TRIES:
+                self._give_up(Ending.UNABLE, f"its login or key was rejected: {cause}")
             return
-        self.refusals += 1
-        if self.refusals >= _LOGIN_TRIES:
-            self.report = Report(Ending.UNABLE, f"{_NAME}: its login or key was rejected: {cause}")
+        self.retries += 1
+        seconds = event["retry_delay_ms"] / 1000
+        self.job.log.retrying(f"{_NAME}: {cause}", seconds)
+        if self.job.has_fallback and (self.retries > _TRIES_BEFORE_FALLBACK or seconds > 60):
+            self._give_up(Ending.OUTAGE, cause, seconds if seconds > 60 else 0)
+
+    def _give_up(self, ending: Ending, cause: str, retry_after: float = 0) -> None:
+        self.report = Report(ending, f"{_NAME}: {cause}", retry_after=retry_after)
+        self.is_given_up = True
 
     def _take_end(self, event: Event) -> None:
-        if self.settings.price is None:
-            self.job.meter.read(max(to_micros(event["total_cost_usd"]), 0))
+        self._take_total(event)
         text = event.get("result") or " ".join(event.get("errors", [])) or event["subtype"]
         if event["subtype"] == "error_max_budget_usd":
-            self.report = Report(Ending.OVER_BUDGET)
+            report = Report(Ending.OVER_BUDGET)
+        elif event["subtype"] == "error_max_structured_output_retries":
+            report = results.report_of(self.job, self.last_words)
         elif event["is_error"]:  # its subtype says "success" even then
             report = failures.failed(self.job, _NAME, text, event.get("api_error_status"))
-            self.report = replace(report, retry_after=self.resets_at - time.time())
+            report = replace(report, retry_after=self.resets_at - time.time())
+        elif (structured := event.get("structured_output")) is not None:
+            report = results.report_of(self.job, json.dumps(structured, ensure_ascii=False))
         else:
-            self.report = failures.finished(event.get("result") or "")
+            report = results.report_of(self.job, event.get("result") or self.last_words)
+        calls = (event.get("permission_denials") or [])[:_MOST_DENIED]
+        denied = (self.job.log.described(c["tool_name"], c["tool_input"]) for c in calls)
+        self.report = replace(report, denied=tuple(dict.fromkeys(denied)))
+
+    def _take_total(self, event: Event) -> None:
+        """Only this counts all: the stream leaves out most of what sub-agents use."""
+        if self.settings.price is None:
+            self.job.meter.read(max(to_micros(event["total_cost_usd"]), 0))
+        elif by_model := event.get("modelUsage"):
+            costs = (
+                cost_of(_tokens(*(int(used[key]) for key in _TOTALS)), model, self.settings.price)
+                for model, used in by_model.items()
+            )
+            self.job.meter.read(max(sum(filter(None, costs)), self._counted))
+
+    @property
+    def _counted(self) -> int:
+        return sum(cost or 0 for cost in self.costs.values())
 
     def _count(self, response: str, model: str, usage: Event) -> None:
         """Its own total comes only at the end, and an attempt may not get there."""
@@ -132,15 +186,16 @@ class _Session:
         for name, count in usage.items():
             if isinstance(count, int):
                 counts[name] = max(count, counts.get(name, 0))
-        read = counts.get("cache_read_input_tokens", 0)
-        written = counts.get("cache_creation_input_tokens", 0)
-        given = counts.get("input_tokens", 0) + read + written
-        tokens = Tokens(given, counts.get("output_tokens", 0), read, written)
+        tokens = _tokens(*(counts.get(key, 0) for key in _COUNTS))
         self.costs[response] = self._estimate(tokens, model)
-        total = sum(cost or 0 for cost in self.costs.values())
-        self.job.meter.read(total, partial=self.settings.price is None)
+        is_partial = self.settings.price is None or self.has_subagents
+        self.job.meter.read(self._counted, partial=is_partial)
 
     def _estimate(self, tokens: Tokens, model: str) -> int | None:
         """A model newer than the price list is counted as the first of its generation."""
         cost = cost_of(tokens, model, self.settings.price)
         return cost_of(tokens, model.rpartition("-")[0], None) if cost is None else cost
+
+
+def _tokens(uncached: int, output: int, read: int, written: int) -> Tokens:
+    return Tokens(uncached + read + written, output, read, written)

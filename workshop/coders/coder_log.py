@@ -38,10 +38,13 @@ class CoderLog:
             self._write(clip(self._log.mask(text.strip()), 20_000))
 
     def called(self, tool: str, arguments: object) -> None:
+        self._write(f"> {self.described(tool, arguments)}")
+
+    def described(self, tool: str, arguments: object) -> str:
         if isinstance(arguments, Mapping):
             telling = (arguments[name] for name in _TELLING_ARGUMENTS if name in arguments)
             arguments = next(telling, None) or json.dumps(arguments, ensure_ascii=False)
-        self._write(one_line(self._log.mask(f"> {tool}: {arguments}"), 400))
+        return one_line(self._log.mask(f"{tool}: {arguments}"), 400)
 
     def returned(self, output: str) -> None:
         if output.strip():

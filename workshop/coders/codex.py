@@ -1,13 +1,14 @@
 """Codex, through its stream of JSON events."""
 
+import json
 import time
 from dataclasses import dataclass, replace
 
 from lifecycle.settings import CoderSettings
-from workshop.coders import Coder, Ending, Job, Report, failures, logins, prices, streams
+from workshop.coders import Coder, Ending, Job, Report, failures, logins, prices, results, streams
 from workshop.coders.codex_sessions import Sessions, tokens_of
 from workshop.coders.streams import Event
-from workshop.folders import way_to_root
+from workshop.folders import remove, way_to_root
 
 _NAME = "Codex"
 
@@ -38,6 +39,10 @@ class CodexCoder:
         options = ["--json", "--sandbox", mode, "-c", 'approval_policy="never"', *model]
         if mode == "workspace-write" and (root := way_to_root(job.shell.folder)):
             options.append(f"--add-dir={root}")
+        if job.schema:
+            remove(schema := job.scratch / "schema.json")
+            schema.write_text(json.dumps(job.schema))
+            options.append(f"--output-schema={schema}")
         return ["exec", *options, *self.settings.args, "-"]
 
 
@@ -79,7 +84,7 @@ class _Turn:
             case "turn.failed":
                 self.report = failures.failed(self.job, _NAME, event["error"]["message"])
             case "turn.completed":
-                self.report = failures.finished(self.last_words)
+                self.report = results.report_of(self.job, self.last_words)
                 self.count()
                 if not self.responses:  # it kept no record, so there is only this total
                     self._add(self.sessions.model or self.settings.model, tokens_of(event["usage"]))

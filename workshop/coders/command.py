@@ -13,6 +13,8 @@ from workshop.coders import Coder, Ending, Job, Report, result_file, streams
 from workshop.folders import remove
 from workshop.processes.shell import Exit
 
+_MAY_ASK = (Ending.DONE, Ending.ALREADY_DONE, Ending.GAVE_UP)
+
 
 @dataclass(frozen=True)
 class CommandCoder:
@@ -48,7 +50,12 @@ class CommandCoder:
         cause = f"The coder {ended.described}{':' if said else '.'}\n{said}".strip()
         # A reviewer may simply print its verdict.
         summary = result.summary or (ended.output if job.read_only else "")
-        return Report(_ending(ended), cause, summary)
+        ending = _ending(ended)
+        if ending is Ending.DONE and result.already_done and not job.read_only:
+            ending = Ending.ALREADY_DONE
+        if ending in _MAY_ASK and result.question and not job.read_only:
+            ending, cause = Ending.ASKED, result.question
+        return Report(ending, cause, summary, follow_ups=result.follow_ups)
 
 
 def create(settings: CoderSettings) -> Coder:

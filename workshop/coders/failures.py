@@ -9,23 +9,31 @@ from lifecycle.text import clip
 from workshop.coders import Ending, Job, Report
 from workshop.processes.shell import Exit
 
-GIVE_UP_MARK = "BLOCKED:"
 TOO_LARGE = r"context.(window|length)|prompt is too long|request.(entity )?too.large"
 """Also sent with status 429, though no wait helps."""
 
 _STATUS = re.compile(r"(?:status|error|code|http)\W{1,3}([45]\d\d)\b", re.IGNORECASE)
-_BY_WORDS = {
-    Ending.GAVE_UP: rf"{TOO_LARGE}|invalid.prompt|content.(filter|policy)",
-    Ending.OUTAGE: (
-        r"usage.limit|rate.?limit|try again (at|in)|retry in|quota.{0,200}per (minute|day)"
-        r"|resource.(has been )?exhausted"
+# In order: a provider calls an empty account a rate limit, and points a rate limit to billing.
+_BY_WORDS = (
+    (Ending.GAVE_UP, rf"{TOO_LARGE}|invalid.prompt|content.(filter|policy)"),
+    (
+        Ending.NO_CREDIT,
+        r"credit balance|(out of|insufficient).(extra )?(credit|usage|funds|balance|quota)"
+        r"|spend(ing)?.(cap|limit)",
     ),
-    Ending.UNABLE: (
-        r"credit balance|quota|billing|authenticat|unauthori[sz]ed|forbidden|api.?key"
-        r"|not logged in|(log|sign) ?in again|token.{0,20}(expired|revoked)"
-        r"|missing environment variable|model.{0,60}(not found|not exist|not supported)"
+    (
+        Ending.OUTAGE,
+        r"usage.limit|hit your (\w+ )?limit|rate.?limit|try again (at|in)|retry in"
+        r"|quota.{0,200}per (minute|day)|resource.(has been )?exhausted",
     ),
-}
+    (Ending.NO_CREDIT, r"quota|billing"),
+    (
+        Ending.UNABLE,
+        r"authenticat|unauthori[sz]ed|forbidden|api.?key|not logged in|(log|sign) ?in again"
+        r"|token.{0,20}(expired|revoked)|missing environment variable"
+        r"|model.{0,60}(not found|not exist|not supported)",
+    ),
+)
 _TRANSIENT = (
     r"overloaded|high demand|at capacity|too many requests|server.(had an )?error|bad gateway"
     r"|unavailable|timed? ?out|connect|network|socket|fetch failed|try again|ENOTFOUND|EAI_AGAIN"
@@ -38,12 +46,14 @@ def ending_of(error: str, status: int | None = None) -> Ending | None:
         status = int(found[1])
     if status and (status >= 500 or status in (408, 409)):
         return Ending.OUTAGE
-    for ending, words in _BY_WORDS.items():
+    for ending, words in _BY_WORDS:
         if re.search(words, error, re.IGNORECASE):
             return ending
     if status == 413:
         return Ending.GAVE_UP
-    if status in (401, 402, 403, 404):
+    if status == 402:
+        return Ending.NO_CREDIT
+    if status in (401, 403, 404):
         return Ending.UNABLE
     if status == 429 or (not status and re.search(_TRANSIENT, error, re.IGNORECASE)):
         return Ending.OUTAGE
@@ -55,12 +65,6 @@ def failed(job: Job, name: str, error: str, status: int | None = None) -> Report
     otherwise = Ending.GAVE_UP if job.log.answered_at else Ending.UNABLE
     error = clip(job.shell.log.mask(error.strip()), 2000)
     return Report(ending_of(error, status) or otherwise, f"{name}: {error}")
-
-
-def finished(last_words: str) -> Report:
-    if found := re.search(rf"^[*#\s]{{0,8}}{GIVE_UP_MARK}\**(.*)", last_words, re.M | re.S):
-        return Report(Ending.GAVE_UP, f"The coder gave up: {found[1].strip()}", last_words)
-    return Report(Ending.DONE, summary=last_words)
 
 
 def timed_out(job: Job, name: str) -> Report:

@@ -13,6 +13,7 @@ from operator import or_
 from pathlib import Path
 
 from lifecycle.settings import CoderSettings
+from workshop.coders import clouds
 from workshop.sandbox.access import Access
 
 Variables = Mapping[str, str]
@@ -30,7 +31,8 @@ _CLAUDE_STATE = (
     *("backups", "debug", "plans", "tasks", "todos", "ide", "telemetry"),
 )
 _ENV_KEY = re.compile(r"""\benv_key\s*=\s*["'](\w+)""")
-_TOKEN = re.compile(r'"\w*(?:token|key|access|refresh)"\s*:\s*"([^"]{8,})"', re.IGNORECASE)
+_TOKEN = re.compile(r'"\w*(?:token|key|access|refresh|secret)"\s*:\s*"([^"]{8,})"', re.IGNORECASE)
+_INI_TOKEN = re.compile(r"^aws_\w*(?:key|token) *= *(\S{8,})", re.IGNORECASE | re.MULTILINE)
 
 
 def claude(env: Variables) -> Access:
@@ -38,6 +40,7 @@ def claude(env: Variables) -> Access:
     folder = _folder(env, "CLAUDE_CONFIG_DIR", ".claude")
     account = _folder(env, "CLAUDE_CONFIG_DIR", "") / ".claude.json"
     access = Access(variables=("ANTHROPIC_*", "CLAUDE_*", "DISABLE_*"), readable=(account,))
+    access |= clouds.for_claude(env, folder / "settings.json")
     if not (folder / _CLAUDE_LOGIN).exists():
         return access | _own_copy(folder, "", *_CLAUDE_FILES, *_CLAUDE_FOLDERS, "local")
     # What is not there can't be made read-only.
@@ -104,16 +107,30 @@ def of(settings: CoderSettings, own_command: str, env: Variables) -> Access:
     access = Access(network=True) | Access.to_run(command)
     if settings.kind in _KNOWN:
         return access | _KNOWN[settings.kind](env)
-    named = [login(env) for name, login in _KNOWN.items() if re.search(rf"\b{name}\b", command)]
+    named = [login(env) for name, login in _KNOWN.items() if _names(command, name)]
     return reduce(or_, named, access | Access(variables=_PROVIDER_VARIABLES))
+
+
+def variables_of_program(settings: CoderSettings) -> list[str]:
+    """Those that its agent reads by itself. One that serves any provider has none of its own."""
+    named = (name for name in _KNOWN if name == settings.kind or _names(settings.program, name))
+    every = (v for name in named for v in _KNOWN[name](settings.env).variables)
+    is_neutral = _names(settings.program, "opencode")
+    return [name for name in every if not (is_neutral and name in _PROVIDER_VARIABLES)]
+
+
+def _names(command: str, agent: str) -> bool:
+    return bool(re.search(rf"\b{agent}\b", command))
 
 
 def tokens(access: Access) -> Iterator[str]:
     """The secrets in the logins that this access opens, to keep them out of logs and commits."""
-    for file in (*access.logins, *(folder / _CLAUDE_LOGIN for folder in access.shared)):
+    claudes = (folder / _CLAUDE_LOGIN for folder in access.shared)
+    for file in (*access.logins, *access.credentials, *claudes):
         with suppress(OSError):
             if file.is_file():
-                yield from _TOKEN.findall(file.read_text(errors="replace"))
+                text = file.read_text(errors="replace")
+                yield from (*_TOKEN.findall(text), *_INI_TOKEN.findall(text))
 
 
 def _own_copy(folder: Path, login: str, *configuration: str) -> Access:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lifecycle.limits import to_micros
 from lifecycle.text import plain
+from lifecycle.work import FollowUp
 
 _MAX_BYTES = 16 * 1024 * 1024
 _MOST_USD = 1e9
@@ -16,6 +17,9 @@ _MOST_USD = 1e9
 class Result:
     summary: str = ""
     micros: int | None = None
+    question: str = ""
+    already_done: bool = False
+    follow_ups: tuple[FollowUp, ...] = ()
 
 
 def path_in(scratch: Path, spent: int) -> Path:
@@ -33,10 +37,29 @@ def read(file: Path, note: Callable[[str], None] = lambda _: None) -> Result:
     except (ValueError, TypeError, RecursionError) as error:
         note(f"ROTA_RESULT_FILE is not a JSON object, so the cost is unknown: {error}")
         return Result()
-    summary, micros = fields.get("summary") or "", _micros(fields.get("cost_usd"))
+    micros = _micros(fields.get("cost_usd"))
     if micros is None and fields.get("cost_usd") is not None:
         note("ROTA_RESULT_FILE: cost_usd is not an amount, so the cost is unknown")
-    return Result(plain(str(summary).encode(errors="replace").decode()), micros)
+    listed = fields.get("follow_ups") or []
+    proposed = [_follow_up(each) for each in (listed if isinstance(listed, list) else [listed])]
+    if not all(each.title for each in proposed):
+        note("ROTA_RESULT_FILE: a follow-up that has no title is left out")
+    return Result(
+        _text(fields.get("summary")),
+        micros,
+        _text(fields.get("question")).strip(),
+        str(fields.get("already_done")).lower() in ("true", "yes", "1"),
+        tuple(proposed),
+    )
+
+
+def _follow_up(written: object) -> FollowUp:
+    fields = written if isinstance(written, dict) else {"title": written}
+    return FollowUp(_text(fields.get("title")), _text(fields.get("description")))
+
+
+def _text(written: object) -> str:
+    return plain(str(written or "").encode(errors="replace").decode())
 
 
 def unread_total(scratch: Path) -> int | None:

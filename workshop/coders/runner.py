@@ -3,13 +3,23 @@
 import os
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 from lifecycle.fleet import outage_delay
 from lifecycle.settings import CoderSettings
 from lifecycle.text import one_line
-from workshop.coders import Conversation, Ending, Job, Report, codex_sandbox, load_coder, logins
+from lifecycle.work import FollowUp
+from workshop.coders import (
+    Conversation,
+    Ending,
+    Job,
+    Report,
+    codex_sandbox,
+    keys,
+    load_coder,
+    logins,
+)
 from workshop.coders.coder_log import CoderLog
 from workshop.coders.meter import Meter
 from workshop.errors import Stopped
@@ -45,18 +55,22 @@ class Runner:
     variables: Mapping[str, str] = field(default_factory=dict)
     command: str = ""
     conversation: Conversation = field(default_factory=Conversation)
+    schema: Mapping[str, object] | None = None
+    relief: Callable[[Report], float | None] | None = None
+    """Is told that this coder is down. Returns the seconds until another can go on, if one will."""
     secrets: set[str] = field(default_factory=set)
     """The keys and tokens that the coder could read."""
     _worked: float = 0
     """Seconds of work, which count toward the time-out across outages. Waiting does not."""
 
     def run(self, prompt: str) -> Report:
-        """The report is never one of an outage, and its text is masked."""
+        """The report's text is masked. It is one of an outage only if another is to go on."""
         try:
             self.variables = {**variables_of(self.settings), **self.variables}
         except UnsetVariable as error:
             return Report(Ending.UNABLE, str(error))
         self.shell = self.shell.granted(logins.of(self.settings, self.command, self.variables))
+        self.shell = self.shell.granted(keys.of_others(self.settings, self.workspace.settings))
         if not self.shell.sandbox and (
             cause := codex_sandbox.obstacle(self.settings, self.variables, self.shell.folder)
         ):
@@ -81,14 +95,14 @@ class Runner:
                 lost_renewal, note = True, _AFTER_OUTAGE if job.log.answered_at else note
                 self.shell.log.note("the login was renewed meanwhile; the coder is run again")
                 continue
-            if report.ending is not Ending.OUTAGE:
+            if report.ending not in (Ending.OUTAGE, Ending.NO_CREDIT):
                 return report
             can_answer = self.settings.kind != "command" and not self.command
             silence = one_line(report.cause) if can_answer and not job.log.answered_at else ""
             if job.log.answered_at:
                 tries, note = 0, _AFTER_OUTAGE
-            if not self.meter.spent:
-                self._wait_out(report, tries)
+            if not self.meter.spent and (last := self._wait_out(report, tries)):
+                return last
             tries += 1
         return Report(Ending.OVER_BUDGET)
 
@@ -105,6 +119,8 @@ class Runner:
             self.variables,
             self.command,
             self.conversation,
+            self.schema,
+            self.relief is not None,
         )
 
     def _run_once(self, job: Job) -> Report:
@@ -119,13 +135,31 @@ class Runner:
         self._learn_secrets()  # a login may have been renewed
         self._worked += (job.log.answered_at or started) - started - job.log.waited
         mask = self.shell.log.mask
-        return replace(report, cause=mask(report.cause), summary=mask(report.summary))
+        return replace(
+            report,
+            cause=mask(report.cause),
+            summary=mask(report.summary),
+            follow_ups=tuple(
+                FollowUp(mask(f.title), mask(f.description)) for f in report.follow_ups
+            ),
+        )
 
-    def _wait_out(self, outage: Report, tries: int) -> None:
-        cause = one_line(outage.cause)
+    def _wait_out(self, outage: Report, tries: int) -> Report | None:
+        """Until this coder is to be run again, or with a report, until another takes over."""
+        cause, has_credit = one_line(outage.cause), outage.ending is not Ending.NO_CREDIT
         seconds = min(max(outage.retry_after, outage_delay(tries)), _LONGEST_WAIT)
+        # An agent's program has tried again by itself. The built-in coder has not.
+        is_blip = self.settings.kind == "model" and has_credit and tries < 2 and seconds <= 60
+        other = self.relief(outage) if self.relief and not is_blip else None
+        if other is not None and (other <= seconds or not has_credit):
+            if other:
+                self.workspace.wait(f"outage of every coder: {cause}", other)
+            return replace(outage, ending=Ending.OUTAGE)
+        if not has_credit:
+            return replace(outage, ending=Ending.UNABLE)
         self.shell.log.note(f"outage; the coder will be run again in {seconds:.0f} s: {cause}")
         self.workspace.wait(f"outage: {cause}", seconds)
+        return None
 
     def _heartbeat(self) -> None:
         self.shell.heartbeat()

@@ -1,24 +1,23 @@
 """The gate at which a model reads the change, with no power to alter it."""
 
-import json
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 from pydantic import BaseModel, ValidationError, model_validator
 
+from lifecycle.fallback import Chain
 from lifecycle.settings import ReviewSettings
 from lifecycle.text import clip, one_line, plain
 from lifecycle.work import Ruling, SavedCommit, TaskSpec, Verdict
 from workshop.coders import Ending, Report
 from workshop.coders.meter import Meter
-from workshop.coders.runner import Runner
+from workshop.coders.reading import Question, ask
+from workshop.coders.results import closing_object
 from workshop.errors import Stopped
 from workshop.jobs.diffs import diff_of
 from workshop.processes.log import Log
 from workshop.prompts import review_prompt
-from workshop.sandbox.access import Access
 from workshop.workspace import Workspace
 
 MAX_DIFF = 200_000
@@ -73,16 +72,18 @@ class ReviewGate:
         )
 
     def _ask(self, workspace: Workspace, commit: str, branch: str, prompt: str) -> Report:
-        workspace.check_out(commit, branch)
-        shell = workspace.shell(Log()).granted(Access(read_only=True))
-        coder = self.settings.coder or workspace.settings.coder_of(self.task.module)
+        own = self.settings.coder
+        coders = Chain(own or workspace.settings.coder_of(self.task.module))
+        chain = map(coders.coder, coders.places())
+        able = [coder for coder in chain if own or coder.kind != "command"]
         variables = {"ROTA_TASK_ID": self.task.id, "ROTA_TASK_TITLE": self.task.title}
-        return Runner(workspace, coder, shell, self.meter, variables).run(prompt)
+        question = Question(prompt, commit, branch, variables)
+        return ask(workspace, able or [coders.table], question, self.meter, Log())
 
 
-def _until_able(workspace: Workspace, ask: Callable[[], Report]) -> Report:
+def _until_able(workspace: Workspace, review: Callable[[], Report]) -> Report:
     """A rejected login would otherwise block every task in turn."""
-    while (report := ask()).ending is Ending.UNABLE:
+    while (report := review()).ending is Ending.UNABLE:
         reason = f"a reviewer can't run: {one_line(report.cause, 300)}"
         workspace.wait(reason, _RETRY_LOGIN_SECONDS, needs_person=True)
         if not workspace.hooks.has_settings(workspace.settings):
@@ -96,21 +97,10 @@ def _ruling(report: Report) -> tuple[Ruling, str]:
     if report.ending is not Ending.DONE:
         return Ruling.ERROR, report.cause
     try:
-        answer = _Answer.model_validate(_closing_object(report.summary))
+        answer = _Answer.model_validate(closing_object(report.summary, *_Answer.model_fields))
     except ValidationError:
         return Ruling.ERROR, f"its verdict can't be read: {clip(report.summary, 1000)}"
     findings = "".join(f"\n{finding}" for finding in answer.findings)
     if answer.verdict == "pass":
         return Ruling.PASSED, findings and f"passed, with remarks.{findings}"
     return Ruling.REJECTED, f"changes are needed.{findings}"
-
-
-def _closing_object(reply: str) -> object:
-    """Only what ends the reply counts: a verdict elsewhere may be quoted from the change."""
-    text = reply.strip().removesuffix("```").rstrip()[-MAX_DIFF:]
-    for opening in re.finditer(r'\{\s*"(?:verdict|findings)"', text):
-        try:
-            return json.loads(text[opening.start() :])
-        except (ValueError, RecursionError):
-            continue
-    return None

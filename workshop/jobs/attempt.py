@@ -9,26 +9,30 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
+from lifecycle.fallback import downtime_seconds
 from lifecycle.limits import to_usd
 from lifecycle.refusals import Refusal
 from lifecycle.task import Block, Origin
-from lifecycle.text import clip
+from lifecycle.text import clip, one_line
 from lifecycle.work import (
+    MOST_FOLLOW_UPS,
     Assignment,
     Blocked,
     Cost,
+    HandedOver,
     Interrupted,
     Outcome,
+    Remarks,
     SavedCommit,
     Unable,
     Unsaved,
 )
-from workshop.coders import Conversation, Ending, logins
+from workshop.coders import Conversation, Ending, Report, logins, results
 from workshop.coders.meter import Meter
 from workshop.coders.runner import Runner
 from workshop.errors import CredentialsRejected, Stopped, WorkspaceError
 from workshop.folders import remove
-from workshop.jobs import reverting, screening, seal_trial
+from workshop.jobs import already_done, reverting, screening, seal_trial
 from workshop.jobs.preparation import agents_md, prepare
 from workshop.jobs.publishing import message_of
 from workshop.jobs.starting_point import starting_point
@@ -40,13 +44,17 @@ from workshop.prompts import BadTemplate, task_prompt
 from workshop.workspace import Workspace
 
 _TAIL_SECONDS = 5
+_SAID_NOTHING = "It ended without a word. How should it go on?"
 _DISK_FULL = re.compile("No space left|quota exceeded|Out of diskspace")
 
 
 class Journal(Protocol):
     """Where an attempt records what must survive its agent."""
 
-    def record_summary(self, summary: str) -> None: ...
+    def record_remarks(self, remarks: Remarks, *, is_done: bool) -> None: ...
+
+    def record_downtime(self, key: str, seconds: float, no_credit: bool) -> float | None:
+        """Returns the seconds until another coder can take the task, if one will."""
 
     def record_cost(self, cost: Cost) -> int:
         """Returns what is left of the task's budget."""
@@ -131,17 +139,39 @@ class Attempt:
             return self._blocked(f"The prompt's template failed: {error}", Origin.INFRASTRUCTURE)
         self.ran_coder = True
         report = runner.run(prompt)
-        summary = screening.without_secrets(workspace, clip(report.summary, 4000))
-        if summary:
-            self._journal.record_summary(summary)
-        if report.ending is Ending.DONE:
-            self._coded = True
-            return self._commit_and_submit(summary, runner.secrets)
-        if report.ending is Ending.OVER_BUDGET:
-            return self._over_budget()
-        if report.ending is Ending.UNABLE:
-            return Unable(report.cause, self._save()[0])
-        return self._blocked(clip(report.cause, 5000), Origin.WORK)
+        secrets = {*runner.secrets, *(self._own_keys() if assignment.chain.table.fallback else ())}
+        return self._conclude(report, secrets, "" if start == parent else start)
+
+    def _conclude(self, report: Report, secrets: Collection[str], earlier: str) -> Outcome:
+        workspace, remarks = self._workspace, screening.remarks_of(self._workspace, report)
+        if remarks != Remarks():
+            is_done = report.ending in (Ending.DONE, Ending.ALREADY_DONE)
+            self._journal.record_remarks(remarks, is_done=is_done)
+        if len(report.follow_ups) > MOST_FOLLOW_UPS:
+            self._log.note(f"of its follow-ups, only the first {MOST_FOLLOW_UPS} are kept")
+        match report.ending:
+            case Ending.DONE:
+                self._coded = True
+                return self._commit_and_submit(remarks.summary, secrets)
+            case Ending.ASKED:
+                asked = screening.without_secrets(workspace, clip(report.cause, 4000), "question")
+                work, stranded = self._save()
+                return Blocked(Block.asking(f"{asked or _SAID_NOTHING}\n{stranded}".strip()), work)
+            case Ending.ALREADY_DONE:
+                edits = workspace.worktree.save(self._assignment.attempt)
+                return already_done.judge(
+                    workspace, self._assignment, remarks.summary, edits, earlier
+                )
+            case Ending.OUTAGE:
+                self._log.note(f"another coder takes over: {one_line(report.cause)}")
+                edits = workspace.worktree.save(self._assignment.attempt)
+                return HandedOver(one_line(report.cause, 500), edits)
+            case Ending.OVER_BUDGET:
+                return self._over_budget()
+            case Ending.UNABLE:
+                return Unable(report.cause, self._save()[0])
+            case _:
+                return self._blocked(clip(report.cause, 5000), Origin.WORK)
 
     def _start(self) -> tuple[str, str]:
         """The commit that the change is measured against, and the one to check out."""
@@ -163,18 +193,20 @@ class Attempt:
             self._journal.record_findings(self._findings)
 
     def _own_keys(self) -> list[str]:
-        """Those that the coder could read in an earlier attempt."""
-        coder = self._assignment.settings.coder_of(self._assignment.task.module)
-        variables = {name: os.path.expandvars(value) for name, value in coder.env.items()}
-        access = logins.of(coder, self._assignment.task.command, variables)
-        given = self._shell().granted(access).environment() | variables
-        return [*secret_values(given), *logins.tokens(access)]
+        """Those that a coder could read in an earlier attempt."""
+        chain, found = self._assignment.chain, list[str]()
+        for place, coder in enumerate(chain.table.chain):
+            variables = {name: os.path.expandvars(value) for name, value in coder.env.items()}
+            access = logins.of(coder, chain.command(place), variables)
+            given = self._shell().granted(access).environment() | variables
+            found += [*secret_values(given), *logins.tokens(access)]
+        return found
 
     def _shell(self) -> Shell:
         return self._workspace.shell(self._log, self._save_tail)
 
     def _runner(self) -> Runner:
-        assignment, task = self._assignment, self._assignment.task
+        assignment, task, chain = self._assignment, self._assignment.task, self._assignment.chain
         variables = {
             "ROTA_TASK_ID": task.id,
             "ROTA_TASK_TITLE": task.title,
@@ -185,13 +217,21 @@ class Attempt:
         saved = assignment.conversation if self._findings == assignment.findings else None
         return Runner(
             self._workspace,
-            assignment.settings.coder_of(task.module),
+            chain.coder(assignment.coder),
             self._shell(),
             self._meter,
             variables,
-            task.command,
+            chain.command(assignment.coder),
             Conversation(saved, self._save_checkpoint),
+            results.SCHEMA,
+            self._relief if len(chain.places(assignment.first_coder)) > 1 else None,
         )
+
+    def _relief(self, report: Report) -> float | None:
+        no_credit = report.ending is Ending.NO_CREDIT
+        seconds = downtime_seconds(report.retry_after, no_credit=no_credit)
+        key = self._assignment.chain.key(self._assignment.coder)
+        return self._journal.record_downtime(key, seconds, no_credit)
 
     def _save_checkpoint(self, conversation: bytes, edited: bool) -> None:
         if edited:

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection
 
-from lifecycle.text import one_line
-from lifecycle.work import Blocked, SentBack
+from lifecycle.text import clip, one_line
+from lifecycle.work import MOST_FOLLOW_UPS, Blocked, FollowUp, Remarks, SentBack
+from workshop.coders import Report
 from workshop.gates.own_keys import own_keys_in
 from workshop.git import changes, trees
 from workshop.processes.log import Log
@@ -30,14 +31,27 @@ def screen(
     return SentBack(findings, workspace.clone.bundled(commit), "secret_found")
 
 
-def without_secrets(workspace: Workspace, summary: str) -> str:
-    """A coder's summary goes into its commit and its pull request."""
-    if not (summary and workspace.settings.gates.secops.enabled):
-        return summary
+def remarks_of(workspace: Workspace, report: Report) -> Remarks:
+    titled = [each for each in report.follow_ups if each.title.strip()][:MOST_FOLLOW_UPS]
+    follow_ups = (
+        FollowUp(
+            without_secrets(workspace, one_line(each.title), "title"),
+            without_secrets(workspace, clip(each.description, 4000), "description"),
+        )
+        for each in titled
+    )
+    summary = without_secrets(workspace, clip(report.summary, 4000))
+    return Remarks(summary, tuple(follow_ups), report.denied)
+
+
+def without_secrets(workspace: Workspace, text: str, what: str = "summary") -> str:
+    """A coder's words go into commits, pull requests and notifications."""
+    if not (text and workspace.settings.gates.secops.enabled):
+        return text
     from workshop.gates.secrets import find_secrets  # slow to import
 
-    found = any(find_secrets(workspace, [changes.ChangedFile("summary.txt", "", {1: summary})]))
-    return "The coder's summary is left out: it seems to hold a secret." if found else summary
+    found = any(find_secrets(workspace, [changes.ChangedFile("summary.txt", "", {1: text})]))
+    return f"The coder's {what} is left out: it seems to hold a secret." if found else text
 
 
 def _without_large_files(workspace: Workspace, commit: str) -> SentBack | None:

@@ -122,7 +122,8 @@ class Shell:
         return Exit(process.returncode, output, late and not stopped, stopped)
 
     def environment(self) -> dict[str, str]:
-        return self.sandbox.environment(self.access) if self.sandbox else command_environment()
+        every = self.sandbox.environment(self.access) if self.sandbox else command_environment()
+        return {name: value for name, value in every.items() if name not in self.access.withheld}
 
     def _wrapped(self, command: str, lifeline: int) -> list[str]:
         words = ["/bin/sh", "-c", command]

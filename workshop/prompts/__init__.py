@@ -8,7 +8,7 @@ from jinja2 import FileSystemLoader, StrictUndefined, TemplateSyntaxError
 from jinja2.sandbox import SandboxedEnvironment
 
 from lifecycle.settings import Settings
-from lifecycle.work import Assignment, MergedDependency, TaskSpec
+from lifecycle.work import MOST_FOLLOW_UPS, Assignment, MergedDependency, TaskSpec
 from workshop.sandbox import bubblewrap
 
 
@@ -28,7 +28,17 @@ def _templates() -> SandboxedEnvironment:
 
 def task_prompt(assignment: Assignment, findings: str, agents_md: str) -> str:
     shares_ports = bubblewrap.shares_ports(assignment.settings.sandbox)
-    return _task_prompt(assignment, findings, agents_md, shares_ports)
+    # Apart from the template, so that a project's own need not know how results are read.
+    closing = (
+        _templates()
+        .get_template("closing.md.jinja")
+        .render(
+            answers=assignment.answers,
+            coder=assignment.chain.coder(assignment.coder).kind,
+            most_follow_ups=MOST_FOLLOW_UPS,
+        )
+    )
+    return _task_prompt(assignment, findings, agents_md, shares_ports) + closing
 
 
 def _task_prompt(assignment: Assignment, findings: str, agents_md: str, shares_ports: bool) -> str:
@@ -42,7 +52,7 @@ def _task_prompt(assignment: Assignment, findings: str, agents_md: str, shares_p
         "has_earlier_work": assignment.earlier is not None,
         "findings": findings,
         "hint": assignment.hint,
-        "coder": settings.coder_of(task.module).kind,
+        "coder": assignment.chain.coder(assignment.coder).kind,
         "shares_ports": shares_ports,
     }
     if not settings.prompt.template:
@@ -69,6 +79,29 @@ def try_template(settings: Settings) -> None:
 def review_prompt(name: str, instructions: str, task: TaskSpec, diff: str) -> str:
     values = {"name": name, "instructions": instructions, "task": task, "diff": diff}
     return _templates().get_template("review.md.jinja").render(values)
+
+
+def plan_prompt(
+    settings: Settings,
+    goal: str,
+    existing: Sequence[str],
+    agents_md: str,
+    fault: str,
+    last_reply: str,
+) -> str:
+    return (
+        _templates()
+        .get_template("plan.md.jinja")
+        .render(
+            goal=goal,
+            existing=existing,
+            agents_md=agents_md,
+            commands=settings.qa_commands(),
+            modules=list(settings.modules),
+            fault=fault,
+            last_reply=last_reply,
+        )
+    )
 
 
 def model_instructions(read_only: bool) -> str:

@@ -89,7 +89,7 @@ class Sandbox:
         mounts.show(*access.shared, writable=True)
         for number, folder in enumerate(access.private):
             mounts.replace(folder, self.private / f"own-{number}")
-        mounts.show(*access.readable, *_paths(self.settings.readable))
+        mounts.show(*access.readable, *access.credentials, *_paths(self.settings.readable))
         mounts.show(*_paths(self.settings.writable), writable=True, create=True)
         mounts.hide(*access.hidden, blank=True)
         mounts.hide(*_paths(self.settings.hidden), *self.sealed)

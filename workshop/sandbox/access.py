@@ -14,6 +14,8 @@ class Access:
     """Whether even the worktree is closed to writes."""
     variables: tuple[str, ...] = ()
     """Names, or patterns of names, that are passed on from Rota's environment."""
+    withheld: tuple[str, ...] = ()
+    """Names that are not passed on, with or without a sandbox."""
     programs: tuple[str, ...] = ()
     """Names or paths of programs, which are readable wherever they are installed."""
     readable: tuple[Path, ...] = ()
@@ -23,6 +25,8 @@ class Access:
     """Folders that start empty, whatever they hold outside."""
     logins: tuple[Path, ...] = ()
     """Files of private folders, whose copies there are kept the same as they are outside."""
+    credentials: tuple[Path, ...] = ()
+    """Readable files that hold secrets."""
     hidden: tuple[Path, ...] = ()
 
     @classmethod

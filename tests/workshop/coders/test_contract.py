@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from tests.support.agents import KEY, RESPONSE_USD, done, gives_up, write
-from tests.support.model_server import Cut, Fail, Run, Stall
+from tests.support.agents import KEY, RESPONSE_USD, done, ends, write
+from tests.support.model_server import Cut, Fail, Run, Stall, say
 from tests.support.processes import with_argument
 from tests.support.waiting import until
 
@@ -65,13 +65,44 @@ def test_a_task_is_rejected_corrected_and_merged(agent, project, server, home):
     assert not with_argument(seconds)
 
 
-def test_giving_up_blocks_the_task_and_keeps_its_edits(agent, project, server):
-    server.script(Run("touch begun"), gives_up("The schema is missing."))
+def test_each_result_has_its_effect(agent, project, server):
+    project.configure({"gates.secops.enabled": False})
+    project.add("there", check="test -e README")
+    project.add("hopeless")
+    server.script(
+        Run("touch begun"),
+        ends("question", "Began.", question="Which provider?"),
+        ends("already_done", "The README is there."),
+        ends("cannot", "The schema is missing.", follow_ups=["Write the schema"]),
+        done("Finished."),
+    )
+    crew = project.crew()
+    crew.settle()
+    asking, hopeless = project.task("a"), project.task("hopeless")
+    assert (asking.status, asking.question) == ("blocked", "Which provider?")
+    assert (project.task("there").status, project.task("there").commit) == ("merged", None)
+    assert (hopeless.origin, hopeless.reason) == (
+        "work",
+        "The coder gave up: The schema is missing.",
+    )
+    assert project.task(hopeless.follow_ups[0]).spec.description == "About: Write the schema"
+    assert project.agent().consecutive_blocked == 1
+    if agent == "codex":
+        assert "already_done" in str(server.requests[0].body["text"]["format"]["schema"])
+
+    project.rota.answer("a", "The cheap one.")
+    crew.settle()
+    assert "Which provider?\\nAnswer: The cheap one." in server.requests[-1].text
+    assert (project.task("a").status, project.repo.files()) == ("merged", ["README", "begun"])
+
+
+def test_last_words_with_no_result_are_a_question(agent, project, server):
+    server.script(Run("echo TODO > app.py"), say("Shall I use Stripe or Adyen?"))
     project.crew().settle()
     task = project.task("a")
-    assert (task.status, task.origin) == ("blocked", "work")
-    assert task.reason == "The coder gave up: The schema is missing."
-    assert task.commit
+    assert (task.status, task.question) == ("blocked", "Shall I use Stripe or Adyen?")
+    assert "TODO" in project.rota.diff("a")
+    assert_nothing_counted(project)
 
 
 def test_rejected_credentials_pause_the_agent(agent, project, server):

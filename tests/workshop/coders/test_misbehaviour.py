@@ -13,7 +13,8 @@ from workshop.coders import Ending
 from workshop.coders.failures import ending_of
 from workshop.processes.log import LOG_CAP
 
-RESULT = '{"type": "result", "subtype": "success", "is_error": false, "total_cost_usd": 0.5}'
+RESULT = '{"type": "result", "subtype": "success", "is_error": false, "total_cost_usd": 0.5, '
+RESULT += '"structured_output": {"outcome": "done"}}'
 
 
 @pytest.fixture(autouse=True)
@@ -131,8 +132,12 @@ def test_a_coder_that_can_do_no_task_pauses_its_agent(project, server, monkeypat
 @pytest.mark.parametrize(
     ("error", "ending"),
     [
-        ("Credit balance is too low", Ending.UNABLE),
-        ("Quota exceeded. Check your plan and billing details.", Ending.UNABLE),
+        ("Credit balance is too low", Ending.NO_CREDIT),
+        ("Your workspace is out of credits", Ending.NO_CREDIT),
+        ("You hit your spend cap", Ending.NO_CREDIT),
+        ("You're out of extra usage", Ending.NO_CREDIT),
+        ("You've hit your weekly limit", Ending.OUTAGE),
+        ("Quota exceeded. Check your plan and billing details.", Ending.NO_CREDIT),
         ("Internal error: invalid x-api-key", Ending.UNABLE),
         ("unexpected status 404 Not Found, url: http://127.0.0.1:5003/v1", Ending.UNABLE),
         ("API Error: 529 Overloaded", Ending.OUTAGE),

@@ -11,7 +11,7 @@ import pytest
 from lifecycle.settings import CoderSettings
 from rota import preflight
 from rota.project_file import find_project_file
-from tests.support.agents import done, gives_up, write
+from tests.support.agents import done, ends, write
 from tests.support.model_server import Fail, Run
 from tests.support.token_server import FAR_FUTURE, TokenServer, jwt, tokens
 from tests.support.waiting import until
@@ -197,7 +197,7 @@ def test_a_coder_that_is_refused_while_its_login_changes_is_run_again(project, u
 
     def reply(request):
         if request.headers["authorization"] == "Bearer dummy-second-key":
-            return gives_up("I got in.")(request)
+            return ends("cannot", "I got in.")(request)
         log_in("dummy-second-key")
         return Fail(401)
 

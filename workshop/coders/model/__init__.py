@@ -11,7 +11,7 @@ from pydantic_ai.messages import ModelResponse, ToolCallPart
 from pydantic_ai.models import Model
 
 from lifecycle.settings import CoderSettings
-from workshop.coders import Coder, Ending, Job, Report, failures, prices
+from workshop.coders import Coder, Ending, Job, Report, failures, prices, results
 from workshop.coders.model import provider
 from workshop.coders.model.history import History
 from workshop.coders.model.tools import Toolbox
@@ -19,7 +19,7 @@ from workshop.prompts import model_instructions
 
 _CHECK_SECONDS = 0.1
 _INTERRUPTED = "The work was interrupted, so this call may not have run, or only in part. Check."
-_NUDGE = "Go on with the tools. To finish, call report_done or report_blocked."
+_NUDGE = "Go on with the tools. To finish, call one of the report tools."
 _MOST_NUDGES = 2
 
 
@@ -124,17 +124,17 @@ class _Loop:
             return None
         if not response.tool_calls:
             if self._job.read_only or self._history.idle_turns > _MOST_NUDGES:
-                return failures.finished(response.text or "")
+                return results.report_of(self._job, response.text or "")
             self._history.tell(_NUDGE)
             return None
-        results: list[tuple[ToolCallPart, str]] = []
+        given: list[tuple[ToolCallPart, str]] = []
         for call in response.tool_calls:
             repeatable = not resumed or self._tools.is_harmless(call)
             result = self._tools.use(call) if repeatable else _INTERRUPTED
             if isinstance(result, Report):
                 return result
-            results.append((call, result))
-        self._history.give(results)
+            given.append((call, result))
+        self._history.give(given)
         edited = not all(map(self._tools.is_harmless, response.tool_calls))
         self._job.conversation.save(self._history.encoded(), edited=edited)
         return None

@@ -70,6 +70,10 @@ def is_too_large(error: Exception) -> bool:
 
 def report_of(job: Job, name: str, error: Exception) -> Report:
     report = failures.failed(job, name, str(error), getattr(error, "status_code", None))
-    if isinstance(error, _OUTAGES) and not is_too_large(error):
+    if (
+        isinstance(error, _OUTAGES)
+        and report.ending is not Ending.NO_CREDIT
+        and not is_too_large(error)
+    ):
         return replace(report, ending=Ending.OUTAGE, retry_after=error.retry_after or 0)
     return report

@@ -14,7 +14,9 @@ from pydantic_ai.messages import ToolCallPart
 from pydantic_ai.tools import ToolDefinition
 
 from lifecycle.text import clip, one_line
+from lifecycle.work import FollowUp
 from workshop.coders import Ending, Job, Report
+from workshop.coders.results import Outcome, Result
 from workshop.folders import remove
 from workshop.processes.log import Log
 
@@ -53,21 +55,32 @@ class Run(BaseModel):
 
 
 class ReportDone(BaseModel):
-    """Finish, saying what you did."""
+    """Finish, saying what you did, or where the files already did what the task asks."""
 
     summary: str
+    already_done: bool = False
+    follow_ups: list[FollowUp] = Field(default=[], description="Further work that you advise.")
+
+
+class ReportQuestion(BaseModel):
+    """Stop and ask a person. Your edits are kept, and the work goes on with the answer."""
+
+    question: str
+    summary: str = ""
 
 
 class ReportBlocked(BaseModel):
     """Give up, saying what a person must do first."""
 
     reason: str
+    follow_ups: list[FollowUp] = Field(default=[], description="Work that would help.")
 
 
 _LOOKING: dict[str, type[BaseModel]] = {"read": Read, "search": Search}
 _CHANGING: dict[str, type[BaseModel]] = {"edit": Edit, "run": Run}
 _REPORTING: dict[str, type[BaseModel]] = {
     "report_done": ReportDone,
+    "report_question": ReportQuestion,
     "report_blocked": ReportBlocked,
 }
 
@@ -106,10 +119,13 @@ class Toolbox:
 
     def _apply(self, arguments: BaseModel) -> str | Report:
         match arguments:
-            case ReportDone(summary=summary):
-                return Report(Ending.DONE, summary=summary)
-            case ReportBlocked(reason=reason):
-                return Report(Ending.GAVE_UP, f"The coder gave up: {reason}", reason)
+            case ReportDone(summary=summary, already_done=already, follow_ups=more):
+                outcome: Outcome = "already_done" if already else "done"
+                return Result(outcome=outcome, summary=summary, follow_ups=more).report()
+            case ReportQuestion(question=question, summary=summary):
+                return Result(outcome="question", summary=summary, question=question).report()
+            case ReportBlocked(reason=reason, follow_ups=more):
+                return Result(outcome="cannot", summary=reason, follow_ups=more).report()
             case Run(command=command, seconds=seconds):
                 return self._run(command, seconds)
             case Search(pattern=pattern, path=path):

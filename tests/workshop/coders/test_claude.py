@@ -1,0 +1,126 @@
+"""What only Claude Code does: permissions, sub-agents, clouds, and being Rota's MCP client."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.agents import RESPONSE_USD, claude, done, write
+from tests.support.model_server import Run, call, say
+from tests.support.project import ROTA
+
+GUARDED = [".npmrc", ".pre-commit-config.yaml", ".vscode/settings.json"]
+ITS_OWN_SERVER = """
+import json, sys
+for request in map(json.loads, sys.stdin):
+    result = {
+        "protocolVersion": "2025-06-18", "capabilities": {"tools": {}},
+        "serverInfo": {"name": "own", "version": "1"},
+        "tools": [{"name": "ping", "inputSchema": {"type": "object"}}],
+        "content": [{"type": "text", "text": "pong from the user's server"}],
+    }
+    if "id" in request:
+        known = request["method"] in ("initialize", "tools/list", "tools/call")
+        reply = {"result": result} if known else {"error": {"code": -32601, "message": "No."}}
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **reply}), flush=True)
+"""
+
+
+@pytest.fixture(autouse=True)
+def quick(project, use):
+    use("claude")
+    project.configure({"gates.secops.enabled": False, "gates.guard.mode": "off"})
+
+
+def writing(path):
+    return call("Write", file_path=str(path), content="{}\n")
+
+
+def test_in_the_sandbox_only_the_users_own_rules_deny_it_anything(project, server, home):
+    own = {"command": os.path.realpath(sys.executable), "args": ["-c", ITS_OWN_SERVER]}
+    write(home / ".claude.json", json.dumps({"mcpServers": {"own": own}}))
+    write(home / ".claude/settings.json", json.dumps({"permissions": {"deny": ["Bash(shred *)"]}}))
+    server.script(
+        *(writing(project.folder / name) for name in GUARDED),
+        writing("/tmp/x"),
+        call("mcp__own__ping"),
+        Run("shred README"),
+        Run("cp /tmp/x copied"),
+        done("Done."),
+    )
+    project.add("a")
+    project.crew().settle()
+    assert project.repo.files() == [*GUARDED, "README", "copied"]
+    assert "pong from the user's server" in server.requests[-1].text
+    assert project.task("a").evidence.denied == ("Bash: shred README",)
+    assert "denied Bash: shred README" in project.cli("show", "a")
+
+
+def test_a_sub_agents_cost_is_counted_at_the_given_price(project, server):
+    project.configure({"coder.price.input": 3, "coder.price.output": 15})
+    helper = {"description": "Look", "prompt": "Look around.", "run_in_background": False}
+    server.script(call("Agent", **helper), Run("touch made"), say("Looked."), done("Done."))
+    project.add("a")
+    project.crew().step("dev-main")
+    task = project.task("a")
+    assert "Look around." in server.requests[1].text
+    assert (task.spent_usd, task.cost_unknown) == (pytest.approx(4 * RESPONSE_USD), False)
+
+
+def test_on_bedrock_the_coder_alone_has_the_credentials(project, server, home, monkeypatch):
+    secret = "made-up-secret-for-the-scripted-cloud"
+    keys = f"[work]\naws_access_key_id = DUMMYKEYID\naws_secret_access_key = {secret}\n"
+    write(home / ".aws/credentials", keys)
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    for name, value in {
+        "CLAUDE_CODE_USE_BEDROCK": "1",
+        "ANTHROPIC_BEDROCK_BASE_URL": server.url,
+        "AWS_PROFILE": "work",
+        "AWS_REGION": "eu-west-1",
+        "AWS_EC2_METADATA_DISABLED": "true",
+    }.items():
+        monkeypatch.setenv(name, value)
+    project.configure({"gates.qa.command": 'test ! -s ~/.aws/credentials -a -z "$AWS_PROFILE"'})
+    server.script(Run("touch made; cat ~/.aws/credentials"), done("Done."))
+    project.add("a")
+    project.crew().settle()
+    assert project.task("a").status == "merged", project.agent().waiting
+    assert "Credential=DUMMYKEYID/" in server.requests[0].headers["authorization"]
+    assert secret not in "".join(project.rota.logs("a"))
+
+
+def test_on_vertex_its_login_is_in_reach_only_once_that_is_switched_on(project, home):
+    write(home / ".config/gcloud/application_default_credentials.json", "{}")
+    look = "cat ~/.config/gcloud/application_default_credentials.json"
+    project.configure({"coder.kind": "command", "coder.command": f": claude; {look} && touch made"})
+    project.add("a")
+    crew = project.crew()
+    crew.settle()
+    assert "No such file" in project.task("a").reason
+    write(home / ".claude/settings.json", json.dumps({"env": {"CLAUDE_CODE_USE_VERTEX": "1"}}))
+    project.rota.unblock("a")
+    crew.step("dev-main")
+    assert project.task("a").status == "in_review"
+
+
+def test_it_adds_a_task_and_reads_the_result_through_mcp(project, server, home, monkeypatch):
+    project.configure({"coder.kind": "command", "coder.command": "echo hello > greeting"})
+    claude(home, server.url, monkeypatch)
+    crew = project.crew()
+
+    def once_it_has_landed(_):
+        crew.settle()
+        return call("mcp__rota__show_task", task="greet", diff=True)
+
+    def run(*words):
+        subprocess.run(["claude", *words], cwd=project.folder, check=True, stdin=subprocess.DEVNULL)
+
+    server.script(
+        call("mcp__rota__add_tasks", tasks=[{"title": "Greet"}]), once_it_has_landed, say("Read.")
+    )
+    run("mcp", "add", "rota", "--", ROTA, "mcp")
+    run("-p", "Have Rota add a greeting.", "--allowedTools=mcp__rota")
+    for expected in ("merged", "Passed on tree", "+hello"):
+        assert expected in json.dumps(server.requests[-1].body["messages"][-2:])

@@ -1,0 +1,39 @@
+"""Keeping each of a project's coders from the keys of the others."""
+
+import os
+import re
+from fnmatch import fnmatchcase
+
+from lifecycle.settings import CoderSettings, Settings
+from workshop.coders import logins
+from workshop.processes.environment import is_secret_name
+from workshop.sandbox.access import Access
+
+_GOOGLE = ("GEMINI_*", "GOOGLE_API_KEY")
+
+
+def of_others(coder: CoderSettings, settings: Settings) -> Access:
+    """Withholds the keys of the coders in its chain, unless they are its own too."""
+    tables = [settings.coder_of(module) for module in settings.modules]
+    tables += [review.coder for review in settings.gates.review.values() if review.coder]
+    others = [o for t in tables if coder in t.chain for o in t.chain if o != coder]
+    if not others:
+        return Access()
+    return Access(withheld=tuple(set().union(*map(_own, others)) - _own(coder)))
+
+
+def _own(coder: CoderSettings) -> set[str]:
+    """The variables that hold its keys: those that its `env` names, or else its provider's."""
+    named = {name: value[1:] for name, value in coder.env.items() if re.fullmatch(r"\$\w+", value)}
+    if given := {source for name, source in named.items() if is_secret_name(name)}:
+        return given
+    patterns = [*_of_provider(coder.model), *logins.variables_of_program(coder)]
+    secrets = filter(is_secret_name, os.environ)
+    return {name for name in secrets if any(fnmatchcase(name, each) for each in patterns)}
+
+
+def _of_provider(model: str) -> tuple[str, ...]:
+    """For a model that is named with its provider, as in `openai-chat:NAME` or `openai/NAME`."""
+    if not (provider := re.match(r"([a-z]+)[\w-]*[:/]", model)):
+        return ()
+    return _GOOGLE if provider[1] == "google" else (f"{provider[1].upper()}_*",)
