@@ -163,9 +163,9 @@ def _before_claim(task: TaskView, around: Circumstances) -> Wait:
     if obstacle := around.obstacles.get(task.id):
         steps = next_steps.show(obstacle.task, "see how far it is")
         return Wait(WaitKind.OVERLAP, obstacle.text, steps)
-    if held := around.held_for_approval.get(task.module):
-        steps = next_steps.show(held, "its agent is free once you approve or deny this")
-        return Wait(WaitKind.QUEUE, f"waits for a free agent, behind {held}", steps, True)
+    if ahead := around.held_for_approval.get(task.module):
+        steps = next_steps.show(ahead, "its agent is free once you approve or deny this")
+        return Wait(WaitKind.QUEUE, f"waits for a free agent, behind {ahead}", steps, True)
     return Wait(WaitKind.QUEUE, "waits for a free agent", next_steps.WAIT)
 
 

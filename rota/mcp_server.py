@@ -168,7 +168,9 @@ def server_of(tools: Tools, *, allow_decisions: bool) -> MCPServer[Any]:
     )
     looking = (tools.status, tools.list_tasks, tools.show_task, tools.wait)
     deciding = (tools.decide, tools.set_limit, tools.start_fleet) if allow_decisions else ()
-    for tool in (*looking, tools.add_tasks, tools.answer, tools.revise, *deciding):
+    adding = (tools.add_tasks, tools.answer, tools.revise)
+    offered: Sequence[Callable[..., object]] = (*looking, *adding, *deciding)
+    for tool in offered:
         is_widened = allow_decisions and tool == tools.add_tasks
         server.add_tool(
             _as_text(tools.add_trusted_tasks if is_widened else tool),

@@ -20,9 +20,9 @@ T = TypeVar("T")
 MOST_TRIES = 3
 MOST_TASKS = 200
 
-_TEXTS = {"type": "array", "items": TEXT}
+_TEXTS: Mapping[str, object] = {"type": "array", "items": TEXT}
 # No check, command or may_change: a person who wants one writes it into the file.
-_FIELDS = {
+_FIELDS: dict[str, Mapping[str, object]] = {
     **dict.fromkeys(["id", "title", "module", "description"], TEXT),
     **dict.fromkeys(["acceptance", "depends_on", "touches"], _TEXTS),
 }
