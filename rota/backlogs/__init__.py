@@ -1,32 +1,26 @@
 """Backlog files. Each format's reader gives entries, and `entries` checks them all alike."""
 
+import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from lifecycle.backlog import Backlog, Label
 from lifecycle.errors import BadInput
 from rota.backlogs.checklist import read_checklist
 from rota.backlogs.entries import UNSTORABLE, Written, to_backlog
+from rota.backlogs.meanings import Meanings
+from rota.backlogs.plans import backlog_md, beads, kiro, ralph, spec_kit, task_master
+from rota.backlogs.plans.converting import to_written
+from rota.backlogs.plans.plan import Plan, Source
 from rota.backlogs.sealed import SealReader
 from rota.backlogs.sheet import read_sheet
-from rota.backlogs.structured import read_json, read_yaml
+from rota.backlogs.structured import parse_json, read_tree, read_yaml
 from rota.files import read_text
 
 MAX_FILE_MIB = 256
 
-Reader = Callable[[str, str], Written]
-"""Takes a file's text and its name."""
-
-_READERS: dict[str, Reader] = {
-    ".md": read_checklist,
-    ".markdown": read_checklist,
-    ".csv": read_sheet,
-    ".tsv": read_sheet,
-    ".yaml": read_yaml,
-    ".yml": read_yaml,
-    ".json": read_json,
-}
+_SUFFIXES = (".md", ".markdown", ".csv", ".tsv", ".yaml", ".yml", ".json", ".jsonl")
 
 
 def read_backlog(
@@ -39,27 +33,59 @@ def read_backlog(
 ) -> Backlog:
     """With `text`, the path only names the format and the source of errors.
 
-    `checkout` finds the user's, in which no sealed file may be tracked.
+    `checkout` finds the user's, in which no sealed file may be tracked. `mapping` holds what
+    was given to `--map`.
     """
-    reader, seals = _reader_for(path), SealReader(path, checkout) if text is None else None
-    if text is None:
-        text = read_text(path, MAX_FILE_MIB)
+    meanings = Meanings(mapping, modules)
+    seals = SealReader(path, checkout) if text is None else None
+    if text is None and os.path.isdir(path):  # noqa: PTH112 (Path's raises in a closed folder)
+        read: Plan | Written = backlog_md.read_folder(path, meanings)
     else:
-        text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-        if found := UNSTORABLE.search(text):
-            line = text.count("\n", 0, found.start()) + 1
-            raise BadInput(f"{path}:{line}: a NUL character, or text that is not valid Unicode")
-    backlog = to_backlog(reader(text, str(path)), modules, stored, seals)
+        read = _read(Source(path, _text(path, text), meanings, text is None), stored)
+    written = to_written(read, stored, meanings) if isinstance(read, Plan) else read
+    written = replace(written, notes=[*written.notes, *meanings.about_unused(str(path))])
+    if module := meanings.module:
+        entries = [replace(entry, groups=[*entry.groups, module]) for entry in written.entries]
+        written = replace(written, entries=entries)
+    backlog = to_backlog(written, modules, stored, seals)
     if backlog.seals and seals and seals.is_tracked(path.resolve()):
         note = f"git tracks {path}, so coders can read each sealed `check` command, not its files."
         return replace(backlog, notes=(*backlog.notes, note))
     return backlog
 
 
-def _reader_for(path: PurePath) -> Reader:
+def _text(path: Path, given: str | None) -> str:
     suffix = path.suffix.lower()
     if suffix in (".xlsx", ".xls", ".ods", ".numbers"):
         raise BadInput(f"{path}: save the sheet as CSV (UTF-8), and import that")
-    if suffix not in _READERS:
-        raise BadInput(f"{path}: a backlog's name must end in one of {', '.join(_READERS)}")
-    return _READERS[suffix]
+    if suffix not in _SUFFIXES:
+        raise BadInput(
+            f"{path}: a backlog's name must end in one of {', '.join(_SUFFIXES)}, "
+            "or be that of Backlog.md's folder"
+        )
+    if given is None:
+        return read_text(path, MAX_FILE_MIB)
+    text = given.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if found := UNSTORABLE.search(text):
+        line = text.count("\n", 0, found.start()) + 1
+        raise BadInput(f"{path}:{line}: a NUL character, or text that is not valid Unicode")
+    return text
+
+
+def _read(source: Source, stored: Mapping[str, Label]) -> Plan | Written:
+    text, file = source.text, str(source.path)
+    match source.path.suffix.lower():
+        case ".csv" | ".tsv":
+            return read_sheet(text, file, stored, source.meanings)
+        case ".yaml" | ".yml":
+            return read_yaml(text, file)
+        case ".jsonl":
+            return beads.read(source)
+        case ".json":
+            tree = parse_json(text, file)
+            return (
+                ralph.read(tree, source) or task_master.read(tree, source) or read_tree(tree, file)
+            )
+        case _:
+            plan = backlog_md.read(source) or spec_kit.read(source) or kiro.read(source)
+            return plan or read_checklist(text, file)

@@ -4,15 +4,21 @@ import re
 import textwrap
 from collections.abc import Sequence
 
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from lifecycle.backlog import MAX_TASKS
 from lifecycle.errors import BadInput
 from lifecycle.text import first_ten, one_line
 from rota.backlogs.entries import MAX_ID, Entry, Written, key_of, split_ids
+from rota.backlogs.markdown import (
+    MAX_LEVEL,
+    blocks_of,
+    lines_of,
+    quoted_lines,
+    refuse_swallowed,
+    span_of,
+)
 
-_MAX_LEVEL = 40
 _MARKER = r"[ \t>]*+(?:[-*+]|\d{1,9}[.)])"
 _ITEM = re.compile(rf"{_MARKER}[ \t]+\[([ xX]?| [xX]|[xX] )\](?![(\[])(.*)")
 _MEANT_AS_ITEM = re.compile(rf"(?:{_MARKER}[ \t]*+|[ \t]*+[•\u2013]?[ \t]*+)\[ ?\]\s+\S")
@@ -21,18 +27,14 @@ _FIELD = re.compile(
     re.I,
 )
 _CODE_SPAN = re.compile(r"(`++)(.+)\1")
-_FRONT_MATTER = re.compile(r"\A---\n\w+:.*\n(?:.*\n){0,100}?---\n")
 
 
 def read_checklist(text: str, file: str) -> Written:
-    text = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text)
-    text = text.replace("\xa0", " ")  # editors put it in boxes, and people can't see it
-    lines = text.split("\n")
+    lines = lines_of(text)
     boxes = [number for number, line in enumerate(lines, 1) if _ITEM.match(line)]
     if len(boxes) > MAX_TASKS:
         raise BadInput(f"{file}:{boxes[MAX_TASKS]}: more than {MAX_TASKS:,} tasks")
-    parser = MarkdownIt("commonmark", {"maxNesting": 2 * _MAX_LEVEL}).disable("inline")
-    return _Checklist(lines, parser.parse(text), file).read()
+    return _Checklist(lines, blocks_of(lines), file).read()
 
 
 class _Checklist:
@@ -40,12 +42,7 @@ class _Checklist:
         self._lines = lines
         self._tokens = tokens
         self._file = file
-        self._quoted = {
-            number
-            for token in tokens
-            if token.type == "fence" or token.content.lstrip().startswith("<!--")
-            for number in _span(token)
-        }
+        self._quoted = quoted_lines(tokens)
 
     def read(self) -> Written:
         entries: list[Entry] = []
@@ -55,9 +52,9 @@ class _Checklist:
         title = self._document_title()
         end_of_item = end_of_task = 0
         for index, token in enumerate(self._tokens):
-            span = _span(token)
-            if token.level > _MAX_LEVEL and span:
-                raise self._fault(span.start, f"nested more than {_MAX_LEVEL // 2} levels deep")
+            span = span_of(token)
+            if token.level > MAX_LEVEL and span:
+                raise self._fault(span.start, f"nested more than {MAX_LEVEL // 2} levels deep")
             if token.type == "heading_open" and not token.level and token is not title:
                 headings = {tag: text for tag, text in headings.items() if tag < token.tag}
                 headings[token.tag] = one_line(self._tokens[index + 1].content, MAX_ID)
@@ -73,7 +70,7 @@ class _Checklist:
             elif span.start >= end_of_item:
                 plain_items.append(span.start + 1)
         self._refuse_stray_boxes(understood)
-        self._refuse_swallowed_boxes()
+        refuse_swallowed(_ITEM, self._lines, self._tokens, self._file)
         if not entries:
             raise BadInput(f"{self._file}: it has no checklist; write each task as `- [ ] title`")
         return Written(entries, notes=_about_plain_items(plain_items))
@@ -113,25 +110,8 @@ class _Checklist:
                     "write `- [ ] title` at the margin, after an empty line",
                 )
 
-    def _refuse_swallowed_boxes(self) -> None:
-        for token in self._tokens:
-            span = _span(token)
-            if token.type == "fence":
-                last = self._lines[span.stop - 1].lstrip(" \t>")
-                closed, what = last.startswith(token.markup), "code block"
-            elif token.type == "html_block" and token.content.lstrip().startswith("<!--"):
-                closed, what = "-->" in token.content, "comment"
-            else:
-                continue
-            if not closed and any(_ITEM.match(self._lines[number]) for number in span[1:]):
-                raise self._fault(span.start, f"this {what} is never closed, and hides later boxes")
-
     def _fault(self, number: int, cause: str) -> BadInput:
         return BadInput(f"{self._file}:{number + 1}: {cause}")
-
-
-def _span(token: Token) -> range:
-    return range(*token.map or [0])
 
 
 def _field(line: str) -> tuple[str, object] | None:

@@ -1,4 +1,4 @@
-"""What the columns of a sheet are called, in spreadsheets and in Jira's and Linear's exports."""
+"""What the columns of a sheet are called, in spreadsheets and in trackers' exports."""
 
 import re
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from difflib import get_close_matches
 
 from lifecycle.errors import BadInput
 from lifecycle.text import one_line
+from rota.backlogs.meanings import Meanings, as_options
 
 # Where a sheet has several names for one field, the first of these wins.
 _NAMES = {
@@ -19,15 +20,23 @@ _NAMES = {
     "module": ("module",),
     "priority": ("priority",),
     "story": ("story", "epic", "epic_link_summary", "parent_summary", "epic_link", "project"),
-    "depends_on": ("depends_on", "dependencies", "blocked_by", "inward_issue_link_blocks"),
+    "depends_on": ("depends_on", "dependencies", "blocked_by"),
+    "blocked_by": ("inward_issue_link_blocks", "blocked_by_dependencies"),
+    "blocks": ("outward_issue_link_blocks", "blocking_dependencies", "blocks", "blocking"),
+    "parent": ("parent", "parent_key", "parent_id", "parent_issue", "parent_task", "epic_link"),
+    "issue_id": ("issue_id",),
     "touches": ("touches",),
     "may_change": ("may_change",),
-    "group": ("component", "components", "component_s", "team", "labels"),
-    "state": ("status", "state", "status_category", "resolution"),
-    "ended": ("done", "completed", "resolved", "canceled", "cancelled", "archived"),
-    "kind": ("issue_type", "work_type", "type"),
+    "labels": ("component", "components", "component_s", "team", "labels", "tags"),
+    "status": ("status", "state", "status_category", "resolution"),
+    "section": ("section_column",),
+    "done": ("done", "completed", "completed_at", "resolved", "canceled", "cancelled", "archived"),
+    "type": ("issue_type", "work_type", "type"),
 }
-_GATHERED = ("acceptance", "depends_on", "group", "state", "ended", "kind")
+_GATHERED = (
+    *("acceptance", "depends_on", "blocked_by", "blocks", "parent"),
+    *("labels", "status", "done", "type"),
+)
 """Fields that are read from all of their columns. Jira repeats a column for each value."""
 _FIELD_OF = {name: field for field, names in _NAMES.items() for name in names}
 _FIELD_OF |= {name.replace("_", ""): field for name, field in _FIELD_OF.items()}
@@ -40,32 +49,43 @@ class Columns:
     ignored: list[str]
 
 
-def fields_named(cells: Sequence[str]) -> set[str]:
-    return {_FIELD_OF[name] for name in map(_name, cells) if name in _FIELD_OF}
+def fields_named(cells: Sequence[str], meanings: Meanings) -> set[str]:
+    fields = (meanings.of_column(cell) or _FIELD_OF.get(_name(cell)) for cell in cells)
+    return {field for field in fields if field}
 
 
-def columns_of(header: Sequence[str], place: str) -> Columns:
-    names = [_name(cell) for cell in header]
+def columns_of(header: Sequence[str], place: str, meanings: Meanings) -> Columns:
+    mapped = [meanings.of_column(cell) for cell in header]
+    names = ["" if field else _name(cell) for cell, field in zip(header, mapped, strict=True)]
     found: dict[str, list[int]] = {}
     for field, known in _NAMES.items():
-        by_name = [
-            indexes
-            for name in known
-            if (indexes := [i for i, n in enumerate(names) if n in (name, name.replace("_", ""))])
+        by_name = [[i for i, meaning in enumerate(mapped) if meaning == field]]
+        by_name += [
+            [i for i, n in enumerate(names) if n in (name, name.replace("_", ""))] for name in known
         ]
         if field in _GATHERED:
             found[field] = [index for indexes in by_name for index in indexes]
-        elif by_name and len(by_name[0]) > 1:
-            raise BadInput(f"{place}: two columns are called {one_line(header[by_name[0][0]], 60)}")
-        else:
-            found[field] = by_name[0] if by_name else []
+            continue
+        best = next(filter(None, by_name), [])
+        # Jira lets a team add a field of its own under the name of one that is built in.
+        found[field] = [i for i in best if not _is_custom(header[i])] or best[:1]
+        if len(found[field]) > 1:
+            cause = f"mean {field}" if mapped[best[0]] else f"are called {header[best[0]]}"
+            raise BadInput(f"{place}: two columns {one_line(cause, 80)}")
     used = {index for indexes in found.values() for index in indexes}
+    used |= {index for index, field in enumerate(mapped) if field}
     ignored = {names[i]: one_line(cell, 40) for i, cell in enumerate(header) if i not in used}
     missing = [field for field in _WORTH_A_TYPO_CHECK if not found[field]]
     for name, written in ignored.items():
-        if close := get_close_matches(name, missing, n=1, cutoff=0.8):
-            raise BadInput(f"{place}: unknown column {written}; did you mean {close[0]}?")
+        if not _is_custom(written) and (close := get_close_matches(name, missing, 1, cutoff=0.8)):
+            options = " or ".join(as_options([written], field) for field in (close[0], "ignore"))
+            cause = f"unknown column {written}; did you mean {close[0]}?"
+            raise BadInput(f"{place}: {cause} Rename it, or give `rota import` {options}")
     return Columns(found, [written for written in ignored.values() if written])
+
+
+def _is_custom(cell: str) -> bool:
+    return cell.lower().startswith("custom field")
 
 
 def _name(cell: str) -> str:

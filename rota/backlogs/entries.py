@@ -29,6 +29,7 @@ _PRIORITIES = {
     **dict.fromkeys(["low", "minor", "p4"], -1),
     **dict.fromkeys(["lowest", "trivial"], -2),
 }
+_BULLET = re.compile(r"^[-*•] +(\[[ xX]\] +)?")
 UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
@@ -49,6 +50,8 @@ class Written:
     entries: Sequence[Entry]
     stories: Mapping[str, bool] = field(default_factory=dict)
     notes: Sequence[str] = ()
+    format: str = ""
+    """The tool whose plan it is."""
 
 
 def key_of(written: str) -> str:
@@ -58,6 +61,11 @@ def key_of(written: str) -> str:
 def split_ids(text: str) -> list[str]:
     names = (name.strip() for name in re.split(r"[,;\n]", text))
     return [name for name in names if name not in ("", "-")]
+
+
+def criteria_of(text: str) -> list[str]:
+    """One a line, with or without a bullet."""
+    return [_BULLET.sub("", line.strip()) for line in text.split("\n")]
 
 
 def to_backlog(
@@ -90,7 +98,8 @@ def to_backlog(
     left_out = [f"Left out {counted(len(done), 'item')}: ticked, closed or epic."] if done else []
     pairs = zip(specs, written.entries, strict=True)
     seals = {spec.id: seal for spec, entry in pairs if (seal := _seal(entry, read_seal))}
-    return Backlog(tasks, written.stories, places, (*written.notes, *left_out), done, seals)
+    notes = (*written.notes, *left_out)
+    return Backlog(tasks, written.stories, places, notes, done, seals, written.format)
 
 
 def _seal(entry: Entry, read: Callable[[object], Seal] | None) -> Seal | None:
@@ -234,7 +243,7 @@ def _list(value: object) -> list[object]:
     return [item for item in (value if isinstance(value, list | tuple) else [value]) if item]
 
 
-def _priority(text: str) -> int:
+def priority_of(text: str) -> int | None:
     if text.lower() in _PRIORITIES:
         return _PRIORITIES[text.lower()]
     # Spreadsheets write 2 as 2.00, but 2.000 may be two thousand.
@@ -242,6 +251,12 @@ def _priority(text: str) -> int:
         return int(number[1])
     if re.fullmatch(r"[+-]?[0-9](\.[0-9]{1,9})?[eE]\+0[0-9]", text) and float(text).is_integer():
         return int(float(text))
+    return None
+
+
+def _priority(text: str) -> int:
+    if (priority := priority_of(text)) is not None:
+        return priority
     wrong = one_line(text, 40)
     raise ValueError(f"priority: expected a whole number, or a word such as high, not {wrong}")
 

@@ -17,10 +17,11 @@ _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "
 
 
 def read_yaml(text: str, file: str) -> Written:
-    return _read(yaml_tree.parse(text, file), file)
+    return read_tree(yaml_tree.parse(text, file), file)
 
 
-def read_json(text: str, file: str) -> Written:
+def parse_json(text: str, file: str, first_line: int = 1) -> object:
+    """Numbers stay text, as they were typed."""
     # The parser holds the whole tree, so its size is bounded before and while it is made.
     if text.count(",") > _MOST_VALUES:
         raise BadInput(f"{file}: more than {MAX_TASKS:,} tasks, or {_MOST_VALUES:,} commas")
@@ -35,7 +36,7 @@ def read_json(text: str, file: str) -> Written:
         return found
 
     try:
-        tree = json.loads(
+        return json.loads(
             text if text.strip() else "null",
             parse_int=str,
             parse_float=str,
@@ -43,7 +44,7 @@ def read_json(text: str, file: str) -> Written:
             object_pairs_hook=mapping,
         )
     except json.JSONDecodeError as error:
-        place = f"{file}:{error.lineno}:{error.colno}"
+        place = f"{file}:{first_line + error.lineno - 1}:{error.colno}"
         cause = hidden_cause(text, error.lineno)
         if text[: error.pos].rstrip().endswith(",") and text.startswith(("]", "}"), error.pos):
             cause = "; JSON allows no comma after the last item"
@@ -52,10 +53,9 @@ def read_json(text: str, file: str) -> Written:
         raise BadInput(f"{place}: not valid JSON: {error.msg}{cause}") from None
     except RecursionError:
         raise BadInput(f"{file}: nested more than {yaml_tree.MAX_DEPTH} levels deep") from None
-    return _read(tree, file)
 
 
-def _read(tree: object, file: str) -> Written:
+def read_tree(tree: object, file: str) -> Written:
     if tree is None:
         raise BadInput(f"{file}: the file is empty; a backlog is a list of tasks")
     top = _section(tree, file, ["tasks", "stories"]) if isinstance(tree, dict) else {"tasks": tree}

@@ -14,23 +14,31 @@ from rota.cli.output import say
 
 def import_(
     file: Annotated[
-        Path | None, Argument(help="A Markdown checklist, CSV, TSV, YAML or JSON.")
+        Path | None,
+        Argument(help="A Markdown checklist, a sheet, YAML, JSON or another tool's plan."),
     ] = None,
     label: Annotated[
         list[str] | None, Option(help="Take GitHub's open issues with this label.")
     ] = None,
-    module: Annotated[str | None, Option(help="The module for those issues.")] = None,
+    module: Annotated[str | None, Option(help="The module for tasks that name none.")] = None,
+    mapping: Annotated[
+        list[str] | None,
+        Option("--map", help="What a header or a status means, as in Resumen=title or Listo=done."),
+    ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Only show what would change.")] = False,
 ) -> None:
     """Add a file's new tasks, and update those that have not started.
 
     Example: rota import TODO.md --dry-run
     """
-    if bool(file) == bool(label) or (file and module):
-        raise BadInput("name either a file, or a --label of GitHub issues and perhaps a --module")
+    if bool(file) == bool(label):
+        raise BadInput("name either a file, or a --label of GitHub issues")
+    if mapping and not file:
+        raise BadInput("--map is for a file, not for GitHub issues")
     with Rota() as project:
         if file:
-            result = project.import_backlog(file, dry_run=dry_run)
+            meanings = [*(mapping or ()), *([f"*={module}"] if module else ())]
+            result = project.import_backlog(file, dry_run=dry_run, mapping=meanings)
         else:
             result = project.import_issues(*label or (), module=module, dry_run=dry_run)
     if dry_run:
@@ -82,6 +90,8 @@ def promote(story: str) -> None:
 
 
 def say_imported(result: Imported, verb: str = "Added") -> None:
+    if result.format:
+        say(f"Read as a plan from {result.format}.")
     added = counted(len(result.added), "task")
     say(f"{verb} {added}; {len(result.updated)} updated, {len(result.unchanged)} unchanged.")
     if result.started:

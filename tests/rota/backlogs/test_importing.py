@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from rota import BadInput
@@ -16,7 +18,7 @@ def test_importing_again_adds_updates_and_leaves_started_work_alone(project):
 
     preview = load(project, text, dry_run=True)
     assert project.events() == before
-    assert load(project, text) == preview
+    assert load(project, text) == replace(preview, order=())
     assert (preview.added, preview.updated) == (["new"], ["edited"])
     assert (preview.unchanged, preview.started) == (["same"], ["begun"])
     assert [task.title for task in project.rota.status().tasks] == ["A", "B", "Y", "New"]
@@ -71,3 +73,11 @@ def test_an_item_ticked_after_its_import_is_reported_and_still_waited_for(projec
     _, again = (project.rota.import_backlog("TODO.md", text=text.format(box)) for box in " x")
     assert again.unchanged == ["b"]
     assert "open here until you say so: `rota done a`." in again.notes[-1]
+
+
+def test_the_command_names_a_plans_format_and_passes_its_options_on(project, tmp_path):
+    plan = tmp_path / "tasks.md"
+    plan.write_text("# Tasks: Loans\n- [ ] T001 Lend\n- [ ] T002 Run the tests\n")
+    printed = project.cli("import", str(plan), "--map", "T002=open", "--module", "main")
+    assert "Read as a plan from Spec Kit.\nAdded 2 tasks" in printed
+    assert project.task("T002").spec.depends_on == ("T001",)

@@ -30,7 +30,7 @@ def test_a_jira_export():
     assert backlog.tasks[1].description == 'Say "hello" first'
     assert backlog.tasks[1].acceptance == ("Fast", "Small")
     assert backlog.notes == (
-        "Ignored columns: Issue id, Project name, Outward issue link (Blocks).",
+        "Ignored columns: Project name.",
         "Left out 2 items: ticked, closed or epic.",
     )
 
