@@ -57,6 +57,9 @@ def read_sheet(text: str, file: str, stored: Mapping[str, Label], meanings: Mean
     reader = RowReader(columns, meanings)
     rows = [reader.read(place, cells) for place, cells in body]
     notes += reader.conclude()
+    has_id = [bool(row.entry.values["id"]) for row in rows]
+    if len(rows) > 1 and all(has_id[:-1]) and not (has_id[-1] or rows[-1].entry.done):
+        notes.append(f"{body[-1][0]}: only this last row has no id. If it is a total, remove it.")
     entries, about_links = linked(rows, stored)
     return Written(entries, notes=[*notes, *about_links])
 

@@ -19,7 +19,8 @@ _STATUSES = {"tombstone": "closed", "hooked": "open", "pinned": "open"}
 
 
 def read(source: Source) -> Plan:
-    items, not_work = [], []
+    items: list[Item] = []
+    not_work = []
     for number, line in enumerate(source.text.split("\n"), 1):
         if not line.strip():
             continue
@@ -67,7 +68,7 @@ def _item(issue: Record) -> Item:
             ("Comments", "\n\n".join(comments)),
         ),
         acceptance=criteria_of(issue.text("acceptance_criteria")),
-        priority=re.sub(r"^(?=\d)", "P", priority),
+        priority=re.sub(r"^(\d+)(?:\.0+)?$", r"P\1", priority),
         labels=issue.texts("labels"),
         after=[name for kind, name in links if kind in ("blocks", "")],
         parent=next((name for kind, name in links if kind == "parent-child"), by_number),

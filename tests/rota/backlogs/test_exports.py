@@ -45,6 +45,10 @@ def test_asana_links_by_title_and_may_repeat_a_row():
     assert order(sheet("Name,Parent task\nLend,\nDue date,Lend\n"))["lend"] == "due-date"
 
 
+def test_a_last_row_that_may_be_a_total_is_named():
+    assert sheet("Summary,Issue key\nLend,L-1\nTotal\n").notes[0].startswith("a.csv:3: only this")
+
+
 def test_a_teams_own_priorities_are_read_or_noted():
     text = "Summary,Custom field (Priority),Priority\na,x,P1-Hot\nb,,3 - Low\nc,,Soon\n"
     assert [task.priority for task in sheet(text).tasks] == [2, -1, 0]
