@@ -12,6 +12,12 @@ def plain(text: str) -> str:
     return _CONTROL.sub("", _ESCAPE_SEQUENCE.sub("", text))
 
 
+def as_last_drawn(output: str) -> str:
+    """Of a line that a program kept rewriting with carriage returns, its last state."""
+    lines = output.split("\n")
+    return plain("\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines))
+
+
 def one_line(text: str, limit: int = 200) -> str:
     line = " ".join(plain(text).split())
     return line if len(line) <= limit else line[: limit - 1] + "…"

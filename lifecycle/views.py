@@ -11,6 +11,7 @@ from lifecycle.fleet import FleetMode
 from lifecycle.guard import Observation
 from lifecycle.limits import Limits
 from lifecycle.order import Step
+from lifecycle.review import Comment
 from lifecycle.task import FINAL, Approval, Origin, TaskStatus
 from lifecycle.work import Answered, Ruling, TaskSpec
 
@@ -103,6 +104,8 @@ class Need:
     steps: tuple[NextStep, ...]
     task: "TaskView | None" = None
     """The subject, if that is a task in flight or a blocked one."""
+    evidence: Evidence | None = None
+    """On that task's change. Only a page of needs has it."""
 
 
 @dataclass(frozen=True)
@@ -301,7 +304,9 @@ class Spend:
     agent: str
     attempts: int
     spent_usd: float
+    """With the reviews of its work."""
     cost_unknown: bool
+    review_usd: float = 0
 
 
 @dataclass(frozen=True)
@@ -419,6 +424,8 @@ class TaskDetail(TaskView):
     answers: tuple[Answered, ...] = ()
     follow_ups: tuple[str, ...] = ()
     """The tasks that its coder proposed."""
+    comments: tuple[Comment, ...] = ()
+    reverts: str | None = None
 
 
 @dataclass(frozen=True)

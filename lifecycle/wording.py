@@ -1,6 +1,7 @@
 """Amounts, as a person reads them."""
 
 from collections.abc import Mapping
+from decimal import ROUND_HALF_UP, Decimal
 
 from lifecycle.task import TaskStatus
 from lifecycle.text import counted
@@ -8,7 +9,9 @@ from lifecycle.views import Overview
 
 
 def money(usd: float, *, incomplete: bool = False) -> str:
-    amount = f"${usd:.2f}" if usd >= 0.01 or usd == 0 else f"${usd:.4f}"
+    """Half a cent rounds up, here as on the board."""
+    step = Decimal("0.01" if usd >= 0.01 or usd == 0 else "0.0001")
+    amount = f"${Decimal(f'{usd:.6f}').quantize(step, ROUND_HALF_UP)}"
     if not incomplete:
         return amount
     return f"{amount} + unknown" if usd else "unknown"

@@ -12,6 +12,8 @@ from lifecycle.agent import AgentStatus
 from lifecycle.errors import BadInput, NotFound, Refused, RotaError
 from lifecycle.evidence import Evidence
 from lifecycle.limits import Limits
+from lifecycle.order import Order
+from lifecycle.review import Comment, Diff, Line
 from lifecycle.task import Approval, Origin, TaskStatus
 from lifecycle.views import (
     AgentView,
@@ -44,15 +46,19 @@ __all__ = [
     "AgentView",
     "Approval",
     "BadInput",
+    "Comment",
+    "Diff",
     "Event",
     "Evidence",
     "Flagged",
     "Imported",
     "Limits",
+    "Line",
     "Need",
     "NeedKind",
     "NextStep",
     "NotFound",
+    "Order",
     "Origin",
     "Overview",
     "Page",

@@ -9,8 +9,10 @@ from typing import Self
 
 from drain import notifier
 from lifecycle.backlog import Backlog
-from lifecycle.errors import BadInput, Refused, RotaError
+from lifecycle.errors import BadInput, Refused
 from lifecycle.limits import Limits
+from lifecycle.order import Order
+from lifecycle.review import MOST_COMMENT_TEXT, Comment, Diff, Line
 from lifecycle.settings import Settings
 from lifecycle.task import Approval, TaskStatus
 from lifecycle.text import plain
@@ -34,14 +36,13 @@ from lifecycle.views import (
     TaskView,
 )
 from persistence.db.database import Database, DatabaseUnavailable
-from persistence.reads import needs, overview, reports, task_history, task_lists
-from persistence.writes import backlog, decisions, editing, projects, roster
+from persistence.reads import needs, order, overview, reports, task_history, task_lists
+from persistence.writes import backlog, comments, decisions, editing, projects, roster
 from rota import github, preflight
 from rota.connection import Connection
 from rota.fleet import Fleet, FleetLost
 from rota.logs import Transcript
 from rota.project_file import checked_limits, find_project_file
-from workshop.errors import WorkspaceError
 from workshop.folders import remove
 
 _MOST_RECOVERIES = 3
@@ -292,26 +293,28 @@ class Rota:
 
     def diff(self, task: str) -> str:
         """The task's whole change as a patch, empty if it has none. The fleet may be down."""
-        from workshop.jobs import probe
-        from workshop.jobs.diffs import diff_of
+        from rota.diffs import patch_of
 
-        work, branch = task_history.task_work(self._db, plain(task))
-        if work is None:
-            return ""
-        project = projects.load_project(self._db)
-        try:
-            with probe.trial_workspace(project.slug, project.settings) as workspace:
-                return diff_of(workspace, work, branch)
-        except (WorkspaceError, OSError) as error:
-            raise RotaError(f"commit {work.commit[:12]} can't be read: {error}") from None
+        return patch_of(self._db, plain(task))
+
+    def changed_files(self, task: str, path: str | None = None) -> Diff:
+        """Each file of the change. Large and generated ones have a patch only if asked for."""
+        from rota.diffs import changed_files
+
+        return changed_files(self._db, plain(task), path)
+
+    def order(self, most: int = 300) -> Order:
+        """The unfinished tasks that depend on each other, earliest first."""
+        return order.order(self._db, most)
 
     def logs(self, task: str, *, follow: bool = False) -> Iterator[str]:
         """The output of each attempt, in pieces. Following ends when the task comes to rest."""
         transcript = self.transcript(task)
         return transcript.follow() if follow else transcript.more()
 
-    def transcript(self, task: str) -> Transcript:
-        return Transcript(self._db, self._fleet, plain(task))
+    def transcript(self, task: str, *, returns: bool = False) -> Transcript:
+        """With `returns` it keeps carriage returns, for a reader that rewrites a line at each."""
+        return Transcript(self._db, self._fleet, plain(task), returns=returns)
 
     def events(self, after: int = 0, *, follow: bool = False) -> Iterator[Event]:
         """The events whose id is above `after`, oldest first. Following never ends."""
@@ -381,11 +384,24 @@ class Rota:
             self._db, plain(task), lambda spec: edited(spec, changes, after, not_after, modules)
         )
 
-    def revise(self, task: str, text: str) -> str:
-        """Ask for a change. Returns the task that makes it: a new one, if this has merged."""
-        if not (text := _checked_hint(text).strip()):
+    def revise(self, task: str, text: str, comments: Sequence[int] = ()) -> str:
+        """Ask for a change, in words and by the ids of comments on its lines.
+
+        Returns the task that makes it: a new one, if this has merged.
+        """
+        if not ((text := _checked_hint(text).strip()) or comments):
             raise BadInput("say what should change")
-        return decisions.revise(self._db, plain(task), text)
+        return decisions.revise(self._db, plain(task), text, comments)
+
+    def comment(self, task: str, line: Line, text: str) -> Comment:
+        """Keep a comment on a line of the task's diff, until `revise` sends it."""
+        if not (text := plain(text).strip()) or len(text) > MOST_COMMENT_TEXT:
+            raise BadInput(f"a comment holds between 1 and {MOST_COMMENT_TEXT:,} characters")
+        texts = {key: plain(getattr(line, key))[:1000] for key in ("commit", "path", "code")}
+        return comments.add(self._db, plain(task), Line(**vars(line) | texts), text)
+
+    def remove_comment(self, task: str, comment: int) -> None:
+        comments.remove(self._db, plain(task), comment)
 
     def revert(self, task: str) -> Revert:
         """Add a task that takes a merged one out again, through the gates and with no coder."""

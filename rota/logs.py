@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from lifecycle.errors import RotaError
 from lifecycle.task import FINAL, TaskStatus
-from lifecycle.text import plain
+from lifecycle.text import as_last_drawn, plain
 from lifecycle.views import AttemptLog
 from persistence.db.database import Database
 from persistence.reads import task_history
@@ -23,10 +23,12 @@ _AT_REST = (*FINAL, TaskStatus.BLOCKED)
 class Transcript:
     """Remembers how far each attempt's output has been read."""
 
-    def __init__(self, db: Database, fleet: Fleet, task: str) -> None:
+    def __init__(self, db: Database, fleet: Fleet, task: str, *, returns: bool = False) -> None:
         self._db = db
         self._fleet = fleet
         self._task = task
+        self._keeps_returns = returns
+        self._last = "\n"
         self._readers: dict[int, _Reader] = {}
         self.at_rest = False
         """Whether the task was merged, blocked or cancelled at the last read."""
@@ -38,12 +40,21 @@ class Transcript:
         for log in logs:
             if log.number not in self._readers:
                 self._readers[log.number] = _Reader(self._db, self._fleet)
+                self._last = "\n"
                 yield f"=== attempt {log.number}: {log.agent} on {log.node} ===\n"
             if text := self._readers[log.number].more(log):
-                yield plain(text)
+                yield self._tamed(text)
         self.at_rest = status in _AT_REST
         far = any(not log.ended and log.node != socket.gethostname() for log in logs)
         self.pause = _FOLLOW_FAR_SECONDS if far else _FOLLOW_SECONDS
+
+    def _tamed(self, text: str) -> str:
+        if self._keeps_returns:
+            return "\r".join(map(plain, text.split("\r")))
+        # What has been given out can't be rewritten, so its next state gets a line of its own.
+        start = (self._last + text).partition("\n")[0].rstrip("\r")
+        self._last = text[-1]
+        return ("\n" if "\r" in start else "") + as_last_drawn(text)
 
     def follow(self) -> Iterator[str]:
         yield from self.more()

@@ -181,6 +181,15 @@ class VerdictRow(Protocol):
     guard: dict[str, Any] | None
 
 
+class CommentRow(Protocol):
+    id: int
+    project: str
+    task: str
+    line: dict[str, Any]
+    text: str
+    sent: bool
+
+
 class JUnitReportRow(Protocol):
     id: int
     project: str

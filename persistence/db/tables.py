@@ -363,6 +363,20 @@ verdicts = _table(
     Index("verdicts_by_tree", "project", "tree"),
 )
 
+# A person's, on lines of a task's diff.
+comments = _table(
+    rows.CommentRow,
+    "comments",
+    _serial(),
+    _project(key=False),
+    Column("task", Text, nullable=False),
+    Column("line", JSONB, nullable=False),
+    Column("text", Text, nullable=False),
+    _flag("sent"),  # to the coder
+    _refers("task", "tasks"),
+    Index("comments_by_task", "project", "task"),
+)
+
 # The tests that passed on the latest trees, so that the guard need not run the target's again.
 junit_reports = _table(
     rows.JUnitReportRow,

@@ -40,6 +40,7 @@ from persistence.db.transaction import Reading, reading
 from persistence.reads import task_lists
 from persistence.reads.actors import agent_views, service_views
 from persistence.reads.approvals import owed_approval
+from persistence.reads.evidence import evidence_of
 from persistence.reads.landing import halt_of
 from persistence.writes import claimable, pulls
 from persistence.writes.claimable import TODO
@@ -51,8 +52,12 @@ Counts = Mapping[TaskStatus, int]
 def need_page(db: Database, offset: int, limit: int, *, lost: bool = False) -> Page[Need]:
     with reading(db) as tx:
         state, unread = project_state(tx, offset + limit, lost=lost)
-    found = needs_of(state)
-    return Page(found[offset : offset + limit], len(found) + unread)
+        found = needs_of(state)
+        page = found[offset : offset + limit]
+        names = [need.task.id for need in page if need.task]
+        evidence = evidence_of(tx, tx.rows(tasks, among(tasks.c.id, names))) if names else {}
+    shown = [replace(n, evidence=evidence.get(n.subject)) if n.task else n for n in page]
+    return Page(shown, len(found) + unread)
 
 
 def first_of_each(state: ProjectState, unread: int, most: int | None) -> Page[Need]:

@@ -29,12 +29,17 @@ def timeline(db: Database, offset: int, limit: int) -> Page[Stint]:
 
 
 def spend(db: Database) -> list[Spend]:
+    reviews = func.sum(attempts.c.review_cost)
+    whole = func.coalesce(func.sum(attempts.c.cost), 0) + reviews
     with reading(db) as tx:
         query = tx.query(attempts).with_only_columns(
-            attempts.c.agent, func.count(), func.sum(attempts.c.cost), _UNREPORTED
+            attempts.c.agent, func.count(), whole, _UNREPORTED, reviews
         )
         rows = tx.fetch(query.group_by(attempts.c.agent).order_by(attempts.c.agent))
-    return [Spend(name, n, to_usd(int(cost or 0)), unknown) for name, n, cost, unknown in rows]
+    return [
+        Spend(name, count, to_usd(int(cost)), unknown, to_usd(int(reviewed)))
+        for name, count, cost, unknown, reviewed in rows
+    ]
 
 
 def report(db: Database) -> list[ReportRow]:

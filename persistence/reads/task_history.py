@@ -10,6 +10,7 @@ from persistence.db.tables import attempts, bundles, forge_pulls, pull_requests,
 from persistence.db.transaction import Reading, reading
 from persistence.reads.evidence import evidence_of
 from persistence.reads.task_lists import views_of
+from persistence.writes import comments
 from persistence.writes.transitions import spec_of
 
 
@@ -25,6 +26,7 @@ def task_detail(db: Database, name: str) -> TaskDetail:
         pull = tx.find(pull_requests, task=name)
         hosted = tx.find(forge_pulls, task=name)
         evidence = evidence_of(tx, [task]).get(name)
+        commented = tuple(comments.of(tx, name))
         proposed = tx.rows(tasks, proposed_by=name, order=[tasks.c.position])
     return TaskDetail(
         **vars(view),
@@ -32,6 +34,8 @@ def task_detail(db: Database, name: str) -> TaskDetail:
         findings=task.findings,
         hint=task.hint,
         evidence=evidence,
+        comments=commented,
+        reverts=task.reverts,
         answers=tuple(Answered(**each) for each in task.answers),
         follow_ups=tuple(row.id for row in proposed),
         pull_request=PullRequestView(

@@ -1,10 +1,13 @@
 """A person's decisions about tasks."""
 
+from collections.abc import Collection
+
 from lifecycle.agent import submitted
-from lifecycle.errors import Refused
+from lifecycle.errors import BadInput, Refused
 from lifecycle.events import EventType, Kind
 from lifecycle.limits import to_usd
 from lifecycle.refusals import Refusal, after_unblock
+from lifecycle.review import MOST_FINDINGS, request_for
 from lifecycle.task import (
     Approval,
     Approved,
@@ -26,7 +29,7 @@ from persistence.db.rows import TaskRow
 from persistence.db.tables import attempts, bundles, checkpoints, tasks
 from persistence.db.transaction import Transaction, transaction
 from persistence.reads.approvals import approval_of
-from persistence.writes import agent_state, editing, notices, refusals
+from persistence.writes import agent_state, comments, editing, notices, refusals
 from persistence.writes.editing import not_landing
 from persistence.writes.transitions import move
 
@@ -74,10 +77,13 @@ def mark_done(db: Database, name: str, why: str) -> None:
         _stop_checker(tx, task)
 
 
-def revise(db: Database, name: str, text: str) -> str:
+def revise(db: Database, name: str, text: str, comment_ids: Collection[int] = ()) -> str:
     """Returns the task that will make the change: this one, or for a merged one, a follow-up."""
     with transaction(db) as tx:
         task = not_landing(tx, name)
+        text = request_for(text, comments.send(tx, name, comment_ids))
+        if len(text) > MOST_FINDINGS:
+            raise BadInput(f"a request and its comments hold at most {MOST_FINDINGS:,} characters")
         if task.status == TaskStatus.MERGED:
             return editing.add_follow_up(tx, task, text)
         if task.status == TaskStatus.IN_PROGRESS:

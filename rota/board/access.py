@@ -30,24 +30,40 @@ _RESPONSE_HEADERS = {
 }
 
 
-def board_token(folder: Path, *, renew: bool = False) -> str:
+class Token:
     """Kept between runs, so that an open page and a script go on working after a restart."""
-    if (chosen := os.environ.get("ROTA_BOARD_TOKEN")) is not None:
-        if not re.fullmatch(r"[\w.~-]{16,}", chosen, re.ASCII):
+
+    def __init__(self, folder: Path) -> None:
+        self._file = folder / "board-token"
+        self._chosen = os.environ.get("ROTA_BOARD_TOKEN")
+        if self._chosen is None:
+            if not self._file.exists():
+                self.renew()
+        elif not re.fullmatch(r"[\w.~-]{16,}", self._chosen, re.ASCII):
             raise BadInput("ROTA_BOARD_TOKEN: use at least 16 letters, digits, '_', '-' or '.'")
-        if renew:
+
+    def renew(self) -> None:
+        if self._chosen:
             raise BadInput("ROTA_BOARD_TOKEN sets the token; change or unset it")
-        return chosen
-    path = folder / "board-token"
-    if renew or not path.exists():
-        write_private(path, secrets.token_urlsafe(32))
-    return path.read_text()
+        write_private(self._file, secrets.token_urlsafe(32))
+
+    def read(self) -> str:
+        """Each time, so that a new token ends the old one in every board of the project."""
+        try:
+            return self._chosen or self._file.read_text()
+        except OSError:
+            return ""
+
+    def is_in(self, headers: Headers) -> bool:
+        scheme, _, given = headers.get("authorization", "").partition(" ")
+        is_given = scheme.lower() == "bearer" and bool(given)
+        return is_given and secrets.compare_digest(given.encode(), self.read().encode())
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, token: str, hosts: Collection[str]) -> None:
+    def __init__(self, app: ASGIApp, token: Token, hosts: Collection[str]) -> None:
         self._app = app
-        self._token = token.encode()
+        self._token = token
         self._hosts = {*_LOOPBACK, *(host.lower() for host in hosts)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -66,9 +82,7 @@ class Guard:
             return _refuse(403, "this Host is not the board's; see `rota board --allow-host`")
         if headers.get("origin", f"http://{host}") not in (f"http://{host}", f"https://{host}"):
             return _refuse(403, "requests from other sites are refused")
-        scheme, _, token = headers.get("authorization", "").partition(" ")
-        known = scheme.lower() == "bearer" and secrets.compare_digest(token.encode(), self._token)
-        if not known and not _PAGE_FILES.fullmatch(path):
+        if not self._token.is_in(headers) and not _PAGE_FILES.fullmatch(path):
             cause = "send `Authorization: Bearer TOKEN`, with the token that `rota board` prints"
             return _refuse(401, cause, {"WWW-Authenticate": "Bearer"})
         return None

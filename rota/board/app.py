@@ -15,7 +15,8 @@ from fastapi.staticfiles import StaticFiles
 from lifecycle.errors import BadInput, NotFound, Refused, RotaError
 from lifecycle.text import one_line, plain
 from rota.board import deciding, following, looking
-from rota.board.access import Guard
+from rota.board.access import Guard, Token
+from rota.board.repeats import Repeats
 from rota.client import Rota
 
 _STATIC = Path(__file__).with_name("static")
@@ -47,7 +48,7 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
 
 
 def create_app(
-    project: Rota, token: str, hosts: Collection[str], is_closing: Callable[[], bool]
+    project: Rota, token: Token, hosts: Collection[str], is_closing: Callable[[], bool]
 ) -> Guard:
     app = FastAPI(
         title="Rota",
@@ -60,6 +61,7 @@ def create_app(
         exception_handlers={RotaError: _refused, RequestValidationError: _malformed},
     )
     app.state.project = project
+    app.state.token = token
     app.state.is_closing = is_closing
     # The guard checks the token. This tells the OpenAPI document so.
     api = APIRouter(
@@ -80,7 +82,7 @@ def create_app(
         return FileResponse(_STATIC / "index.html")
 
     app.mount("/static", StaticFiles(directory=_STATIC))
-    return Guard(app, token, hosts)
+    return Guard(Repeats(app), token, hosts)
 
 
 async def _refused(_: Request, error: RotaError) -> JSONResponse:

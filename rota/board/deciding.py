@@ -7,6 +7,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field
 
 from lifecycle.limits import Limits
+from lifecycle.review import Comment, Line, Side
 from lifecycle.task import Approval
 from lifecycle.views import Imported, Rebase, Revert
 from rota.board.parameters import Name, Project
@@ -45,6 +46,16 @@ class Edit(_Body):
 
 
 class Revision(_Body):
+    text: str = ""
+    comments: list[int] = Field(default_factory=list, description="The ids of those to send.")
+
+
+class NewComment(_Body):
+    commit: Annotated[str, Field(pattern="^[0-9a-f]{4,64}$")]
+    path: str
+    number: Annotated[int, Field(ge=1, le=10**9)]
+    side: Side = "new"
+    code: str = ""
     text: str
 
 
@@ -145,7 +156,19 @@ def edit(project: Project, task: Name, body: Edit) -> None:
 @router.post("/tasks/{task}/revise", tags=[_DECIDE])
 def revise(project: Project, task: Name, body: Revision) -> Added:
     """Ask for a change. The answer names the task that makes it: a new one, if this has merged."""
-    return Added(project.revise(task, body.text))
+    return Added(project.revise(task, body.text, body.comments))
+
+
+@router.post("/tasks/{task}/comments", status_code=201, tags=[_DECIDE])
+def comment(project: Project, task: Name, body: NewComment) -> Comment:
+    """Keep a comment on a line of the diff, until a revise sends it to the coder."""
+    return project.comment(task, Line(**body.model_dump(exclude={"text"})), body.text)
+
+
+@router.delete("/tasks/{task}/comments/{comment}", status_code=204, tags=[_DECIDE])
+def remove_comment(project: Project, task: Name, comment: int) -> None:
+    """Remove a comment that has not been sent."""
+    project.remove_comment(task, comment)
 
 
 @router.post("/tasks/{task}/revert", status_code=201, tags=[_DECIDE])

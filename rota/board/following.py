@@ -17,6 +17,12 @@ router = APIRouter(tags=["Follow"])
 _LOOK_SECONDS = 0.2
 
 
+def _goes_on(request: Request) -> bool:
+    """Not once the board closes, or the token that opened this stream has been replaced."""
+    state = request.app.state
+    return not state.is_closing() and state.token.is_in(request.headers)
+
+
 def _start(
     project: Project,
     after: Annotated[int | None, Query(ge=0, le=MAX_EVENT_ID, description="Default: now.")] = None,
@@ -34,7 +40,7 @@ async def follow_events(
     """The event log as server-sent events. Reconnect with `Last-Event-ID` to miss none."""
     # With no data this is no event, but a client that loses the line now knows where it was.
     yield ServerSentEvent(id=str(after), retry=1000)
-    while not request.app.state.is_closing():
+    while _goes_on(request):
         events = []
         with suppress(DatabaseUnavailable):
             events = await run_in_threadpool(project.event_page, after)
@@ -46,15 +52,21 @@ async def follow_events(
 
 
 @router.get("/tasks/{task}/logs", response_class=PlainTextResponse)
-def logs(project: Project, task: Name, request: Request, follow: bool = False) -> StreamingResponse:
+def logs(
+    project: Project,
+    task: Name,
+    request: Request,
+    follow: bool = False,
+    returns: Annotated[bool, Query(description="Keep carriage returns.")] = False,
+) -> StreamingResponse:
     """Each attempt's output. With `follow`, it goes on until the task comes to rest."""
-    transcript = project.transcript(task)
+    transcript = project.transcript(task, returns=returns)
     first = "".join(transcript.more())
 
     async def pieces() -> AsyncIterator[str]:
         yield first
-        while follow and not transcript.at_rest and not request.app.state.is_closing():
-            await asyncio.sleep(_LOOK_SECONDS)
+        while follow and not transcript.at_rest and _goes_on(request):
+            await asyncio.sleep(transcript.pause)
             with suppress(DatabaseUnavailable):
                 yield await run_in_threadpool(lambda: "".join(transcript.more()))
 

@@ -7,6 +7,8 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import PlainTextResponse
 
 from lifecycle.limits import Limits
+from lifecycle.order import Order
+from lifecycle.review import Diff
 from lifecycle.task import TaskStatus
 from lifecycle.views import (
     AgentView,
@@ -73,6 +75,22 @@ def diff(project: Project, task: Name) -> str:
     return project.diff(task)
 
 
+@router.get("/tasks/{task}/files")
+def changed_files(
+    project: Project,
+    task: Name,
+    path: Annotated[str | None, Query(description="Only this file, with its patch.")] = None,
+) -> Diff:
+    """Each file of the change with its counts, and the patch unless it is large or generated."""
+    return project.changed_files(task, path)
+
+
+@router.get("/order")
+def order(project: Project, limit: Limit = 300) -> Order:
+    """The unfinished tasks that depend on each other, each with how many it holds up."""
+    return project.order(limit)
+
+
 @router.get("/stories")
 def list_stories(
     project: Project, ready: bool | None = None, offset: Offset = 0, limit: Limit = 100
@@ -90,7 +108,7 @@ def list_agents(project: Project, offset: Offset = 0, limit: Limit = 100) -> Pag
 
 @router.get("/spend")
 def spend(project: Project, offset: Offset = 0, limit: Limit = 100) -> Page[Spend]:
-    """What each agent's attempts have cost."""
+    """What each agent's attempts have cost, with their reviews."""
     found = project.spend()
     return Page(found[offset : offset + limit], len(found))
 

@@ -7,7 +7,7 @@ from collections.abc import Collection
 import uvicorn
 
 from lifecycle.errors import RotaError
-from rota.board.access import board_token
+from rota.board.access import Token
 from rota.board.app import create_app
 from rota.client import Rota
 from rota.stack.daemons import is_free
@@ -26,7 +26,7 @@ class Board:
         *,
         new_token: bool = False,
     ) -> None:
-        self.token = board_token(project.state_folder, renew=new_token)
+        token = Token(project.state_folder)
         if port is None:
             port = USUAL_PORT if is_free(USUAL_PORT) else 0
         try:
@@ -34,12 +34,15 @@ class Board:
         except OSError as error:
             cause = os.strerror(error.errno or 0)
             raise RotaError(f"port {port}: {cause}; choose another with --port") from None
+        if new_token:
+            token.renew()
+        self.token = token.read()
         # Accepted sockets inherit this. Without it, each answer waits 40 ms for a delayed ACK.
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.url = f"http://127.0.0.1:{self._socket.getsockname()[1]}"
         self.link = f"{self.url}/?token={self.token}"
         config = uvicorn.Config(
-            create_app(project, self.token, hosts, lambda: self._server.should_exit),
+            create_app(project, token, hosts, lambda: self._server.should_exit),
             log_level="warning",
             access_log=False,  # the link holds the token
             lifespan="off",

@@ -20,8 +20,8 @@ _OFFLINE = [
 
 
 @contextmanager
-def serving(rota, port=0, hosts=()):
-    board = Board(rota, port, hosts)
+def serving(rota, port=0, hosts=(), new_token=False):
+    board = Board(rota, port, hosts, new_token=new_token)
     thread = Thread(target=board.serve)
     thread.start()
     try:

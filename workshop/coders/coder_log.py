@@ -5,7 +5,7 @@ import textwrap
 import time
 from collections.abc import Callable, Mapping
 
-from lifecycle.text import clip, one_line
+from lifecycle.text import as_last_drawn, clip, one_line
 from workshop.processes.log import Log
 
 _MOST_OUTPUT = 1200
@@ -47,7 +47,7 @@ class CoderLog:
         return one_line(self._log.mask(f"{tool}: {arguments}"), 400)
 
     def returned(self, output: str) -> None:
-        if output.strip():
+        if (output := as_last_drawn(output)).strip():
             self._write(textwrap.indent(clip(self._log.mask(output.rstrip()), _MOST_OUTPUT), "  "))
 
     def retrying(self, cause: str, seconds: float = 0) -> None:

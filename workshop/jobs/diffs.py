@@ -1,14 +1,55 @@
 """A task's change as a patch, for a person to read."""
 
+import re
+from collections.abc import Iterator
+
+from lifecycle.review import Diff, DiffFile
 from lifecycle.text import plain
 from lifecycle.work import SavedCommit
 from workshop.errors import WorkspaceError
+from workshop.git import attributes
+from workshop.git.clone import Clone
 from workshop.workspace import Workspace
 
 MAX_DIFF_BYTES = 2 * 1024 * 1024
+_LARGE_LINES = 500
+_LARGE_BYTES = 100_000
+_MOST_OPEN_LINES = 3000
+_MOST_OPEN_FILES = 40
+_DIFF = ("diff-tree", "-r", "-M", "--no-commit-id")
+_GENERATED = re.compile(
+    r"([.-]lock(\.json|\.yaml)?|(^|/)go\.sum|shrinkwrap\.json|\.min\.(js|css)|\.(js|css)\.map)$"
+)
+_UNSEEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def diff_of(workspace: Workspace, work: SavedCommit, branch: str) -> str:
+    return plain(_patch(_holding(workspace, work, branch), work.commit, "--stat"))
+
+
+def files_of(workspace: Workspace, work: SavedCommit, branch: str, path: str | None) -> Diff:
+    """Every file with its true counts, and the patches of the ordinary ones. Or just this file."""
+    clone = _holding(workspace, work, branch)
+    files = [file for file in _listed(clone, work.commit) if path in (None, _visible(file.path))]
+    # The parent's attributes, so that no change can fold itself away.
+    with attributes.merging_into(clone, clone.parent_of(work.commit)) as git:
+        marks = attributes.values(git, "linguist-generated", [file.path for file in files])
+    shown, room, files_left = [], _MOST_OPEN_LINES, _MOST_OPEN_FILES
+    for file in files:
+        is_named_so = bool(_GENERATED.search(file.path))
+        generated = marks[file.path] in ("set", "true") if file.path in marks else is_named_so
+        lines, patch = (file.added or 0) + (file.removed or 0), None
+        if path or (files_left and not generated and lines <= min(room, _LARGE_LINES)):
+            paths = filter(None, [file.path, file.renamed_from])
+            patch = _visible(_patch(clone, work.commit, "--", *paths))
+            room, files_left = room - lines, files_left - 1
+            patch = patch if path or len(patch) <= _LARGE_BYTES else None
+        old = file.renamed_from and _visible(file.renamed_from)
+        shown.append(DiffFile(_visible(file.path), file.added, file.removed, old, generated, patch))
+    return Diff(work.commit, tuple(shown))
+
+
+def _holding(workspace: Workspace, work: SavedCommit, branch: str) -> Clone:
     clone = workspace.clone
     if not clone.path.exists() or not clone.has(work.commit):
         workspace.target_tip()
@@ -18,9 +59,27 @@ def diff_of(workspace: Workspace, work: SavedCommit, branch: str) -> str:
             clone.fetch(workspace.settings.project.base, "base")  # the target may have been deleted
             if not clone.has(work.commit):
                 raise
-    words = ["diff-tree", "-r", "-M", "--no-commit-id", "--stat", "-p", work.commit]
-    patch = clone.git.run("-c", "core.quotePath=false", *words).stdout
-    text = plain(patch[:MAX_DIFF_BYTES].decode(errors="replace"))
+    return clone
+
+
+def _listed(clone: Clone, commit: str) -> Iterator[DiffFile]:
+    fields = iter(clone.git(*_DIFF, "-z", "--numstat", commit).split("\0"))
+    for record in filter(None, fields):
+        *counts, path = record.split("\t", 2)
+        added, removed = (None if count == "-" else int(count) for count in counts)
+        old = None if path else next(fields)
+        yield DiffFile(path or next(fields), added, removed, old)
+
+
+def _patch(clone: Clone, commit: str, *more: str) -> str:
+    git = clone.git.with_variables(GIT_LITERAL_PATHSPECS="1")
+    patch = git.run("-c", "core.quotePath=false", *_DIFF, "-p", commit, *more).stdout
+    text = patch[:MAX_DIFF_BYTES].decode(errors="replace")
     if len(patch) > MAX_DIFF_BYTES:
         return f"{text}\n[rota: {len(patch) - MAX_DIFF_BYTES} more bytes are not shown]\n"
     return text
+
+
+def _visible(text: str) -> str:
+    """Characters that would hide code from its reviewer, or reorder it, are spelled out."""
+    return _UNSEEN.sub(lambda found: f"<U+{ord(found[0]):04X}>", text.replace("\r\n", "\n"))

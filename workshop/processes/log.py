@@ -7,7 +7,7 @@ from threading import RLock
 from types import TracebackType
 from typing import Self
 
-from lifecycle.text import plain
+from lifecycle.text import as_last_drawn, plain
 from workshop.processes.environment import secret_values
 
 LOG_CAP = 8 * 1024 * 1024
@@ -71,7 +71,7 @@ class Log:
     def tail(self, since: int = 0) -> str:
         """The end of the output, or of the part that came after `size` was `since`."""
         wanted = min(self.size - since, len(self._tail))
-        return plain(self._tail[len(self._tail) - wanted :].decode(errors="replace"))
+        return as_last_drawn(self._tail[len(self._tail) - wanted :].decode(errors="replace"))
 
     def _masked(self, data: bytes) -> bytes:
         for secret in self._secrets:

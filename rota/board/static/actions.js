@@ -1,73 +1,94 @@
-// The buttons and forms that change something.
+// Each decision about a task, a story or an agent.
 
-import { at, request } from "./api.js";
-import { h, toast } from "./dom.js";
+import { at, send } from "./api.js";
+import { button, dialog, draft, form, opener, submitter } from "./controls.js";
+import { field, h } from "./dom.js";
+import { counted, money } from "./words.js";
 
-export const changed = () => document.dispatchEvent(new Event("rota:changed"));
-export const post = (url, body) => request(url, { method: "POST", body });
+const posting = (url, done, body) => () => send(url, body).then(() => done);
 
-// `work` returns the words that confirm it. A second press while it runs does nothing.
-export async function act(control, work) {
-  if (control.ariaBusy) return;
-  control.ariaBusy = "true";
-  try {
-    toast(await work());
-  } catch (error) {
-    toast(error.message, "bad");
-  } finally {
-    control.ariaBusy = null;
-    changed();
-  }
+export function answer({ id }) {
+  const input = draft(`answer ${id}`, "textarea", "Your answer", { rows: 2, required: true });
+  return form(input, submitter("Answer"), (text) => posting(at`/tasks/${id}/answer`, `${id} goes on.`, { text })());
 }
 
-export function button(text, url, done, { style = "primary", body, question } = {}) {
-  const onclick = (event) => {
-    if (question && !confirm(question)) return;
-    act(event.currentTarget, () => post(url, body).then(() => done));
+export function unblock({ id }, style = "primary") {
+  const input = draft(`hint ${id}`, "input", "A hint, if you have one");
+  return form(input, submitter("Unblock", style), (hint) => posting(at`/tasks/${id}/unblock`, `Unblocked ${id}.`, { hint })());
+}
+
+// With its budget spent, a task can go on only once that is raised.
+export function raiseBudget({ id, spent_usd }, { thenUnblock }) {
+  const least = Math.floor(spent_usd * 100 + 1) / 100;
+  const input = h("input", { type: "number", step: "any", min: least, required: true, value: Math.ceil(spent_usd * 200) / 100, "aria-label": "New task budget, in dollars" });
+  const raise = async (usd) => {
+    await send(at`/settings`, { task_budget_usd: Number(usd) }, "PATCH");
+    if (thenUnblock) await send(at`/tasks/${id}/unblock`);
+    return `Each task may now spend ${money(Number(usd))}.`;
   };
-  return h(`button.${style}`, { type: "button", onclick }, text);
-}
-
-function withMessage(name, placeholder, submit, url, done) {
-  const input = h("input", { name, placeholder, "aria-label": placeholder, autocomplete: "off" });
-  const onsubmit = (event) => {
-    event.preventDefault();
-    act(submit, () => post(url, { [name]: input.value }).then(() => done));
-  };
-  return h("form.actions", { onsubmit }, input, submit);
-}
-
-export function unblock({ id }) {
-  const submit = h("button.primary", "Unblock");
-  const url = at`/tasks/${id}/unblock`;
-  return withMessage("hint", "A hint, if you have one", submit, url, `Unblocked ${id}.`);
+  return [h("p.meta", `It has spent ${money(spent_usd)}. Give every task a budget of this many dollars:`),
+    form(input, submitter(thenUnblock ? "Raise and unblock" : "Raise"), raise)];
 }
 
 // The approval names the commit that was on show, so it can't slip onto a newer one.
-export function approveOrDeny({ id, commit }) {
-  const deny = h("button", "Deny");
-  const form = withMessage("why", "Why not (to deny)", deny, at`/tasks/${id}/deny`, `Denied ${id}.`);
-  form.append(button("Approve", at`/tasks/${id}/approve`, `Approved ${id}.`, { body: { commit } }));
-  return form;
+export function approveOrDeny({ id, commit }, unsent = 0) {
+  const question = () => unsent && `${counted(unsent, "comment")} on ${id} will not be sent. Approve it as it is?`;
+  const approve = button("Approve", posting(at`/tasks/${id}/approve`, `Approved ${id}.`, { commit }), { question });
+  const deny = (why) => posting(at`/tasks/${id}/deny`, `Denied ${id}.`, { why })();
+  return form(draft(`deny ${id}`, "input", "Why not (to deny)"), submitter("Deny", "plain"), deny, approve);
+}
+
+export function done({ id }, style = "plain") {
+  const content = [h("p", "It will count as merged, with no commit, and the tasks that depend on it go on."),
+    field("Why", h("input", { name: "why", autocomplete: "off" }))];
+  const work = (body) => posting(at`/tasks/${id}/done`, `${id} counts as merged.`, body)();
+  return opener("Mark as done", () => dialog(`Mark ${id} as done`, content, "It is done", work), style);
+}
+
+export function freshStart({ id }) {
+  const question = () => `Start ${id} again from the target, without its work so far?`;
+  return button("Start afresh", posting(at`/tasks/${id}/unblock`, `${id} starts again.`, { fresh: true }), { style: "plain", question });
 }
 
 export function cancel({ id }) {
-  const options = { style: "danger", question: `Cancel ${id} for good?` };
-  return button("Cancel task", at`/tasks/${id}/cancel`, `Cancelled ${id}.`, options);
+  const question = () => `Cancel ${id} for good?`;
+  return button("Cancel task", posting(at`/tasks/${id}/cancel`, `Cancelled ${id}.`), { style: "danger", question });
 }
 
-export const rearm = ({ name }) => button("Rearm", at`/agents/${name}/rearm`, `Rearmed ${name}.`);
-export const start = ({ name }) => button("Start", at`/agents/${name}/start`, `Started ${name}.`);
-export const promote = ({ id }) =>
-  button(`Promote ${id}`, at`/stories/${id}/promote`, `Story ${id} is ready.`, { style: "plain" });
+export function revert({ id }) {
+  const work = async () => {
+    const { task, built_on } = await send(at`/tasks/${id}/revert`);
+    return `Added ${task}.${built_on.length ? ` Built on ${id}, and not reverted: ${built_on.slice(0, 10).join(", ")}.` : ""}`;
+  };
+  return button("Revert", work, { style: "danger", question: () => `Add a task that takes ${id} out of the target?` });
+}
+
+export const rearm = ({ name }) => button("Rearm", posting(at`/agents/${name}/rearm`, `Rearmed ${name}.`));
+export const start = ({ name }) => button("Start", posting(at`/agents/${name}/start`, `Started ${name}.`));
 export const canStart = (agent) => agent.status === "paused" || !agent.on_duty;
+export const promote = ({ id }) =>
+  button(`Promote ${id}`, posting(at`/stories/${id}/promote`, `Story ${id} is ready.`), { style: "plain" });
 
 export function stop({ name, task }) {
-  const question = task && `Stop ${name}? It holds ${task}; edits in progress are saved.`;
-  return button("Stop", at`/agents/${name}/stop`, `Stopping ${name}.`, { style: "plain", question });
+  const question = () => task && `Stop ${name}? It holds ${task}; edits in progress are saved.`;
+  return button("Stop", posting(at`/agents/${name}/stop`, `Stopping ${name}.`), { style: "plain", question });
 }
 
-export function parallelize(module, style = "primary") {
-  const url = at`/modules/${module}/parallelize`;
-  return button("Add an agent", url, `Added an agent to ${module}.`, { style });
+export function parallelize(module, text = "Add an agent") {
+  return button(text, posting(at`/modules/${module}/parallelize`, `Added an agent to ${module}.`), { style: "plain" });
+}
+
+// What a task that waits for a person offers, on its own page as on the overview.
+export function forWaiting(task, unsent) {
+  const { wait, approval, question, is_over_budget } = task;
+  if (approval) return approveOrDeny(task, unsent);
+  const agree = wait === "already_done" && h("div.actions.end", done(task, "primary"));
+  if (is_over_budget) return [agree, raiseBudget(task, { thenUnblock: !question })];
+  return question ? answer(task) : [agree, unblock(task, agree ? "plain" : "primary")];
+}
+
+// Only what those controls show, so that other news does not draw them again.
+export function waitingOf({ id, title, status, commit, approval, question, reason, origin, since, spent_usd, wait }, limits) {
+  const is_over_budget = status === "blocked" && spent_usd >= limits.task_budget_usd;
+  return { id, title, commit, approval, question, reason, origin, since, spent_usd, is_over_budget, wait: wait?.kind };
 }

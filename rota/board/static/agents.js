@@ -3,14 +3,14 @@
 import * as actions from "./actions.js";
 import { at, get } from "./api.js";
 import { h, list, section, show, table } from "./dom.js";
-import { counted, duration, label, money, outsideLink, pill, taskAddress, taskLink, time, tone, withCode } from "./words.js";
+import { counted, duration, label, money, outsideLink, pill, stateOf, taskAddress, taskLink, time, tone, withCode } from "./words.js";
 
 export function agentsPage() {
-  const [dashboard, hints, timeline, note] = [h("div"), h("div.stack"), h("div"), h("div")];
+  const [dashboard, hints, timeline, note, adding] = [h("div"), h("div.stack"), h("div"), h("div"), h("div.actions")];
   const [agents, services] = [h("tbody"), h("tbody")];
   const team = table(["Agent", "Status", "Task", "Node", "Breaker", "Spend", ""], agents);
   const helpers = section("Services", table(["Service", "Status", "Task", "Node"], services));
-  const element = h("div", h("div.toolbar", h("h1", "Agents"), dashboard), hints, team, note,
+  const element = h("div", h("div.toolbar", h("h1", "Agents"), dashboard, adding), hints, team, note,
     section("Timeline", timeline), helpers);
 
   async function update(status) {
@@ -18,21 +18,24 @@ export function agentsPage() {
     const spent = new Map(spend.items.map((row) => [row.agent, row]));
     const running = stints.items.some((stint) => !stint.ended_at);
     show(dashboard, status.dashboard, (url) => h("span", outsideLink(url, "Ray dashboard")));
-    list(hints, status.fleet === "up" ? status.suggestions : [], suggestion);
-    list(agents, status.agents.map((agent) => ({ ...agent, spend: spent.get(agent.name) })), agentRow);
-    list(services, status.services, serviceRow);
+    const staffed = status.modules.filter((module) => status.agents.some((agent) => agent.module === module));
+    list(adding, staffed, (module) => actions.parallelize(module, status.modules.length > 1 ? `Add an agent to ${module}` : undefined));
+    list(hints, status.fleet === "up" ? status.suggestions : [], (hint) => h("p.card.advice", backlogOf(hint)));
+    list(agents, status.agents.map((agent) => ({ ...agent, state: stateOf(agent, status), spend: spent.get(agent.name) })), agentRow);
+    list(services, status.services.map((one) => ({ ...one, state: stateOf({ ...one, status: one.task ? "working" : "idle" }, status) })), serviceRow);
     team.hidden = helpers.hidden = !status.agents.length;
-    show(note, team.hidden, () => h("p.empty", withCode("No agent has started yet. `rota up` starts those in rota.toml.")));
+    const planning = status.planning_usd && `Planning cost another ${money(status.planning_usd)}.`;
+    show(note, team.hidden ? "No agent has started yet. `rota up` starts those in rota.toml." : planning, (text) => h(team.hidden ? "p.empty" : "p.meta", withCode(text)));
     const now = running ? Math.ceil(Date.now() / 5000) * 5000 : 0;
     list(timeline, stints.total ? [{ ...stints, now }] : [], drawTimeline, "Each attempt will appear here as a bar.");
   }
   return { element, update };
 }
 
-export function suggestion({ module, claimable, free_agents }) {
-  const words = `${module} has at least ${counted(claimable, "task")} ready, and ${counted(free_agents, "free agent")}.`;
-  return h("div.card.advice.actions", h("p", words), actions.parallelize(module, "plain"));
-}
+const backlogOf = ({ module, claimable, free_agents }) =>
+  `${module} has at least ${counted(claimable, "task")} ready, and ${counted(free_agents, "free agent")}.`;
+
+export const suggestion = (hint) => h("div.card.advice.actions", h("p", backlogOf(hint)), actions.parallelize(hint.module));
 
 function waitOf({ waiting, waiting_until }) {
   return waiting && h("p.meta", waiting, waiting_until && [" (next try at ", time(waiting_until, true), ")"]);
@@ -43,23 +46,23 @@ const cell = (name, ...content) => h("td", { "data-label": name }, h("div", ...c
 function agentRow(agent) {
   return h("tr",
     h("th", { scope: "row" }, agent.name),
-    cell("Status", pill(agent.status), waitOf(agent)),
+    cell("Status", pill(agent.state), waitOf(agent)),
     cell("Task", agent.task ? taskLink(agent.task) : "–"),
     cell("Node", agent.node ?? "not running"),
     cell("Breaker", `${agent.consecutive_blocked} of ${agent.limits.max_consecutive_blocked}`),
-    cell("Spend", money(agent.spend?.spent_usd ?? 0, agent.spend?.cost_unknown)),
+    cell("Spend", money(agent.spend?.spent_usd ?? 0, agent.spend?.cost_unknown),
+      agent.spend?.review_usd > 0 && h("p.meta", `${money(agent.spend.review_usd)} of it for reviews`)),
     h("td", h("div.actions.end",
       agent.tripped && actions.rearm(agent),
       actions.canStart(agent) ? actions.start(agent) : actions.stop(agent))));
 }
 
 function serviceRow(service) {
-  const status = service.pid || service.standby ? (service.task ? "working" : "idle") : "stopped";
   return h("tr",
     h("th", { scope: "row" }, service.name),
-    cell("Status", pill(status), waitOf(service)),
+    cell("Status", pill(service.state), waitOf(service)),
     cell("Task", service.task ? taskLink(service.task) : "–"),
-    cell("Node", service.node ?? (service.standby ? "on standby" : "not running")));
+    cell("Node", service.node ?? "not running"));
 }
 
 function drawTimeline({ items, total, now }) {

@@ -1,31 +1,45 @@
 // Talking to the server.
 
-const address = new URL(location.href);
-if (address.searchParams.has("token")) {
-  localStorage.setItem("token", address.searchParams.get("token"));
-  history.replaceState(null, "", `/${address.hash}`);
-}
+const LONGEST_WAIT_MS = 120_000;
+
+// A link's token is stored only once it has worked, so an old link signs no other tab out.
+let offered = new URL(location.href).searchParams.get("token");
+if (offered) history.replaceState(null, "", `/${location.hash}`);
+
+// The key of each change whose answer never came. Sent again with it, the change is made once.
+const unanswered = new Map();
 
 export let base;
 export const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
 
-export async function request(url, { body, headers, ...options } = {}) {
+export async function request(url, { method = "GET", body, headers, signal } = {}) {
+  const [token, text] = [offered ?? localStorage.getItem("token"), body && JSON.stringify(body)];
+  const change = method !== "GET" && `${method} ${url} ${text}`;
+  if (change && !unanswered.has(change)) unanswered.set(change, crypto.getRandomValues(new Uint32Array(4)).join("-"));
   const response = await fetch(url, {
-    ...options,
-    body: body && JSON.stringify(body),
+    method,
+    body: text,
+    signal: signal ?? AbortSignal.timeout(LONGEST_WAIT_MS),
     headers: {
-      Authorization: `Bearer ${encodeURIComponent(localStorage.getItem("token"))}`,
+      Authorization: `Bearer ${encodeURIComponent(token)}`,
       "Content-Type": "application/json",
+      ...(change && { "Idempotency-Key": unanswered.get(change) }),
       ...headers,
     },
   }).catch(() => Promise.reject(new Error("The board's server does not answer")));
+  if (![502, 504].includes(response.status)) unanswered.delete(change); // a proxy's, and no answer
+  if (token && token === offered) {
+    offered = null;
+    if (response.status !== 401) localStorage.setItem("token", token);
+  }
+  if (response.status === 401 && token !== localStorage.getItem("token")) return request(url, { method, body, headers, signal });
   if (response.ok) return response;
-  const { detail } = await response.json().catch(() => ({ detail: response.statusText }));
+  const { detail } = await response.json().catch(() => ({ detail: `The server answered ${response.status}` }));
   throw Object.assign(new Error(detail), { status: response.status });
 }
 
 export async function connect() {
-  const [project] = await (await request("/api/projects")).json();
+  const [project] = await get("/api/projects");
   base = `/api/projects/${encodeURIComponent(project)}`;
 }
 
@@ -35,6 +49,11 @@ export function at(parts, ...values) {
 }
 
 export const get = async (url) => (await request(url)).json();
+
+export async function send(url, body, method = "POST") {
+  const response = await request(url, { method, body });
+  return response.status === 204 ? null : response.json();
+}
 
 export async function* pieces(response) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();

@@ -1,52 +1,118 @@
-// A patch, with its files, line numbers and changed lines marked.
+// A task's change, file by file, with the comments on its lines.
 
-import { h } from "./dom.js";
-import { counted } from "./words.js";
+import { at, get } from "./api.js";
+import { commentForm, drawComment } from "./comments.js";
+import { changed } from "./controls.js";
+import { h, list, remove } from "./dom.js";
+import { rowsOf } from "./patch.js";
+import { counted, number, sentence } from "./words.js";
 
-const MOST_LINES = 5000;
-const KINDS = { "+": "added", "-": "removed", " ": "same" };
+const MOST_LINES = 10_000;
 
-export function drawDiff(patch) {
-  const lines = patch.trimEnd().split("\n");
-  const files = parse(lines.slice(0, MOST_LINES));
-  const left = lines.length - MOST_LINES;
-  return h("div.stack",
-    files.length ? files.map(drawFile) : h("p.empty", "No change."),
-    left > 0 && h("p.empty", `${counted(left, "more line")} not shown; rota show prints them.`));
-}
+export function changeOf(id) {
+  const element = h("div.stack");
+  let [asked, files, comments] = [undefined, [], []];
 
-function parse(lines) {
-  const files = [];
-  let before, after;
-  for (const line of lines) {
-    const [file, hunk] = [files.at(-1), line.match(/^@@ -(\d+)\S* \+(\d+)/)];
-    if (line.startsWith("diff --git ")) {
-      // The two paths are the same, unless a `rename to` line follows.
-      const paths = line.slice("diff --git ".length);
-      files.push({ name: paths.slice(Math.ceil(paths.length / 2)).replace("b/", ""), rows: [] });
-      before = after = null;
-    } else if (!file) {
-      continue;
-    } else if (hunk) {
-      [before, after] = [Number(hunk[1]), Number(hunk[2])];
-      file.rows.push({ kind: "note", line });
-    } else if (before === null) {
-      if (line.startsWith("rename to ")) file.name = line.slice("rename to ".length);
-      if (!/^(index|---|\+\+\+|new file mode 100644)/.test(line)) file.rows.push({ kind: "note", line });
-    } else {
-      const kind = KINDS[line[0]] ?? "note";
-      const [was, is] = [kind === "same" || kind === "removed", kind === "same" || kind === "added"];
-      file.rows.push({ kind, line, before: was && before++, after: is && after++ });
+  async function update(task) {
+    comments = task.comments;
+    files.forEach((file) => file.showComments());
+    if (task.commit === asked) return;
+    const commit = (asked = task.commit);
+    const replaced = files.length > 0 && task.status !== "merged" && h("p.card.advice", { role: "status" }, "The change has been replaced since you opened this page. This is the new one.");
+    if (!element.querySelector(".refusal")) element.replaceChildren(h("p.empty", "Reading the diff…"));
+    try {
+      const diff = await get(at`/tasks/${id}/files`);
+      if (commit !== asked) return;
+      files = diff.files.map((file) => fileOf(id, diff.commit, file, () => comments));
+      element.replaceChildren(...[replaced, ...files.map((file) => file.element)].filter(Boolean));
+      if (!files.length) element.append(h("p.empty", diff.commit ? "No change." : "No commit yet."));
+    } catch (error) {
+      if (commit !== asked) return;
+      asked = undefined; // the next update reads it again
+      element.replaceChildren(failure(error, changed));
     }
   }
-  return files;
+  return { element, update };
 }
 
-function drawFile({ name, rows }) {
-  const count = (kind) => rows.filter((row) => row.kind === kind).length;
-  const drawRow = ({ kind, line, before, after }) =>
-    h(`tr.${kind}`, h("td", before), h("td", after), h("td", line));
-  return h("details.card.diff", { open: true },
-    h("summary", h("code", name), " ", h("span.ok", `+${count("added")}`), " ", h("span.bad", `−${count("removed")}`)),
-    h("div.scrolls", h("table", h("tbody", rows.map(drawRow)))));
+function failure(error, retry) {
+  return h("p.empty.refusal", `${sentence(error.message)}. `, h("button.link", { onclick: retry }, "Try again"));
+}
+
+function fileOf(id, commit, { path, added, removed, renamed_from, generated, patch }, allComments) {
+  const [body, threads] = [h("div.scrolls"), new Map()];
+  const counts = added === null ? h("span", "binary") : [h("span.ok", `+${number(added)}`), " ", h("span.bad", `−${number(removed)}`)];
+  const element = h("details.card.diff", { open: patch !== null, ontoggle: () => element.open && !body.firstChild && load() },
+    h("summary", renamed_from && [h("code", renamed_from), " → "], h("code", path), " ", counts,
+      patch === null && h("span.plain", generated ? " generated" : " folded")),
+    body);
+  let lines = new Map();
+
+  async function load() {
+    body.replaceChildren(h("p.empty", "Reading the diff…"));
+    try {
+      const diff = await get(at`/tasks/${id}/files?path=${path}`);
+      if (diff.commit !== commit) throw new Error("the change has been replaced");
+      draw(diff.files[0].patch);
+    } catch (error) {
+      body.replaceChildren(failure(error, load));
+    }
+  }
+
+  function draw(text) {
+    const rows = rowsOf(text);
+    lines = new Map();
+    body.replaceChildren(h("table", { onkeydown: moveByArrows }, h("tbody", rows.slice(0, MOST_LINES).map(drawRow))));
+    if (rows.length > MOST_LINES) body.append(h("p.empty", `${counted(rows.length - MOST_LINES, "more line")} not shown; git show ${commit.slice(0, 12)} prints them.`));
+    body.querySelector("td > button")?.removeAttribute("tabindex");
+    showComments();
+  }
+
+  function drawRow({ kind, line, before, after }) {
+    if (kind === "note") return h("tr.note", h("td"), h("td"), h("td", line));
+    const place = { commit, path, side: after ? "new" : "old", number: after || before, code: line.slice(1) };
+    const name = `Comment on ${after ? "" : "removed "}line ${place.number}`;
+    const open = h("button", { tabindex: -1, "aria-label": name, title: name, onclick: () => compose(place) }, place.number);
+    const row = h(`tr.${kind}`, h("td", after ? before : open), h("td", after && open), h("td", line));
+    lines.set(keyOf(place), row);
+    return row;
+  }
+
+  function threadAt(key) {
+    if (!threads.has(key)) {
+      const [stored, writing] = [h("div.stack"), h("div")];
+      threads.set(key, { stored, writing, row: h("tr.thread", h("td", { colspan: 3 }, h("div", stored, writing))) });
+      lines.get(key).after(threads.get(key).row);
+    }
+    return threads.get(key);
+  }
+
+  function compose(place) {
+    const { writing } = threadAt(keyOf(place));
+    const close = () => writing.firstChild && remove(writing.firstChild);
+    if (!writing.firstChild) writing.append(commentForm(id, place, close));
+    writing.querySelector("textarea").focus();
+  }
+
+  function showComments() {
+    const own = allComments().filter(({ line }) => line.commit === commit && line.path === path);
+    const byLine = Map.groupBy(own, ({ line }) => keyOf(line));
+    for (const key of new Set([...byLine.keys(), ...threads.keys()])) {
+      if (lines.has(key)) list(threadAt(key).stored, byLine.get(key) ?? [], (comment) => drawComment(id, comment));
+    }
+  }
+
+  if (patch !== null) draw(patch);
+  return { element, showComments };
+}
+
+const keyOf = ({ side, number }) => `${side} ${number}`;
+
+// A file is one stop for the Tab key, and the arrows move between its lines.
+function moveByArrows(event) {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!step || !event.target.matches("td > button")) return;
+  const buttons = [...event.currentTarget.querySelectorAll("td > button")];
+  event.preventDefault();
+  buttons[buttons.indexOf(event.target) + step]?.focus();
 }

@@ -26,13 +26,23 @@ export function list(parent, items, draw, empty) {
   const kept = new Map();
   for (const child of [...parent.children]) {
     if (wanted.has(drawnFrom.get(child))) kept.set(drawnFrom.get(child), child);
-    else child.remove();
+    else remove(child);
   }
   keys.forEach((key, index) => {
     const element = kept.get(key) ?? draw(items[index]);
     drawnFrom.set(element, key);
     if (parent.children[index] !== element) parent.insertBefore(element, parent.children[index]);
   });
+}
+
+// The focus stays near, and not on the next button, where a second Enter would decide again.
+export function remove(element) {
+  if (element.contains(document.activeElement)) {
+    const near = element.parentElement.closest("section, details, main");
+    near.tabIndex = -1;
+    near.focus({ preventScroll: true });
+  }
+  element.remove();
 }
 
 export const show = (parent, value, draw) => list(parent, value ? [value] : [], draw);

@@ -1,20 +1,25 @@
-// What Rota gathered about a task's change. Its files and the coder's words are further down the page.
+// What the coder says of a change, and what Rota gathered about it.
 
-import { h, section } from "./dom.js";
-import { sentence } from "./words.js";
+import { h } from "./dom.js";
+import { counted, number, sentence } from "./words.js";
 
-export function drawEvidence({ found, unchecked, guarded, passed, files }) {
-  const total = (key) => files.reduce((sum, file) => sum + (file[key] ?? 0), 0);
-  const gates = passed.map(({ gate, tree }) => (tree ? `${gate} (tree ${tree.slice(0, 8)})` : gate));
-  const parts = [
-    found.map(({ text, items }) => [
-      h("p", h("strong", sentence(text))),
-      items.length > 0 && h("pre.reason", { tabindex: 0 }, items.join("\n")),
-    ]),
-    guarded && !found.length && h("p", "The guard found nothing."),
-    unchecked.map(({ text }) => h("p.meta", sentence(text))),
-    h("p", gates.length ? `Passed: ${gates.join(", ")}` : "No gate has passed it."),
-    files.length > 0 && h("p", `Files changed: ${files.length}. Lines: +${total("added")} −${total("removed")}`),
+export const hasConcerns = (evidence) => evidence?.found.length + evidence?.denied.length > 0;
+
+export function summaryOf(text) {
+  return text && h("blockquote", h("small", "The coder says"), h("p.prose", { tabindex: 0 }, text));
+}
+
+export function evidenceOf({ found, unchecked, guarded, passed, files, denied, allowed }) {
+  const total = (key) => number(files.reduce((sum, file) => sum + (file[key] ?? 0), 0));
+  const gates = passed.map(({ gate, tree }, i) => [i > 0 && ", ", h("span", { title: tree && `On tree ${tree.slice(0, 12)}` }, gate)]);
+  const concern = (text, items) => [h("p.concern", text), items.length > 0 && h("pre.reason", { tabindex: 0 }, items.join("\n"))];
+  return [
+    found.map(({ text, items }) => concern(sentence(text), items)),
+    denied.length > 0 && concern("The coder's program denied it these calls, so the change may lack something", denied),
+    h("p", gates.length ? ["Passed: ", gates, ". "] : "No gate has passed it. ",
+      guarded && !found.length && "The guard found nothing. ",
+      files.length > 0 && files.length < 1000 && `${counted(files.length, "file")}, +${total("added")} −${total("removed")}.`),
+    allowed.length > 0 && h("p.meta", `The task may change these, and does: ${allowed.join(", ")}`),
+    unchecked.map(({ text }) => h("p.meta", `Not checked: ${text}`)),
   ];
-  return section(found.length ? "Look at this" : "Evidence", h("div.card.padded.stack", parts));
 }

@@ -1,22 +1,27 @@
-// Choosing the page, and keeping it up to date.
+// Choosing the page, keeping it up to date, and saying so when it is not.
 
 import { agentsPage } from "./agents.js";
 import { at, base, connect, followEvents, get, pause } from "./api.js";
+import { act } from "./controls.js";
 import { h } from "./dom.js";
+import { reviewNext } from "./next.js";
+import { orderPage } from "./order.js";
 import { overviewPage } from "./overview.js";
+import { place, rememberScroll, restoreScroll } from "./place.js";
 import { referencePage } from "./reference.js";
 import { settingsPage } from "./settings.js";
 import { taskPage } from "./task.js";
 import { tasksPage } from "./tasks.js";
 import { sentence, withCode } from "./words.js";
 
-const PAGES = { tasks: tasksPage, agents: agentsPage, settings: settingsPage, api: referencePage };
+const PAGES = { tasks: tasksPage, order: orderPage, agents: agentsPage, settings: settingsPage, api: referencePage };
 const LEAST_PAUSE_MS = 250;
 const QUIET_LOOK_MS = 5000; // a cost or a wait can change with no event
+const PATIENCE_MS = 5000;
 const $ = (selector) => document.querySelector(selector);
 
 // A page is { element, update(status) }. Its signal aborts when it is left.
-let page, leaving, following;
+let page, leaving, following, scrolled;
 let [stale, refreshing] = [false, false];
 
 async function refresh() {
@@ -32,6 +37,8 @@ async function refresh() {
 }
 
 async function draw(drawn) {
+  // A server that is suspended refuses nothing: it only stays silent.
+  const silence = setTimeout(() => doubt("The board's server does not answer"), PATIENCE_MS);
   try {
     if (!base) await connect();
     follow();
@@ -39,38 +46,54 @@ async function draw(drawn) {
     if (drawn !== page) return;
     drawHeader(status);
     await drawn.update(status);
-    if (drawn === page) place(drawn.element);
-    $("#trouble").hidden = true;
+    if (drawn === page) put(drawn.element);
+    drawConnection(...fleetOf(status));
   } catch (error) {
     if (drawn === page) complain(error);
+  } finally {
+    clearTimeout(silence);
   }
 }
 
-function place(element) {
+function put(element) {
   if (element.isConnected) return;
   const first = !$("main > div");
   $("main").replaceChildren(element);
   if (!first) $("main").focus({ preventScroll: true });
-  scrollTo(0, 0);
+  restoreScroll();
 }
 
-function drawHeader(status) {
-  const [needs, fleet] = [status.needs.total, status.lost ? "lost" : status.fleet];
-  document.title = `${needs ? `(${needs}) ` : ""}${status.project} · Rota`;
-  $("#project").textContent = status.project;
-  Object.assign($("#needs"), { textContent: needs, hidden: !needs });
-  if ($("#fleet").textContent === `Fleet ${fleet}`) return;
-  const tone = { up: "ok", finishing: "warn", lost: "bad" }[fleet] ?? "plain";
-  Object.assign($("#fleet"), { textContent: `Fleet ${fleet}`, className: `pill ${tone}` });
+function drawHeader({ project, needs }) {
+  document.title = `${needs.total ? `(${needs.total}) ` : ""}${project} · Rota`;
+  $("#project").textContent = project;
+  Object.assign($("#needs"), { textContent: needs.total, hidden: !needs.total });
 }
+
+function fleetOf({ lost, fleet }) {
+  return lost ? ["Fleet lost", "bad"] : [`Fleet ${fleet}`, { up: "ok", finishing: "warn" }[fleet] ?? "plain"];
+}
+
+// The one place that says whether what is on show is current.
+function drawConnection(text, tone, trouble = "") {
+  if ($("#fleet").textContent !== text) Object.assign($("#fleet"), { textContent: text, className: `pill ${tone}` });
+  if ($("#trouble").textContent !== trouble) Object.assign($("#trouble"), { textContent: trouble, hidden: !trouble });
+  $("main").classList.toggle("stale", Boolean(trouble));
+}
+
+const doubt = (cause) => drawConnection("Fleet unknown", "warn", `${sentence(cause)}. This page may be out of date. Trying again…`);
 
 function complain(error) {
-  const notice = (title, text) => place(h("div.notice", h("h1", title), h("p", withCode(text))));
+  const notice = (title, text) => $("main > .notice h1")?.textContent === title || put(h("div.notice", h("h1", title), h("p", withCode(text))));
   if (error.status === 401) {
-    return notice("Not signed in", "Open the link that `rota board` prints. It holds the token.");
+    drawHeader({ project: "Rota", needs: { total: 0 } });
+    drawConnection("Signed out", "warn");
+    notice("Not signed in", "Open the link that `rota board` prints. It holds the token.");
+  } else if (error.status === 404) {
+    get(at`/status?limit=1`).then((status) => drawConnection(...fleetOf(status)), ({ message }) => doubt(message));
+    notice("Not found", `${sentence(error.message)}.`);
+  } else {
+    doubt(error.message);
   }
-  if (error.status === 404) return notice("Not found", `${sentence(error.message)}.`);
-  Object.assign($("#trouble"), { textContent: `${sentence(error.message)}. Trying again…`, hidden: false });
 }
 
 // A browser has six connections for a server, so a tab that is not in view gives up its stream.
@@ -81,14 +104,14 @@ function follow() {
 }
 
 function route() {
-  const [path, query] = location.hash.slice(2).split("?");
-  const [name, id] = path.split("/");
+  const { name, id } = place();
+  clearTimeout(scrolled);
   leaving?.abort();
   leaving = new AbortController();
-  const context = { query: new URLSearchParams(query), signal: leaving.signal };
   const known = Object.hasOwn(PAGES, name);
-  if (name === "tasks" && id) page = taskPage(decodeURIComponent(id), context);
-  else page = (known ? PAGES[name] : overviewPage)(context);
+  page = name === "tasks" && id ? taskPage(id, leaving.signal) : (known ? PAGES[name] : overviewPage)();
+  $("main").replaceChildren(...($("main > div") ? [h("div")] : [])); // no button of the last page is left to press
+  document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.hash === `#/${known ? name : ""}` ? "page" : null;
   }
@@ -103,11 +126,23 @@ $("#theme").addEventListener("click", () => {
   style.colorScheme = chosen === system ? "" : chosen;
   localStorage.setItem("theme", style.colorScheme);
 });
+$("#next").addEventListener("click", () => act($("#next"), reviewNext));
+addEventListener("keydown", (event) => {
+  const isTyping = event.target.closest("input, textarea, select, dialog");
+  if (event.key === "n" && !(isTyping || event.ctrlKey || event.metaKey || event.altKey || event.repeat)) $("#next").click();
+});
 document.addEventListener("visibilitychange", () => {
   following?.abort();
   following = null;
   refresh();
 });
+const keepScroll = () => page.element.isConnected && rememberScroll();
+history.scrollRestoration = "manual"; // the browser would try before the page has its content
+addEventListener("scroll", () => {
+  clearTimeout(scrolled);
+  scrolled = setTimeout(keepScroll, 200);
+});
+addEventListener("click", (event) => event.target.closest("a") && keepScroll());
 document.addEventListener("rota:changed", refresh);
 addEventListener("hashchange", route);
 setInterval(() => document.hidden || refresh(), QUIET_LOOK_MS);

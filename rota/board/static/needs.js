@@ -2,7 +2,10 @@
 
 import * as actions from "./actions.js";
 import { h } from "./dom.js";
-import { taskLink, time } from "./words.js";
+import { evidenceOf, summaryOf } from "./evidence.js";
+import { output } from "./output.js";
+import { rebase } from "./shipping.js";
+import { commands, facts, taskLink, time } from "./words.js";
 
 const ORIGINS = {
   work: "by the work itself",
@@ -14,40 +17,50 @@ const ORIGINS = {
 
 const note = (...parts) => h("p.meta", ...parts);
 const row = (...parts) => h("div.actions", ...parts);
-const commands = ({ steps }) => steps.map(({ command, why }) => note(h("code", command), ` ${why}`));
+const toType = ({ steps }) => commands(steps);
 const restart = ({ subject }) => row(note("It takes no task until you start it."), actions.start({ name: subject }));
+const waiting = (about) => ({ task }) => [facts(task.id, about(task), time(task.since)), actions.forWaiting(task)];
+
+function approval({ task, evidence }, { target }) {
+  return [
+    evidence && [summaryOf(evidence.summary), evidenceOf(evidence)],
+    note(task.approval === "publish" ? "Asks to be pushed. " : `Passed, and asks to merge into ${target}. `, taskLink(task.id, "Read the diff")),
+    actions.forWaiting(task),
+  ];
+}
+
+export function heldStory({ id }) {
+  return row(note(h("a", { href: `#/tasks?${new URLSearchParams({ text: id })}` }, "Read its tasks")), actions.promote({ id }));
+}
 
 // For each kind: its badge, its tone and its controls. One without controls shows its commands.
 const KINDS = {
   fleet_lost: ["Lost", "bad"],
-  crash_loop: ["Crashed", "bad",
-    (need, { agents }) => (agents.some(({ name }) => name === need.subject) ? restart(need) : commands(need))],
+  crash_loop: ["Crashed", "bad", (need, { agents }) => (agents.some(({ name }) => name === need.subject) ? restart(need) : toType(need))],
   red_target: ["Red target", "bad"],
   qa_cannot_fail: ["QA", "bad"],
-  base_conflict: ["Base", "bad"],
+  base_conflict: ["Base", "bad", (need, status) => (need.steps[0].command === "rota rebase" ? row(note(need.steps[0].why), rebase(status)) : toType(need))],
   set_aside: ["Set aside", "bad"],
   budget: ["Budget", "warn", () => note("Tasks wait until ", h("a", { href: "#/settings" }, "you raise it"), ".")],
   held_up: ["Held up", "warn"],
   paused: ["Paused", "bad", restart],
   tripped: ["Tripped", "bad", ({ subject, steps }) => row(note(steps[0].why), actions.rearm({ name: subject }))],
-  no_agent: ["No agent", "warn"],
+  no_agent: ["No agent", "warn", (need) => [toType(need), note(h("a", { href: "#/agents" }, "See the agents"))]],
   long_wait: ["Long wait", "warn"],
-  approval: ["Approval", "warn", ({ task }, { target }) => [
-    note(task.approval === "publish" ? "Asks to be pushed. " : `Passed, and asks to merge into ${target}. `,
-      taskLink(task.id, "Read the diff")),
-    actions.approveOrDeny(task)]],
-  forge: ["Pull request", "warn"],
-  blocked: ["Blocked", "bad", ({ task }) => [
-    note(`${task.id} · blocked ${ORIGINS[task.origin]} · `, time(task.since)), actions.unblock(task)]],
-  cancelled_dependency: ["Dead end", "warn", ({ subject }) => row(actions.cancel({ id: subject }))],
-  story: ["Story", "warn", ({ subject }) => row(actions.promote({ id: subject }))],
+  question: ["Question", "warn", waiting(() => "its coder asks")],
+  approval: ["Approval", "warn", approval],
+  forge: ["Pull request", "warn", ({ task }) => note(taskLink(task.id, "Its page"), " links to the pull request.")],
+  already_done: ["Already done?", "warn", waiting(() => "waits for your word")],
+  blocked: ["Blocked", "bad", waiting(({ origin }) => `blocked ${ORIGINS[origin]}`)],
+  cancelled_dependency: ["Dead end", "warn", ({ subject }) => row(note(taskLink(subject, "Edit it"), " to drop the dependency, or:"), actions.cancel({ id: subject }))],
+  story: ["Story", "warn", ({ subject }) => heldStory({ id: subject })],
 };
 
 export function needCard(need, status) {
-  const [badge, tone, controls = commands] = KINDS[need.kind] ?? ["Needs you", "warn"];
+  const [badge, tone, controls = toType] = KINDS[need.kind] ?? ["Needs you", "warn"];
   const title = need.task ? taskLink(need.task.id, need.task.title) : need.summary;
   return h(`article.card.need.${tone}`,
     h("header", h("h3", title), h(`span.pill.${tone}`, badge)),
-    need.cause && h("pre.reason", { tabindex: 0 }, need.cause),
+    need.cause && (need.kind === "question" ? h("p.prose", need.cause) : output(need.cause)),
     controls(need, status));
 }

@@ -1,36 +1,54 @@
 // The first page: what needs you, what landed and what it cost.
 
-import { act } from "./actions.js";
+import { waitingOf } from "./actions.js";
 import { suggestion } from "./agents.js";
 import { at, request } from "./api.js";
+import { act } from "./controls.js";
 import { h, list, section, show } from "./dom.js";
 import { needCard } from "./needs.js";
-import { counted, label, money, number, pill, taskLink, time, tone, withCode } from "./words.js";
+import { pager } from "./pager.js";
+import { rebase, ship } from "./shipping.js";
+import { counted, facts, label, money, number, pill, stateOf, taskLink, time, tone, withCode } from "./words.js";
 
-const ORDER = ["merged", "passed", "in_review", "in_progress", "blocked", "todo"];
+const ORDER = ["merged", "passed", "in_review", "in_progress", "blocked", "todo", "cancelled"];
 
 export function overviewPage() {
-  const [figures, welcome, needs, more, hints] = [h("div"), h("div"), h("div.stack"), h("div"), h("div.stack")];
-  const [working, landed] = [h("div.card.rows"), h("div.card.rows")];
+  const [figures, welcome, needs, hints, shipping] = [h("div"), h("div"), h("div.stack"), h("div.stack"), h("div")];
+  const [working, landed, flagged, pages] = [h("div.card.rows"), h("div.card.rows"), h("div.card.rows"), pager("needs")];
   const reports = h("p.meta", "Download the report as ", download("markdown", "md", "Markdown"),
     " or ", download("csv", "csv", "CSV"));
+  const doubts = section("Look at these", flagged);
   const element = h("div", h("h1.unseen", "Overview"), figures, welcome,
     h("div.split",
-      h("div", section("Needs you", needs, more), section("Agents", working), hints),
-      h("div", section("Latest landed", landed, reports))));
+      h("div", section("Needs you", needs, pages.element), section("Agents", working), hints),
+      h("div", doubts, section("Latest landed", shipping, landed, reports))));
 
-  function update(status) {
-    const { counts, spent_usd, cost_unknown, limits, target } = status;
-    const { items: wanted, total: count } = status.needs;
+  async function update(status) {
+    const { counts, spent_usd, cost_unknown, limits, target, base, forge, unshipped } = status;
+    const { items, total: count } = await pages.read(at`/needs`);
+    const wanted = items.map((need) => ({ ...need, task: need.task && waitingOf(need.task, limits) }));
+    const merged = status.tasks.filter((task) => task.status === "merged");
+    const doubted = status.flagged.filter((each) => !each.held);
     show(figures, { counts, spent_usd, cost_unknown, limits, target, count }, drawFigures);
     show(welcome, advice(status), (text) => h("p.card.advice", withCode(text)));
-    list(needs, wanted, (need) => needCard(need, status), "Nothing needs you. Blocked tasks, halted agents and approvals appear here.");
-    show(more, count - wanted.length, (n) => h("p.meta", h("a", { href: "#/tasks" }, `${number(n)} more, under Tasks`)));
+    list(needs, wanted, (need) => needCard(need, status), "Nothing needs you. Questions, approvals, blocked tasks and halted agents appear here.");
     list(hints, status.fleet === "up" ? status.suggestions : [], suggestion);
-    list(working, status.agents, agentRow, "No agent has started yet.");
-    list(landed, status.tasks.filter((task) => task.status === "merged"), landedRow, "Nothing has landed yet.");
+    list(working, status.agents.map((agent) => ({ ...agent, status: stateOf(agent, status) })), agentRow, "No agent has started yet.");
+    list(flagged, doubted, flaggedRow);
+    doubts.hidden = !doubted.length;
+    show(shipping, counts.merged && target !== base && { target, base, forge, unshipped }, drawShipping);
+    list(landed, merged, landedRow, "Nothing has landed yet.");
   }
   return { element, update };
+}
+
+function drawShipping(status) {
+  const words = status.unshipped ? `${counted(status.unshipped, "task")} not yet in ${status.base}` : `All are in ${status.base}`;
+  return h("div.actions.shipping", h("p.meta", words), rebase(status), ship(status));
+}
+
+function flaggedRow({ task, title, found }) {
+  return h("div.row", h("div", taskLink(task, title), found.map(({ text }) => h("p.why", text))));
 }
 
 function advice({ counts, fleet }) {
@@ -53,9 +71,9 @@ function drawFigures({ counts, spent_usd, cost_unknown, limits, target, count })
       figure("Needs you", number(count), count ? "waiting for a decision" : "all clear", count ? "bad" : "plain"),
       figure("Cost", money(spent_usd, cost_unknown && !spent_usd),
         cost_unknown ? `${budget}; some attempts reported none` : budget)),
-    h("div.bar", present.map((status) => h(`span.${tone(status)}`, { style: { flexGrow: counts[status] } }))),
+    h("div.bar", present.map((status) => h(`span.${tone(status)}.${status}`, { style: { flexGrow: counts[status] } }))),
     h("p.legend", present.map((status) =>
-      h(`span.${tone(status)}`, `${number(counts[status])} ${label(status).toLowerCase()}`))));
+      h(`span.${tone(status)}.${status}`, `${number(counts[status])} ${label(status).toLowerCase()}`))));
 }
 
 function agentRow({ name, status, task, waiting }) {
@@ -63,9 +81,9 @@ function agentRow({ name, status, task, waiting }) {
   return h("div.row", h("div", h("strong", name), h("p.meta.clipped", doing)), pill(status));
 }
 
-function landedRow({ id, title, since, corrections, spent_usd }) {
-  const facts = [id, corrections && counted(corrections, "correction"), spent_usd && money(spent_usd)];
-  return h("div.row", h("div", taskLink(id, title), h("p.meta", facts.filter(Boolean).join(" · "))), time(since));
+function landedRow({ id, title, since, corrections_made, spent_usd }) {
+  const about = facts(id, corrections_made && counted(corrections_made, "correction"), spent_usd && money(spent_usd));
+  return h("div.row", h("div", taskLink(id, title), about), time(since));
 }
 
 function download(format, ending, text) {

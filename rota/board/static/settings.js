@@ -1,26 +1,27 @@
 // The limits, which can be changed while the fleet runs.
 
-import { act } from "./actions.js";
-import { at, request } from "./api.js";
+import { at, send } from "./api.js";
+import { act, submitter } from "./controls.js";
 import { field, h } from "./dom.js";
-import { withCode } from "./words.js";
+import { LIMITS, withCode } from "./words.js";
 
-const LIMITS = {
-  max_consecutive_blocked: ["Breaker limit", "An agent stops after this many blocked tasks in a row. Raising it rearms nobody.", 1],
-  max_gate_corrections: ["Correction cap", "How often the gates may send a task back. The rejection after that blocks it.", 1],
-  task_budget_usd: ["Task budget, in dollars", "For all of one task's attempts and reviews.", "any"],
-  project_budget_usd: ["Project budget, in dollars", "A task starts only if its whole budget fits in what is left.", "any"],
-  attempt_timeout: ["Time-out, in seconds", "For each attempt, set-up and QA run.", "any"],
-  max_agents: ["Most agents", "No agent is added beyond this.", 1],
+// Each limit's unit, meaning and step.
+const FIELDS = {
+  max_consecutive_blocked: ["", "An agent stops after this many blocked tasks in a row. Raising it rearms nobody.", 1],
+  max_gate_corrections: ["", "How often the gates may send a task back. The rejection after that blocks it.", 1],
+  task_budget_usd: [", in dollars", "For all of one task's attempts and reviews.", "any"],
+  project_budget_usd: [", in dollars", "A task starts only if its whole budget fits in what is left.", "any"],
+  attempt_timeout: [", in seconds", "For each attempt, set-up and QA run.", "any"],
+  max_agents: ["", "No agent is added beyond this.", 1],
 };
 
 export function settingsPage() {
-  const inputs = Object.entries(LIMITS).map(([name, [, , step]]) =>
+  const inputs = Object.entries(FIELDS).map(([name, [, , step]]) =>
     h("input", { name, type: "number", step, min: 0, required: true }));
-  const save = h("button.primary", "Save");
+  const save = submitter("Save");
   const edited = (input) => input.value !== input.defaultValue;
   const form = h("form.card.padded.stack", { onsubmit },
-    h("div.pair", inputs.map((input) => field(LIMITS[input.name][0], input, LIMITS[input.name][1]))),
+    h("div.pair", inputs.map((input) => field(LIMITS[input.name] + FIELDS[input.name][0], input, FIELDS[input.name][1]))),
     h("div.actions.end", save));
   const element = h("div.narrow", h("div.toolbar", h("h1", "Settings")), form,
     h("p.meta", withCode("A change reaches every agent at once, and holds until that key changes in `rota.toml`.")));
@@ -30,8 +31,7 @@ export function settingsPage() {
     event.preventDefault();
     const body = Object.fromEntries(inputs.filter(edited).map((input) => [input.name, input.valueAsNumber]));
     act(save, async () => {
-      const saved = await request(at`/settings`, { method: "PATCH", body });
-      update({ limits: await saved.json() });
+      update({ limits: await send(at`/settings`, body, "PATCH") });
       form.reset();
       return "Saved.";
     });

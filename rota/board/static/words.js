@@ -6,7 +6,7 @@ const STATUSES = {
   todo: ["To do", "plain"],
   in_progress: ["In progress", "busy"],
   in_review: ["In review", "review"],
-  passed: ["Passed", "ok"],
+  passed: ["Passed", "queued"],
   merged: ["Merged", "ok"],
   blocked: ["Blocked", "bad"],
   cancelled: ["Cancelled", "plain"],
@@ -22,19 +22,55 @@ const STATUSES = {
   secret_found: ["Secret found", "bad"],
   interrupted: ["Interrupted", "warn"],
   handed_back: ["Handed back", "warn"],
+  handed_over: ["Handed over", "warn"],
+  question: ["Asked", "warn"],
+  already_done: ["Already done", "warn"],
+  starting: ["Starting", "busy"],
+  down: ["Shut down", "plain"],
+  standby: ["On standby", "plain"],
 };
 
-export const sentence = (text) => text[0].toUpperCase() + text.slice(1);
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const label = (status) => STATUSES[status]?.[0] ?? sentence(status.replaceAll("_", " "));
 export const tone = (status) => STATUSES[status]?.[1] ?? "plain";
 export const pill = (status) => h(`span.pill.${tone(status)}`, label(status));
 export const number = (value) => value.toLocaleString("en");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const taskAddress = (id) => `#/tasks/${encodeURIComponent(id)}`;
-export const taskLink = (id, text = id) => h("a", { href: taskAddress(id) }, text);
+export const taskLink = (id, text = id) => h("a", { href: taskAddress(id) }, h("bdi", text));
+export const taskLinks = (ids) => ids.map((id, i) => [i > 0 && ", ", taskLink(id)]);
+export const commands = (steps) => steps.map(({ command, why }) => h("p.meta", h("code", command), ` ${why}`));
 
+// Each part keeps its own direction, so one that reads from the right does not reorder the others.
+export const facts = (...parts) => h("p.meta", parts.filter(Boolean).map((part, i) => [i > 0 && " · ", h("bdi", part)]));
+
+// What is stored says what an actor will be when it runs. This says what it is now.
+export function stateOf({ status = "idle", pid, standby, on_duty = true, waiting }, { fleet, lost }) {
+  if (pid || !on_duty || ["idle_tripped", "paused"].includes(status)) return status;
+  if (fleet === "down" || lost) return "down";
+  if (standby) return "standby";
+  return status === "crashed" && waiting ? status : "starting";
+}
+
+export const LIMITS = {
+  max_consecutive_blocked: "Breaker limit",
+  max_gate_corrections: "Correction cap",
+  task_budget_usd: "Task budget",
+  project_budget_usd: "Project budget",
+  attempt_timeout: "Time-out",
+  max_agents: "Most agents",
+};
+
+// A refusal names a limit by its key, and the page by its label.
+export function plainly(refusal) {
+  const labelled = refusal.replace(/(^|; )(?:limits\.)?(\w+):/g, (all, start, key) => (LIMITS[key] ? `${start}${LIMITS[key]}:` : all));
+  return sentence(labelled.replaceAll(": Input should", " should"));
+}
+
+// Half a cent rounds up, as in the report. Whole micro-dollars leave no doubt about a half.
 export function money(usd, incomplete = false) {
-  const amount = `$${usd.toFixed(usd >= 0.01 || !usd ? 2 : 4)}`;
+  const places = usd >= 0.01 || !usd ? 2 : 4;
+  const amount = `$${(Math.round(Math.round(usd * 1e6) / 10 ** (6 - places)) / 10 ** places).toFixed(places)}`;
   if (!incomplete) return amount;
   return usd ? `${amount} + unknown` : "unknown";
 }

@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from rota import BadInput, RotaError
-from rota.board.access import board_token
+from rota.board.access import Token
 from rota.board.server import Board
 from tests.support.board import client_of, serving
 
@@ -57,15 +57,21 @@ def test_a_body_that_is_too_large_is_refused_whether_or_not_it_says_so(api):
         assert refusal.status_code == 413
 
 
-def test_the_token_is_private_lasts_and_can_be_renewed_or_chosen(tmp_path, monkeypatch):
-    token = board_token(tmp_path)
+def test_the_token_is_private_lasts_and_can_be_chosen(tmp_path, monkeypatch):
+    assert Token(tmp_path).read() == Token(tmp_path).read()
     assert (tmp_path / "board-token").stat().st_mode & 0o077 == 0
-    assert board_token(tmp_path) == token != board_token(tmp_path, renew=True)
     monkeypatch.setenv("ROTA_BOARD_TOKEN", "a-token-of-my-own")
-    assert board_token(tmp_path) == "a-token-of-my-own"
+    assert Token(tmp_path).read() == "a-token-of-my-own"
     monkeypatch.setenv("ROTA_BOARD_TOKEN", "")
     with pytest.raises(BadInput, match="at least 16"):
-        board_token(tmp_path)
+        Token(tmp_path)
+
+
+def test_a_new_token_ends_the_old_one_in_a_board_that_runs_and_in_its_streams(api, project):
+    with api.stream("GET", "/events/stream") as stream, serving(project.rota, new_token=True):
+        assert api.post("/tasks", json={"title": "T"}).status_code == 401
+        assert b"data:" not in stream.read()
+    assert project.statuses() == {}
 
 
 def test_a_port_that_is_taken_is_named(board, project):

@@ -1,0 +1,22 @@
+// The way through a night's work: tasks that wait for you, then those that landed and are not shipped.
+
+import { at, get } from "./api.js";
+import { taskAddress } from "./words.js";
+
+const seen = () => new Set(JSON.parse(sessionStorage.getItem("seen") ?? "[]"));
+const mark = ({ id, commit, question }) => JSON.stringify([id, commit, question]);
+
+export function noteSeen(task) {
+  sessionStorage.setItem("seen", JSON.stringify([...seen().add(mark(task))]));
+}
+
+export async function reviewNext() {
+  const [needs, merged] = await Promise.all([get(at`/needs?limit=1000`), get(at`/tasks?status=merged&limit=1000`)]);
+  const landed = merged.items.filter((task) => task.commit && !task.shipped).toReversed();
+  const already = seen();
+  const next = [...needs.items.map((need) => need.task), ...landed].find((task) => task && !already.has(mark(task)));
+  if (next) noteSeen(next);
+  else sessionStorage.removeItem("seen");
+  location.hash = next ? taskAddress(next.id) : "#/";
+  return !next && "That was all there is to review.";
+}
