@@ -14,6 +14,7 @@ from sqlalchemy import create_engine
 
 from rota.stack.postgres import PrivatePostgres
 from rota.stack.private_ray import PrivateRay
+from tests.support.board import chromium, watched_page
 from tests.support.inbox import Inbox
 from tests.support.project import Project
 from tests.support.repo import Repo
@@ -91,6 +92,18 @@ def fleet(project, shared_ray, monkeypatch):
         monkeypatch.setenv(name, value)
     yield project
     project.rota.down()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser):
+    with watched_page(browser) as page:
+        yield page
 
 
 @pytest.fixture

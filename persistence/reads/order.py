@@ -14,7 +14,9 @@ def order(db: Database, most: int) -> Order:
     """The `most` tasks of the earliest rounds, and in each round, those that hold up the most."""
     with reading(db) as tx:
         query = tx.query(tasks, tasks.c.status != TaskStatus.MERGED).order_by(tasks.c.position)
-        statuses = {n: s for n, s in tx.fetch(query.with_only_columns(tasks.c.id, tasks.c.status))}
+        statuses = {
+            r.id: r.status for r in tx.fetch(query.with_only_columns(tasks.c.id, tasks.c.status))
+        }
         needs: dict[str, list[str]] = {}
         for link in tx.rows(dependencies):
             if link.needs in statuses and statuses.get(link.task, FINAL[0]) not in FINAL:
@@ -24,7 +26,9 @@ def order(db: Database, most: int) -> Order:
         weights = held_up_by({name: needs[name] for name in list(rounds)[:_MOST_COUNTED]})
         listed = sorted(weights, key=lambda name: (rounds[name], -weights[name]))[:most]
         query = tx.query(tasks, among(tasks.c.id, listed))
-        titles = {n: t for n, t in tx.fetch(query.with_only_columns(tasks.c.id, tasks.c.title))}
+        titles = {
+            r.id: r.title for r in tx.fetch(query.with_only_columns(tasks.c.id, tasks.c.title))
+        }
     nodes = (
         Node(n, titles[n], tuple(sorted(needs[n])), rounds[n], TaskStatus(statuses[n]), weights[n])
         for n in listed

@@ -15,7 +15,7 @@ def of(tx: Reading, task: str) -> list[Comment]:
 
 
 def add(db: Database, name: str, line: Line, text: str) -> Comment:
-    """The line may be an earlier commit's: what a person has typed is never turned away for that."""
+    """The line may be an earlier commit's: what was typed is not turned away for that."""
     with transaction(db) as tx:
         if (task := tx.get(tasks, id=name)).commit is None:
             raise Refused(f"task {name} has no change to comment on")

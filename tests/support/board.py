@@ -52,3 +52,52 @@ def chromium():
         browser = playwright.chromium.launch(executable_path=program, args=_OFFLINE)
         yield browser
         browser.close()
+
+
+@contextmanager
+def watched_page(browser):
+    """A script's error, or a request to another host, fails the test."""
+    with browser.new_context() as context:
+        context.set_default_timeout(60_000)
+        faults = []
+        context.on("weberror", lambda fault: faults.append(fault.error))
+        context.on("request", lambda sent: "//127.0.0.1:" in sent.url or faults.append(sent.url))
+        yield context.new_page()
+    assert not faults
+
+
+def region(page, name):
+    return page.get_by_role("region", name=name, exact=True)
+
+
+def click(within, name):
+    """As a person does who has read the page, so that the press counts as aimed."""
+    button = within.get_by_role("button", name=name, exact=True)
+    button.page.evaluate(
+        "() => { let now = performance.now(); performance.now = () => now += 5e3; }"
+    )
+    button.click()
+
+
+def press_twice(page, button, between=lambda: None):
+    """At one place, and by the page's clock 450 ms apart, however long `between` takes."""
+    box = button.bounding_box()
+    place = (box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    _set_clock(page, "now + 5000")
+    page.mouse.click(*place)
+    between()
+    _set_clock(page, "now + 450")
+    page.mouse.click(*place)
+
+
+def _set_clock(page, to):
+    page.evaluate(f"() => {{ const now = performance.now(); performance.now = () => {to}; }}")
+
+
+def go(page, name):
+    page.get_by_role("navigation").get_by_role("link", name=name).click()
+
+
+def without_timed_looks(page):
+    """So that only the event stream can bring news."""
+    page.add_init_script("window.setInterval = () => {}")

@@ -161,3 +161,27 @@ def test_a_followed_log_comes_as_it_is_written_and_ends_with_the_task(api, proje
         assert "first" in lines
         project.release("coder")
         assert "last" in list(lines)
+
+
+def test_a_diff_names_renames_binaries_and_hidden_characters(api, project):
+    project.repo.commit({"old": "a\nb\nc\n", ".gitattributes": "made/* linguist-generated\n"})
+    edits = r"mv old new; printf '\0' > bin; mkdir made; echo > made/x; printf 'a\rb\n' > '*'"
+    project.add("a", command=f"{edits}; echo 'new linguist-generated' >> .gitattributes")
+    project.crew().step("dev-main")
+    files = {file["path"]: file for file in api.get("/tasks/a/files").json()["files"]}
+    assert (files["new"]["renamed_from"], files["new"]["generated"]) == ("old", False)
+    assert (files["bin"]["added"], files["made/x"]["patch"]) == (None, None)
+    assert files["*"]["patch"].endswith("@@ -0,0 +1 @@\n+a<U+000D>b\n")
+
+
+def test_a_comment_is_sent_once_and_stays_if_the_revision_is_refused(api, project):
+    project.add("a")
+    project.crew().step("dev-main")
+    line = {"commit": project.task("a").commit, "path": "a.txt", "number": 1}
+    kept, dropped = (api.post("/tasks/a/comments", json={**line, "text": t}).json() for t in "xy")
+    assert api.delete(f"/tasks/a/comments/{dropped['id']}").status_code == 204
+    both = {"comments": [kept["id"], dropped["id"]]}
+    assert api.post("/tasks/a/revise", json=both).status_code == 404
+    for status in (200, 409):
+        assert api.post("/tasks/a/revise", json={"comments": [kept["id"]]}).status_code == status
+    assert project.task("a").findings.endswith("a.txt:1\nx")

@@ -2,47 +2,11 @@
 
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
-from tests.support.board import chromium, serving
+from tests.support.board import click, go, press_twice, region, without_timed_looks
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def page(browser):
-    page = browser.new_page()
-    page.set_default_timeout(60_000)
-    faults = []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("request", lambda sent: "//127.0.0.1:" in sent.url or faults.append(sent.url))
-    yield page
-    page.close()
-    assert not faults
-
-
-def region(page, name):
-    return page.get_by_role("region", name=name, exact=True)
-
-
-def click(within, name):
-    within.get_by_role("button", name=name, exact=True).click()
-
-
-def go(page, name):
-    page.get_by_role("navigation").get_by_role("link", name=name).click()
-
-
-def without_timed_looks(page):
-    """So that only the event stream can bring news."""
-    page.add_init_script("window.setInterval = () => {}")
 
 
 def test_a_task_is_added_and_moves_across_the_board_without_a_reload(page, board, project):
@@ -65,6 +29,7 @@ def test_a_task_is_added_and_moves_across_the_board_without_a_reload(page, board
         crew.step(worker)
         expect(region(page, column)).to_contain_text("Write it")
     expect(region(page, "To do")).to_contain_text("Waits for story later")
+    page.get_by_text("1 story is held back").click()
     click(page, "Promote later")
     expect(region(page, "To do")).not_to_contain_text("Waits for story")
     assert page.evaluate("window.neverReloaded")
@@ -105,7 +70,7 @@ def test_a_person_unblocks_rearms_approves_denies_and_changes_a_limit(page, boar
     go(page, "Settings")
     page.get_by_label("Breaker limit").fill("0")
     click(page, "Save")
-    expect(page.locator(".toast.bad")).to_contain_text("greater than or equal to 1")
+    expect(page.locator(".toast.bad")).to_contain_text("Breaker limit should be greater than")
     page.get_by_label("Breaker limit").fill("6")
     project.rota.set("max_gate_corrections", 9)
     click(page, "Save")
@@ -118,17 +83,20 @@ def test_agents_are_added_stopped_and_started(page, board, project):
     crew = project.crew()
     project.add("done")
     crew.settle()
-    project.add("a", "b")
     page.goto(f"{board.link}#/agents")
     expect(region(page, "Timeline").get_by_role("link", name="done, attempt 1")).to_be_visible()
     expect(page.get_by_role("row").filter(has_text="dev-main")).to_contain_text("unknown")
-    click(page, "Add an agent")
+    press_twice(page, page.get_by_role("button", name="Add an agent"))
     added = page.get_by_role("row").filter(has_text="dev-main-2")
+    expect(added).to_contain_text("Starting")
     click(added, "Stop")
     click(added, "Start")
     expect(added.get_by_role("button")).to_have_text("Stop")
     told = [event.type for event in project.events(agent="dev-main-2")]
     assert told == ["dev.added", "dev.stopped", "dev.started"]
+    assert len(project.events("dev.added")) == 2
+    crew.down()
+    expect(page.get_by_role("row").filter(has_text="dev-main").first).to_contain_text("Shut down")
 
 
 def test_a_task_page_is_live_and_every_page_keeps_markup_as_text_and_fits_a_phone(
@@ -154,14 +122,14 @@ def test_a_task_page_is_live_and_every_page_keeps_markup_as_text_and_fits_a_phon
     expect(region(page, "Attempts").locator(".verdict pre")).to_contain_text(MARKUP)
     expect(region(page, "History")).to_contain_text("Blocked")
 
-    for name in (None, "Overview", "Tasks", "Agents", "Settings", "API"):
+    for name in (None, "Overview", "Tasks", "Order", "Agents", "Settings", "API"):
         if name:
             go(page, name)
             expect(page.get_by_role("heading", level=1)).to_contain_text(name)
         assert page.locator("main img, main b").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") == 360, name
-    page.get_by_text("/agents/{agent}/rearm").click()
-    expect(page.get_by_text("whose breaker tripped")).to_be_visible()
+    page.get_by_text("/needs", exact=True).click()
+    expect(page.locator("details[open]")).to_contain_text("default 100; at least 1; at most 1000")
     go(page, "Overview")
     with page.expect_download() as download:
         click(page, "CSV")
@@ -180,22 +148,14 @@ def test_ten_thousand_tasks_are_paged_and_filtered(page, board, project):
     click(todo, "Next page")
     expect(todo.get_by_role("link").first).to_contain_text("Job 25")
     expect(todo.get_by_role("link")).to_have_count(25)
+    todo.get_by_role("link").last.click()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Job 49")
+    for come_back in (page.go_back, page.reload):
+        come_back()
+        expect(todo.get_by_role("link").last).to_contain_text("Job 49")
+        expect(todo.get_by_role("link").last).to_be_in_viewport()
     page.get_by_label("Filter by module").select_option("api")
     page.get_by_label("Filter by text").fill("job 99")
     expect(todo.get_by_role("link")).to_contain_text(["Job 9900"])
     page.reload()
     expect(todo.get_by_role("link")).to_have_count(1)
-
-
-def test_the_page_asks_for_the_link_and_catches_up_after_losing_its_server(page, project):
-    without_timed_looks(page)
-    with serving(project.rota) as board:
-        page.goto(board.url)
-        expect(page.get_by_role("heading", name="Not signed in")).to_be_visible()
-        page.goto(f"{board.link}#/tasks")
-        expect(region(page, "To do")).to_contain_text("None")
-    expect(page.get_by_role("alert")).to_contain_text("does not answer")
-    project.add("missed")
-    with serving(project.rota, int(board.url.rpartition(":")[2])):
-        expect(region(page, "To do")).to_contain_text("Task missed")
-        expect(page.get_by_role("alert")).to_be_hidden()

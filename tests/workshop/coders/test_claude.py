@@ -6,8 +6,10 @@ import subprocess
 import sys
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.support.agents import RESPONSE_USD, claude, done, write
+from tests.support.board import region, serving
 from tests.support.model_server import Run, call, say
 from tests.support.project import ROTA
 
@@ -58,7 +60,7 @@ def test_in_the_sandbox_only_the_users_own_rules_deny_it_anything(project, serve
     assert "denied Bash: shred README" in project.cli("show", "a")
 
 
-def test_a_sub_agents_cost_is_counted_at_the_given_price(project, server):
+def test_a_sub_agents_cost_is_counted_at_the_given_price_and_shown(project, server, page):
     project.configure({"coder.price.input": 3, "coder.price.output": 15})
     helper = {"description": "Look", "prompt": "Look around.", "run_in_background": False}
     server.script(call("Agent", **helper), Run("touch made"), say("Looked."), done("Done."))
@@ -67,6 +69,12 @@ def test_a_sub_agents_cost_is_counted_at_the_given_price(project, server):
     task = project.task("a")
     assert "Look around." in server.requests[1].text
     assert (task.spent_usd, task.cost_unknown) == (pytest.approx(4 * RESPONSE_USD), False)
+
+    with serving(project.rota) as board:
+        page.goto(f"{board.link}#/tasks/a")
+        expect(region(page, "Transcript")).to_contain_text("> Bash: touch made")
+        expect(region(page, "Attempts")).to_contain_text("claude claude-sonnet-4-6")
+        expect(region(page, "Attempts")).to_contain_text("cost $0.02")
 
 
 def test_on_bedrock_the_coder_alone_has_the_credentials(project, server, home, monkeypatch):
