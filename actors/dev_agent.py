@@ -55,9 +55,13 @@ class _Journal:
     def record_remarks(self, remarks: Remarks, *, is_done: bool) -> None:
         self.agent.persist(attempts.record_remarks, self.agent.me, self.attempt, remarks, is_done)
 
-    def record_downtime(self, key: str, seconds: float, no_credit: bool) -> float | None:
+    def record_downtime(
+        self, key: str, seconds: float, no_credit: bool, cause: str
+    ) -> float | None:
         agent = self.agent
-        return agent.persist(downtimes.record, agent.me, self.attempt, key, seconds, no_credit)
+        return agent.persist(
+            downtimes.record, agent.me, self.attempt, key, seconds, no_credit, cause
+        )
 
     def record_cost(self, cost: Cost) -> int:
         return self.agent.persist(spending.record_cost, self.agent.me, self.attempt, cost)

@@ -20,6 +20,8 @@ class Downtime:
     """A timestamp."""
     no_credit: bool = False
     """It is tried again then, but nobody waits for it: only a person can end this."""
+    coder: str = ""
+    cause: str = ""
 
 
 @dataclass(frozen=True)

@@ -196,6 +196,15 @@ class Suggestion:
 
 
 @dataclass(frozen=True)
+class CoderDown:
+    """A coder that is passed over for its fallback."""
+
+    coder: str
+    cause: str
+    until: datetime
+
+
+@dataclass(frozen=True)
 class SetAsideRow:
     id: int
     kind: str
@@ -251,6 +260,7 @@ class Overview:
     """Whether the fleet's processes died all at once, so that nobody could record it."""
     planning_usd: float = 0
     """The part of `spent_usd` that `rota plan` cost."""
+    coders_down: tuple[CoderDown, ...] = ()
 
     def with_fleet_lost(self) -> Self:
         return replace(

@@ -140,7 +140,7 @@ class Assignment:
     unsaved: Unsaved | None = None
     refusals: tuple[Refusal, ...] = ()
     was_unblocked: bool = False
-    """And has not been sent back since."""
+    """And has not been sent back since. It lets the work replace what a person has pushed."""
     findings: str = ""
     hint: str = ""
     dependencies: tuple[MergedDependency, ...] = ()
@@ -156,6 +156,8 @@ class Assignment:
     coder: int = 0
     """Its place in the chain."""
     first_coder: int = 0
+    worked: float = 0
+    """Seconds of its time-out that this coder used before it handed the task over."""
     answers: tuple[Answered, ...] = ()
     is_sealed: bool = False
 
@@ -212,6 +214,8 @@ class HandedOver:
 
     cause: str
     work: SavedCommit | None = None
+    worked: float = 0
+    """Seconds."""
 
 
 @dataclass(frozen=True)

@@ -231,7 +231,7 @@ class Rota:
         if not (goal := _checked_hint(goal).strip()):
             raise BadInput("say what the goal is")
         settings, _ = self._activation({})
-        limits = self.overview(1).limits
+        limits = projects.limits_with(self._db, settings)
         if budget_usd is not None:
             limits = limits.model_copy(update=checked_limits({"task_budget_usd": budget_usd}))
         given = Backlog([])
@@ -239,7 +239,7 @@ class Rota:
             labels = backlog.labels(self._db)
             given = read_backlog(Path(existing), settings.modules, None, labels, self._checkout)
         planning = Planning(self._db, settings, given, on_progress)
-        return planning.write(goal, Path(output), limits.task_budget)
+        return planning.write(goal, Path(output), limits)
 
     def promote(self, story: str) -> None:
         backlog.promote(self._db, plain(story))

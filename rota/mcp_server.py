@@ -4,6 +4,7 @@ A tool's docstring is all that the agent is told of it, and is paid for in each 
 """
 
 import json
+import os
 from collections.abc import Callable, Sequence
 from functools import wraps
 from importlib.metadata import version
@@ -19,6 +20,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from lifecycle.text import clip
 from lifecycle.wording import tally
 from rota import Need, Rota, RotaError, TaskStatus, TaskView
+from workshop.folders import rota_home
+from workshop.processes.strays import MARK
 
 _INSTRUCTIONS = (
     "Rota's coding agents work through a backlog in the background, and merge what passes the "
@@ -58,6 +61,8 @@ class Tools:
     @property
     def _project(self) -> Rota:
         """On first use, so that a fault in rota.toml reaches the agent and ends no server."""
+        if MARK in os.environ or Path.cwd().is_relative_to(rota_home().resolve()):
+            raise ToolError("these tools are for a person's own agent, and not for Rota's coders")
         with self._lock:
             self._opened = self._opened or Rota(self._folder)
             return self._opened
@@ -126,11 +131,10 @@ class Tools:
         return _brief(self._project.show(task))
 
     def revise(self, task: _Task, text: str) -> object:
-        """Ask for a change to a task's work that is in review or has merged."""
-        if self._project.show(task).status is TaskStatus.BLOCKED:  # it would be an unblock
-            raise ToolError(
-                f"task {task} is blocked, and whether it goes on is the user's decision"
-            )
+        """Send a task that has not merged back to its coder. For one that has, add a task."""
+        # That would be an unblock, or a new task with the commands and rights of the old one.
+        if (status := self._project.show(task).status) in (TaskStatus.BLOCKED, TaskStatus.MERGED):
+            raise ToolError(f"task {task} is {status}, so revising it is the user's decision")
         return _brief(self._project.show(self._project.revise(task, text)))
 
     def decide(

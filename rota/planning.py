@@ -11,7 +11,7 @@ import yaml
 
 from lifecycle.backlog import Backlog
 from lifecycle.errors import BadInput, Refused, RotaError
-from lifecycle.limits import to_usd
+from lifecycle.limits import Limits, to_usd
 from lifecycle.order import in_order
 from lifecycle.settings import Settings
 from lifecycle.text import one_line
@@ -42,11 +42,11 @@ class Planning:
     """From a file. Its tasks are written out again, with the new ones."""
     tell: Callable[[str], None]
 
-    def write(self, goal: str, output: Path, budget: int) -> Plan:
+    def write(self, goal: str, output: Path, limits: Limits) -> Plan:
         if self.settings.coder.kind == "command" and not self.settings.coder.command:
             raise BadInput("coder.command is empty, so there is no coder to write a plan")
         backlog.preview_import(self.db, self.existing)  # its faults are not the coder's to mend
-        account = _Account(self.db, budget)
+        account = _Account(self.db, limits)
         if (left := account.record(Cost(0))) <= 0:
             raise Refused(
                 "the project's budget is used up; see `rota set limits.project_budget_usd`"
@@ -124,14 +124,14 @@ class _Account:
     """Charges the project as the cost grows. A reservation would outlive a killed command."""
 
     db: Database
-    budget: int
+    limits: Limits
     charged: int = 0
 
     def record(self, cost: Cost) -> int:
         total = self.charged if cost.micros is None else cost.micros
-        free = spending.charge_planning(self.db, total - self.charged)
+        taken = spending.charge_planning(self.db, total - self.charged)
         self.charged = total
-        return min(self.budget - total, free)
+        return min(self.limits.task_budget - total, self.limits.project_budget - taken)
 
 
 @dataclass

@@ -146,6 +146,7 @@ class AttemptRow(Protocol):
     is_correction: bool
     coder: str
     coder_place: int
+    worked: float
     denied: list[str]
     no_coder: bool
     node: str

@@ -310,6 +310,7 @@ attempts = _table(
     _flag("is_correction"),
     _text("coder"),
     _count("coder_place"),
+    Column("worked", Double, nullable=False, server_default="0"),  # seconds, if it handed over
     Column("denied", ARRAY(Text), nullable=False, server_default="{}"),
     _flag("no_coder"),  # it ended without one having been started
     _text("node"),

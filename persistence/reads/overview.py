@@ -15,7 +15,7 @@ from persistence.db.tables import actors, agents, events, outbox, task_counts, t
 from persistence.db.transaction import Reading, reading
 from persistence.reads import evidence, needs, task_lists
 from persistence.reads.actors import agent_views
-from persistence.writes import claimable, shipping
+from persistence.writes import claimable, downtimes, shipping
 
 _QUEUE_HEAD = 100
 
@@ -50,6 +50,7 @@ def _overview(tx: Reading, rows: list[TaskRow], most: int | None, lost: bool) ->
         base=tx.settings.project.base,
         target=tx.settings.merge.into,
         spent_usd=to_usd(tx.project_row.spent),
+        coders_down=tuple(downtimes.current(tx)),
         planning_usd=to_usd(tx.project_row.planning),
         cost_unknown=bool(tx.find(task_counts, task_counts.c.cost_unknown > 0)),
         limits=tx.settings.limits,

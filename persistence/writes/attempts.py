@@ -26,8 +26,8 @@ from lifecycle.work import (
 )
 from persistence.db.database import Database
 from persistence.db.rows import AttemptRow, TaskRow
-from persistence.db.statements import NOW
-from persistence.db.tables import attempts, bundles, checkpoints, tasks
+from persistence.db.statements import NOW, among
+from persistence.db.tables import attempts, bundles, checkpoints, dependencies, tasks
 from persistence.db.transaction import Transaction, reading, transaction
 from persistence.writes import agent_state, downtimes, follow_ups, refusals, spending
 from persistence.writes.checks import open_pull_request
@@ -120,6 +120,7 @@ def conclude(
                 agent_state.save(tx, agent, agent_rules.paused(agent.state), cause)
                 downtimes.forget_credit(tx)
             case HandedOver(cause):
+                tx.update(attempts, {"id": attempt}, worked=outcome.worked)
                 about = {"task": task.id, "agent": me.name}
                 tx.emit(EventType.TASK_HANDED_OVER, **about, coder=row.coder, cause=cause)
                 move(tx, task, rules.HandedBack())
@@ -136,10 +137,11 @@ def conclude(
 
 
 def _accept_as_done(tx: Transaction, task: TaskRow, found: FoundDone) -> None:
-    if task.check != found.check:
-        reason = "The coder says that it is done already, and its check was edited meanwhile."
-        block = Block(reason, Origin.WORK, counts=False, asks=Ask.CONFIRMATION)
-        move(tx, task, rules.Blocked(block))
+    needed = [row.needs for row in tx.rows(dependencies, task=task.id)]
+    if task.check != found.check or tx.has(tasks, among(tasks.c.id, needed), check=found.check):
+        doubt = "was edited meanwhile" if task.check != found.check else "is an earlier task's too"
+        reason = f"The coder says that it is done already. But its check {doubt}."
+        move(tx, task, rules.Blocked(Block(reason, Origin.WORK, False, Ask.CONFIRMATION)))
         return
     why = f"It was done already: `{found.check}` passes on {found.tip[:12]}."
     move(tx, task, rules.MarkedDone(why), commit=None, concern=None, findings="")
@@ -222,7 +224,7 @@ _OUTCOME_NAMES: dict[type[Outcome], str] = {
     Withheld: "awaiting_approval",
     Blocked: "blocked",
     Unable: "handed_back",
-    HandedOver: "handed_over",
+    HandedOver: downtimes.HANDED_OVER,
     FoundDone: "already_done",
     Interrupted: "interrupted",
 }

@@ -21,6 +21,7 @@ from persistence.reads.evidence import summary_of
 from persistence.reads.landing import halt_of
 from persistence.writes import agent_state, claimable, downtimes, refusals, seals
 from persistence.writes.agent_state import Agent
+from persistence.writes.downtimes import HANDED_OVER
 from persistence.writes.transitions import move, spec_of
 
 _MOST_DEPENDENCIES = 20
@@ -133,6 +134,10 @@ def _open_attempt(
 def _assignment(tx: Transaction, agent: Agent, task: TaskRow, attempt: AttemptRow) -> Assignment:
     bundle = tx.find(bundles, task=task.id) if task.commit else None
     saved = tx.find(checkpoints, task=task.id) if attempt.number > 1 else None
+    before = (
+        tx.find(attempts, task=task.id, number=attempt.number - 1) if attempt.number > 1 else None
+    )
+    previous = before.outcome if before else None
     return Assignment(
         attempt=attempt.id,
         number=attempt.number,
@@ -147,7 +152,8 @@ def _assignment(tx: Transaction, agent: Agent, task: TaskRow, attempt: AttemptRo
         is_coded=task.resume_at == Stage.PUBLISH,
         unsaved=Unsaved(**task.unsaved) if task.unsaved else None,
         refusals=in_force(refusals.of(task), gates_key(tx.settings)) if task.refusals else (),
-        was_unblocked=not (task.corrections or task.conflicts or task.resumes),
+        was_unblocked=_was_unblocked(task, previous),
+        worked=downtimes.worked_before(tx, task, attempt) if previous == HANDED_OVER else 0,
         findings=task.findings,
         hint=task.hint,
         dependencies=_merged_dependencies(tx, task.id),
@@ -161,6 +167,12 @@ def _assignment(tx: Transaction, agent: Agent, task: TaskRow, attempt: AttemptRo
         answers=tuple(Answered(**each) for each in task.answers),
         is_sealed=bool(task.seal),
     )
+
+
+def _was_unblocked(task: TaskRow, previous_outcome: str | None) -> bool:
+    """An answer and a handover renew the counts too, and give no leave to replace a commit."""
+    was_sent_back = task.corrections or task.conflicts or task.resumes or task.first_coder
+    return not was_sent_back and previous_outcome not in ("question", HANDED_OVER)
 
 
 def _undone_by(tx: Transaction, task: TaskRow) -> str | None:

@@ -115,7 +115,7 @@ def store_settings(
         in_file = settings.limits.model_dump(exclude_unset=True)
         rewritten = limits_to_rewrite(tx.project_row.file_limits, in_file, flags)
         kept = settings.model_copy(update={"limits": tx.settings.limits})
-        tx.update_project(root=root, settings=kept.model_dump(), file_limits=in_file)
+        tx.update_project(root=root, settings=kept.model_dump(), file_limits=in_file, downtimes={})
         add_modules(tx, list(settings.modules))
         _rewrite_limits(tx, rewritten)
         tx.post(Kind.MERGE_QUEUE_CHANGED)  # what may land follows from the settings
@@ -123,6 +123,15 @@ def store_settings(
         wanted = sum(module.agents for module in settings.modules.values())
         if wanted > (cap := tx.settings.limits.max_agents):
             raise Refused(f"the modules ask for {wanted} agents, and limits.max_agents is {cap}")
+
+
+def limits_with(db: Database, settings: Settings) -> Limits:
+    """Those that would be in force if these settings were stored."""
+    with reading(db) as tx:
+        in_file = settings.limits.model_dump(exclude_unset=True)
+        return tx.settings.limits.changed(
+            limits_to_rewrite(tx.project_row.file_limits, in_file, {})
+        )
 
 
 def set_limits(db: Database, changes: Mapping[str, object]) -> Limits:

@@ -57,11 +57,11 @@ def _charge(tx: Transaction, task_id: str, amount: int) -> int:
 
 
 def charge_planning(db: Database, amount: int) -> int:
-    """Returns what the project has left that no task has reserved."""
+    """Returns all that the project has spent or reserved."""
     with transaction(db) as tx:
         project = tx.project_row
         if amount:
             tx.update_project(spent=project.spent + amount, planning=project.planning + amount)
         if amount < 0:
             claimable.announce_budget(tx)
-        return claimable.budget(tx).left
+        return tx.project_row.spent + tx.project_row.reserved

@@ -65,7 +65,7 @@ def spec_of(task: TaskRow, depends_on: tuple[str, ...] = ()) -> TaskSpec:
 def move(tx: Transaction, task: TaskRow, event: TaskEvent, **also: object) -> TaskState:
     """Apply the rules to a freshly read task, and record and post all that follows."""
     before = state_of(task)
-    next_coder = downtimes.chain_of(tx, task).after_rejection(task.first_coder)
+    next_coder = downtimes.after_rejection(tx, task) if isinstance(event, rules.Rejected) else None
     after = rules.step(before, event, _limits_for(tx, task), next_coder)
     was, now = _columns(before), _columns(after)
     changes = {name: value for name, value in now.items() if value != was[name]} | also
@@ -99,10 +99,16 @@ def move(tx: Transaction, task: TaskRow, event: TaskEvent, **also: object) -> Ta
         scheduling.note_landing(tx, task)
     if not isinstance(event, rules.Claimed):
         tx.before_commit(claimable.announce_held_back)
-    tx.end_own_wait()
+    if not _only_changes_hands(task, event):
+        tx.end_own_wait()
     if task.reverts and after.status is TaskStatus.MERGED:
         _end_reverted(tx, task)
     return after
+
+
+def _only_changes_hands(task: TaskRow, event: TaskEvent) -> bool:
+    """Coders that are all down pass a task round, and that is one long wait."""
+    return isinstance(event, rules.HandedBack) or (isinstance(event, rules.Claimed) and task.rework)
 
 
 def _end_reverted(tx: Transaction, revert: TaskRow) -> None:
@@ -152,7 +158,7 @@ def _tell(tx: Transaction, task: TaskRow, event: TaskEvent, after: TaskState) ->
             )
             if after.first_coder != task.first_coder:
                 cause = "it used up its corrections"
-                coder = tx.get(attempts, id=task.attempt).coder
+                coder = downtimes.chain_of(tx, task).name(task.first_coder)
                 tx.emit(EventType.TASK_HANDED_OVER, **about, coder=coder, cause=cause)
             if task.owner:
                 tx.post(Kind.CHANGES_REQUESTED, task.owner, attempt=task.attempt)

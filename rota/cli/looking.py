@@ -106,6 +106,8 @@ def _say_status(found: Overview, every: bool) -> None:
     if found.agents:
         say()
         say_table(["AGENT", "STATUS", "TASK", "BREAKER", "NODE", ""], map(_agent_row, found.agents))
+    for down in found.coders_down:
+        say(f"{down.coder} is passed over until {down.until.astimezone():%a %H:%M}: {down.cause}")
     for service in found.services:
         if service.waiting and not service.needs_person:
             say(f"{service.name} waits: {service.waiting}")

@@ -94,6 +94,14 @@ def test_a_target_that_was_squashed_and_deleted_has_lost_only_what_landed_after(
     assert project.statuses() == {"a": "merged", "b": "merged", "c": "blocked"}
 
 
+def test_a_squash_is_known_though_a_person_added_to_the_target_before_and_after(project, crew):
+    project.repo.commit_to(TARGET, {"notes": "mended\n"})
+    squash(project.repo)
+    project.repo.commit_to(TARGET, {"later": ""})
+    crew.settle()
+    assert project.rota.status().unshipped == 0
+
+
 def test_a_target_that_a_person_has_rebased_still_holds_its_tasks(project, crew):
     repo = project.repo
     repo.commit({"theirs": ""})

@@ -44,7 +44,8 @@ def test_already_done_is_believed_only_on_a_check_that_passes_on_the_target(proj
     project.add("unchecked", command=claim)
     project.add("faked", check="test -e ignored", command=f"touch ignored; {claim}")
     project.add("edited", check="true", command=f"touch new; {claim}")
-    project.crew().settle()
+    crew = project.crew()
+    crew.settle()
 
     assert [project.task(name).status for name in ("shown", "next")] == ["merged"] * 2
     needs = {need.subject: need for need in project.rota.needs().items}
@@ -53,9 +54,30 @@ def test_already_done_is_believed_only_on_a_check_that_passes_on_the_target(proj
     assert "its check fails on the target" in needs["faked"].cause
     assert "edits that the target lacks" in needs["edited"].cause
     assert "new" in project.rota.diff("edited")
-    assert project.agent().consecutive_blocked == 0
+    assert project.agent().consecutive_blocked == 1, "only the claim that was disproved counts"
     project.rota.done("unchecked")
     assert project.task("unchecked").status == "merged"
+
+    revision = project.rota.revise("shown", "Do more.")
+    crew.settle()
+    assert "its check is an earlier task's too" in project.task(revision).reason
+
+
+def test_a_question_that_is_not_valid_json_is_still_no_done(project):
+    project.add("a", command="""touch a; echo '{"question": "Use "x"?"}' > "$ROTA_RESULT_FILE\"""")
+    project.crew().step("dev-main")
+    assert 'Use "x"?' in project.task("a").question
+
+
+def test_an_answer_gives_no_leave_to_replace_a_persons_commit(project):
+    steps = f"1) touch broken;; 2) mv broken b; {result(question='Well?')};; *) touch c;;"
+    project.add("a", command=f"case $ROTA_ATTEMPT in {steps} esac")
+    crew = project.crew()
+    crew.settle()
+    project.repo.commit_to(project.task("a").branch, {"theirs": "mine"})
+    project.rota.answer("a", "See my commit.")
+    crew.settle()
+    assert "A person pushed" in project.task("a").reason
 
 
 def test_follow_ups_are_only_text_are_capped_and_wait_for_a_person(project):
@@ -70,7 +92,7 @@ def test_follow_ups_are_only_text_are_capped_and_wait_for_a_person(project):
     assert {(t.status, t.spec.check, t.spec.may_change, t.depends_on) for t in proposed} == {
         ("todo", "", (), ("a",))
     }
-    assert project.task("b").follow_ups == ()
+    assert project.task("b").follow_ups == ("follow-up-more-0-2",)
     assert project.rota.status().finished
 
     for task in proposed[1:]:

@@ -36,6 +36,11 @@ def test_it_offers_few_tools_briefly_and_says_when_there_is_no_project(tmp_path)
     assert "rota init" in talk(tmp_path, lambda c: c.call_tool("status", {})).content[0].text
 
 
+def test_a_coder_that_has_inherited_the_server_is_refused(use, monkeypatch):
+    monkeypatch.setenv("ROTA_WORKTREE", "/somewhere")
+    assert "not for Rota's coders" in use("add_tasks", tasks=[{"title": "T"}])
+
+
 def test_decisions_and_commands_need_the_flag(project, use):
     project.add("old", check="true")
     for field in ("check", "command", "may_change", "story"):

@@ -5,6 +5,7 @@ import shlex
 import shutil
 import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from lifecycle.settings import CoderSettings
@@ -13,6 +14,7 @@ from workshop.coders import Coder, Ending, Job, Report, result_file, streams
 from workshop.folders import remove
 from workshop.processes.shell import Exit
 
+_MOST_ANSWER = 1_000_000
 _MAY_ASK = (Ending.DONE, Ending.ALREADY_DONE, Ending.GAVE_UP)
 
 
@@ -35,6 +37,9 @@ class CommandCoder:
             "ROTA_RESULT_FILE": str(reported),
             "ROTA_MODEL": self.settings.model,
         }
+        printed = bytearray()
+        if job.read_only:  # its answer may be longer than the log's tail
+            job.shell.log.reader = partial(_keep_end, printed)
         started = time.monotonic()
         ended = job.shell.run(command, {**job.variables, **variables}, stdin=prompt_file)
         if time.monotonic() - started > job.shell.timeout / 10:
@@ -49,7 +54,7 @@ class CommandCoder:
         said = clip(job.shell.log.mask(result.summary) or ended.output.strip(), 4000)
         cause = f"The coder {ended.described}{':' if said else '.'}\n{said}".strip()
         # A reviewer may simply print its verdict.
-        summary = result.summary or (ended.output if job.read_only else "")
+        summary = result.summary or printed.decode(errors="replace")
         ending = _ending(ended)
         if ending is Ending.DONE and result.already_done and not job.read_only:
             ending = Ending.ALREADY_DONE
@@ -75,6 +80,11 @@ def missing_program(command: str, folder: Path) -> str | None:
 
 _SHELL_WORDS = {".", ":", "!", "case", "cd", "eval", "exec", "exit", "export", "for", "if", "set"}
 _SHELL_WORDS |= {"command", "read", "trap", "ulimit", "umask", "unset", "until", "while"}
+
+
+def _keep_end(kept: bytearray, more: bytes) -> None:
+    kept += more
+    del kept[:-_MOST_ANSWER]
 
 
 def _ending(ended: Exit) -> Ending:

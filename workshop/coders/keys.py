@@ -23,13 +23,21 @@ def of_others(coder: CoderSettings, settings: Settings) -> Access:
 
 
 def _own(coder: CoderSettings) -> set[str]:
-    """The variables that hold its keys: those that its `env` names, or else its provider's."""
-    named = {name: value[1:] for name, value in coder.env.items() if re.fullmatch(r"\$\w+", value)}
-    if given := {source for name, source in named.items() if is_secret_name(name)}:
-        return given
+    """The variables that hold its keys. Its provider's count, unless `env` gives it another."""
     patterns = [*_of_provider(coder.model), *logins.variables_of_program(coder)]
-    secrets = filter(is_secret_name, os.environ)
-    return {name for name in secrets if any(fnmatchcase(name, each) for each in patterns)}
+
+    def is_providers(name: str) -> bool:
+        return is_secret_name(name) and any(fnmatchcase(name, each) for each in patterns)
+
+    sources = {
+        name: value[1:] for name, value in coder.env.items() if re.fullmatch(r"\$\w+", value)
+    }
+    named = {source for name, source in sources.items() if is_secret_name(name)}
+    return (
+        named
+        if any(map(is_providers, coder.env))
+        else named | set(filter(is_providers, os.environ))
+    )
 
 
 def _of_provider(model: str) -> tuple[str, ...]:

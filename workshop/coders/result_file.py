@@ -1,6 +1,7 @@
 """The file in which a `command` coder reports. Its cost counts, whatever else is wrong in it."""
 
 import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ from lifecycle.work import FollowUp
 
 _MAX_BYTES = 16 * 1024 * 1024
 _MOST_USD = 1e9
+_NOT_DONE = re.compile(r"""question["']?\s*:\s*(?!null|""|\s)|already_done["']?\s*:\s*true""", re.I)
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,9 @@ def read(file: Path, note: Callable[[str], None] = lambda _: None) -> Result:
         fields = dict(json.loads(text, strict=False))
     except (ValueError, TypeError, RecursionError) as error:
         note(f"ROTA_RESULT_FILE is not a JSON object, so the cost is unknown: {error}")
-        return Result()
+        # It may not have meant "done", and only that goes to the gates.
+        is_doubtful = _NOT_DONE.search(text)
+        return Result(question=f"Its result can't be read: {_text(text)}" if is_doubtful else "")
     micros = _micros(fields.get("cost_usd"))
     if micros is None and fields.get("cost_usd") is not None:
         note("ROTA_RESULT_FILE: cost_usd is not an amount, so the cost is unknown")

@@ -60,7 +60,7 @@ class Runner:
     """Is told that this coder is down. Returns the seconds until another can go on, if one will."""
     secrets: set[str] = field(default_factory=set)
     """The keys and tokens that the coder could read."""
-    _worked: float = 0
+    worked: float = 0
     """Seconds of work, which count toward the time-out across outages. Waiting does not."""
 
     def run(self, prompt: str) -> Report:
@@ -77,7 +77,7 @@ class Runner:
             return Report(Ending.UNABLE, cause)
         tries, note, lost_renewal, silence = 0, "", False, ""
         while not self.meter.spent:
-            if self._worked >= self.shell.timeout:
+            if self.worked >= self.shell.timeout:
                 return Report(Ending.GAVE_UP, "The coder timed out.")
             job = self._job(prompt + note)
             if silence:  # a try that hangs as the last did is part of the wait, however long
@@ -109,7 +109,7 @@ class Runner:
     def _job(self, prompt: str) -> Job:
         log = CoderLog(self.shell.log, self.workspace.hooks.show_wait)
         # Too short a run would end before the model's first answer, and look like an outage.
-        timeout = max(self.shell.timeout - self._worked, self.shell.timeout / 10)
+        timeout = max(self.shell.timeout - self.worked, self.shell.timeout / 10)
         return Job(
             prompt,
             replace(self.shell, timeout=timeout, heartbeat=self._heartbeat),
@@ -133,7 +133,7 @@ class Runner:
             job.log.end_wait()
         self.meter.end_run()
         self._learn_secrets()  # a login may have been renewed
-        self._worked += (job.log.answered_at or started) - started - job.log.waited
+        self.worked += (job.log.answered_at or started) - started - job.log.waited
         mask = self.shell.log.mask
         return replace(
             report,

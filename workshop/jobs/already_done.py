@@ -13,11 +13,13 @@ def judge(
     workspace: Workspace, assignment: Assignment, summary: str, work: SavedCommit | None, start: str
 ) -> FoundDone | Blocked:
     """`work` is the coder's edits, and `start` what it began with if that was not the target."""
-    check = assignment.task.check
+    check, failure = assignment.task.check, ""
     if work or (start and footprint_of(workspace, start).paths != ()):
         doubt = "But the task has edits that the target lacks."
     elif assignment.is_sealed:
         doubt = "But it has a sealed check, which only a change can pass."
+    elif assignment.hint or assignment.findings:
+        doubt = "But more has been asked of it since its check was written."
     elif not check:
         doubt = "The task has no check of its own that could show it."
     else:
@@ -26,7 +28,7 @@ def judge(
             return FoundDone(check, tip)
         doubt = f"But its check fails on the target.\n{clip(failure, 3000)}"
     reason = f"The coder says that it is done already: {summary or 'it gives no reason.'}\n{doubt}"
-    return Blocked(Block(reason, Origin.WORK, counts=False, asks=Ask.CONFIRMATION), work)
+    return Blocked(Block(reason, Origin.WORK, counts=bool(failure), asks=Ask.CONFIRMATION), work)
 
 
 def _failure(workspace: Workspace, tip: str, branch: str, check: str) -> str:

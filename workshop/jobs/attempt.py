@@ -44,7 +44,6 @@ from workshop.prompts import BadTemplate, task_prompt
 from workshop.workspace import Workspace
 
 _TAIL_SECONDS = 5
-_SAID_NOTHING = "It ended without a word. How should it go on?"
 _DISK_FULL = re.compile("No space left|quota exceeded|Out of diskspace")
 
 
@@ -53,7 +52,9 @@ class Journal(Protocol):
 
     def record_remarks(self, remarks: Remarks, *, is_done: bool) -> None: ...
 
-    def record_downtime(self, key: str, seconds: float, no_credit: bool) -> float | None:
+    def record_downtime(
+        self, key: str, seconds: float, no_credit: bool, cause: str
+    ) -> float | None:
         """Returns the seconds until another coder can take the task, if one will."""
 
     def record_cost(self, cost: Cost) -> int:
@@ -138,9 +139,17 @@ class Attempt:
         except BadTemplate as error:
             return self._blocked(f"The prompt's template failed: {error}", Origin.INFRASTRUCTURE)
         self.ran_coder = True
+        runner.worked = assignment.worked
         report = runner.run(prompt)
+        if report.ending is Ending.OUTAGE:
+            return self._hand_over(report, runner.worked)
         secrets = {*runner.secrets, *(self._own_keys() if assignment.chain.table.fallback else ())}
         return self._conclude(report, secrets, "" if start == parent else start)
+
+    def _hand_over(self, outage: Report, worked: float) -> HandedOver:
+        self._log.note(f"another coder takes over: {one_line(outage.cause)}")
+        edits = self._workspace.worktree.save(self._assignment.attempt)
+        return HandedOver(one_line(outage.cause, 500), edits, worked - self._assignment.worked)
 
     def _conclude(self, report: Report, secrets: Collection[str], earlier: str) -> Outcome:
         workspace, remarks = self._workspace, screening.remarks_of(self._workspace, report)
@@ -153,19 +162,17 @@ class Attempt:
             case Ending.DONE:
                 self._coded = True
                 return self._commit_and_submit(remarks.summary, secrets)
+            case Ending.ASKED if not report.cause.strip():
+                return self._blocked("The coder ended without a result, or a word.", Origin.WORK)
             case Ending.ASKED:
                 asked = screening.without_secrets(workspace, clip(report.cause, 4000), "question")
                 work, stranded = self._save()
-                return Blocked(Block.asking(f"{asked or _SAID_NOTHING}\n{stranded}".strip()), work)
+                return Blocked(Block.asking(f"{asked}\n{stranded}".strip()), work)
             case Ending.ALREADY_DONE:
                 edits = workspace.worktree.save(self._assignment.attempt)
                 return already_done.judge(
                     workspace, self._assignment, remarks.summary, edits, earlier
                 )
-            case Ending.OUTAGE:
-                self._log.note(f"another coder takes over: {one_line(report.cause)}")
-                edits = workspace.worktree.save(self._assignment.attempt)
-                return HandedOver(one_line(report.cause, 500), edits)
             case Ending.OVER_BUDGET:
                 return self._over_budget()
             case Ending.UNABLE:
@@ -231,7 +238,7 @@ class Attempt:
         no_credit = report.ending is Ending.NO_CREDIT
         seconds = downtime_seconds(report.retry_after, no_credit=no_credit)
         key = self._assignment.chain.key(self._assignment.coder)
-        return self._journal.record_downtime(key, seconds, no_credit)
+        return self._journal.record_downtime(key, seconds, no_credit, one_line(report.cause))
 
     def _save_checkpoint(self, conversation: bytes, edited: bool) -> None:
         if edited:

@@ -13,9 +13,13 @@ _MOST_TRIES = 10
 
 
 def holders(
-    clone: Clone, changes: Sequence[Landed], tip: str, top: str | None, seen: Collection[str] = ()
+    clone: Clone,
+    changes: Sequence[Landed],
+    tip: str,
+    tops: Sequence[str],
+    seen: Collection[str] = (),
 ) -> dict[str, str]:
-    """By task. The changes come oldest first, and `top` is a commit that is built on them all.
+    """By task. The changes come oldest first. `tops` are commits that may have been squashed.
 
     Commits that lead to those `seen` have been searched before. What a later commit does to a
     change is that person's decision, so it still counts as held.
@@ -28,7 +32,7 @@ def holders(
         return found
     own = history.entries(clone, commits - there)
     for entry in history.since(clone, tip, [left[0].commit, *seen]):
-        held = _held_by(clone, entry, left, own, top)
+        held = _held_by(clone, entry, left, own, tops)
         found |= dict.fromkeys(held, entry.commit)
         if not (left := [change for change in left if change.task not in held]):
             break
@@ -44,7 +48,7 @@ def _held_by(
     entry: history.Entry,
     changes: Sequence[Landed],
     own: dict[str, history.Entry],
-    top: str | None,
+    tops: Sequence[str],
 ) -> set[str]:
     paths = {c.task: own[c.commit].paths for c in changes if c.commit in own}
     held = {
@@ -57,7 +61,7 @@ def _held_by(
     if not any(touched & entry.paths for touched in paths.values()):
         return held
     latest = [commit for c in near[:_MOST_TRIES] for commit in (c.commit, c.held_in)]
-    for commit in dict.fromkeys(filter(None, [top, *latest])):
+    for commit in dict.fromkeys([*tops[:_MOST_TRIES], *tops[-1:], *latest]):
         if adds_nothing(clone, commit, entry.commit, whole=True):
             below = history.within(clone, commit, _commits_of(changes))
             held |= {change.task for change in changes if {change.commit, change.held_in} & below}

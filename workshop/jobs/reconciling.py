@@ -30,17 +30,27 @@ def reconcile(
     went_on = before is not None and clone.contains(base, before.base)
     tasks = landed(not went_on)
     top = (before.target if before else None) or target
+    # People may have added to the target before they squashed it, and also since.
+    has_moved = not (before and before.base == base)
+    ahead = history.since(clone, target, [base]) if tasks and target and has_moved else []
+    tops = [*(entry.commit for entry in reversed(ahead) if not entry.is_ours), *filter(None, [top])]
     seen = [before.base] if before and went_on else []
 
     def look() -> tuple[dict[str, str], dict[str, str], list[Landed]]:
-        in_base = holders(clone, tasks, base, top, seen)
+        in_base = holders(clone, tasks, base, tops, seen)
         rest = [task for task in tasks if task.task not in in_base]
-        in_target = holders(clone, rest, target, top) if target else {}
-        return in_base, in_target, [t for t in rest if not (t.task in in_target or t.is_lost)]
+        in_target = holders(clone, rest, target, [top] if top else []) if target else {}
+        missing = [task for task in rest if not (task.task in in_target or task.is_lost)]
+        # The base may hold the form that a change now has on the target.
+        moved = (task for task in rest if in_target.get(task.task, task.held_in) != task.held_in)
+        if changed := [replace(task, held_in=in_target[task.task]) for task in moved]:
+            in_base |= holders(clone, changed, base, tops, seen)
+        return in_base, {t: c for t, c in in_target.items() if t not in in_base}, missing
 
     in_base, in_target, missing = look()
-    here = history.present(clone, [task.commit for task in missing]) if missing else set()
-    if fetched := obtained(workspace, [task for task in missing if task.commit not in here]):
+    unsure = [*missing, *(task for task in tasks if task.shipped and task.task in in_target)]
+    here = history.present(clone, [task.commit for task in unsure]) if unsure else set()
+    if fetched := obtained(workspace, [task for task in unsure if task.commit not in here]):
         here |= {task.commit for task in fetched}
         in_base, in_target, missing = look()  # a squash is known by the commits that it holds
     # Last, the tips themselves: the change may have come in before Rota looked for it.
@@ -58,12 +68,14 @@ def reconcile(
     if target and not in_target and _can_restart(workspace, tips):
         tips = replace(tips, is_shipped=True)
     moved = _news(tasks, in_target, shipped=False)
+    # A squash that the base has dropped, and the target still has, is nobody's new version.
+    remade = {t.task: moved[t.task] for t in tasks if t.task in moved and not t.shipped}
     return Reconciled(
         tips,
         _news(tasks, in_base, shipped=True),
         moved,
         {task.task: task.task in saved for task in missing if task.task not in in_base},
-        _amended(workspace, moved, in_target),
+        _amended(workspace, remade, in_target),
     )
 
 
@@ -111,7 +123,7 @@ def left_behind(workspace: Workspace, tips: Tips) -> list[history.Entry]:
     # A task's id in the base says nothing of what a person amended its commit with.
     named = {min(e.tasks, default=e.commit) if e.is_ours else e.commit: e for e in own}
     changes = [Landed(name, "", e.commit, e.commit) for name, e in named.items()]
-    held = holders(workspace.clone, changes, tips.base, tips.target)
+    held = holders(workspace.clone, changes, tips.base, [tips.target])
     return [entry for name, entry in named.items() if name not in held]
 
 

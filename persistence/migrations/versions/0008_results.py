@@ -29,6 +29,7 @@ def upgrade() -> None:
         ALTER TABLE rota.attempts
         ADD COLUMN coder text NOT NULL DEFAULT '',
         ADD COLUMN coder_place bigint NOT NULL DEFAULT 0,
+        ADD COLUMN worked double precision NOT NULL DEFAULT 0,
         ADD COLUMN denied text[] NOT NULL DEFAULT '{}'
     """)
     op.execute("""

@@ -13,14 +13,14 @@ import { counted, facts, label, money, number, pill, stateOf, taskLink, time, to
 const ORDER = ["merged", "passed", "in_review", "in_progress", "blocked", "todo", "cancelled"];
 
 export function overviewPage() {
-  const [figures, welcome, needs, hints, shipping] = [h("div"), h("div"), h("div.stack"), h("div.stack"), h("div")];
+  const [figures, welcome, needs, hints, shipping, down] = [h("div"), h("div"), h("div.stack"), h("div.stack"), h("div"), h("div")];
   const [working, landed, flagged, pages] = [h("div.card.rows"), h("div.card.rows"), h("div.card.rows"), pager("needs")];
   const reports = h("p.meta", "Download the report as ", download("markdown", "md", "Markdown"),
     " or ", download("csv", "csv", "CSV"));
   const doubts = section("Look at these", flagged);
   const element = h("div", h("h1.unseen", "Overview"), figures, welcome,
     h("div.split",
-      h("div", section("Needs you", needs, pages.element), section("Agents", working), hints),
+      h("div", section("Needs you", needs, pages.element), section("Agents", working, down), hints),
       h("div", doubts, section("Latest landed", shipping, landed, reports))));
 
   async function update(status) {
@@ -32,6 +32,7 @@ export function overviewPage() {
     show(figures, { counts, spent_usd, cost_unknown, limits, target, count }, drawFigures);
     show(welcome, advice(status), (text) => h("p.card.advice", withCode(text)));
     list(needs, wanted, (need) => needCard(need, status), "Nothing needs you. Questions, approvals, blocked tasks and halted agents appear here.");
+    list(down, status.coders_down, ({ coder, cause, until }) => h("p.meta", `${coder} is passed over until `, time(until), `: ${cause}`));
     list(hints, status.fleet === "up" ? status.suggestions : [], suggestion);
     list(working, status.agents.map((agent) => ({ ...agent, status: stateOf(agent, status) })), agentRow, "No agent has started yet.");
     list(flagged, doubted, flaggedRow);

@@ -164,8 +164,8 @@ def test_a_stalled_backlog_needs_you_and_shows_its_order(page, board, project):
 
     go(page, "Tasks")
     expect(region(page, "Cancelled")).to_be_in_viewport(ratio=1)
-    page.get_by_text("60 stories are held back").click()
-    for shown in ("26\u201350", "51\u201360"):
+    page.get_by_text("61 stories are held back").click()
+    for shown in ("26\u201350", "51\u201361"):
         click(page.locator(".stories"), "Next page")
         expect(page.locator(".stories")).to_contain_text(shown)
     click(page, "Promote s57")

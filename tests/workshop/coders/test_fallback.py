@@ -4,11 +4,13 @@ import time
 
 import pytest
 
+from lifecycle.settings import Settings
 from rota.report import Format, write_report
 from tests.support import agents
 from tests.support.agents import KEY, RESPONSE_USD, done
 from tests.support.model_server import Fail, Run
 from tests.support.waiting import until
+from workshop.coders import keys
 
 COST = 'echo \'{"cost_usd": 1}\' > "$ROTA_RESULT_FILE"'
 
@@ -22,8 +24,8 @@ def fall_back_to(project, *tables):
     project.configure({"coder.fallback": list(tables)})
 
 
-def command(line, **keys):
-    return {"kind": "command", "command": line, **keys}
+def command(line, **more):
+    return {"kind": "command", "command": line, **more}
 
 
 def coders_of(project, task):
@@ -106,6 +108,17 @@ def test_without_a_sandbox_too_each_coder_sees_only_its_own_key(project, monkeyp
     assert project.repo.read("seen").split() == ["the-first-", "the-second-"]
 
 
+def test_only_a_key_of_its_provider_replaces_a_coders_usual_one(monkeypatch):
+    for name in ("ANTHROPIC_API_KEY", "WORK_KEY", "GH_TOKEN"):
+        monkeypatch.setenv(name, "some-value")
+    second = {"kind": "claude", "env": {"ANTHROPIC_AUTH_TOKEN": "$WORK_KEY"}}
+    first = {"kind": "claude", "env": {"GITHUB_TOKEN": "$GH_TOKEN"}, "fallback": [second]}
+    tables = {"project": {"name": "p"}, "coder": first, "gates": {"qa": {"command": "true"}}}
+    settings = Settings.model_validate(tables)
+    withheld = [set(keys.of_others(coder, settings).withheld) for coder in settings.coder.chain]
+    assert withheld == [{"WORK_KEY"}, {"ANTHROPIC_API_KEY", "GH_TOKEN"}]
+
+
 def test_when_every_coder_is_down_the_last_waits_and_shows_it(project):
     project.configure({"coder.command": "exit 75"})
     fall_back_to(project, command(f"test -e {project.signals}/up || exit 75; touch made"))
@@ -142,3 +155,34 @@ def test_a_reviewer_falls_back_too(project):
     project.add("a")
     project.crew().settle()
     assert project.task("a").status == "merged"
+
+
+def test_coders_that_are_all_down_are_one_long_wait_and_get_no_fresh_time(project, monkeypatch):
+    monkeypatch.setattr("workshop.jobs.attempt.downtime_seconds", lambda *_, **__: 3600)
+    monkeypatch.setattr("workshop.coders.runner.outage_delay", lambda _: 0.01)
+    project.configure({"coder.command": "exit 75"})
+    fall_back_to(project, command("exit 75 # too"))
+    project.add("a")
+    crew = project.crew()
+    crew.step("dev-main")
+    assert [down.coder for down in project.rota.overview().coders_down] == ["command"]
+    working = crew.step_in_background("dev-main")
+    until(lambda: project.events("actor.waiting"))
+    since = "SELECT waiting_since FROM rota.actors WHERE project = :project AND name = 'dev-main'"
+    began = project.sql(since)
+    monkeypatch.setattr("workshop.jobs.attempt.downtime_seconds", lambda *_, **__: 0)
+    until(lambda: crew.up() or working.done())
+    crew.step("dev-main")
+    assert project.sql(since) == began != [(None,)]
+
+    project.sql("UPDATE rota.attempts SET worked = 1000 WHERE project = :project")
+    crew.step("dev-main")
+    assert project.task("a").reason == "The coder timed out."
+
+
+def test_a_fallback_that_stood_in_throughout_gets_no_second_turn(project):
+    project.configure({"coder.command": "exit 75", "limits.max_gate_corrections": 0})
+    fall_back_to(project, command("touch broken", when=["outage", "rejected"]))
+    project.add("a")
+    project.crew().settle()
+    assert (project.task("a").origin, len(project.task("a").attempts)) == ("gate", 2)

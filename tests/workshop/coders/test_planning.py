@@ -82,3 +82,13 @@ def test_it_gives_up_in_bounds_and_is_charged(project, server, use, tmp_path, re
         project.rota.plan("A goal", output=tmp_path / "plan.yaml", budget_usd=budget)
     assert project.rota.status().spent_usd == pytest.approx(3 * RESPONSE_USD)
     assert not (tmp_path / "plan.yaml").exists()
+
+
+def test_a_command_may_print_a_long_plan_and_the_files_limits_hold(project, tmp_path):
+    (tmp_path / "reply").write_text(json.dumps({"tasks": [task("a", description="x" * 50_000)]}))
+    cost = """echo '{"cost_usd": 2}' > "$ROTA_RESULT_FILE\""""
+    project.configure({"coder.command": f"cat {tmp_path / 'reply'}; {cost}"})
+    assert project.rota.plan("A goal", output=tmp_path / "one.yaml").added == ["a"]
+    project.configure({"limits.project_budget_usd": 2})
+    with pytest.raises(RotaError, match="budget is used up"):
+        project.rota.plan("A goal", output=tmp_path / "two.yaml")
