@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: setup demo test lint chaos simulate test-cluster test-projects bench lock
+.PHONY: setup demo test test-gitea test-gitea-long lint chaos simulate test-cluster test-projects bench lock
 
 setup:
 	@sh scripts/setup.sh
@@ -13,6 +13,14 @@ test: setup
 	@sh scripts/install-test-programs.sh
 	@sh scripts/browser.sh
 	$(BIN)/pytest -q -n 2 --dist worksteal
+
+test-gitea: setup
+	@sh scripts/install-gitea.sh
+	$(BIN)/pytest -q -m 'gitea and not long' tests/workshop/forges
+
+test-gitea-long: setup
+	@sh scripts/install-gitea.sh
+	$(BIN)/pytest -q -m 'gitea and long' tests/workshop/forges
 
 lint: setup
 	$(BIN)/ruff check .

@@ -35,8 +35,7 @@ class Merger(Worker):
         if not agenda.unsettled:
             with self.job("looking at the repository", settings) as workspace:
                 try:
-                    self._hear_forge(workspace)
-                    seen, tips = self._look(workspace, agenda)
+                    seen, tips = self._look_and_hear(workspace, agenda)
                 except (WorkspaceError, OSError) as trouble:
                     self.persist(base_branch.release_claims, self.me)
                     return self._wait_out(workspace, trouble, agenda)
@@ -60,13 +59,19 @@ class Merger(Worker):
             except (WorkspaceError, Outage, OSError) as error:
                 self.log.warning("branches are left for next time: %s", error)
 
-    def _hear_forge(self, workspace: Workspace) -> None:
-        if sync := PullRequestSync.of(self, workspace):
-            self.rest_seconds = every = workspace.settings.forge.poll_every
-            due = time.monotonic() - self._forge_heard_at >= every
-            sync.hear(thoroughly=due)
-            if due:
-                self._forge_heard_at = time.monotonic()
+    def _look_and_hear(self, workspace: Workspace, agenda: Agenda) -> tuple[Seen, dict[str, str]]:
+        """A person's merge explains what git then shows, and pull requests follow the target."""
+        sync = PullRequestSync.of(self, workspace)
+        if sync is None:
+            return self._look(workspace, agenda)
+        self.rest_seconds = every = workspace.settings.forge.poll_every
+        sync.hear_endings()
+        looked = self._look(workspace, agenda)
+        due = time.monotonic() - self._forge_heard_at >= every
+        sync.examine(thoroughly=due)
+        if due:
+            self._forge_heard_at = time.monotonic()
+        return looked
 
     def _look(self, workspace: Workspace, agenda: Agenda) -> tuple[Seen, dict[str, str]]:
         """Also reconciles with git, and follows the base. The tips are those that stacking uses."""
@@ -79,9 +84,9 @@ class Merger(Worker):
             listed = merging.list_tips(workspace)
             tips = _as_agreed(settings, listed, reconciler.reconcile(self, workspace, listed))
         forge = workspace.forge.pulls if agenda.branches else None
-        alone = workspace.retry_outages(forge.one_at_a_time) if forge else False
+        alone = workspace.retry_outages(lambda: forge.rules).one_at_a_time if forge else False
         tip = tips.get(settings.merge.into) or tips.get(settings.project.base)
-        on_branches = {commit: tips[b] for b, commit in agenda.branches.items() if b in tips}
+        on_branches = merging.on_branches(workspace, agenda.branches, tips)
         return Seen(tip, on_branches, alone), tips if settings.merge.into in tips else {}
 
     def _wait_out(self, workspace: Workspace, trouble: Exception, agenda: Agenda) -> bool:
@@ -119,9 +124,8 @@ class Merger(Worker):
         return True
 
     def _look_again(self, workspace: Workspace, seen: Seen, changes: Sequence[Change]) -> Seen:
-        tips = merging.list_tips(workspace)
-        on_branches = {c.commit: tips[c.branch] for c in changes if c.branch in tips}
-        return replace(seen, branch_tips=on_branches)
+        tips, commits = merging.list_tips(workspace), {c.branch: c.commit for c in changes}
+        return replace(seen, branch_tips=merging.on_branches(workspace, commits, tips))
 
     def _carry_out(
         self, workspace: Workspace, step: steps.Step, batch: Batch, changes: Sequence[Change]
@@ -172,7 +176,8 @@ class Merger(Worker):
         def obstacle() -> str | None:
             """A person may instead merge by hand, change the settings or cancel the tasks."""
             if sync:
-                sync.hear(thoroughly=False)
+                sync.hear_endings()
+                sync.examine(thoroughly=False)
             self.persist(base_branch.release_claims, self.me)
             order = self.persist(
                 landings.next_step, self.me, settings, replace(seen, tip=None, branch_tips={})

@@ -1,23 +1,24 @@
 """Pull requests on a forge where people and checks have a say, and what can be heard of them."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from lifecycle.evidence import Evidence
 from lifecycle.task import TaskStatus
 from lifecycle.work import Change, Ruling
 
 UNHEARD = "waits for the merger to look at it"
+NOT_ITS_TURN = "waits for its turn: an approval given now would be dismissed when another lands"
 
 
-def task_of_issue(number: int) -> str:
-    return f"gh-{number}"
+class Footing(Enum):
+    """Where a commit's parent is, seen from the target."""
 
-
-def issue_of_task(task: str) -> int | None:
-    named = re.fullmatch(r"gh-([1-9][0-9]{0,8})", task)
-    return int(named[1]) if named else None
+    ON_THE_TIP = auto()
+    BEHIND = auto()
+    ELSEWHERE = auto()
+    """Its pull request would show other commits too, and a merge of it would bring them in."""
 
 
 @dataclass(frozen=True)
@@ -32,20 +33,39 @@ class Pull:
 
 @dataclass(frozen=True)
 class Watched:
-    """A task whose pull request is open as far as Rota knows, or that has passed without one."""
+    """A task whose pull request is open as far as Rota knows."""
 
     change: Change
     status: TaskStatus
+    pull: Pull
+
+
+@dataclass(frozen=True)
+class Passed:
+    """A task that has been through its gates. It may have no pull request yet."""
+
+    change: Change
     pull: Pull | None
     announced: bool
     """Whether the forge has been told the verdicts on its present commit."""
     heard: bool
     """Whether the forge has been asked about that commit since."""
-    awaits_approval: bool
+    is_held: bool
+    """Whether anything but its pull request keeps it from landing."""
     rulings: Mapping[str, Ruling]
     """Each gate's latest on its present commit."""
     evidence: Evidence | None = None
-    """If it has passed."""
+
+
+@dataclass(frozen=True)
+class Restack:
+    """A commit to put on a task's branch, which holds its change on top of another."""
+
+    change: Change
+    pull: Pull | None
+    commit: str
+    rulings: Mapping[str, Ruling]
+    """The gates' on the change, to be shown on that commit."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +76,11 @@ class Merged:
 @dataclass(frozen=True)
 class Closed:
     pass
+
+
+@dataclass(frozen=True)
+class Dropped:
+    """The forge closed it when the target was deleted, and will not open it again."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +103,13 @@ class PullWait:
     patience: float = 0
     """After this many seconds, only a person is expected to end the wait."""
     conflicts: bool = False
+    for_approval: bool = False
+
+    @property
+    def is_stalled(self) -> bool:
+        """Whether it takes more of a person than their approval."""
+        return bool(self.waiting) and not (self.patience or self.for_approval)
 
 
-PullUpdate = Merged | Closed | Overtaken | Objection | PullWait
+Ending = Merged | Closed | Dropped
+PullUpdate = Ending | Overtaken | Objection | PullWait

@@ -70,7 +70,7 @@ def _on_the_machine(path: str) -> str:
 
 
 def _owner_and_name(repository: str) -> str:
-    if repository and not re.fullmatch(r"[\w-]+/(?!\.+$)[\w.-]+", repository, re.ASCII):
+    if repository and not re.fullmatch(r"\w[\w.-]*(/(?!\.+(/|$))[\w.-]+)+", repository, re.ASCII):
         raise ValueError('write it as "owner/name"')
     return repository
 
@@ -260,7 +260,7 @@ class MergeSettings(Section):
 
 
 class ForgeSettings(Section):
-    kind: Literal["git", "github"] = "git"
+    kind: Literal["git", "github", "gitea"] = "git"
     repository: Annotated[str, AfterValidator(_owner_and_name)] = ""
     api_url: str = ""
     required_checks: list[str] = []

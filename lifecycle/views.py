@@ -1,5 +1,6 @@
 """What a person is shown. These are the client's return types and the shapes of its JSON."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
@@ -261,6 +262,8 @@ class Overview:
     planning_usd: float = 0
     """The part of `spent_usd` that `rota plan` cost."""
     coders_down: tuple[CoderDown, ...] = ()
+    forge: str = "git"
+    """Its kind."""
 
     def with_fleet_lost(self) -> Self:
         return replace(
@@ -362,6 +365,31 @@ class Rebase:
     """The branch that will hold the old target."""
     left_behind: list[str]
     """People's own commits on the target, each with its subject. They stay on that branch."""
+
+
+@dataclass(frozen=True)
+class Shipment:
+    target: str
+    base: str
+    commit: str | None = None
+    """The target's tip. None if the base holds all that the target does."""
+    tasks: Sequence[str] = ()
+    """Those that the base lacks, in the order in which they landed."""
+    flagged: Sequence[str] = ()
+    """Those of them in which the guard found something."""
+    other_commits: Sequence[str] = ()
+    """People's own commits on the target, each with its subject."""
+    conflicts: Sequence[str] = ()
+    """The files in which the target conflicts with the base."""
+    title: str = ""
+    text: str = ""
+    """The pull request's, in Markdown."""
+    url: str | None = None
+    """The pull request's. None with plain git, and in a dry run."""
+    opened: bool = False
+    """Whether the pull request is new."""
+    steps: Sequence[NextStep] = ()
+    """With plain git, the commands that ship it."""
 
 
 @dataclass(frozen=True)

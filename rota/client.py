@@ -27,6 +27,7 @@ from lifecycle.views import (
     Rebase,
     ReportRow,
     Revert,
+    Shipment,
     Spend,
     Started,
     Status,
@@ -38,7 +39,7 @@ from lifecycle.views import (
 from persistence.db.database import Database, DatabaseUnavailable
 from persistence.reads import needs, order, overview, reports, task_history, task_lists
 from persistence.writes import backlog, comments, decisions, editing, projects, roster
-from rota import github, preflight
+from rota import forges, preflight
 from rota.connection import Connection
 from rota.fleet import Fleet, FleetLost
 from rota.logs import Transcript
@@ -163,9 +164,9 @@ class Rota:
     def import_issues(
         self, *labels: str, module: str | None = None, dry_run: bool = False
     ) -> Imported:
-        """Import GitHub's open issues that have all these labels. Issue 12 becomes task gh-12."""
+        """Import the forge's open issues that have all these labels: 12 as gh-12, or gitea-12."""
         file = self._connection.file
-        read = github.read_issues(file, preflight.resolved(file), labels, module)
+        read = forges.read_issues(file, preflight.resolved(file), labels, module)
         return (backlog.preview_import if dry_run else backlog.import_backlog)(self._db, read)
 
     def add(
@@ -412,6 +413,15 @@ class Rota:
         from rota.rebase import want_rebase
 
         return want_rebase(self._db)
+
+    def ship(self, *, dry_run: bool = False) -> Shipment:
+        """Open or update one pull request from the target to the base. The fleet may be down.
+
+        With plain git, the answer holds the commands to type. A dry run changes nothing.
+        """
+        from rota.ship import ship
+
+        return ship(self._db, self._connection.file, dry_run=dry_run)
 
     def forget(self) -> None:
         """Remove this project's state, clone and logs. Its branches stay. The client closes."""

@@ -12,6 +12,7 @@ from persistence.writes import projects
 from rota import coders, preflight
 from rota.connection import Connection
 from rota.fleet import Fleet
+from rota.forge_checks import forge_findings
 from rota.project_file import find_project_file
 from rota.qa_checks import qa_findings
 from rota.sandbox_checks import sandbox_findings
@@ -68,13 +69,11 @@ def _try_the_target(workspace: Workspace) -> Iterator[Check]:
     settings = workspace.settings
     tip, exists = workspace.target_tip()
     branch = settings.merge.into if exists else settings.project.base
-    if obstacle := workspace.forge.obstacle(settings.merge.into):
+    if settings.forge.has_pull_requests:
+        for subject, (health, detail) in forge_findings(workspace, tip, exists=exists):
+            yield Check(subject, Health(health), detail)
+    elif obstacle := workspace.forge.obstacle(settings.merge.into):
         yield Check("target", Health.WARNING, f"merges will wait: {obstacle}")
-    if pulls := workspace.forge.pulls:
-        pace = "one task at a time, as its rules ask" if pulls.one_at_a_time() else "batches"
-        yield Check(
-            "forge", Health.OK, f"{settings.forge.repository}: {settings.merge.into} takes {pace}"
-        )
     for health, detail in qa_findings(workspace, tip, branch):
         yield Check("QA", Health(health), detail)
     workspace.check_out(tip, branch)

@@ -6,7 +6,7 @@ from drain import notifier
 from lifecycle.errors import BadInput
 from lifecycle.settings import Settings
 from lifecycle.text import one_line
-from rota import checkouts, github
+from rota import checkouts, forges
 from rota.project_file import ProjectFile
 from workshop.errors import WorkspaceError
 from workshop.git import survey
@@ -24,8 +24,8 @@ def resolved(file: ProjectFile) -> Settings:
     except BadInput as error:
         raise file.blame("project.repo", str(error)) from None
     checkout = checkouts.find(file, repo)
-    if settings.forge.kind == "github":
-        repo, settings = github.located(file, repo)
+    if settings.forge.has_pull_requests:
+        repo, settings = forges.located(file, repo)
     try:
         base = survey.resolve_base(repo, settings.project.base, target)
     except BadInput as error:
@@ -100,8 +100,8 @@ def runnable(file: ProjectFile) -> Settings:
         survey.require_files(settings.project.repo, settings.project.base)
     except BadInput as error:
         raise file.blame("project.repo", str(error)) from None
-    if settings.forge.kind == "github":
-        github.require_access(file, settings)
+    if settings.forge.has_pull_requests:
+        forges.require_access(file, settings)
     return settings
 
 

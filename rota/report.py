@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
 
 from lifecycle.evidence import Evidence
@@ -12,6 +12,7 @@ from lifecycle.text import clip, counted, one_line, plain
 from lifecycle.views import CoderShare, ReportRow
 from lifecycle.wording import duration, money, tally
 from rota.client import Rota
+from workshop.forges.description import fenced, spanned
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$@#]|:(?=\S)")
 _MAX_CELL = 30_000  # a cell of Excel holds 32,767 characters
@@ -27,6 +28,36 @@ def write_report(project: Rota, format: Format) -> str:
     if format is Format.CSV:
         return _csv(rows)
     return "\n".join(_markdown(project, rows)) + "\n"
+
+
+def of_shipment(tip: str, rows: Sequence[ReportRow], others: Sequence[str], room: int) -> str:
+    """For a pull request, where only code keeps a name from being a mention. The end may be cut."""
+    kept = []
+    for part in _shipment(tip, rows, others):
+        if (room := room - len(part) - 1) < 0:
+            kept.append("\nThe rest does not fit here. `rota report` has it.")
+            break
+        kept.append(part)
+    return "\n".join(kept)
+
+
+def _shipment(tip: str, rows: Sequence[ReportRow], others: Sequence[str]) -> Iterator[str]:
+    unknown = any(row.task.cost_unknown for row in rows)
+    cost = money(sum(row.task.spent_usd for row in rows), incomplete=unknown)
+    yield f"{counted(len(rows), 'task')}, as of commit {tip[:12]}. Cost: {cost}."
+    yield "What lands later joins this pull request; `rota ship` brings this text up to date."
+    yield from _look_at_these(rows, spanned)
+    if others:
+        yield "\n## Commits of no task\n\nPeople pushed these, so no gate has judged them.\n"
+        yield from (f"- {spanned(line)}" for line in others)
+    if rows:
+        yield "\n## Tasks\n"
+        yield from _table(rows, spanned)
+    if gathered := [(row.task, row.evidence) for row in rows if row.evidence]:
+        yield "\n## Evidence"
+    for task, evidence in gathered:
+        text = fenced("\n".join(evidence.lines()))
+        yield f"\n### {spanned(task.id)}\n\n{text}"
 
 
 def _csv(rows: Sequence[ReportRow]) -> str:
@@ -79,7 +110,7 @@ def _cell(text: str | None) -> str:
 def _markdown(project: Rota, rows: Sequence[ReportRow]) -> Iterator[str]:
     overview = project.overview(most=1)
     yield f"# {_escaped(overview.project)}\n\n{tally(overview)}"
-    yield from _look_at_these(rows)
+    yield from _look_at_these(rows, _escaped)
     yield from _for_each_landed(rows)
     yield from _by_coder(rows)
     if overview.planning_usd:
@@ -93,7 +124,7 @@ def _markdown(project: Rota, rows: Sequence[ReportRow]) -> Iterator[str]:
         if listed := [row for row in rows if row.task.status is status]:
             heading = headings.get(status, status.replace("_", " ").capitalize())
             yield f"\n## {heading} ({counted(len(listed), 'task')})\n"
-            yield from _table(listed)
+            yield from _table(listed, _escaped)
         for row in listed if status is TaskStatus.BLOCKED else ():
             yield f"\n### Why {_escaped(row.task.id)} is blocked ({row.task.origin})\n"
             yield from _as_code(clip(row.task.reason or "", 4000))
@@ -104,7 +135,7 @@ def _markdown(project: Rota, rows: Sequence[ReportRow]) -> Iterator[str]:
         yield from _as_code("\n".join(evidence.lines()))
 
 
-def _look_at_these(rows: Sequence[ReportRow]) -> Iterator[str]:
+def _look_at_these(rows: Sequence[ReportRow], as_text: Callable[[str], str]) -> Iterator[str]:
     open_or_landed = (row for row in rows if row.task.status is not TaskStatus.CANCELLED)
     flagged = [(r.task, r.evidence.concerns) for r in open_or_landed if r.evidence]
     flagged = [(task, found) for task, found in flagged if found]
@@ -112,8 +143,8 @@ def _look_at_these(rows: Sequence[ReportRow]) -> Iterator[str]:
         yield "\n## Look at these\n"
     for task, found in flagged:
         state = "held" if task.approval else task.status.replace("_", " ")
-        yield f"- **{_escaped(task.id)}** ({state}): {_escaped(task.title)}"
-        yield from (f"  - {_escaped(each)}" for each in found)
+        yield f"- **{as_text(task.id)}** ({state}): {as_text(task.title)}"
+        yield from (f"  - {as_text(each)}" for each in found)
 
 
 def _for_each_landed(rows: Sequence[ReportRow]) -> Iterator[str]:
@@ -153,7 +184,7 @@ def _as_code(text: str) -> Iterator[str]:
     return (f"    {line}" for line in plain(text).split("\n"))
 
 
-def _table(rows: Sequence[ReportRow]) -> Iterator[str]:
+def _table(rows: Sequence[ReportRow], as_text: Callable[[str], str]) -> Iterator[str]:
     waits = any(row.task.waiting for row in rows)
     counts = "Attempts | Corrections | Coding | Elapsed | Cost | Coder runs | QA runs"
     yield f"| Task | Title | {counts} |" + " Why |" * waits
@@ -161,12 +192,12 @@ def _table(rows: Sequence[ReportRow]) -> Iterator[str]:
     for row in rows:
         task = row.task
         cells = [
-            *(_escaped(task.id), _escaped(task.title), row.attempts, task.corrections_made),
+            *(as_text(task.id), as_text(task.title), row.attempts, task.corrections_made),
             duration(row.coding_seconds) if row.attempts else "",
             "" if row.elapsed_seconds is None else duration(row.elapsed_seconds),
             money(task.spent_usd, incomplete=task.cost_unknown),
             *(row.coder_runs, f"{round(row.qa_runs, 2):g}"),
-            *[_escaped(task.waiting or "")] * waits,
+            *[as_text(task.waiting or "")] * waits,
         ]
         yield f"| {' | '.join(map(str, cells))} |"
 

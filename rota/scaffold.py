@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from lifecycle.errors import BadInput, Refused, RotaError
 from lifecycle.settings import CoderSettings, MergeSettings
-from rota import toolchains
+from rota import forges, toolchains
 from rota.project_file import FILE_NAME, default_name
 from rota.toolchains.folder import Folder, Guess
 from rota.toolchains.reports import with_report
@@ -77,7 +77,13 @@ def write_project_file(folder: Path, coder: dict[str, str], qa: str = "") -> tup
         keep_trailing_newline=True,
         trim_blocks=True,
         finalize=lambda value: json.dumps(value, ensure_ascii=False),  # valid TOML too
-    ).render(name=default_name(path.parent), base=base, guess=chosen, coder=coder)
+    ).render(
+        name=default_name(path.parent),
+        base=base,
+        guess=chosen,
+        coder=coder,
+        forges=forges.suggested(repo),
+    )
     try:
         path.write_text(text, encoding="utf-8")
     except OSError as error:

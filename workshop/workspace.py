@@ -16,7 +16,7 @@ from workshop.checkout import Checkout, builds_an_environment
 from workshop.errors import CredentialsRejected, Outage, SetupFailed, Stopped, WorkspaceError
 from workshop.folders import ProjectFolder, is_direct, remove
 from workshop.forges import Forge
-from workshop.forges.github import GitHubForge
+from workshop.forges.hosted import HostedForge
 from workshop.forges.local import LocalForge
 from workshop.git import lfs, refs
 from workshop.git.clone import Clone
@@ -108,8 +108,8 @@ class Workspace:
 
     @cached_property
     def forge(self) -> Forge:
-        if self.settings.forge.kind == "github":
-            return GitHubForge(self.clone, self.settings)
+        if self.settings.forge.has_pull_requests:
+            return HostedForge(self.clone, self.settings)
         return LocalForge(self.clone.remote)
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from math import inf
 
 from lifecycle.gates import SEALED, missing_gates
 from lifecycle.landing.snapshot import Contender, Queued, Snapshot
@@ -38,12 +39,14 @@ def owed_approval(
 
 def holds(snapshot: Snapshot) -> dict[str, Hold]:
     """For each passed task that may not land now, why not."""
-    found = {q.task: hold for q in snapshot.queue if (hold := _own_hold(q, snapshot))}
+    own = {q.task: hold for q in snapshot.queue if (hold := _own_hold(q, snapshot))}
+    found = {q.task: hold for q in snapshot.queue if (hold := _forge_hold(q))} | own
     if snapshot.returning:  # or a change that built on it would conflict, and go to a coder
-        wait = Hold(
-            Reason.ANOTHER_FIRST, f"waits for {snapshot.returning}, which lands again first"
-        )
-        return {queued.task: wait for queued in snapshot.queue} | found
+        return {queued.task: _behind(snapshot.returning) for queued in snapshot.queue} | found
+    if snapshot.has_pull_requests:  # the same, while that one's new pull request is checked
+        for task, earlier in _built_on_returned(snapshot).items():
+            if task not in own and (ahead := next((e for e in earlier if e in found), None)):
+                found[task] = _behind(ahead)
     if first := _first(snapshot, found):
         text = f"waits for {first.task}, which keeps conflicting and goes first"
         for queued in snapshot.queue:
@@ -51,6 +54,12 @@ def holds(snapshot: Snapshot) -> dict[str, Hold]:
             if overlaps and queued.task != first.task:
                 found.setdefault(queued.task, Hold(Reason.ANOTHER_FIRST, text))
     return found
+
+
+def held_apart_from_forge(snapshot: Snapshot) -> set[str]:
+    """A conflict of one of these with the target may pass, once what it waits for has landed."""
+    own = {q.task for q in snapshot.queue if snapshot.returning or _own_hold(q, snapshot)}
+    return own.union(_built_on_returned(snapshot))
 
 
 def red_target_hold(red_on: str | None, snapshot: Snapshot) -> Hold | None:
@@ -77,9 +86,31 @@ def _own_hold(queued: Queued, snapshot: Snapshot) -> Hold | None:
         return Hold(Reason.BASE, snapshot.base_problem, needs_person=True)
     if queued.unmet:
         return Hold(Reason.DEPENDENCY, f"waits for {first_ten(queued.unmet)} to merge")
-    if queued.on_forge:
-        return Hold(Reason.FORGE, queued.on_forge.reason, queued.on_forge.needs_person)
     return None
+
+
+def _forge_hold(queued: Queued) -> Hold | None:
+    if (wait := queued.on_forge) and wait.is_behind_another:
+        return Hold(Reason.ANOTHER_FIRST, wait.reason)
+    return Hold(Reason.FORGE, wait.reason, wait.needs_person) if wait else None
+
+
+def _behind(task: str) -> Hold:
+    return Hold(Reason.ANOTHER_FIRST, f"waits for {task}, which lands again first")
+
+
+def _built_on_returned(snapshot: Snapshot) -> dict[str, list[str]]:
+    """In landing order: each task, with the earlier ones that share its files and land again."""
+    found: dict[str, list[str]] = {}
+    returned: dict[str, frozenset[str] | None] = {}
+    for queued in sorted(snapshot.queue, key=lambda q: q.landed_at or inf):
+        own = queued.paths
+        if earlier := [t for t, p in returned.items() if p is None or own is None or p & own]:
+            found[queued.task] = earlier
+        # One that waits for a new task, or for a green target, may be waiting for those behind it.
+        if queued.landed_at and not queued.red_on and returned.keys() >= {*queued.unmet}:
+            returned[queued.task] = own
+    return found
 
 
 def _first(snapshot: Snapshot, own_holds: dict[str, Hold]) -> Contender | None:
@@ -87,7 +118,8 @@ def _first(snapshot: Snapshot, own_holds: dict[str, Hold]) -> Contender | None:
     queued = {q.task for q in snapshot.queue}
     for contender in snapshot.contenders:
         hold = own_holds.get(contender.task)
-        is_stuck = hold and (hold.needs_person or hold.reason is Reason.DEPENDENCY)
+        behind = (Reason.DEPENDENCY, Reason.ANOTHER_FIRST)
+        is_stuck = hold and (hold.needs_person or hold.reason in behind)
         if contender.is_moving or (contender.task in queued and not is_stuck):
             return contender
     return None

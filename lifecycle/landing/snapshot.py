@@ -12,6 +12,7 @@ from lifecycle.work import Landing, RedTarget, Verdict
 class ForgeWait:
     reason: str
     needs_person: bool = False
+    is_behind_another: bool = False
 
 
 @dataclass(frozen=True)

@@ -415,7 +415,7 @@ pull_requests = _table(
     Index("pull_requests_by_number", "project", "number", unique=True),
 )
 
-# A task's pull request on GitHub.
+# A task's pull request on a forge.
 forge_pulls = _table(
     rows.ForgePullRow,
     "forge_pulls",

@@ -10,7 +10,7 @@ from lifecycle.gates import required_gates
 from lifecycle.guard import Concern, held_for
 from lifecycle.landing.queue import FIRST_AFTER_CONFLICTS
 from lifecycle.landing.snapshot import Contender, ForgeWait, Queued, Snapshot
-from lifecycle.pulls import UNHEARD
+from lifecycle.pulls import NOT_ITS_TURN, UNHEARD
 from lifecycle.settings import Settings
 from lifecycle.task import CHECKED, HELD, IN_FLIGHT, TaskStatus
 from lifecycle.work import BaseTry, Landing, RedTarget, Ruling, SavedCommit
@@ -86,6 +86,8 @@ def snapshot(
     contenders = _contenders(tx)
     again = tx.rows(tasks, tasks.c.landed_at.is_not(None), status=TaskStatus.IN_REVIEW, red_on=None)
     chosen = [] if only is None else [among(tasks.c.id, {*only, *(c.task for c in contenders)})]
+    if chosen and settings.forge.has_pull_requests:
+        chosen = [chosen[0] | tasks.c.landed_at.is_not(None)]
     return Snapshot(
         target=settings.merge.into,
         required_gates=tuple(required_gates(settings)),
@@ -155,7 +157,11 @@ def _pulls(tx: Reading) -> dict[int, tuple[ForgeWait | None, frozenset[str]]]:
     overdue = (forge_pulls.c.person_after <= func.now()).label("overdue")
     return {
         row.attempt: (
-            ForgeWait(f"pull request #{row.number} {row.waiting}", bool(row.overdue))
+            ForgeWait(
+                f"pull request #{row.number} {row.waiting}",
+                bool(row.overdue),
+                row.waiting == NOT_ITS_TURN,
+            )
             if row.waiting
             else None,
             frozenset(row.restacked),

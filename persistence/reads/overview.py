@@ -67,6 +67,7 @@ def _overview(tx: Reading, rows: list[TaskRow], most: int | None, lost: bool) ->
         dashboard=None if tx.mode is FleetMode.DOWN else tx.project_row.dashboard,
         unshipped=shipping.count_unshipped(tx),
         base_problem=(tx.project_row.base_try or {}).get("problem"),
+        forge=tx.settings.forge.kind,
     )
 
 

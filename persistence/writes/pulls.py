@@ -10,12 +10,15 @@ from lifecycle import task as rules
 from lifecycle.events import EventType
 from lifecycle.evidence import Evidence
 from lifecycle.fleet import Incarnation
+from lifecycle.landing.eligibility import held_apart_from_forge
 from lifecycle.pulls import (
     UNHEARD,
     Closed,
+    Dropped,
     Merged,
     Objection,
     Overtaken,
+    Passed,
     Pull,
     PullUpdate,
     PullWait,
@@ -29,8 +32,8 @@ from persistence.db.database import Database
 from persistence.db.rows import ForgePullRow, TaskRow
 from persistence.db.tables import attempts, forge_pulls, tasks
 from persistence.db.transaction import Reading, Transaction, reading, transaction
-from persistence.reads.approvals import approval_of
 from persistence.reads.evidence import evidence_of
+from persistence.reads.landing import snapshot
 from persistence.reads.verdicts import rulings
 from persistence.writes import checks, refusals
 from persistence.writes.transitions import move
@@ -48,15 +51,28 @@ def pull_of(db: Database, task: str) -> Pull | None:
     return _pull(row) if row else None
 
 
-def watched(db: Database, only: Collection[str] | None = None) -> list[Watched]:
+def watched(db: Database) -> list[Watched]:
+    """The tasks whose pull requests are open, as far as Rota knows."""
     with reading(db) as tx:
         pulls = {row.task: row for row in tx.rows(forge_pulls, **_here(tx), finished=False)}
-        wanted = tasks.c.id.in_(pulls) | (tasks.c.status == TaskStatus.PASSED)
+        found = tx.rows(tasks, tasks.c.id.in_(pulls), order=[tasks.c.status_since])
+        return [
+            Watched(checks.change_of(tx, t), TaskStatus(t.status), _pull(pulls[t.id]))
+            for t in found
+        ]
+
+
+def passed(db: Database, only: Collection[str] | None = None) -> list[Passed]:
+    """Longest waiting first."""
+    with reading(db) as tx:
         chosen = true() if only is None else tasks.c.id.in_(only)
-        found = tx.rows(tasks, wanted, chosen, order=[tasks.c.status_since])
-        passed = [task for task in found if task.status == TaskStatus.PASSED]
-        evidence = evidence_of(tx, passed, merges=False)
-        return [_watched(tx, t, pulls.get(t.id), evidence.get(t.id)) for t in found]
+        found = tx.rows(tasks, chosen, status=TaskStatus.PASSED, order=[tasks.c.status_since])
+        if not found:
+            return []
+        pulls = {row.task: row for row in tx.rows(forge_pulls, **_here(tx), finished=False)}
+        evidence = evidence_of(tx, found, merges=False)
+        held = held_apart_from_forge(snapshot(tx, only=only))
+        return [_passed(tx, t, pulls.get(t.id), evidence.get(t.id), t.id in held) for t in found]
 
 
 def record_opened(db: Database, me: Incarnation, change: Change, pull: Pull) -> None:
@@ -94,8 +110,10 @@ def record_finished(db: Database, me: Incarnation, task: str) -> None:
 def record_update(db: Database, me: Incarnation, change: Change, update: PullUpdate) -> None:
     with transaction(db, me) as tx:
         task = tx.get(tasks, id=change.task.id)
-        pull = tx.get(forge_pulls, task=task.id)
-        if isinstance(update, Merged | Closed):
+        pull = tx.find(forge_pulls, task=task.id)
+        if pull is None or isinstance(update, Dropped):
+            tx.delete(forge_pulls, task=task.id)  # the task gets a new one
+        elif isinstance(update, Merged | Closed):
             if task.status not in FINAL:
                 _end(tx, task, pull, update)
         elif task.status == TaskStatus.PASSED and task.attempt == change.attempt:
@@ -124,24 +142,24 @@ def _heed(
             move(tx, task, rules.Rejected(findings))
         case PullWait(waiting, patience):
             if waiting != pull.waiting:
-                after = func.now() + timedelta(seconds=patience) if waiting else None
+                is_timed = waiting not in ("", UNHEARD)
+                after = func.now() + timedelta(seconds=patience) if is_timed else None
                 tx.update(forge_pulls, {"task": task.id}, waiting=waiting, person_after=after)
         case _:
             assert_never(update)
 
 
-def _watched(
-    tx: Reading, task: TaskRow, row: ForgePullRow | None, evidence: Evidence | None
-) -> Watched:
+def _passed(
+    tx: Reading, task: TaskRow, row: ForgePullRow | None, evidence: Evidence | None, is_held: bool
+) -> Passed:
     announced = row is not None and row.attempt == task.attempt
-    return Watched(
+    return Passed(
         checks.change_of(tx, task),
-        TaskStatus(task.status),
         _pull(row) if row else None,
         announced,
         heard=announced and row is not None and row.waiting != UNHEARD,
-        awaits_approval=approval_of(tx, task) is not None,
-        rulings=rulings(tx, task) if task.status == TaskStatus.PASSED else {},
+        is_held=is_held,
+        rulings=rulings(tx, task),
         evidence=evidence,
     )
 

@@ -8,6 +8,7 @@ from lifecycle import task as rules
 from lifecycle.errors import Refused
 from lifecycle.events import EventType, Kind
 from lifecycle.fleet import Incarnation
+from lifecycle.pulls import UNHEARD
 from lifecycle.settings import Settings
 from lifecycle.shipping import Landed, Reconciled, Tips
 from lifecycle.task import TaskStatus
@@ -128,6 +129,8 @@ def record_restart(db: Database, me: Incarnation, old: Tips, kept_as: str | None
         fresh = vars(Tips(old.target and old.base, old.base, old.base))
         if old.target != fresh["target"] and tx.project_row.reconciled != fresh:
             tx.emit(EventType.TARGET_RESTARTED, commit=old.base, was=old.target, kept_as=kept_as)
+            # Those that wait are now built on history that the target lacks.
+            tx.update(forge_pulls, {"finished": False}, waiting=UNHEARD, person_after=None)
         tx.update_project(reconciled=fresh, rebase_wanted=False)
         base_branch.store_try(tx, None)
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from lifecycle.limits import Limits
 from lifecycle.review import Comment, Line, Side
 from lifecycle.task import Approval
-from lifecycle.views import Imported, Rebase, Revert
+from lifecycle.views import Imported, Rebase, Revert, Shipment
 from rota.board.parameters import Name, Project
 
 router = APIRouter()
@@ -85,6 +85,10 @@ class Reason(_Body):
 
 class Reviewed(_Body):
     commit: Annotated[str, Field(pattern="^[0-9a-f]{4,64}$")] | None = None
+
+
+class Shipping(_Body):
+    dry_run: bool = False
 
 
 @dataclass(frozen=True)
@@ -181,6 +185,12 @@ def revert(project: Project, task: Name) -> Revert:
 def rebase(project: Project) -> Rebase:
     """Start the target again from the base, and land again what the base does not hold yet."""
     return project.rebase()
+
+
+@router.post("/ship", tags=[_DECIDE])
+def ship(project: Project, body: Shipping | None = None) -> Shipment:
+    """Open or update one pull request from the target to the base. A dry run only says what."""
+    return project.ship(dry_run=bool(body and body.dry_run))
 
 
 @router.post("/tasks/{task}/approve", tags=[_DECIDE])

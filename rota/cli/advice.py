@@ -34,10 +34,14 @@ def say_steps(status: Overview, first: Sequence[NextStep] = ()) -> None:
     steps: dict[object, NextStep] = {}
     for step in (*first, *_steps(status)):
         steps.setdefault(step.command if step.command.startswith("rota ") else step, step)
+    say_commands(list(steps.values()))
+
+
+def say_commands(steps: Sequence[NextStep]) -> None:
     if steps:
-        width = max(len(step.command) for step in steps.values())
+        width = max(len(step.command) for step in steps)
         say("\nNext:")
-        for step in steps.values():
+        for step in steps:
             say(f"  {step.command:<{width}}  # {step.why}")
 
 

@@ -9,12 +9,22 @@ from typing import Annotated
 import typer
 
 from lifecycle.errors import RotaError
-from rota.cli import deciding, filling, looking, planning, revising, running, showing, starting
+from rota.cli import (
+    deciding,
+    filling,
+    looking,
+    planning,
+    revising,
+    running,
+    shipping,
+    showing,
+    starting,
+)
 from rota.cli.output import complain, say
 
 _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Get started": (starting.demo, starting.init, starting.doctor, showing.notify),
-    "Run": (running.run, running.up, running.down, running.wait),
+    "Run": (running.run, running.up, running.down, running.wait, shipping.ship),
     "Fill the backlog": (planning.plan, filling.import_, filling.add, filling.promote),
     "Look": (
         looking.status,

@@ -48,7 +48,7 @@ def init(
 
     Example: rota init --coder claude
     """
-    from rota import scaffold
+    from rota import forges, scaffold
 
     keys = scaffold.coder_keys(coder, command, model)
     path, chosen = scaffold.write_project_file(Path.cwd(), keys, qa)
@@ -67,6 +67,8 @@ def init(
         say(f"Coder: {keys.get('command', keys['kind'])}")
     if not (coder or command or model) and (others := scaffold.installed_agents()[1:]):
         say(f"Also installed: {', '.join(others)}. `rota init --coder NAME` chooses one.")
+    for advice in forges.advice(Path.cwd()):
+        say(advice)
     say("Then: rota doctor, and rota run TODO.md (a checklist; CSV, YAML and JSON work too)")
 
 

@@ -1,14 +1,12 @@
 """The account of a run: what merged, what did not and why, and what to type next."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TypeVar
 
-from lifecycle.next_steps import to_type
 from lifecycle.task import FINAL
 from lifecycle.text import clip, counted, one_line
 from lifecycle.wording import tally
-from rota import Flagged, NeedKind, NextStep, Status, TaskStatus
+from rota import Flagged, NeedKind, NextStep, Status, TaskStatus, ship_steps
 from rota.cli.advice import say_needs, say_steps
 from rota.cli.output import say, say_indented
 
@@ -65,13 +63,6 @@ def _listed(heading: str, tasks: Sequence[T]) -> Sequence[T]:
 def _taking_the_result(status: Status) -> list[NextStep]:
     if status.target == status.base or status.base_problem:
         return []
-    why = f"on {status.base}: take the result"
-    if not status.repo.startswith("/") or not Path(status.repo, ".git").exists():
-        return [NextStep(to_type("git", "pull", "--no-rebase", status.repo, status.target), why)]
-    git = ["git"] if Path.cwd().is_relative_to(status.repo) else ["git", "-C", status.repo]
-    return [
-        NextStep(
-            to_type(*git, "log", "--stat", f"{status.base}..{status.target}"), "see what landed"
-        ),
-        NextStep(to_type(*git, "merge", status.target), why),
-    ]
+    if status.forge != "git":
+        return [NextStep("rota ship", f"open one pull request into {status.base}")]
+    return ship_steps.taking(status.repo, status.base, status.target)

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from lifecycle.backlog import TASK_BRANCHES
 from lifecycle.work import Landing
 from workshop.errors import PushRejected
-from workshop.forges import PullRequests
 from workshop.git.command import Git
 from workshop.git.remote import Remote
+
+if TYPE_CHECKING:
+    from workshop.forges.pulls import PullRequests
 
 
 @dataclass
@@ -16,7 +19,7 @@ class LocalForge:
     remote: Remote
 
     @property
-    def pulls(self) -> PullRequests | None:
+    def pulls(self) -> "PullRequests | None":
         return None
 
     def publish(self, branch: str, commit: str, check: Callable[[str | None], None]) -> None:
@@ -31,6 +34,9 @@ class LocalForge:
                 expected, seen = seen, self.remote.tips(branch).get(branch)
                 if seen == expected:
                     raise
+
+    def published(self, branch: str, tip: str) -> str:
+        return tip
 
     def obstacle(self, target: str) -> str | None:
         path = self.remote.local_path

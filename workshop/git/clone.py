@@ -250,6 +250,9 @@ class Clone:
     def tree_of(self, commit: str) -> str:
         return self._header(commit).tree
 
+    def parents_of(self, commit: str) -> list[str]:
+        return self._header(commit).parents
+
     def parent_of(self, commit: str) -> str:
         if parents := self._header(commit).parents:
             return parents[0]

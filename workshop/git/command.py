@@ -46,8 +46,17 @@ _OUTAGE = re.compile(
     r"Could not resolve host|Temporary failure in name|(Failed|unable|Couldn't) (to )?connect"
     r"|Connection (refused|reset|closed|timed out)|Operation (timed out|too slow)|No route to host"
     r"|Network is unreachable|(returned error:|HTTP) (429|5\d\d)|Empty reply|early EOF"
-    r"|hung up unexpectedly|unexpected disconnect|Recv failure|i/o timeout|no such host",
+    r"|hung up unexpectedly|unexpected disconnect|Recv failure|i/o timeout|no such host"
+    r"|gnutls_handshake\(\) failed|GnuTLS recv error|TLS connection was non-properly terminated"
+    r"|SSL_ERROR_SYSCALL|unexpected eof while reading|Send failure|was not closed cleanly"
+    r"|kex_exchange_identification|transfer closed with outstanding",
     re.IGNORECASE,
+)
+# The server's own failure, which reaches us as if a hook had refused. Only a whole line counts.
+_SERVER_FAULT = re.compile(
+    r"^remote: ((error|fatal|Gitea): )?(Internal Server (Connection )?Error|Service Unavailable"
+    r"|Bad Gateway|fatal error in commit_refs)( \(no message for end users\))?[. ]*$",
+    re.IGNORECASE | re.MULTILINE,
 )
 
 
@@ -102,7 +111,8 @@ class Git:
             own = "\n".join(x for x in result.stderr.splitlines() if not x.startswith("remote:"))
             if _CREDENTIALS.search(own):
                 raise CredentialsRejected(message)
-            if _OUTAGE.search(own) and not _REFUSAL.search(own):
+            is_down = _OUTAGE.search(own) or _SERVER_FAULT.search(result.stderr)
+            if is_down and not _REFUSAL.search(own):
                 raise Outage(message)
         if result.code not in allowed:
             raise WorkspaceError(message)

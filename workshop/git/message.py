@@ -14,19 +14,25 @@ from workshop.git.clone import TRAILER
 _CLOSES = re.compile(r"(?i)\b((?:clos|fix|resolv)\w*:?\s+)(?=\S*#\d|https?://)")
 _SKIPS = re.compile(r"(?i)\[((?:skip|no)[ -]\w+|\w+[ -]skip)\]")
 _SKIP_TRAILER = re.compile(r"(?i)(skip-checks):")
+_OUR_TRAILER = re.compile(rf"(?i)({TRAILER}):")
 
 
 def commit_message(task: TaskSpec, template: str = "", summary: str = "") -> str:
-    summary = _CLOSES.sub(r"\1issue ", clip(plain(summary).strip(), 2000))
-    summary = _SKIP_TRAILER.sub(r"\1", _SKIPS.sub(r"(\1)", summary))
+    summary = harmless(clip(plain(summary).strip(), 2000))
     text = _rendered(template, task, summary) if template else ""
     text = text.strip() or f"{one_line(task.title)}\n\n{summary}".strip()
     # No text can pose as another task's trailer, or as the start of a patch.
-    text = re.sub(f"({TRAILER}):", r"\1", text, flags=re.IGNORECASE)
+    text = _OUR_TRAILER.sub(r"\1", text)
     text = re.sub(r"(?m)^---(?=\s|$)", "- - -", text)
     ends_in_trailers = re.search(r"\n\n([\w-]+: .+\n)+\Z", f"{text}\n")
     gap = "\n" if template and ends_in_trailers else "\n\n"
     return f"{text}{gap}{TRAILER}: {task.id}\n"
+
+
+def harmless(text: str) -> str:
+    """As part of a commit's message, it closes no issue, skips no check and names no task."""
+    text = _SKIPS.sub(r"(\1)", _CLOSES.sub(r"\1issue ", text))
+    return _OUR_TRAILER.sub(r"\1", _SKIP_TRAILER.sub(r"\1", text))
 
 
 def _rendered(template: str, task: TaskSpec, summary: str) -> str:

@@ -1,11 +1,12 @@
 """The user's repository, seen from outside: Rota only lists, fetches and pushes its branches."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from workshop.errors import PushRejected, WorkspaceError
+from workshop.errors import CredentialsRejected, Outage, PushRejected, WorkspaceError
 from workshop.git.command import Git
 
 # Listing is the first contact, so this also bounds a credential helper that waits for a person.
@@ -13,11 +14,23 @@ _CONTACT_TIMEOUT = 20
 _HEADS = "refs/heads/"
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--update-shallow")
 KEPT = "refs/rota-gated/"
+_MOST_REFS = 200
+_TOO_MANY_REFS = re.compile(r"can ?not update more than ([1-9]\d*) branch")  # GitHub's push policy
 # Whatever that repository's config says: never update its checkout, nor repack it.
 _LOCAL_RECEIVER = (
     "--receive-pack=git -c receive.denyCurrentBranch=refuse -c receive.denyNonFastForwards=false "
     "-c receive.denyDeletes=false -c receive.autogc=false receive-pack"
 )
+
+
+@dataclass(frozen=True)
+class _Update:
+    """An empty commit stands for no ref."""
+
+    ref: str
+    new: str
+    old: str | None = None
+    """None replaces whatever is there."""
 
 
 @dataclass(frozen=True)
@@ -72,37 +85,51 @@ class Remote:
 
     def keep(self, commits: Mapping[str, str]) -> None:
         """Hold on to the commit of each branch, out of sight, before that branch is moved."""
-        self._push([], [f"+{commit}:{KEPT}{branch}" for branch, commit in commits.items()])
+        self._update([_Update(KEPT + branch, commit) for branch, commit in commits.items()])
 
     def swap(self, branch: str, expected: str | None, commit: str) -> None:
         """Move a branch, only if it is where we expect. None expects that it does not exist."""
         self.swap_all({branch: (expected, commit)})
 
     def swap_all(self, moves: Mapping[str, tuple[str | None, str]]) -> None:
-        leases = [f"--force-with-lease={_HEADS}{b}:{old or ''}" for b, (old, _) in moves.items()]
-        self._push(leases, [f"{new}:{_HEADS}{branch}" for branch, (_, new) in moves.items()])
+        self._update([_Update(_HEADS + b, new, old or "") for b, (old, new) in moves.items()])
+
+    def try_push(self, branch: str, commit: str) -> None:
+        """Raises CredentialsRejected if we may not push at all. It changes nothing."""
+        words = ["push", "--dry-run", "--force", "--", self.url, f"{commit}:{_HEADS}{branch}"]
+        try:
+            self.git.run(*words, remote=True, timeout=_CONTACT_TIMEOUT)
+        except WorkspaceError as error:  # over SSH, each host has its own words for it
+            raise CredentialsRejected(str(error)) from None
 
     def delete(self, branches: Mapping[str, str]) -> None:
         """Each only if it is still at this tip."""
-        self._delete({_HEADS + name: tip for name, tip in branches.items()})
+        self._update([_Update(_HEADS + name, "", tip) for name, tip in branches.items()])
 
     def delete_kept(self, branches: Sequence[str]) -> None:
-        self._delete({KEPT + name: None for name in branches})
+        self._update([_Update(KEPT + name, "") for name in branches])
 
     def kept_branches(self) -> list[str]:
         return [ref.removeprefix(KEPT) for _, ref in self._list("--", self.url, f"{KEPT}*")]
 
-    def _delete(self, refs: Mapping[str, str | None]) -> None:
-        every = list(refs.items())
-        for start in range(0, len(every), 200):
-            some = every[start : start + 200]
-            leases = [f"--force-with-lease={ref}:{tip}" for ref, tip in some if tip is not None]
-            self._push(leases, [f":{ref}" for ref, _ in some])
+    def _update(self, updates: Sequence[_Update], most: int = _MOST_REFS) -> None:
+        """In as many pushes as it takes. Only a refusal tells how many refs a host takes in one."""
+        for start in range(0, len(updates), most):
+            try:
+                self._push(updates[start : start + most])
+            except PushRejected as refusal:
+                limit = _TOO_MANY_REFS.search(str(refusal))
+                if not limit or int(limit[1]) >= most:
+                    raise
+                self._update(updates[start:], int(limit[1]))
+                return
 
     def _fetch(self, ref: str, into: str) -> None:
         self.git.run(*_FETCH, "--", self.url, f"+{ref}:{into}", remote=True)
 
-    def _push(self, options: list[str], refspecs: list[str]) -> None:
+    def _push(self, updates: Sequence[_Update]) -> None:
+        options = [f"--force-with-lease={u.ref}:{u.old}" for u in updates if u.old is not None]
+        refspecs = [f"{'+' if u.old is None else ''}{u.new}:{u.ref}" for u in updates]
         receiver = [_LOCAL_RECEIVER] if self.local_path else []
         words = ["push", "--porcelain", *receiver, *options, "--", self.url, *refspecs]
         if self.url.startswith(("http://", "https://")):
@@ -113,7 +140,9 @@ class Remote:
         if result.code:
             report = result.stdout.decode(errors="replace").splitlines()
             refusals = [line.rpartition("\t")[2] for line in report if line.startswith("!")]
-            raise PushRejected("\n".join([f"git push: {', '.join(refusals)}", result.stderr]))
+            message = "\n".join([f"git push: {', '.join(refusals)}", result.stderr])
+            is_unanswered = all(each.startswith("[remote failure]") for each in refusals)
+            raise (Outage if refusals and is_unanswered else PushRejected)(message)
 
     def _list(self, *arguments: str) -> list[tuple[str, str]]:
         result = self.git.run("ls-remote", *arguments, remote=True, timeout=_CONTACT_TIMEOUT)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from lifecycle.backlog import TASK_BRANCHES
 from lifecycle.gates import MERGE
 from lifecycle.landing.snapshot import Batch, Setback, Stacked
+from lifecycle.pulls import Footing
 from lifecycle.seal import Seal
 from lifecycle.task import GateBroke, MergedByPerson
 from lifecycle.text import one_line, plain
@@ -23,6 +24,19 @@ def list_tips(workspace: Workspace) -> dict[str, str]:
     settings, remote = workspace.settings, workspace.clone.remote
     branches = (settings.merge.into, settings.project.base, f"{TASK_BRANCHES}*")
     return workspace.retry_outages(lambda: remote.tips(*branches))
+
+
+def on_branches(
+    workspace: Workspace, commits: Mapping[str, str], tips: Mapping[str, str]
+) -> dict[str, str]:
+    """Given each branch's commit that passed: by that commit, the one that the branch holds."""
+
+    def held(branch: str) -> str:
+        if (tip := tips[branch]) == commits[branch]:
+            return tip
+        return workspace.retry_outages(lambda: workspace.forge.published(branch, tip))
+
+    return {commit: held(branch) for branch, commit in commits.items() if branch in tips}
 
 
 def stack(
@@ -73,6 +87,14 @@ def _put_on(batch: Batch, workspace: Workspace, change: Change) -> Batch:
             return _set_back(batch, Setback(name, commit, clash(batch.target, replayed), paths))
         commit = clone.restacked(commit, replayed.tree, batch.top, message_of(workspace, change))
     return replace(batch, members=(*batch.members, Stacked(name, change.commit, commit)))
+
+
+def footing(workspace: Workspace, branch: str, commit: str, tip: str) -> Footing:
+    clone = workspace.clone
+    workspace.retry_outages(lambda: clone.obtain(SavedCommit(commit), branch))
+    if (parent := clone.parent_of(commit)) == tip:
+        return Footing.ON_THE_TIP
+    return Footing.BEHIND if clone.contains(tip, parent) else Footing.ELSEWHERE
 
 
 def _set_back(batch: Batch, setback: Setback) -> Batch:

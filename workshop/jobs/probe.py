@@ -30,7 +30,7 @@ def reach_repository(workspace: Workspace) -> None:
     if not Remote(project.repo, Git(workspace.folder.path)).tips(project.base):
         raise WorkspaceError(f"{project.repo} has no branch {project.base}")
     if pulls := workspace.forge.pulls:
-        pulls.check_access()
+        pulls.host.check_access()
 
 
 def prove_git(workspace: Workspace) -> Iterator[str]:

@@ -64,7 +64,7 @@ def reconcile(
     in_base |= {
         t.task: t.held_in for t in missing if t.task not in saved and (t.shipped or not before)
     }
-    tips = _with_followed(workspace, before, target, base)
+    tips = with_followed(workspace, before, target, base)
     if target and not in_target and _can_restart(workspace, tips):
         tips = replace(tips, is_shipped=True)
     moved = _news(tasks, in_target, shipped=False)
@@ -95,9 +95,7 @@ def _amended(workspace: Workspace, moved: Mapping[str, str], held: Mapping[str, 
     return [t for t, c in alone.items() if found[c].tasks == {t} and not found[c].is_merge]
 
 
-def _with_followed(
-    workspace: Workspace, before: Tips | None, target: str | None, base: str
-) -> Tips:
+def with_followed(workspace: Workspace, before: Tips | None, target: str | None, base: str) -> Tips:
     clone = workspace.clone
     if target and before and workspace.settings.follows_base:
         for known in filter(None, (before.base, before.followed)):

@@ -2,5 +2,6 @@
 
 from tests.support.github.model import TOKEN, GitHub, Protection
 from tests.support.github.server import Server
+from tests.support.github.tokens import APP, FINE_GRAINED
 
-__all__ = ["TOKEN", "GitHub", "Protection", "Server"]
+__all__ = ["APP", "FINE_GRAINED", "TOKEN", "GitHub", "Protection", "Server"]

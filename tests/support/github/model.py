@@ -2,20 +2,16 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 from itertools import count
 from threading import RLock
 
+from tests.support.github import pushes, tokens
 from tests.support.repo import Repo
 
 TOKEN = "a-token-for-the-stand-in"
-_HOOK = """#!/bin/sh
-while read -r old new ref; do
-    [ "$ref" = "refs/heads/{branch}" ] || continue
-    [ {pull_request_only} = False ] && grep -qsx "$new" green && continue
-    echo "error: GH006: Protected branch update failed for $ref." >&2
-    exit 1
-done
-"""
+AUTHOR = "rota"
+"""The token's owner."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +25,8 @@ class Protection:
     bypass: bool = False
     """Whether the token's user may merge in spite of it."""
     readable: bool = True
+    dismisses: bool = False
+    merge_queue: bool = False
 
 
 @dataclass
@@ -43,6 +41,13 @@ class Pull:
     state: str = "open"
     draft: bool = False
     reviews: list = field(default_factory=list)
+    comments: list = field(default_factory=list)
+    closed_at: str | None = None
+    base_deleted_at: list = field(default_factory=list)
+
+    @property
+    def url(self):
+        return f"https://github.example/acme/shop/pull/{self.number}"
 
 
 @dataclass
@@ -55,6 +60,8 @@ class Issue:
 
 
 class GitHub:
+    issue_prefix = "gh"
+
     def __init__(self, source):
         self.repo = Repo(source.path.with_name("github.git"))
         source.git("clone", "-q", "--bare", ".", str(self.repo.path))
@@ -63,14 +70,17 @@ class GitHub:
         self.pulls = {}
         self.issues = {}
         self.statuses = defaultdict(dict)
-        self.runs = defaultdict(dict)
+        self.runs = defaultdict(list)
         self.permissions = {"maintainer": "write", "owner": "admin", "visitor": "read"}
+        self.token = tokens.CLASSIC
         self.protection = None
+        self.force_pushes, self.most_refs = True, 1000
         self.merge_methods = ("squash", "rebase", "merge")
         self.mergeability_known = True
         self.sees_pushes = True
         self._numbers = count(1)
         self._ids = count(1000)
+        self._minutes = count()
 
     def catch_up(self):
         """GitHub's work after a push. A head that is pushed after its base is merely closed."""
@@ -84,19 +94,57 @@ class GitHub:
                 if self.holds(base, pull.head):
                     pull.state = "merged"
                 elif self.holds(base, head):
-                    pull.state = "closed"
+                    self.close(pull)
                 else:
+                    self._dismiss_approvals(pull, head)
                     pull.head, pull.base_tip = head, base
             elif not (head and base):
-                pull.state = "closed"
+                self.close(pull)
+                pull.base_deleted_at += [] if base else [pull.closed_at]
+
+    def _dismiss_approvals(self, pull, head):
+        if head != pull.head and self.protection and self.protection.dismisses:
+            for review in pull.reviews:
+                review["state"] = review["state"].replace("APPROVED", "DISMISSED")
 
     def pull(self, task):
+        """Its latest."""
+        every = self.every_pull()
+        return [p for p in every if p.branch.rsplit("-", 1)[0].endswith(f"/{task}")][-1]
+
+    def every_pull(self):
         with self.lock:
             self.catch_up()
-            (found,) = [
-                p for p in self.pulls.values() if p.branch.rsplit("-", 1)[0].endswith(f"/{task}")
-            ]
-            return found
+            return list(self.pulls.values())
+
+    def statuses_of(self, commit):
+        return {context: status["state"] for context, status in self.statuses[commit].items()}
+
+    def is_open(self, issue):
+        return self.issues[issue].state == "open"
+
+    def close(self, pull):
+        at = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(minutes=next(self._minutes))
+        pull.state, pull.closed_at = "closed", at.isoformat()
+
+    def describe(self, pull, body):
+        pull.body = body
+
+    def make_draft(self, pull):
+        pull.draft = True
+
+    def push(self, branch, files):
+        return self.repo.commit_to(branch, files)
+
+    def delete_branch(self, branch):
+        """As with git, the API, or `gh pr merge --delete-branch`."""
+        with self.lock:
+            self.repo.git("branch", "-D", branch)
+            self.catch_up()
+
+    def fail_next_push(self, said):
+        (self.repo.path / "fault").write_text(f"{said}\n")
+        self.limit_pushes()
 
     def open_pull(self, title, body, branch, base):
         tips = self.repo.tip(branch), self.repo.tip(base)
@@ -107,27 +155,39 @@ class GitHub:
     def open_issue(self, title, body=None, labels=("rota",)):
         issue = Issue(next(self._numbers), title, body, list(labels))
         self.issues[issue.number] = issue
-        return issue
+        return issue.number
 
     def review(self, task, login, state, body="", comments=()):
+        """Each comment is a path and a text, about the first line of that file."""
+        assert login != AUTHOR or state == "COMMENTED", "an author may only comment"
         review = {"id": next(self._ids), "login": login, "state": state, "body": body}
         self.pull(task).reviews.append({**review, "comments": comments})
 
-    def check(self, task, name, conclusion, **output):
-        """On the pull request's present head. Without a conclusion, it is running."""
-        head = self.pull(task).head
-        self.runs[head][name] = {"id": next(self._ids), "conclusion": conclusion, **output}
+    def comment(self, task, login, body):
+        self.pull(task).comments.append({"id": next(self._ids), "login": login, "body": body})
+
+    def check(self, task, name, conclusion, workflow=1, **output):
+        """On the present head, in a suite of its own. Without a conclusion, it is running."""
+        head, run = self.pull(task).head, {"name": name, "conclusion": conclusion, **output}
+        self.runs[head].append({"id": next(self._ids), "workflow": workflow, **run})
         self.note_if_green(head)
 
     def protect(self, branch, **rules):
         if not self.repo.tip(branch):
             self.repo.git("branch", branch)
         self.protection = Protection(branch, **rules)
-        hook = self.repo.path / "hooks" / "pre-receive"
-        hook.parent.mkdir(exist_ok=True)
-        only = self.protection.approvals is not None
-        hook.write_text(_HOOK.format(branch=branch, pull_request_only=only))
-        hook.chmod(0o755)
+        self.limit_pushes()
+
+    def take_only_pull_requests(self, branch, approvals):
+        """Set up as the manual asks."""
+        self.protect(branch, checks=("rota/qa",), up_to_date=True, approvals=approvals)
+
+    def limit_pushes(self, **limits):
+        """`force_pushes=False` is a ruleset on all branches, and `most_refs` the push policy."""
+        vars(self).update(limits)
+        pushes.install(
+            self.repo, self.protection, force_pushes=self.force_pushes, most_refs=self.most_refs
+        )
 
     def note_if_green(self, commit):
         if self.is_green(commit):
@@ -135,8 +195,8 @@ class GitHub:
                 listing.write(f"{commit}\n")
 
     def is_green(self, commit):
-        states = {name: status["state"] for name, status in self.statuses[commit].items()}
-        states |= {name: run["conclusion"] for name, run in self.runs[commit].items()}
+        states = self.statuses_of(commit)
+        states |= {run["name"]: run["conclusion"] for run in self.runs[commit]}
         required = self.protection.checks if self.protection else ()
         return all(states.get(name) == "success" for name in required)
 
@@ -152,7 +212,8 @@ class GitHub:
         satisfied = self.is_green(pull.head) and len(approvals) >= (rules.approvals or 0)
         return "clean" if satisfied else "blocked"
 
-    def merge(self, pull, method="merge", message=None):
+    def merge(self, pull, method="merge", message=None, delete_branch=False):
+        """With the button, deleting the branch aims its pull requests at this one's base."""
         with self.lock:
             tip = self.repo.tip(pull.base)
             own = self.repo.git("log", "-1", "--format=%B", pull.head)
@@ -161,6 +222,11 @@ class GitHub:
             commit = self.repo.git("commit-tree", self.merged_tree(pull), *parents, "-m", message)
             self.repo.git("update-ref", f"refs/heads/{pull.base}", commit, tip)
             pull.state = "merged"
+            if delete_branch:
+                for other in self.pulls.values():
+                    if other.state == "open" and other.base == pull.branch:
+                        other.base = pull.base
+                self.delete_branch(pull.branch)
             return commit
 
     def merged_tree(self, pull):

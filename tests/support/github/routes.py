@@ -2,19 +2,26 @@
 
 import re
 
+from tests.support.github.model import AUTHOR
 from tests.support.github.schemas import check_request, conforming
 
 ROUTES = []
+ROOT = "/api/v3/repos/acme/shop"
 
 
 class Failure(Exception):
-    def __init__(self, status, message):
-        self.status, self.body = status, conforming("BasicError", message=message)
+    def __init__(self, status, message, error=None, headers=()):
+        self.status, self.headers = status, dict(headers)
+        self.body = conforming("ValidationError", message=message, errors=[error] if error else [])
+
+
+class Redirect(Exception):
+    """To this path on another host."""
 
 
 def route(method, path):
     def register(handler):
-        ROUTES.append((method, re.compile(f"/api/v3/repos/acme/shop{path}"), handler))
+        ROUTES.append((method, re.compile(ROOT + path), handler))
         return handler
 
     return register
@@ -23,14 +30,16 @@ def route(method, path):
 def _pull(hub, pull, detailed=True):
     fields = {
         "number": pull.number,
-        "html_url": f"https://github.example/acme/shop/pull/{pull.number}",
+        "html_url": pull.url,
+        "user": {"login": AUTHOR},
+        "closed_at": pull.closed_at,
         "title": pull.title,
         "body": pull.body,
         "draft": pull.draft,
         "state": "open" if pull.state == "open" else "closed",
         "merged_at": "2026-01-01T00:00:00Z" if pull.state == "merged" else None,
-        "head": {"ref": pull.branch, "sha": pull.head},
-        "base": {"ref": pull.base, "sha": pull.base_tip},
+        "head": {"ref": pull.branch, "sha": pull.head, "repo": {"id": 1}},
+        "base": {"ref": pull.base, "sha": pull.base_tip, "repo": {"id": 1}},
     }
     if not detailed:
         return conforming("PullRequestSimple", **fields)
@@ -38,6 +47,10 @@ def _pull(hub, pull, detailed=True):
     state = hub.merge_state(pull) if known else "unknown"
     mergeable = state != "dirty" if known else None
     return conforming("PullRequest", **fields, mergeable=mergeable, mergeable_state=state)
+
+
+def _invalid(message):
+    return Failure(422, "Validation Failed", {"code": "custom", "message": message})
 
 
 def _rules(hub, branch, *, ruleset):
@@ -50,14 +63,16 @@ def _review(hub, number, review):
 
 
 def _run(hub, run):
-    return next(r for runs in hub.runs.values() for r in runs.values() if r["id"] == int(run))
+    return next(r for runs in hub.runs.values() for r in runs if r["id"] == int(run))
 
 
 @route("GET", "")
 def repository(hub, asked):
     names = {"squash": "squash_merge", "rebase": "rebase_merge", "merge": "merge_commit"}
     allowed = {f"allow_{name}": method in hub.merge_methods for method, name in names.items()}
-    return conforming("FullRepository", permissions={"push": True}, **allowed)
+    has_account = hub.token.holder != "integration"
+    permissions = {"pull": has_account, "push": has_account}
+    return conforming("FullRepository", permissions=permissions, **allowed)
 
 
 @route("GET", "/pulls")
@@ -75,10 +90,15 @@ def list_pulls(hub, asked):
 def create_pull(hub, asked):
     check_request("ReposOwnerRepoPullsPostBody", asked)
     branch, base = asked["head"], asked["base"]
-    doubled = any(p.branch == branch and p.state == "open" for p in hub.pulls.values())
-    too_long = len(asked["title"]) > 256 or len(asked["body"]) > 65536
-    if doubled or too_long or not (hub.repo.tip(branch) and hub.repo.tip(base)):
-        raise Failure(422, "Validation Failed")
+    for end in ("head", "base"):
+        if not hub.repo.tip(asked[end]):
+            raise Failure(422, "Validation Failed", {"field": end, "code": "invalid"})
+    if hub.holds(base, branch):
+        raise _invalid(f"No commits between {base} and {branch}")
+    if any(p.branch == branch and p.state == "open" for p in hub.pulls.values()):
+        raise _invalid(f"A pull request already exists for acme:{branch}.")
+    if len(asked["title"]) > 256 or len(asked["body"]) > 65536:
+        raise _invalid("It is too long")
     return _pull(hub, hub.open_pull(asked["title"], asked["body"], branch, base))
 
 
@@ -90,7 +110,17 @@ def get_pull(hub, asked, number):
 @route("PATCH", r"/pulls/(\d+)")
 def edit_pull(hub, asked, number):
     check_request("ReposOwnerRepoPullsPullNumberPatchBody", asked)
-    vars(hub.pulls[int(number)]).update(asked)
+    pull = hub.pulls[int(number)]
+    if pull.state != "open" and "base" in asked:
+        raise _invalid("Cannot change the base branch of a closed pull request.")
+    if pull.state != "open" and asked.get("state") == "open":
+        if not hub.repo.tip(pull.base):
+            raise _invalid(f"state cannot be changed. The {pull.base} branch has been deleted.")
+        if not hub.holds(pull.branch, pull.head):
+            raise _invalid(f"state cannot be changed. The {pull.branch} branch was force-pushed.")
+    if asked.get("state") == "closed":
+        hub.close(pull)
+    vars(pull).update(asked)
     return get_pull(hub, asked, number)
 
 
@@ -100,6 +130,8 @@ def merge_pull(hub, asked, number):
     pull, method = hub.pulls[int(number)], asked["merge_method"]
     if asked.get("sha", pull.head) != pull.head:
         raise Failure(409, "Head branch was modified")
+    if hub.protection.merge_queue:
+        raise Failure(405, "Changes must be made through the merge queue")
     allowed = ("clean", "behind", "blocked") if hub.protection.bypass else ("clean",)
     if (
         pull.state != "open"
@@ -127,8 +159,36 @@ def list_reviews(hub, asked, number):
 
 @route("GET", r"/pulls/(\d+)/reviews/(\d+)/comments")
 def list_comments(hub, asked, number, review):
-    comments = _review(hub, number, review)["comments"]
-    return [conforming("ReviewComment", **comment) for comment in comments]
+    head = hub.pulls[int(number)].head
+    return [
+        conforming(
+            "ReviewComment",
+            path=path,
+            body=body,
+            diff_hunk=f"@@ -0,0 +1 @@\n+{hub.repo.read(path, head).splitlines()[0]}",
+        )
+        for path, body in _review(hub, number, review)["comments"]
+    ]
+
+
+@route("GET", r"/issues/(\d+)/comments")
+def list_conversation(hub, asked, number):
+    return [
+        conforming("IssueComment", id=c["id"], user={"login": c["login"]}, body=c["body"])
+        for c in hub.pulls[int(number)].comments
+    ]
+
+
+@route("GET", r"/issues/(\d+)/events")
+def list_events(hub, asked, number):
+    times = hub.pulls[int(number)].base_deleted_at
+    return [conforming("IssueEvent", event="base_ref_deleted", created_at=at) for at in times]
+
+
+@route("POST", "/(?:issues|git/refs)")
+def create_nothing(hub, asked):
+    assert not any(asked.values()), "only a request that must fail is expected here"
+    raise Failure(422, "Invalid request.")
 
 
 @route("GET", "/collaborators/([^/]+)/permission")
@@ -155,10 +215,12 @@ def combined_status(hub, asked, commit):
 
 @route("GET", r"/commits/(\w+)/check-runs")
 def check_runs(hub, asked, commit):
+    """The default filter, "latest", keeps one run of a name in each suite: so all of these."""
     runs = [
         {
             "id": run["id"],
-            "name": name,
+            "name": run["name"],
+            "check_suite": {"id": run["id"]},
             "status": "completed" if run["conclusion"] else "in_progress",
             "conclusion": run["conclusion"],
             "output": {
@@ -167,7 +229,7 @@ def check_runs(hub, asked, commit):
             },
             "app": {"slug": "github-actions" if "log" in run else "other-ci"},
         }
-        for name, run in hub.runs[commit].items()
+        for run in reversed(hub.runs[commit])
     ]
     return conforming("ReposOwnerRepoCommitsRefCheckRunsGetResponse200", check_runs=runs)
 
@@ -179,7 +241,32 @@ def annotations(hub, asked, run):
 
 @route("GET", r"/actions/jobs/(\d+)/logs")
 def job_log(hub, asked, run):
+    raise Redirect(f"/logs/{run}")
+
+
+def stored_log(hub, run):
     return _run(hub, run)["log"]
+
+
+@route("GET", "/actions/runs")
+def workflow_runs(hub, asked):
+    runs = [
+        {
+            "id": r["id"],
+            "check_suite_id": r["id"],
+            "workflow_id": r["workflow"],
+            "conclusion": r["conclusion"],
+        }
+        for r in reversed(hub.runs[asked.get("head_sha")])
+        if "log" in r
+    ]
+    return conforming("ReposOwnerRepoActionsRunsGetResponse200", workflow_runs=runs)
+
+
+@route("GET", r"/actions/runs/(\d+)/jobs")
+def jobs(hub, asked, run):
+    job = {key: _run(hub, run)[key] for key in ("id", "name", "conclusion")}
+    return conforming("ReposOwnerRepoActionsRunsRunIdJobsGetResponse200", jobs=[job])
 
 
 @route("GET", "/issues")
@@ -213,15 +300,19 @@ def edit_issue(hub, asked, number):
 @route("GET", "/rules/branches/(.+)")
 def branch_rules(hub, asked, branch):
     rules = _rules(hub, branch, ruleset=True)
+    found = [] if hub.force_pushes else [conforming("RepositoryRuleDetailedOneof9", ruleset_id=8)]
     if rules is None:
-        return []
+        return found
     checks = {
         "required_status_checks": [{"context": name} for name in rules.checks],
         "strict_required_status_checks_policy": rules.up_to_date,
     }
-    found = [conforming("RepositoryRuleDetailedOneof8", ruleset_id=7, parameters=checks)]
+    found.append(conforming("RepositoryRuleDetailedOneof8", ruleset_id=7, parameters=checks))
     if rules.approvals is not None:
-        reviews = {"required_approving_review_count": rules.approvals}
+        reviews = {
+            "required_approving_review_count": rules.approvals,
+            "dismiss_stale_reviews_on_push": rules.dismisses,
+        }
         found.append(conforming("RepositoryRuleDetailedOneof7", ruleset_id=7, parameters=reviews))
     return found
 
@@ -243,7 +334,8 @@ def protection(hub, asked, branch):
     }
     if rules.approvals is not None:
         fields["required_pull_request_reviews"] = {
-            "required_approving_review_count": rules.approvals
+            "required_approving_review_count": rules.approvals,
+            "dismiss_stale_reviews": rules.dismisses,
         }
     return conforming("BranchProtection", **fields)
 

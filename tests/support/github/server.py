@@ -13,7 +13,7 @@ from threading import Event, Thread
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from tests.support.github.model import TOKEN
-from tests.support.github.routes import ROUTES, Failure
+from tests.support.github.routes import ROOT, ROUTES, Failure, Redirect, stored_log
 
 CLOCK_SKEW = -3600
 """GitHub's clock need not be the client's."""
@@ -31,6 +31,7 @@ class Server(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.hub = hub
         self.url = f"http://127.0.0.1:{self.server_port}/api/v3"
+        self.log_host = f"http://localhost:{self.server_port}"
         self.token = TOKEN
         self.page_size = 100
         self.requests = []
@@ -112,9 +113,15 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _answer(self, path, asked):
         hub = self.server.hub
+        if path.startswith("/logs/"):
+            assert "Authorization" not in self.headers, "the token went to another host"
+            return 200, stored_log(hub, path.removeprefix("/logs/")), {}
         try:
             if self.headers.get("Authorization", "").split()[-1:] != [self.server.token]:
                 raise Failure(401, "Bad credentials")
+            if lacking := hub.token.lacks(f"{self.command} {path.removeprefix(ROOT)}"):
+                wanted = {"X-Accepted-GitHub-Permissions": lacking}
+                raise Failure(403, f"Resource not accessible by {hub.token.holder}", None, wanted)
             for method, pattern, handler in ROUTES:
                 if method == self.command and (matched := pattern.fullmatch(path)):
                     with hub.lock:
@@ -122,12 +129,13 @@ class _Handler(BaseHTTPRequestHandler):
                         return self._paged(path, asked, handler(hub, asked, *matched.groups()))
             raise Failure(404, "Not Found")
         except Failure as failure:
-            return failure.status, failure.body, {}
+            return failure.status, failure.body, failure.headers
+        except Redirect as redirect:
+            return 302, "", {"Location": f"{self.server.log_host}{redirect}"}
 
     def _paged(self, path, asked, reply):
-        key = next(
-            (k for k in ("check_runs", "statuses") if isinstance(reply, dict) and k in reply), None
-        )
+        lists = ("check_runs", "statuses", "workflow_runs", "jobs")
+        key = next((k for k in lists if isinstance(reply, dict) and k in reply), None)
         items = reply[key] if key else reply
         if not isinstance(items, list):
             return 201 if self.command == "POST" else 200, reply, {}

@@ -1,43 +1,40 @@
-"""GitHub and GitHub Enterprise. Branches move through git, and the rest through the REST API."""
+"""GitHub and GitHub Enterprise."""
 
-from collections.abc import Mapping
-from functools import cached_property
 from typing import TYPE_CHECKING
 
-from lifecycle.settings import Settings
-from lifecycle.work import Landing
-from workshop.forges.local import LocalForge
-from workshop.git.clone import Clone
+from workshop.forges.address import Location
+from workshop.forges.kind import Kind
 
 if TYPE_CHECKING:
-    from workshop.forges.github.pulls import GitHubPulls
+    from workshop.forges.api import Api
+    from workshop.forges.host import Host
+
+_API = "https://api.github.com"
 
 
-class GitHubForge(LocalForge):
-    def __init__(self, clone: Clone, settings: Settings) -> None:
-        super().__init__(clone.remote)
-        self._clone = clone
-        self._settings = settings
+def _likely_api(location: Location) -> str:
+    if location.host in ("github.com", "www.github.com", "ssh.github.com"):
+        return _API
+    if location.host.endswith(".ghe.com"):
+        return f"https://api.{location.host}"
+    return f"{location.site}/api/v3"
 
-    @cached_property
-    def pulls(self) -> "GitHubPulls":
-        from workshop.forges.github.pulls import GitHubPulls  # agents only push, and never load it
 
-        return GitHubPulls(self._clone, self._settings)
+def _host(api: "Api") -> "Host":
+    from workshop.forges.github.host import GitHub
 
-    def obstacle(self, target: str) -> str | None:
-        return self.pulls.rules().obstacle(target)
+    return GitHub(api)
 
-    def land(self, landing: Landing) -> Landing:
-        from workshop.forges.github.landing import land
 
-        return land(self.pulls, landing, super().land)
-
-    def task_branches(self) -> dict[str, str]:
-        """GitHub may have deleted a merged branch, and left what was kept of it."""
-        return dict.fromkeys(self.remote.kept_branches(), "") | super().task_branches()
-
-    def discard(self, branches: Mapping[str, str]) -> None:
-        if branches:
-            self.remote.delete_kept([b for b in self.remote.kept_branches() if b in branches])
-            super().discard({name: branches[name] for name in self.remote.tips(*branches)})
+KIND = Kind(
+    name="GitHub",
+    token_variable="ROTA_GITHUB_TOKEN",
+    token_advice="`export ROTA_GITHUB_TOKEN=$(gh auth token)` is one way",
+    likely_api=_likely_api,
+    own_api=_API,
+    api_path="",
+    host_names=r"github|\.ghe\.com$",
+    issue_prefix="gh",
+    workflow_folders=(".github/workflows",),
+    host=_host,
+)

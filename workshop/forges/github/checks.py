@@ -1,75 +1,91 @@
-"""What a commit's check runs and statuses say."""
+"""A commit's check runs and statuses on GitHub."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from functools import partial
 
-from lifecycle.pulls import Objection, PullWait
-from lifecycle.text import clip, one_line, plain
+from workshop.forges.api import Api, Refusal, Unavailable
 from workshop.forges.github import replies
-from workshop.forges.github.api import Api, Refusal
+from workshop.forges.host import Check, CheckState, Details
 
-OUR_CONTEXTS = "rota/"
-_PASSED = ("success", "neutral", "skipped")
-_FAILED = ("failure", "error", "timed_out", "startup_failure")
-_MOST_EXPLAINED = 5
-
-
-@dataclass(frozen=True)
-class _Check:
-    name: str
-    state: str
-    source: replies.CheckRun | replies.Status
+_STATES = {
+    **dict.fromkeys(("success", "neutral", "skipped"), CheckState.PASSED),
+    **dict.fromkeys(("failure", "error", "timed_out", "startup_failure"), CheckState.FAILED),
+    "pending": CheckState.PENDING,
+}
 
 
-def judge_checks(
-    api: Api, commit: str, required: Collection[str], patience: float
-) -> Objection | PullWait:
-    """Only the required checks count. Where none is required, all that have reported do."""
-    wanted = {name for name in required if not name.startswith(OUR_CONTEXTS)}
-    checks = [
-        check
-        for check in _reported(api, commit)
-        if (check.name in wanted if required else not check.name.startswith(OUR_CONTEXTS))
-    ]
-    if failed := [check for check in checks if check.state in _FAILED]:
-        findings = [_explained(api, check) for check in failed[:_MOST_EXPLAINED]]
-        if others := [check.name for check in failed[_MOST_EXPLAINED:]]:
-            findings.append(one_line(f"These failed too: {', '.join(others)}", 2000))
-        return Objection(plain("\n\n".join(findings)))
-    unfinished = [check for check in checks if check.state not in _PASSED]
-    if ended := [f"{c.name} ({c.state})" for c in unfinished if c.state != "pending"]:
-        return PullWait(one_line(f"waits for someone to run again: {', '.join(ended)}"))
-    absent = wanted - {check.name for check in checks}
-    if awaited := sorted({check.name for check in unfinished} | absent):
-        return PullWait(one_line(f"waits for checks: {', '.join(awaited)}"), patience)
-    return PullWait()
+class Checks:
+    def __init__(self, api: Api) -> None:
+        self._api = api
+        self._may_read_runs = True
+
+    def of(self, commit: str) -> list[Check]:
+        statuses = self._api.every(replies.Status, f"commits/{commit}/status", "statuses")
+        return [*self._runs(commit), *map(_of_status, statuses)]
+
+    def _runs(self, commit: str) -> list[Check]:
+        if self._may_read_runs:
+            try:
+                return list(self._check_runs(commit))
+            except Unavailable as refusal:
+                if refusal.status != 403:
+                    raise
+                self._may_read_runs = False  # a fine-grained token can't be given the permission
+        return list(self._jobs(commit))
+
+    def _check_runs(self, commit: str) -> Iterator[Check]:
+        """GitHub lists the latest in each suite, and every run of a workflow is a new suite."""
+        runs = list(self._api.every(replies.CheckRun, f"commits/{commit}/check-runs", "check_runs"))
+        workflows = {}
+        if len({run.name for run in runs}) < len(runs):  # two workflows may name a job alike
+            with suppress(Unavailable):
+                workflows = {w.check_suite_id: w.workflow_id for w in self._workflow_runs(commit)}
+        latest = {
+            (r.name, r.app and r.app.slug, r.check_suite and workflows.get(r.check_suite.id)): r
+            for r in sorted(runs, key=lambda run: run.id)
+        }
+        for run in latest.values():
+            yield _check(run.name, run.conclusion, partial(self._of_check_run, run))
+
+    def _jobs(self, commit: str) -> Iterator[Check]:
+        """What the Actions API tells of the same."""
+        latest: dict[tuple[int, str], Check] = {}
+        runs = sorted(self._workflow_runs(commit), key=lambda run: run.id)
+        for run in runs:
+            jobs = list(self._api.every(replies.Job, f"actions/runs/{run.id}/jobs", "jobs"))
+            for job in jobs:
+                found = _check(job.name, job.conclusion, partial(self._of_job, job))
+                latest[run.workflow_id, job.name] = found
+            if not run.conclusion and all(job.conclusion for job in jobs):  # more are to come
+                yield _check(run.name or "a workflow", None, tuple)
+        yield from latest.values()
+
+    def _workflow_runs(self, commit: str) -> Iterator[replies.WorkflowRun]:
+        path, key = "actions/runs", "workflow_runs"
+        return self._api.every(replies.WorkflowRun, path, key, head_sha=commit)
+
+    def _of_check_run(self, run: replies.CheckRun) -> Iterator[str | None]:
+        yield from (run.html_url, run.output.title, run.output.summary, run.output.text)
+        if run.output.annotations_count:
+            with suppress(Refusal):
+                for note in self._api.every(replies.Annotation, f"check-runs/{run.id}/annotations"):
+                    yield f"{note.path}:{note.start_line}: {note.message or ''}"
+        if run.app and run.app.slug == "github-actions":
+            yield from self._log(run)  # a job's id is its check run's
+
+    def _of_job(self, job: replies.Job) -> list[str | None]:
+        return [job.html_url, *self._log(job)]
+
+    def _log(self, job: replies.Job) -> list[str]:
+        """After the last error comes only clean-up."""
+        return self._api.last_lines(f"actions/jobs/{job.id}/logs", "##[error]", 80)
 
 
-def _reported(api: Api, commit: str) -> Iterator[_Check]:
-    for run in api.every(replies.CheckRun, f"commits/{commit}/check-runs", "check_runs"):
-        yield _Check(run.name, run.conclusion or "pending", run)
-    for status in api.every(replies.Status, f"commits/{commit}/status", "statuses"):
-        yield _Check(status.context, status.state, status)
+def _of_status(status: replies.Status) -> Check:
+    return _check(status.context, status.state, lambda: (status.description, status.target_url))
 
 
-def _explained(api: Api, check: _Check) -> str:
-    source = check.source
-    if isinstance(source, replies.Status):
-        parts = [source.description, source.target_url]
-    else:
-        output = source.output
-        parts = [source.html_url, output.title, output.summary, output.text, *_details(api, source)]
-    heading = f"The check {check.name} on GitHub ended in {check.state}."
-    return clip("\n".join(filter(None, [heading, *parts])), 8000)
-
-
-def _details(api: Api, run: replies.CheckRun) -> Iterator[str]:
-    if run.output.annotations_count:
-        with suppress(Refusal):
-            for note in api.every(replies.Annotation, f"check-runs/{run.id}/annotations"):
-                yield f"{note.path}:{note.start_line}: {note.message or ''}"
-    if run.app and run.app.slug == "github-actions":
-        with suppress(Refusal):  # the log has expired, or the token may not read it
-            # A job's id is its check run's. After the last error comes only clean-up.
-            yield from api.last_lines(f"actions/jobs/{run.id}/logs", "##[error]", 80)
+def _check(name: str, word: str | None, details: Details) -> Check:
+    word = word or "pending"
+    return Check(name, _STATES.get(word, CheckState.STOPPED), word, details)

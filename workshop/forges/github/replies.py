@@ -1,22 +1,10 @@
-"""The parts of GitHub's replies that Rota reads.
+"""The parts of GitHub's own replies that Rota reads. They are the same in every API version."""
 
-githubkit's own models require every field of today's github.com, some of which an Enterprise
-server lacks. These fields are the same in every version of the API.
-"""
+from datetime import datetime
 
 from pydantic import BaseModel
 
-
-class Ignored(BaseModel):
-    pass
-
-
-class User(BaseModel):
-    login: str
-
-
-class Permissions(BaseModel):
-    push: bool = True
+from workshop.forges.common import Comment, Permissions
 
 
 class Repository(BaseModel):
@@ -27,36 +15,13 @@ class Repository(BaseModel):
     allow_merge_commit: bool = True
 
 
-class Ref(BaseModel):
-    ref: str
-    sha: str
-
-
-class PullRequest(BaseModel):
-    number: int
-    html_url: str
+class Review(Comment):
     state: str
-    merged_at: str | None
-    head: Ref
-    base: Ref
-    body: str | None = None
-    draft: bool = False
-    # Lists leave these two out.
-    mergeable: bool | None = None
-    mergeable_state: str = "unknown"
 
 
-class Review(BaseModel):
-    id: int
-    user: User | None
-    state: str
-    body: str
-
-
-class ReviewComment(BaseModel):
-    path: str
-    body: str
-    diff_hunk: str
+class Event(BaseModel):
+    event: str
+    created_at: datetime
 
 
 class Access(BaseModel):
@@ -74,13 +39,30 @@ class App(BaseModel):
     slug: str = ""
 
 
-class CheckRun(BaseModel):
+class Suite(BaseModel):
+    id: int
+
+
+class Job(BaseModel):
     id: int
     name: str
     conclusion: str | None
     html_url: str | None
+
+
+class CheckRun(Job):
     output: Output
     app: App | None
+    check_suite: Suite | None
+
+
+class WorkflowRun(BaseModel):
+    id: int
+    name: str | None = None
+    workflow_id: int
+    check_suite_id: int | None = None
+    conclusion: str | None
+    html_url: str
 
 
 class Annotation(BaseModel):
@@ -96,19 +78,6 @@ class Status(BaseModel):
     target_url: str | None
 
 
-class Label(BaseModel):
-    name: str = ""
-
-
-class Issue(BaseModel):
-    number: int
-    title: str
-    html_url: str
-    body: str | None = None
-    labels: list[Label | str]
-    pull_request: Ignored | None = None
-
-
 class RequiredChecks(BaseModel):
     contexts: list[str] = []
     strict: bool = False
@@ -116,6 +85,8 @@ class RequiredChecks(BaseModel):
 
 class RequiredReviews(BaseModel):
     required_approving_review_count: int = 0
+    dismiss_stale_reviews: bool = False
+    require_last_push_approval: bool = False
 
 
 class Switch(BaseModel):
@@ -127,6 +98,11 @@ class Protection(BaseModel):
     required_status_checks: RequiredChecks | None = None
     required_pull_request_reviews: RequiredReviews | None = None
     enforce_admins: Switch = Switch()
+    allow_force_pushes: Switch = Switch()
+    allow_deletions: Switch = Switch()
+    required_linear_history: Switch = Switch()
+    required_signatures: Switch = Switch()
+    lock_branch: Switch = Switch()
 
 
 class Branch(BaseModel):
@@ -142,6 +118,8 @@ class RuleParameters(BaseModel):
     required_status_checks: list[RuleCheck] = []
     strict_required_status_checks_policy: bool = False
     required_approving_review_count: int = 0
+    dismiss_stale_reviews_on_push: bool = False
+    require_last_push_approval: bool = False
     allowed_merge_methods: list[str] | None = None
 
 

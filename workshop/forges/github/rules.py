@@ -1,83 +1,108 @@
-"""What GitHub requires of the target, from both its rulesets and its branch protection."""
+"""What GitHub requires of a branch, from both its rulesets and its branch protection."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
 from urllib.parse import quote
 
+from workshop.forges.api import Api, Unavailable
 from workshop.forges.github import replies
-from workshop.forges.github.api import Api, Unavailable
+from workshop.forges.rules import Rules
 
-NEEDS_UP_TO_DATE = (
-    "GitHub could then merge onto a tip that was never tested. Turn on “Require branches to be up "
+_NEEDS_UP_TO_DATE = (
+    "GitHub could merge onto a tip that was never tested. Turn on “Require branches to be up "
     "to date before merging” with at least one required check (rota/qa will do), and don't let "
     "the token's user bypass it. If that is a branch protection rule and not a ruleset, the token "
     "must be able to read it (Administration: read)"
 )
+_FLAGS = {
+    "merge_queue": "merge_queue",
+    "non_fast_forward": "no_force_push",
+    "deletion": "no_deletion",
+    "creation": "no_creation",
+    "update": "no_update",
+    "required_linear_history": "linear",
+    "required_signatures": "signed",
+}
+_HARMLESS = ("copilot_code_review", "tag_name_pattern")
 
 
-@dataclass
-class Rules:
-    checks: set[str] = field(default_factory=set)
-    approvals: int = 0
-    pull_request_only: bool = False
-    partly_hidden: bool = False
-    up_to_date: bool = False
-    """Whether GitHub refuses this very token a merge of a branch that lacks the target's tip."""
-    merge_queue: bool = False
-    methods: list[str] = field(default_factory=lambda: ["squash", "rebase", "merge"])
-
-    @property
-    def one_at_a_time(self) -> bool:
-        return bool(self.checks) or self.pull_request_only or self.partly_hidden
-
-    def obstacle(self, target: str) -> str | None:
-        if self.merge_queue:
-            return f"{target} requires GitHub's merge queue; set merge.into to another branch"
-        if self.pull_request_only and not self.up_to_date:
-            return f"{target} takes only pull requests, and {NEEDS_UP_TO_DATE}"
-        return None
-
-
-def rules_of(api: Api, target: str) -> Rules:
-    rules, branch = Rules(), quote(target)
+def rules_of(api: Api, name: str) -> Rules:
+    rules, branch = Rules(methods=_allowed_methods(api)), quote(name)
+    # The merge API pins only the head. It takes a rule that binds this token to pin the target.
+    pins_target = False
     # Old servers have no rulesets, and some plans have neither kind for a private repository.
     with suppress(Unavailable):
         for rule in api.every(replies.Rule, f"rules/branches/{branch}"):
-            _add_rule(rules, api, rule)
-    with suppress(Unavailable):  # or the target does not exist yet
+            _add_rule(rules, rule)
+            pins_target = pins_target or _binds_to_the_tip(api, rule)
+    with suppress(Unavailable):  # or the branch does not exist yet
         summary = api.get(replies.Branch, f"branches/{branch}")
         if summary.protected:
-            _add_protection(rules, api, branch, summary.protection)
+            pins_target |= _add_protection(rules, api, branch, summary.protection)
+    if rules.linear and "merge" in rules.methods:
+        rules.methods.remove("merge")
+    rules.why_no_method = "the repository and its rules agree on no merge method"
+    if not pins_target:
+        rules.methods, rules.why_no_method = [], _NEEDS_UP_TO_DATE
     return rules
 
 
-def _add_rule(rules: Rules, api: Api, rule: replies.Rule) -> None:
+def _allowed_methods(api: Api) -> list[str]:
+    repository = api.get(replies.Repository, "")
+    allowed = {
+        "squash": repository.allow_squash_merge,
+        "rebase": repository.allow_rebase_merge,
+        "merge": repository.allow_merge_commit,
+    }
+    return [method for method, is_allowed in allowed.items() if is_allowed]
+
+
+def _add_rule(rules: Rules, rule: replies.Rule) -> None:
     asked = rule.parameters
-    if rule.type == "merge_queue":
-        rules.merge_queue = True
+    if rule.type in _FLAGS:
+        setattr(rules, _FLAGS[rule.type], True)
     elif rule.type == "pull_request":
-        rules.pull_request_only = True
-        rules.approvals = max(rules.approvals, asked.required_approving_review_count)
+        dismisses = asked.dismiss_stale_reviews_on_push or asked.require_last_push_approval
+        _add_reviews(rules, asked.required_approving_review_count, dismisses)
         allowed = asked.allowed_merge_methods or rules.methods
         rules.methods = [method for method in rules.methods if method in allowed]
     elif rule.type == "required_status_checks":
         rules.checks |= {check.context for check in asked.required_status_checks}
-        if asked.strict_required_status_checks_policy and asked.required_status_checks:
-            with suppress(Unavailable):
-                ruleset = api.get(replies.Ruleset, f"rulesets/{rule.ruleset_id}")
-                rules.up_to_date |= ruleset.current_user_can_bypass == "never"
+    elif rule.type not in _HARMLESS:
+        rules.others.append(rule.type.replace("_", " "))
 
 
-def _add_protection(rules: Rules, api: Api, branch: str, summary: replies.Protection) -> None:
-    """Anyone may read the summary. The whole takes an administrator's token."""
+def _binds_to_the_tip(api: Api, rule: replies.Rule) -> bool:
+    asked = rule.parameters
+    if asked.strict_required_status_checks_policy and asked.required_status_checks:
+        with suppress(Unavailable):
+            ruleset = api.get(replies.Ruleset, f"rulesets/{rule.ruleset_id}")
+            return ruleset.current_user_can_bypass == "never"
+    return False
+
+
+def _add_protection(rules: Rules, api: Api, branch: str, summary: replies.Protection) -> bool:
+    """Anyone may read the summary; the whole takes an administrator. True if it pins the target."""
     try:
         protection = api.get(replies.Protection, f"branches/{branch}/protection")
     except Unavailable:
         protection, rules.partly_hidden = summary, summary.enabled
-    if required := protection.required_status_checks:
-        rules.checks |= set(required.contexts)
-        binding = required.strict and protection.enforce_admins.enabled
-        rules.up_to_date |= binding and bool(required.contexts)
+        if summary.enabled:
+            rules.advice.append("its protection rule can be read only with Administration: read")
+    else:
+        rules.no_force_push |= not protection.allow_force_pushes.enabled
+        rules.no_deletion |= not protection.allow_deletions.enabled
+        rules.no_update |= protection.lock_branch.enabled
+        rules.linear |= protection.required_linear_history.enabled
+        rules.signed |= protection.required_signatures.enabled
     if reviews := protection.required_pull_request_reviews:
-        rules.pull_request_only = True
-        rules.approvals = max(rules.approvals, reviews.required_approving_review_count)
+        dismisses = reviews.dismiss_stale_reviews or reviews.require_last_push_approval
+        _add_reviews(rules, reviews.required_approving_review_count, dismisses)
+    required = protection.required_status_checks or replies.RequiredChecks()
+    rules.checks |= set(required.contexts)
+    return required.strict and protection.enforce_admins.enabled and bool(required.contexts)
+
+
+def _add_reviews(rules: Rules, approvals: int, dismisses: bool) -> None:
+    rules.pull_request_only = True
+    rules.approvals = max(rules.approvals, approvals)
+    rules.dismisses_approvals |= dismisses

@@ -1,25 +1,14 @@
 """A task's pull request on GitHub, where the target has no rules of its own."""
 
+import socket
+
 import pytest
 
 from persistence.db.transaction import Fenced
+from tests.support.forges import KEEP_THE_PROMPT, WORKERS, passed, states
 from tests.support.repo import TARGET
 from tests.support.waiting import until
 from workshop.folders import remove
-
-WORKERS = ("dev-main", "gate-1")
-
-
-def passed(project, *names, **fields):
-    project.add(*names, **fields)
-    crew = project.crew()
-    crew.settle(*WORKERS)
-    assert {project.statuses()[name] for name in names} == {"passed"}
-    return crew
-
-
-def statuses_of(hub, task):
-    return {name: each["state"] for name, each in hub.statuses[hub.pull(task).head].items()}
 
 
 def test_a_batch_lands_by_one_push_and_its_pull_requests_show_as_merged(project, hub, server):
@@ -40,16 +29,6 @@ def test_a_batch_lands_by_one_push_and_its_pull_requests_show_as_merged(project,
     assert not server.seen("PUT")
     assert hub.repo.git("for-each-ref", "--format=%(refname:short)").split() == ["main", TARGET]
     assert project.repo.branches() == ["main"]
-    assert "https://github.example/acme/shop/pull/2, merged" in project.cli("show", "b")
-
-
-def test_a_rejected_commit_is_marked_and_its_correction_keeps_the_pull_request(project, hub):
-    project.add("a", command='if [ "$ROTA_ATTEMPT" = 1 ]; then touch broken; else mv broken a; fi')
-    project.crew().settle()
-
-    states = [statuses["rota/qa"]["state"] for statuses in hub.statuses.values() if statuses]
-    assert states == ["failure", "success"]
-    assert [pull.state for pull in hub.pulls.values()] == ["merged"]
 
 
 def test_a_gatekeeper_that_dies_after_opening_leaves_one_pull_request(project, hub, server):
@@ -73,23 +52,6 @@ def test_a_tasks_words_mention_nobody_and_close_nothing(project, hub):
 
     _, fenced, after = hub.pull("a").body.split("````")
     assert "@everyone fixes #9" in fenced and not after
-
-
-def test_a_task_waits_for_its_required_checks_and_no_agent_waits_with_it(project, hub):
-    project.configure({"forge.required_checks": ["ci"]})
-    crew = passed(project, "a", "b")
-    hub.check("b", "ci", "success")
-    hub.check("b", "optional", "failure")
-    crew.settle()
-
-    assert project.statuses() == {"a": "passed", "b": "merged"}
-    assert project.task("a").waiting == "pull request #1 waits for checks: ci"
-    assert project.agent().status == "idle" and project.rota.status().moving
-
-    hub.check("a", "ci", "skipped")
-    crew.settle()
-    assert hub.repo.landed() == ["b", "a"]
-    assert hub.pull("a").state == "merged"
 
 
 @pytest.mark.parametrize(
@@ -126,25 +88,26 @@ def test_a_failed_check_becomes_findings(project, hub, server):
     assert project.task("a").corrections == 1
 
 
-def test_requested_changes_are_made_once_and_then_await_that_reviewer(project, hub):
-    crew = passed(project, "a", command='cat > "prompt-$ROTA_ATTEMPT"')
-    comment = {"path": "cart.py", "diff_hunk": "@@ -1 +1 @@\n+x = 1", "body": "Name it total"}
-    hub.review("a", "maintainer", "CHANGES_REQUESTED", "Not like this", [comment])
-    hub.review("a", "maintainer", "COMMENTED", "A comment takes nothing back")
+def test_a_restack_keeps_the_checks_that_its_change_had_passed(project, hub):
+    project.configure({"forge.required_checks": ["ci"]})
+    crew = passed(project, "a", "b")
+    hub.check("b", "ci", "success")
     crew.settle()
-
-    task = project.task("a")
-    assert (task.status, task.corrections) == ("passed", 1)
-    assert "waits for maintainer to review it again" in task.waiting
-    assert not project.rota.status().moving
-
-    crew.down()
-    hub.review("a", "maintainer", "APPROVED")
-    crew.up()
-    assert project.rota.status().moving
+    hub.check("a", "ci", "success")
     crew.settle()
-    prompt = hub.repo.read("prompt-2")
-    assert all(said in prompt for said in ("Not like this", "cart.py", "+x = 1", "Name it total"))
+    assert (hub.repo.landed(), states(hub)) == (["b", "a"], ["merged"] * 2)
+
+
+def test_a_log_that_is_out_of_reach_is_left_out_of_the_findings(project, hub, server):
+    crew = passed(project, "a", command=KEEP_THE_PROMPT)
+    hub.check("a", "tests", "failure", summary="Two failed", log="E assert 1 == 2")
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        server.log_host = f"http://127.0.0.1:{deaf.getsockname()[1]}"
+        crew.settle()
+
+    assert "Two failed" in hub.repo.read("prompt-2")
+    assert [request.status for request in server.seen("/logs")] == [302]
 
 
 def test_only_people_with_write_access_are_listened_to(project, hub):
@@ -189,19 +152,18 @@ def test_the_target_moves_only_after_github_has_seen_the_restacked_heads(project
     assert hub.pull("b").state == "merged"
 
 
-@pytest.mark.parametrize("method", ["merge", "squash"])
-def test_a_pull_request_that_a_person_merges_ends_its_task(project, hub, method):
+def test_a_pull_request_that_a_person_merges_ends_its_task(project, hub):
     project.configure({"approvals.merge": "manual"})
     project.add("a")
     project.add("after", depends_on=["a"])
     crew = project.crew()
     crew.settle()
     head = hub.pull("a").head
-    made = hub.merge(hub.pull("a"), method)
+    hub.merge(hub.pull("a"))
     crew.settle()
 
     assert project.statuses() == {"a": "merged", "after": "passed"}
-    assert project.task("a").commit == (head if method == "merge" else made)
+    assert project.task("a").commit == head
     assert hub.repo.landed() == ["a"]
 
 
@@ -238,48 +200,16 @@ def test_a_closed_pull_request_is_never_opened_again(project, hub):
     assert project.statuses() == {"a": "cancelled"}
 
 
-def test_cancelling_a_task_closes_its_pull_request(project, hub):
-    crew = passed(project, "a")
-    project.rota.cancel("a")
-    assert project.rota.status().moving
-    crew.settle()
-
-    assert hub.pull("a").state == "closed"
-    assert not project.rota.status().moving
-
-
-def test_a_persons_commit_on_the_branch_is_gated_and_lands_with_the_task(project, hub):
-    crew = passed(project, "a")
-    theirs = hub.repo.commit_to(hub.pull("a").branch, {"more": "by hand\n"})
-    crew.settle()
-
-    assert (project.statuses(), hub.repo.read("more")) == ({"a": "merged"}, "by hand")
-    assert hub.repo.git("for-each-ref", "--contains", theirs)
-
-
 def test_a_gate_that_is_switched_on_is_reported_only_once_it_has_run(project, hub):
     project.configure({"gates.secops.enabled": False, "limits.max_gate_corrections": 0})
     crew = passed(project, "a", command="echo 'eval(input())' > a.py")
     project.configure({"gates.secops.enabled": True})
     crew.up()
     crew.settle("merger")
-    assert "rota/secops" not in statuses_of(hub, "a")
+    assert "rota/secops" not in hub.statuses_of(hub.pull("a").head)
     crew.settle()
-    assert statuses_of(hub, "a")["rota/secops"] == "failure"
+    assert hub.statuses_of(hub.pull("a").head)["rota/secops"] == "failure"
     assert project.statuses() == {"a": "blocked"}
-
-
-def test_the_evidence_opens_the_pull_request_and_keeps_what_people_wrote(project, hub):
-    project.configure({"gates.guard.mode": "hold"})
-    crew = passed(project, "a", command="echo '* @someone' > CODEOWNERS")
-    hub.pull("a").body += "\n\nA person's note."
-    crew.settle()
-    hub.repo.commit_to(hub.pull("a").branch, {"more": "by hand\n"})
-    crew.settle()
-
-    body = hub.pull("a").body
-    assert body.count("### Look at this") == 1 and body.endswith("A person's note.")
-    assert "protected files changed\n  CODEOWNERS" in body and "more (+1 -0)" in body
 
 
 def test_a_conflict_is_reworked_although_its_checks_never_run(project, hub):
@@ -292,14 +222,6 @@ def test_a_conflict_is_reworked_although_its_checks_never_run(project, hub):
 
     task = project.task("a")
     assert (task.status, task.conflicts, task.corrections) == ("merged", 1, 0)
-
-
-def test_a_draft_waits(project, hub):
-    crew = passed(project, "a")
-    hub.pull("a").draft = True
-    crew.settle()
-
-    assert "ready for review" in project.task("a").waiting
 
 
 def test_a_task_that_passed_under_other_settings_gets_its_pull_request(project, hub):

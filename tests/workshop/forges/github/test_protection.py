@@ -2,32 +2,11 @@
 
 import pytest
 
+from tests.support.forges import WORKERS, passed, states
 from tests.support.repo import TARGET
 from tests.support.waiting import until
 
 STRICT = {"checks": ("rota/qa",), "up_to_date": True, "approvals": 0}
-
-
-def passed(project, *names):
-    project.add(*names)
-    crew = project.crew()
-    crew.settle("dev-main", "gate-1")
-    return crew
-
-
-def test_required_checks_run_on_the_very_commit_that_is_pushed(project, hub, server):
-    hub.protect(TARGET, checks=("ci",))
-    crew = passed(project, "a", "b")
-    hub.check("a", "ci", "success")
-    hub.check("b", "ci", "success")
-    crew.settle()
-
-    assert hub.repo.landed() == ["a"]
-    assert "waits for checks: ci" in project.task("b").waiting
-    hub.check("b", "ci", "success")
-    crew.settle()
-    assert hub.repo.tip() == hub.pull("b").head
-    assert not server.seen("PUT")
 
 
 @pytest.mark.parametrize(("ruleset", "method"), [(False, "squash"), (True, "merge")])
@@ -82,23 +61,76 @@ def test_the_merge_api_is_not_used_where_it_could_merge_an_untested_tree(project
     assert hub.repo.landed() == ["a"]
 
 
-def test_doctor_asks_for_the_up_to_date_rule(project, hub):
-    hub.protect(TARGET, approvals=0)
-    assert "Require branches to be up to date" in project.cli("doctor")
-
-
-def test_approving_reviews_and_unknown_mergeability_are_waited_for(project, hub):
-    hub.protect(TARGET, **{**STRICT, "approvals": 1})
+def test_unknown_mergeability_is_waited_for(project, hub):
+    hub.protect(TARGET, **STRICT)
     crew = passed(project, "a")
-    hub.review("a", "visitor", "APPROVED")
-    crew.settle()
-    assert "waits for 1 approving review" in project.task("a").waiting
-
     hub.mergeability_known = False
-    hub.review("a", "maintainer", "APPROVED")
     crew.settle()
     assert "whether it can merge" in project.task("a").waiting
 
     hub.mergeability_known = True
+    crew.settle()
+    assert hub.repo.landed() == ["a"]
+
+
+def test_where_a_push_dismisses_approvals_each_pull_request_asks_for_one(project, hub):
+    hub.protect(TARGET, **{**STRICT, "approvals": 1}, dismisses=True, ruleset=True)
+    crew = passed(project, "a", "b", "c")
+    asked = []
+    crew.settle()
+    while needs := project.rota.needs().items:
+        assert not project.rota.status().moving
+        for need in needs:
+            asked.append(need.subject)
+            hub.review(need.subject, "maintainer", "APPROVED")
+        crew.settle()
+
+    assert asked == hub.repo.landed() == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize("ending", ["closed", "merged"])
+def test_tasks_are_corrected_and_land_where_no_branch_may_be_force_pushed(project, hub, ending):
+    if ending == "merged":
+        hub.protect(TARGET, **STRICT)
+    hub.limit_pushes(force_pushes=False)
+    project.add("a")
+    project.add("b", command='if [ "$ROTA_ATTEMPT" = 1 ]; then touch broken; else mv broken b; fi')
+    crew = project.crew()
+    crew.settle(*WORKERS)
+    assert hub.statuses_of(hub.pull("b").head)["rota/qa"] == "success"
+    crew.settle()
+
+    assert (hub.repo.landed(), states(hub)) == (["a", "b"], ["merged", ending])
+    assert hub.repo.git("rev-list", "--count", TARGET) == "3"
+    assert not project.events("task.reopened")
+
+
+def test_a_batch_lands_where_one_push_may_move_only_two_branches(project, hub):
+    hub.limit_pushes(most_refs=2)
+    crew = passed(project, "a", "b", "c", "d")
+    crew.settle()
+    crew.workers["merger"].rest()
+
+    assert states(hub) == ["merged"] * 4
+    assert hub.repo.git("for-each-ref", "--format=%(refname:short)").split() == ["main", TARGET]
+
+
+@pytest.mark.parametrize("rules", [STRICT, {"checks": ("rota/qa",)}], ids=["merge", "push"])
+def test_a_merge_queue_that_only_a_refusal_shows_is_named(project, hub, rules):
+    hub.protect(TARGET, **rules, merge_queue=True)
+    passed(project, "a").step_in_background("merger")
+    until(lambda: "requires a merge queue" in (project.task("a").waiting or ""))
+    assert not project.rota.status().moving
+
+
+def test_a_target_that_may_not_be_created_blocks_no_task(project, hub):
+    hub.protect(TARGET, **STRICT)
+    hub.delete_branch(TARGET)
+    project.add("a")
+    crew = project.crew()
+    crew.step("dev-main", *["gate-1"] * 4)
+    assert project.statuses() == {"a": "in_review"}
+
+    hub.repo.git("branch", TARGET, "main")
     crew.settle()
     assert hub.repo.landed() == ["a"]

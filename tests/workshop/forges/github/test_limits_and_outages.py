@@ -9,8 +9,7 @@ from lifecycle.settings import ForgeSettings
 from tests.support.github import TOKEN
 from tests.support.waiting import until
 from workshop.errors import Outage
-from workshop.forges.github import address
-from workshop.forges.github.api import api_of
+from workshop.forges.kinds import host_of
 
 
 def test_ten_open_pull_requests_are_polled_conditionally_and_not_before_a_reset(
@@ -46,11 +45,22 @@ def _merger_wait(project):
     return next(s.waiting for s in project.rota.status().services if s.name == "merger") or ""
 
 
-@pytest.mark.parametrize(("headers", "pause"), [({"retry-after": 300}, 300), ({}, 60)])
-def test_a_secondary_limit_silences_every_request(server, monkeypatch, headers, pause):
+SECONDARY = {"message": "You have exceeded a secondary rate limit"}
+TOO_QUICKLY = {"message": "Validation Failed", "errors": [{"message": "was submitted too quickly"}]}
+
+
+@pytest.mark.parametrize(
+    ("reply", "pause"),
+    [
+        ((403, SECONDARY, {"retry-after": 300}), 300),
+        ((403, SECONDARY, {}), 60),
+        ((422, TOO_QUICKLY, {}), 60),
+    ],
+)
+def test_a_secondary_limit_silences_every_request(server, monkeypatch, reply, pause):
     monkeypatch.setenv("ROTA_GITHUB_TOKEN", TOKEN)
-    api = api_of(ForgeSettings(kind="github", repository="acme/shop", api_url=server.url))
-    server.fail("GET", 403, "You have exceeded a secondary rate limit", headers)
+    api = host_of(ForgeSettings(kind="github", repository="acme/shop", api_url=server.url))
+    server.once("GET", lambda answer: reply)
     with pytest.raises(Outage) as first:
         api.check_access()
     with pytest.raises(Outage):
@@ -71,6 +81,20 @@ def test_outages_cost_nothing_and_a_lost_answer_doubles_no_pull_request(project,
 
     assert [pull.state for pull in hub.pulls.values()] == ["merged"]
     assert len(project.task("a").attempts) == 1
+
+
+def test_a_server_that_fails_or_lags_behind_a_push_costs_nothing(project, hub, server):
+    project.add("a")
+    crew = project.crew()
+    hub.fail_next_push("Internal Server Error")
+    unknown = {"message": "Validation Failed", "errors": [{"field": "head", "code": "invalid"}]}
+    server.once("POST .*/pulls", lambda answer: (422, unknown, {}))
+    server.fail("POST .*/statuses", 422, "No commit found for SHA: 1234")
+    crew.settle()
+
+    task = project.task("a")
+    assert (task.status, len(task.attempts)) == ("merged", 1)
+    assert {verdict.ruling for verdict in task.verdicts} == {"passed"}
 
 
 def test_a_revoked_token_blocks_no_task(project, hub, server):
@@ -100,21 +124,3 @@ def test_the_token_does_not_reach_a_coder(project, hub):
 
     seen = hub.repo.read("seen", project.task("a").branch)
     assert "ROTA_TASK_ID=a" in seen and TOKEN not in seen
-
-
-@pytest.mark.parametrize(
-    ("url", "api"),
-    [
-        ("git@github.com:acme/shop.git", "https://api.github.com"),
-        ("https://github.com/acme/shop/", "https://api.github.com"),
-        ("ssh://git@git.example:2222/acme/shop.git", "https://git.example/api/v3"),
-        ("https://git.example:8443/acme/shop", "https://git.example:8443/api/v3"),
-    ],
-)
-def test_the_api_is_found_from_the_git_url(url, api):
-    assert address.from_git_url(url) == (api, "acme/shop")
-
-
-def test_a_token_travels_unencrypted_only_on_loopback():
-    assert address.keeps_a_token_private("http://127.0.0.1:8000")
-    assert not address.keeps_a_token_private("http://git.example/api/v3")

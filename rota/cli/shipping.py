@@ -1,0 +1,48 @@
+"""The command that brings what has landed to the base."""
+
+from typing import Annotated
+
+from typer import Option
+
+from lifecycle.text import counted, first_ten
+from rota import Rota, Shipment
+from rota.cli.advice import say_commands
+from rota.cli.output import say, say_json
+
+
+def ship(
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say what would be shipped.")] = False,
+    json: Annotated[bool, Option("--json", help="As one JSON object.")] = False,
+) -> None:
+    """Open or update one pull request from the target to the base, with the report as its text.
+
+    With plain git, it prints the commands to type.
+
+    Example: rota ship
+    """
+    with Rota() as project:
+        shipment = project.ship(dry_run=dry_run)
+    if json:
+        say_json(shipment)
+    elif shipment.commit is None:
+        say(f"Nothing to ship: {shipment.base} holds all that has landed.")
+    else:
+        _say(shipment)
+
+
+def _say(shipment: Shipment) -> None:
+    tasks, base = shipment.tasks, shipment.base
+    named = f": {first_ten(tasks)}" if tasks else ""
+    say(f"{shipment.target} has {counted(len(tasks), 'task')} that {base} lacks{named}")
+    if shipment.flagged:
+        say(f"Look at these: {first_ten(shipment.flagged)}")
+    if others := shipment.other_commits:
+        say(f"It also has {counted(len(others), 'commit')} of no task: {first_ten(others)}")
+    if shipment.conflicts:
+        say(f"It conflicts with {base} in {first_ten(shipment.conflicts)}; see `rota rebase`.")
+    if shipment.url:
+        say(f"{'Opened' if shipment.opened else 'Updated'} {shipment.url}")
+        say(f"Merge or squash it there. The fleet then goes on from {base}.")
+    elif not shipment.steps:
+        say(f"`rota ship` would open or update a pull request into {base}: {shipment.title}")
+    say_commands(shipment.steps)

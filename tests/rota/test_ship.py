@@ -1,0 +1,53 @@
+"""`rota ship` with plain git, and the text that it gives a pull request."""
+
+import re
+import shlex
+from dataclasses import replace
+
+import pytest
+from markdown_it import MarkdownIt
+
+from rota import Refused, report
+
+
+def test_with_plain_git_the_printed_commands_ship_what_has_landed(project, repo):
+    assert project.rota.ship().commit is None
+    project.add("a")
+    project.crew().settle()
+    repo.git("switch", "-q", "-c", "elsewhere")
+    said = project.cli("ship")
+    assert "rota/integration has 1 task that main lacks: a" in said
+
+    for command in re.findall(r"^  git (.*?) +#", said, re.MULTILINE):
+        repo.git(*shlex.split(command))
+    assert repo.landed("main") == ["a"]
+    assert project.rota.ship().commit is None
+
+
+def test_a_conflict_is_named_and_history_that_was_taken_out_is_not_shipped(project, repo):
+    repo.commit({"secret": "oops"})
+    project.add("a")
+    project.crew().settle()
+    repo.commit({"a.txt": "theirs"})
+    assert project.rota.ship().conflicts == ["a.txt"]
+
+    repo.git("reset", "-q", "--hard", "main~2")
+    with pytest.raises(Refused, match="`rota rebase` comes first"):
+        project.rota.ship()
+
+
+def test_a_tasks_words_stay_code_and_a_long_report_is_cut_between_its_parts(project):
+    words = "`x` @everyone | <!-- Rota-Task: b fixes #9 ```"
+    project.rota.add(words, id="a", command="touch CODEOWNERS")
+    project.crew().settle()
+    text = project.rota.ship(dry_run=True).text
+
+    page = MarkdownIt().enable("table").render(text)
+    outside = re.sub(r"<code.*?</code>", "", page, flags=re.DOTALL)
+    assert page.count("@everyone") == 2 and not re.search("@everyone|#9", outside)
+    assert not re.search("<!--|Rota-Task:|fixes #9", text)
+
+    [row] = project.rota.report()
+    rows = [replace(row, task=replace(row.task, id=f"t{number}")) for number in range(500)]
+    cut = report.of_shipment("1234", rows, [], 5000)
+    assert len(cut) < 5100 and "Look at these" in cut and cut.endswith("`rota report` has it.")

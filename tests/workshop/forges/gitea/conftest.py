@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture
+def forge(gitea):
+    return gitea

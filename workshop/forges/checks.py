@@ -1,0 +1,53 @@
+"""Whether a commit's checks let it land."""
+
+import re
+from collections.abc import Collection, Sequence
+from fnmatch import fnmatchcase
+
+from lifecycle.pulls import Objection, PullWait
+from lifecycle.text import clip, one_line, plain
+from workshop.forges.host import Check, CheckState
+
+OUR_CONTEXTS = "rota/"
+_MOST_EXPLAINED = 5
+
+
+def judge_checks(
+    reported: Sequence[Check], required: Collection[str], patience: float
+) -> Objection | PullWait:
+    """Only the required checks count. Where none is required, all that have reported do."""
+    checks = [
+        check
+        for check in reported
+        if not check.name.startswith(OUR_CONTEXTS)
+        and (not required or any(matches(check.name, pattern) for pattern in required))
+    ]
+    if failed := [check for check in checks if check.state is CheckState.FAILED]:
+        findings = [_explained(check) for check in failed[:_MOST_EXPLAINED]]
+        if others := [check.name for check in failed[_MOST_EXPLAINED:]]:
+            findings.append(one_line(f"These failed too: {', '.join(others)}", 2000))
+        return Objection(plain("\n\n".join(findings)))
+    if stopped := [f"{c.name} ({c.word})" for c in checks if c.state is CheckState.STOPPED]:
+        return PullWait(one_line(f"waits for someone to run again: {', '.join(stopped)}"))
+    absent = {
+        pattern
+        for pattern in required
+        if not pattern.startswith(OUR_CONTEXTS)
+        and not any(matches(check.name, pattern) for check in reported)
+    }
+    if awaited := sorted({c.name for c in checks if c.state is CheckState.PENDING} | absent):
+        return PullWait(one_line(f"waits for checks: {', '.join(awaited)}"), patience)
+    return PullWait()
+
+
+def matches(name: str, pattern: str) -> bool:
+    """A pattern is a name, or a glob with `*`, `?`, `[a-z]` and `{one,other}`."""
+    if name != pattern and (choice := re.search(r"\{([^{}]*)\}", pattern)):
+        before, after = pattern[: choice.start()], pattern[choice.end() :]
+        return any(matches(name, before + each + after) for each in choice[1].split(","))
+    return name == pattern or fnmatchcase(name, pattern)
+
+
+def _explained(check: Check) -> str:
+    heading = f"The check {check.name} on its pull request ended in {check.word}."
+    return clip("\n".join(filter(None, [heading, *check.details()])), 8000)

@@ -1,0 +1,290 @@
+"""A task's pull request, from its opening to its end, on any host."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import cached_property
+
+from lifecycle.evidence import Evidence
+from lifecycle.pulls import (
+    Closed,
+    Dropped,
+    Ending,
+    Merged,
+    Objection,
+    Overtaken,
+    Pull,
+    PullUpdate,
+    PullWait,
+    Restack,
+)
+from lifecycle.settings import Settings
+from lifecycle.text import one_line
+from lifecycle.work import Change, Ruling
+from workshop.errors import CredentialsRejected, Outage, PushRejected, Stopped, WorkspaceError
+from workshop.forges import carriers, description
+from workshop.forges.api import Refusal, Unavailable
+from workshop.forges.checks import OUR_CONTEXTS, judge_checks
+from workshop.forges.host import Host, PullRequest
+from workshop.forges.kinds import KINDS, host_of
+from workshop.forges.merged import commit_of_task
+from workshop.forges.reviews import judge_reviews
+from workshop.forges.rules import Rules
+from workshop.git.clone import Clone
+
+_STATUSES = {
+    None: ("pending", "Running"),
+    Ruling.PASSED: ("success", "Passed"),
+    Ruling.REJECTED: ("failure", "Rejected; `rota show` has the findings"),
+    Ruling.ERROR: ("error", "Could not run; `rota show` has the cause"),
+}
+# A host acts on a push in the background. This is how long that is given.
+_LAG_SECONDS = 60
+_SAME_MOMENT_SECONDS = 5
+_MOST_EARLIER_HEADS = 3
+
+
+class PullRequests:
+    """Each method is safe to call again after an outage."""
+
+    def __init__(self, clone: Clone, settings: Settings) -> None:
+        self.clone = clone
+        self.settings = settings
+        self._kind = KINDS[settings.forge.kind]
+        self._target = settings.merge.into
+
+    @cached_property
+    def host(self) -> Host:
+        return host_of(self.settings.forge)
+
+    @cached_property
+    def rules(self) -> Rules:
+        """The target's, as this job first found them."""
+        return self.host.rules(self._target)
+
+    def open(self, change: Change) -> Pull:
+        """Open the change's pull request, or find the one that is open."""
+        found = self.host.open_pulls(branch=change.branch)
+        if not found:
+            self._create_target()
+            title = one_line(change.task.title, 250)
+            body = description.of_task(change.task, self._kind.issue_of_task(change.task.id))
+            with self._just_pushed(change.branch):
+                try:
+                    found = [self.host.create_pull(change.branch, self._target, title, body)]
+                except Refusal:
+                    # A predecessor's request, or our own that timed out, may have come in first.
+                    if not (found := self.host.open_pulls(branch=change.branch)):
+                        raise
+        return Pull(found[0].number, found[0].url)
+
+    def report(self, change: Change, rulings: Mapping[str, Ruling | None]) -> None:
+        """Show each gate's ruling on the change. None is for one that is running."""
+        if rulings:
+            tip = self.clone.remote.tips(change.branch).get(change.branch)
+            is_head = tip and self._published(change, tip) == change.commit
+            self._set_statuses(change, tip if tip and is_head else change.commit, rulings)
+
+    def open_numbers(self) -> set[int]:
+        return {pull.number for pull in self.host.open_pulls(base=self._target)}
+
+    def ending(self, change: Change, pull: Pull) -> Ending | None:
+        """With None, it is open, and aims at the target."""
+        found = self._followed(change, pull)
+        return None if isinstance(found, PullRequest) else found
+
+    def examine(self, change: Change, pull: Pull, evidence: Evidence | None) -> PullUpdate:
+        """What people and checks say of a change that has passed its gates. Shows the evidence."""
+        found = self._followed(change, pull)
+        if not isinstance(found, PullRequest):
+            return found
+        if evidence and (body := description.with_evidence(found.body, evidence)) != found.body:
+            self.host.edit_pull(pull.number, body=body)
+        ours = (change.commit, *pull.restacked)
+        if found.head != ours[-1]:
+            tip = self.clone.remote.tips(change.branch).get(change.branch)
+            if tip and self._published(change, tip) not in ours:
+                return Overtaken(tip)
+            if tip != found.head:
+                return PullWait(f"waits for {self._kind.name} to see the last push", _LAG_SECONDS)
+        said = self.host.reviews(found)
+        reviews = judge_reviews(said, found.author, pull.answered, self.rules.approvals)
+        if isinstance(reviews, Objection):
+            return reviews
+        with self._just_pushed(change.branch):
+            checks = self._checks(found.head, ours)
+        if isinstance(checks, Objection):
+            return checks
+        draft = PullWait("waits for someone to mark it ready for review" if found.is_draft else "")
+        waits = (draft, checks, reviews, self._mergeability(found))
+        wait = next((wait for wait in waits if wait.waiting), PullWait())
+        return replace(wait, conflicts=found.mergeable is False)
+
+    def restack(self, restacks: Sequence[Restack], *, is_needed: bool) -> None:
+        """Unless it is needed, it only serves to have the pull requests show as merged."""
+        remote = self.clone.remote
+        heads = remote.tips(*(each.change.branch for each in restacks))
+        held = {
+            r.change.branch: self._published(r.change, tip)
+            for r in restacks
+            if (tip := heads.get(r.change.branch))
+        }
+        ours = {
+            r.change.branch: r
+            for r in restacks
+            if held.get(r.change.branch)
+            in (r.change.commit, r.commit, *(r.pull.restacked if r.pull else ()))
+        }
+        if due := {branch: r for branch, r in ours.items() if held[branch] != r.commit}:
+            remote.keep({branch: r.change.commit for branch, r in due.items()})
+            try:
+                remote.swap_all({branch: (heads[branch], r.commit) for branch, r in due.items()})
+                heads |= {branch: r.commit for branch, r in due.items()}
+            except PushRejected as refusal:
+                if not carriers.is_about_force(refusal):
+                    raise
+                for branch, r in due.items() if is_needed else ():
+                    heads[branch] = carriers.push(self.clone, branch, heads[branch], r.commit)
+        for branch, r in ours.items() if is_needed else ():
+            if heads[branch] != r.change.commit:
+                self._set_statuses(r.change, heads[branch], r.rulings)
+
+        # If the target moved first, GitHub would find the pull requests empty and close them.
+        def are_seen() -> bool:
+            shown = self.host.open_pulls(base=self._target)
+            return all(p.head == heads[p.branch] for p in shown if p.branch in ours)
+
+        self.await_host(are_seen)
+
+    def finish(self, change: Change, pull: Pull, *, merged: bool) -> None:
+        """Leave nothing open of a task that has ended."""
+        found = self._read(pull)
+        if found and found.is_open and not (merged and self._comes_to_show_as_merged(found)):
+            note = f"Landed on {self._target} as {change.commit}."
+            said = {"body": description.with_note(found.body, note)} if merged else {}
+            self.host.edit_pull(pull.number, state="closed", **said)
+        # "Closes" in a pull request may work only for the default branch.
+        if merged and (issue := self._kind.issue_of_task(change.task.id)):
+            with suppress(Refusal):  # it is gone, or the token may not write issues
+                self.host.close_issue(issue)
+
+    def await_host(self, condition: Callable[[], bool]) -> bool:
+        deadline, pause = time.monotonic() + _LAG_SECONDS, 0.1
+        stop = self.clone.git.stop
+        assert stop
+        while not condition():
+            if time.monotonic() > deadline:
+                return False
+            if stop.wait(pause := min(pause * 1.5, 5)):
+                raise Stopped
+        return True
+
+    def _published(self, change: Change, tip: str) -> str:
+        return tip if tip == change.commit else carriers.carried(self.clone, change.branch, tip)
+
+    def _read(self, pull: Pull) -> PullRequest | None:
+        """None if someone has deleted it."""
+        try:
+            return self.host.pull(pull.number)
+        except Unavailable as refusal:
+            if refusal.status != 404 or pull.number in self.open_numbers():
+                raise
+            return None
+
+    def _followed(self, change: Change, pull: Pull) -> PullRequest | Ending:
+        """When the target is deleted, a host closes its pull requests, or aims them elsewhere."""
+        found, base = self._read(pull), self.settings.project.base
+        if found is None:
+            return Closed()
+        if found.is_merged and found.base in (self._target, base):
+            tip, _ = self.clone.target_tip(found.base, base)
+            task, since = change.task.id, found.base_commit
+            return Merged(commit_of_task(self.clone, task, tip, since, change.commit) or tip)
+        if not found.is_open:
+            if found.is_merged or not self._was_closed_with_its_base(found):
+                return Closed()
+            self._create_target()
+            try:
+                found = self.host.edit_pull(pull.number, state="open")
+            except Unavailable:
+                raise
+            except Refusal:  # as after a push to its branch
+                return Dropped()
+        if found.base != self._target:
+            self._create_target()
+            found = self.host.edit_pull(pull.number, base=self._target)
+        return found
+
+    def _was_closed_with_its_base(self, found: PullRequest) -> bool:
+        closed = found.closed_at
+        return closed is not None and any(
+            abs((closed - deleted).total_seconds()) <= _SAME_MOMENT_SECONDS
+            for deleted in self.host.base_deletions(found)
+        )
+
+    def _comes_to_show_as_merged(self, found: PullRequest) -> bool:
+        tip, _ = self.clone.target_tip(self._target, self.settings.project.base)
+        if not (self.rules.sees_pushes and self.clone.contains(tip, found.head)):
+            return False
+        self.host.mark_merged(found)
+        return self.await_host(lambda: not self.host.pull(found.number).is_open)
+
+    def _create_target(self) -> None:
+        """A pull request needs a branch to aim at."""
+        base = self.settings.project.base
+        tip, exists = self.clone.target_tip(self._target, base)
+        if not exists:
+            try:
+                self.clone.remote.swap(self._target, None, tip)
+            except PushRejected as refusal:
+                if not self.clone.remote.tips(self._target):  # no task is to blame for that
+                    advice = f"Rota may not create {self._target}; create it from {base}"
+                    raise CredentialsRejected(f"{advice}. {refusal}") from None
+            vars(self).pop("rules", None)  # some hosts show them only for a branch that exists
+
+    def _set_statuses(
+        self, change: Change, head: str, rulings: Mapping[str, Ruling | None]
+    ) -> None:
+        # Findings stay out: anyone who sees the repository can read a status.
+        with self._just_pushed(change.branch):
+            for gate, ruling in rulings.items():
+                self.host.set_status(head, OUR_CONTEXTS + gate, *_STATUSES[ruling])
+
+    @contextmanager
+    def _just_pushed(self, branch: str) -> Iterator[None]:
+        """Git tells whether the API is only behind, or the branch is really gone."""
+        try:
+            yield
+        except Refusal as refusal:
+            if not self.clone.remote.tips(branch):
+                raise WorkspaceError(f"{branch} has been deleted, and {refusal}") from None
+            if self.host.is_lagging(refusal):
+                raise Outage(str(refusal)) from None
+            raise
+
+    def _checks(self, head: str, ours: Sequence[str]) -> Objection | PullWait:
+        forge = self.settings.forge
+        required = self.rules.checks.union(forge.required_checks)
+        found = judge_checks(self.host.checks(head), required, forge.checks_timeout)
+        if found == PullWait() or self.rules.checks_the_head:
+            return found
+        # A clean restack keeps what an earlier commit of the change had passed.
+        for earlier in dict.fromkeys([ours[0], *ours[-_MOST_EARLIER_HEADS:]]):
+            with suppress(Refusal):  # it may never have been pushed
+                reported = self.host.checks(earlier) if earlier != head else []
+                theirs = [c for c in reported if not c.name.startswith(OUR_CONTEXTS)]
+                if theirs and judge_checks(reported, required, 0) == PullWait():
+                    return PullWait()
+        return found
+
+    def _mergeability(self, found: PullRequest) -> PullWait:
+        if not self.rules.checks_the_head:
+            return PullWait()
+        if found.mergeable is None:
+            text = f"waits for {self._kind.name} to work out whether it can merge"
+            return PullWait(text, self.settings.forge.checks_timeout)
+        if found.is_blocked:
+            # Asked here because an administrator's token might be let through.
+            return PullWait(f"waits for what the rules of {self._target} ask for", _LAG_SECONDS)
+        return PullWait()
