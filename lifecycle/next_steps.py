@@ -110,6 +110,8 @@ def move(task: str, module: str) -> Steps:
 
 def follow_base(fault: str, project: ProjectSettings, target: str) -> Steps:
     base = project.base
+    if fault == BaseFault.PULL_REQUEST:
+        return (NextStep("rota run", "once that pull request is ready: have it merged"),)
     if fault == BaseFault.NOT_RESTARTED:
         why = f"once the cause is mended, or {target} is deleted: try again now"
         return (NextStep("rota up", why),)

@@ -376,7 +376,7 @@ class Shipment:
     tasks: Sequence[str] = ()
     """Those that the base lacks, in the order in which they landed."""
     flagged: Sequence[str] = ()
-    """Those of them in which the guard found something."""
+    """Those of them that the report lists under "Look at these"."""
     other_commits: Sequence[str] = ()
     """People's own commits on the target, each with its subject."""
     conflicts: Sequence[str] = ()

@@ -345,6 +345,8 @@ class Remade:
 class BaseFault(StrEnum):
     RED = "red"
     """The two fail QA together, or could not be tried. A task may yet mend that."""
+    PULL_REQUEST = "pull_request"
+    """The target takes it only through a pull request, which is waiting."""
     CONFLICT = "conflict"
     REWRITTEN = "rewritten"
     NOT_RESTARTED = "not_restarted"
@@ -362,4 +364,4 @@ class BaseTry:
     @property
     def halts(self) -> bool:
         """Whether no task starts or lands, since it would build on a target that has to go."""
-        return self.fault != BaseFault.RED
+        return self.fault not in (BaseFault.RED, BaseFault.PULL_REQUEST)

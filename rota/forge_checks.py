@@ -69,13 +69,7 @@ def of_target(settings: Settings, rules: Rules, *, exists: bool) -> Iterator[Fin
             yield "failed", f"{target} requires {check}, and Rota reports only {', '.join(gates)}"
     if asked := _asked(rules):
         yield "ok", f"each pull request needs {asked}"
-    if settings.follows_base and (rules.checks_the_head or (rules.linear and rules.no_force_push)):
-        yield (
-            "warning",
-            f"{target}'s rules may refuse the push that brings in {base}. You are then told, and "
-            f"can merge {base} into it by a pull request. To be left alone, set "
-            "merge.follow_base = false",
-        )
+    yield from _of_following(settings, rules)
     yield from (("ok", f"{target}: {advice}") for advice in rules.advice)
 
 
@@ -122,6 +116,20 @@ def of_ci(
         if each.skips_some_changes():
             text = "a task that changes other paths waits for ever if one of its jobs is required"
             yield "warning", f"{each.path} is filtered by paths, so {text}"
+
+
+def _of_following(settings: Settings, rules: Rules) -> Iterator[Finding]:
+    target, base = settings.merge.into, settings.project.base
+    if not settings.follows_base:
+        return
+    if rules.linear and rules.no_force_push:
+        text = f"{target} takes neither merge commits nor force pushes, so it can't follow {base}"
+        yield "warning", f"{text}; lift one of those rules, or set merge.follow_base = false"
+    elif rules.pull_request_only and rules.methods and not rules.method_that_keeps_history:
+        text = f"{base} reaches {target} by a pull request, which a squash or rebase would spoil"
+        yield "warning", f"{text}; allow merge commits, or set merge.follow_base = false"
+    elif rules.checks_the_head:
+        yield "ok", f"new commits of {base} may reach {target} by a pull request of their own"
 
 
 def _of_any_branch(settings: Settings, name: str, rules: Rules) -> Iterator[Finding]:

@@ -56,7 +56,7 @@ def _survey(db: Database, settings: Settings) -> Shipment:
         base,
         found.tips.target,
         tasks=found.tasks,
-        flagged=[row.task.id for row in rows if row.evidence and row.evidence.found],
+        flagged=[row.task.id for row in rows if row.evidence and row.evidence.concerns],
         other_commits=others,
         conflicts=[one_line(path) for path in found.conflicts],
         title=f"Ship {what} from {target}",

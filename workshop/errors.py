@@ -13,6 +13,10 @@ class PushRejected(WorkspaceError):
     """The remote answered, and did not move the branch."""
 
 
+class AwaitsPullRequest(PushRejected):
+    """The branch takes this only through a pull request, which is not ready to be merged."""
+
+
 class CredentialsRejected(WorkspaceError):
     """The remote does not know us, or wants a password typed."""
 

@@ -5,7 +5,7 @@ from math import inf
 
 from lifecycle.landing.eligibility import Hold, Reason
 from lifecycle.landing.snapshot import Queued, Snapshot
-from lifecycle.work import BaseTry
+from lifecycle.work import BaseFault, BaseTry
 
 FIRST_AFTER_CONFLICTS = 2
 _ALONE_AFTER_LOST_CHECKS = 3
@@ -40,4 +40,6 @@ def is_worth_following(lag: BaseTry, failed: BaseTry | None, *, is_idle: bool) -
     """A task that landed may have cured a failure, but tasks that wait come before a retry."""
     if failed is None or failed.base != lag.base:
         return True
-    return failed.target != lag.target and (is_idle or failed.halts)
+    if failed.target == lag.target:
+        return failed.fault == BaseFault.PULL_REQUEST  # which may be ready by now
+    return is_idle or failed.halts

@@ -13,6 +13,15 @@ def passed(project, *names, **fields):
     return crew
 
 
+def latest_pull(hub, name):
+    """Of a task, or of a branch."""
+
+    def is_its(branch):
+        return name == branch or branch.rpartition("-")[0] == f"rota/task/{name}"
+
+    return [pull for pull in hub.every_pull() if is_its(pull.branch)][-1]
+
+
 def states(hub):
     return [pull.state for pull in hub.every_pull()]
 

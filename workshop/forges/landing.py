@@ -7,7 +7,7 @@ from dataclasses import replace
 from lifecycle.backlog import TASK_BRANCHES, branch_name
 from lifecycle.work import Landing
 from workshop.errors import PushRejected
-from workshop.forges import carriers
+from workshop.forges import carriers, catching_up
 from workshop.forges.api import Refusal
 from workshop.forges.host import PullRequest
 from workshop.forges.merged import commit_of_task
@@ -24,13 +24,26 @@ class _CannotMerge(PushRejected):
 
 def land(pulls: PullRequests, landing: Landing, push: Callable[[Landing], Landing]) -> Landing:
     try:
-        if len(landing.commits) != 1 or landing.expected is None:
+        if len(landing.commits) > 1 or landing.expected is None:
             return push(landing)
-        return _land_one(pulls, landing, push)
+        return (_land_one if landing.commits else _land_the_base)(pulls, landing, push)
     except PushRejected as refusal:
         if _THROUGH_THE_QUEUE in str(refusal):  # GitHub's API shows this only of a ruleset
             raise PushRejected(needs_merge_queue(landing.target)) from None
         raise
+
+
+def _land_the_base(
+    pulls: PullRequests, landing: Landing, push: Callable[[Landing], Landing]
+) -> Landing:
+    rules = pulls.host.rules(landing.target)
+    if not rules.pull_request_only:
+        try:
+            return push(landing)
+        except PushRejected as refusal:
+            if not (rules.checks_the_head and _REFUSED_BY_A_RULE.search(str(refusal))):
+                raise
+    return catching_up.land(pulls, landing, rules)
 
 
 def _land_one(pulls: PullRequests, landing: Landing, push: Callable[[Landing], Landing]) -> Landing:
@@ -69,17 +82,10 @@ def _merge(pulls: PullRequests, landing: Landing, rules: Rules) -> Landing:
             return replace(landing, commits={task: made})
         raise PushRejected(f"{landing.target} has moved")
     pull, method = _way_to_merge(pulls, landing, rules)
-
-    def is_settled() -> bool:
-        """A host refuses while it is still working out what the last push did."""
-        now = pulls.host.pull(pull.number)
-        return bool(now.mergeable) or not now.is_open
-
-    pulls.await_host(is_settled)
     message = clone.git("rev-list", "-1", "--no-commit-header", "--format=%B", commit)
     subject, _, rest = message.strip().partition("\n\n")
     try:
-        pulls.host.merge(pull, method, subject, rest)
+        pulls.merge(pull, method, subject, rest)
     except Refusal as refusal:
         raise PushRejected(str(refusal)) from None
     after = tip()

@@ -70,7 +70,7 @@ class PullRequests:
             self._create_target()
             title = one_line(change.task.title, 250)
             body = description.of_task(change.task, self._kind.issue_of_task(change.task.id))
-            with self._just_pushed(change.branch):
+            with self.just_pushed(change.branch):
                 try:
                     found = [self.host.create_pull(change.branch, self._target, title, body)]
                 except Refusal:
@@ -112,7 +112,7 @@ class PullRequests:
         reviews = judge_reviews(said, found.author, pull.answered, self.rules.approvals)
         if isinstance(reviews, Objection):
             return reviews
-        with self._just_pushed(change.branch):
+        with self.just_pushed(change.branch):
             checks = self._checks(found.head, ours)
         if isinstance(checks, Objection):
             return checks
@@ -155,7 +155,7 @@ class PullRequests:
             shown = self.host.open_pulls(base=self._target)
             return all(p.head == heads[p.branch] for p in shown if p.branch in ours)
 
-        self.await_host(are_seen)
+        self._await(are_seen)
 
     def finish(self, change: Change, pull: Pull, *, merged: bool) -> None:
         """Leave nothing open of a task that has ended."""
@@ -169,7 +169,29 @@ class PullRequests:
             with suppress(Refusal):  # it is gone, or the token may not write issues
                 self.host.close_issue(issue)
 
-    def await_host(self, condition: Callable[[], bool]) -> bool:
+    def merge(self, pull: PullRequest, method: str, subject: str, rest: str) -> None:
+        """A host refuses while it is still working out what the last push did."""
+
+        def is_settled() -> bool:
+            now = self.host.pull(pull.number)
+            return bool(now.mergeable) or not now.is_open
+
+        self._await(is_settled)
+        self.host.merge(pull, method, subject, rest)
+
+    @contextmanager
+    def just_pushed(self, branch: str) -> Iterator[None]:
+        """Git tells whether the API is only behind, or the branch is really gone."""
+        try:
+            yield
+        except Refusal as refusal:
+            if not self.clone.remote.tips(branch):
+                raise WorkspaceError(f"{branch} has been deleted, and {refusal}") from None
+            if self.host.is_lagging(refusal):
+                raise Outage(str(refusal)) from None
+            raise
+
+    def _await(self, condition: Callable[[], bool]) -> bool:
         deadline, pause = time.monotonic() + _LAG_SECONDS, 0.1
         stop = self.clone.git.stop
         assert stop
@@ -228,7 +250,7 @@ class PullRequests:
         if not (self.rules.sees_pushes and self.clone.contains(tip, found.head)):
             return False
         self.host.mark_merged(found)
-        return self.await_host(lambda: not self.host.pull(found.number).is_open)
+        return self._await(lambda: not self.host.pull(found.number).is_open)
 
     def _create_target(self) -> None:
         """A pull request needs a branch to aim at."""
@@ -247,21 +269,9 @@ class PullRequests:
         self, change: Change, head: str, rulings: Mapping[str, Ruling | None]
     ) -> None:
         # Findings stay out: anyone who sees the repository can read a status.
-        with self._just_pushed(change.branch):
+        with self.just_pushed(change.branch):
             for gate, ruling in rulings.items():
                 self.host.set_status(head, OUR_CONTEXTS + gate, *_STATUSES[ruling])
-
-    @contextmanager
-    def _just_pushed(self, branch: str) -> Iterator[None]:
-        """Git tells whether the API is only behind, or the branch is really gone."""
-        try:
-            yield
-        except Refusal as refusal:
-            if not self.clone.remote.tips(branch):
-                raise WorkspaceError(f"{branch} has been deleted, and {refusal}") from None
-            if self.host.is_lagging(refusal):
-                raise Outage(str(refusal)) from None
-            raise
 
     def _checks(self, head: str, ours: Sequence[str]) -> Objection | PullWait:
         forge = self.settings.forge

@@ -42,6 +42,10 @@ class Rules:
     def one_at_a_time(self) -> bool:
         return self.checks_the_head or self.prefers_merging
 
+    @property
+    def method_that_keeps_history(self) -> str | None:
+        return next((each for each in self.methods if each not in ("squash", "rebase")), None)
+
     def obstacle(self, target: str) -> str | None:
         if self.merge_queue:
             return needs_merge_queue(target)

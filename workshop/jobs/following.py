@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from lifecycle.text import one_line, plain
 from lifecycle.work import BaseFault, BaseTry, Landing, Ruling, SavedCommit, Verdict
-from workshop.errors import WorkspaceError
+from workshop.errors import AwaitsPullRequest, WorkspaceError
 from workshop.git import trees
 from workshop.jobs import merging
 from workshop.workspace import Workspace
@@ -12,6 +12,12 @@ from workshop.workspace import Workspace
 
 class _Conflict(WorkspaceError):
     pass
+
+
+_FAULTS: dict[type[Exception], BaseFault] = {
+    _Conflict: BaseFault.CONFLICT,
+    AwaitsPullRequest: BaseFault.PULL_REQUEST,
+}
 
 
 def lag(workspace: Workspace, tips: Mapping[str, str]) -> BaseTry | None:
@@ -52,7 +58,7 @@ def catch_up(
         )
     except (WorkspaceError, OSError) as error:
         what = f"{settings.project.base} ({tips.base[:12]}) is not in {settings.merge.into}"
-        fault = BaseFault.CONFLICT if isinstance(error, _Conflict) else BaseFault.RED
+        fault = _FAULTS.get(type(error), BaseFault.RED)
         return BaseTry(tips.base, tips.target, plain(f"{what}: {error}"), fault)
     return tips if landed else None
 

@@ -141,6 +141,8 @@ def push(workspace: Workspace, landing: Landing) -> Landing | None:
         if exists and clone.contains(tip, landing.work.commit):
             return landing
         if (tip if exists else None) == landing.expected:
+            if isinstance(refusal, PushRejected):
+                raise
             raise PushRejected(str(refusal)) from None
         # It may have been made, and a person has since reset the target to one of its tasks.
         kept = {task: c for task, c in landing.commits.items() if clone.contains(tip, c)}

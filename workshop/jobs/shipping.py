@@ -29,9 +29,9 @@ def unshipped(
     tips = reconciling.with_followed(workspace, before, target, base)
     if not (left := reconciling.left_behind(workspace, tips)):
         return None
-    in_base = holders(clone, landed, base, target)
+    in_base = holders(clone, landed, base, [target])
     rest = [task for task in landed if task.task not in in_base]
-    in_target = holders(clone, rest, target, target)
+    in_target = holders(clone, rest, target, [target])
     return Unshipped(
         tips,
         [task.task for task in rest if task.task in in_target],

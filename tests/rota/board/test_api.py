@@ -185,3 +185,11 @@ def test_a_comment_is_sent_once_and_stays_if_the_revision_is_refused(api, projec
     for status in (200, 409):
         assert api.post("/tasks/a/revise", json={"comments": [kept["id"]]}).status_code == status
     assert project.task("a").findings.endswith("a.txt:1\nx")
+
+
+def test_shipping_has_a_dry_run(api, project):
+    project.add("a")
+    project.crew().settle()
+    said = ok(api.post("/ship", json={"dry_run": True}))
+    assert (said["tasks"], said["commit"], said["url"]) == (["a"], project.repo.tip(), None)
+    assert ok(api.post("/ship"))["steps"][-1]["command"].endswith("merge rota/integration")

@@ -4,6 +4,7 @@ import secrets
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from tests.support.forges import latest_pull
 from tests.support.repo import Repo
 from tests.support.waiting import until
 
@@ -49,9 +50,7 @@ class Gitea:
         return self.server.call(method, f"repos/{self.name}/{path}".rstrip("/"), login, **body)
 
     def pull(self, task):
-        """Its latest."""
-        every = self.every_pull()
-        return [p for p in every if p.branch.rsplit("-", 1)[0].endswith(f"/{task}")][-1]
+        return latest_pull(self, task)
 
     def every_pull(self):
         found = map(Pull.of, self.call("GET", "pulls?state=all&limit=50"))

@@ -13,6 +13,8 @@ from tests.support.waiting import until
 
 PROGRAM = Path(__file__).parents[3] / ".tools/gitea/bin/gitea"
 PASSWORD = "only-for-tests"
+# Each push starts the program three times, as a hook. This halves what that costs.
+_SELDOM_COLLECT = {"GOGC": "off", "GOMEMLIMIT": "768MiB"}
 _SETTINGS = """
 RUN_USER = {user}
 I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
@@ -74,6 +76,7 @@ class Server:
             account = {"username": login, "password": PASSWORD, "email": f"{login}@localhost.test"}
             self.call("POST", "admin/users", **account, must_change_password=False)
             self.tokens[login] = self.new_token(login, "write:repository", "write:issue")
+        self._settings = (folder / "app.ini").read_text()  # with the secrets that Gitea has added
         credentials = folder / "credentials"
         credentials.write_text(f"http://rota:{self.tokens['rota']}@127.0.0.1:{port}\n")
         self.git_config = folder / "gitconfig"
@@ -86,6 +89,11 @@ class Server:
     def stop(self):
         self._process.kill()
         self._process.wait()
+
+    def restart(self, more_settings=""):
+        self.stop()
+        (self.folder / "app.ini").write_text(self._settings + more_settings)
+        self.start()
 
     def new_token(self, login, *scopes):
         body = {"name": os.urandom(4).hex(), "scopes": scopes}
@@ -110,7 +118,7 @@ class Server:
         with (self.folder / "gitea.log").open("a") as log:
             return subprocess.Popen(
                 [PROGRAM, "--config", self.folder / "app.ini", *words],
-                env={"PATH": os.environ["PATH"], "HOME": str(self.folder)},
+                env={"PATH": os.environ["PATH"], "HOME": str(self.folder), **_SELDOM_COLLECT},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 from threading import RLock
 
+from tests.support.forges import latest_pull
 from tests.support.github import pushes, tokens
 from tests.support.repo import Repo
 
@@ -108,9 +109,7 @@ class GitHub:
                 review["state"] = review["state"].replace("APPROVED", "DISMISSED")
 
     def pull(self, task):
-        """Its latest."""
-        every = self.every_pull()
-        return [p for p in every if p.branch.rsplit("-", 1)[0].endswith(f"/{task}")][-1]
+        return latest_pull(self, task)
 
     def every_pull(self):
         with self.lock:

@@ -70,7 +70,8 @@ def test_ci_that_is_not_awaited_or_may_never_start_is_a_warning():
         (Rules(no_update=True), "is locked"),
         (Rules(no_creation=True), "create it from main"),
         (Rules(others=["required deployments"]), "required deployments"),
-        (Rules(checks={"ci"}), "may refuse the push that brings in main"),
+        (Rules(linear=True, no_force_push=True), "can't follow main"),
+        (Rules(pull_request_only=True, methods=["squash"]), "allow merge commits"),
     ],
 )
 def test_a_rule_of_the_target_that_would_stop_a_landing_is_named(rules, said):

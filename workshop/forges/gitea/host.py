@@ -48,6 +48,11 @@ class Gitea(common.CommonHost):
         yield Permission("issue: Read", "a pull request's comments and history", reads)
         closes = self.api.may("POST", "issues", title="")
         yield Permission("issue: Read and Write", "closing issues", closes, is_needed=False)
+        with suppress(Refusal):  # Actions is off, or the server is older
+            if next(self.api.every(common.Nothing, "actions/workflows", "workflows"), None):
+                lists = self.api.may("GET", "actions/runs?limit=1")
+                purpose = "the log of a failed job of Actions"
+                yield Permission("Owner of the repository", purpose, lists, is_needed=False)
 
     def rules(self, branch: str) -> Rules:
         return rules_of(self.api, branch)
@@ -107,7 +112,7 @@ class Gitea(common.CommonHost):
         yield from (status.description, status.target_url)
         if "/actions/runs/" not in status.target_url:
             return
-        with suppress(Refusal):  # older servers have no API for this
+        with suppress(Refusal):  # it lists runs only to the repository's owner
             for run in self.api.every(
                 replies.Run, "actions/runs", "workflow_runs", head_sha=commit
             ):

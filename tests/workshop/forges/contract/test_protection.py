@@ -19,7 +19,9 @@ def test_required_checks_run_on_the_very_commit_that_lands(project, hub):
     assert states(hub) == ["merged"] * 2
 
 
-def test_a_target_that_takes_only_pull_requests_waits_for_an_approval_that_counts(project, hub):
+def test_a_target_that_takes_only_pull_requests_waits_for_approvals_and_follows_the_base(
+    project, hub
+):
     hub.take_only_pull_requests(TARGET, approvals=1)
     crew = passed(project, "a")
     hub.review("a", "visitor", "APPROVED")
@@ -30,3 +32,15 @@ def test_a_target_that_takes_only_pull_requests_waits_for_an_approval_that_count
     crew.settle()
     assert (hub.repo.landed(), states(hub)) == (["a"], ["merged"])
     assert project.task("a").commit == hub.repo.tip()
+
+    project.rota.ship()
+    squash = hub.merge(hub.every_pull()[-1], "squash", "Ship it")
+    crew.settle()
+    catch_up = hub.pull(f"rota/catch-up/{TARGET}")
+    [need] = project.rota.needs().items
+    assert need.cause.endswith(f"{catch_up.url} brings it in, and waits for 1 approving review")
+
+    hub.review(catch_up.branch, "owner", "APPROVED")
+    crew.settle()
+    assert hub.repo.git("merge-base", TARGET, "main") == squash and states(hub) == ["merged"] * 3
+    assert not project.rota.needs().items and catch_up.branch not in hub.repo.branches()

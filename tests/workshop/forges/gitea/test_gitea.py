@@ -45,7 +45,8 @@ def test_a_batch_shows_as_merged_where_gitea_looks_for_that_and_else_is_closed(p
     assert hub.pull("d").body.startswith(f"Landed on {TARGET} as {hub.repo.tip()}")
 
 
-def test_a_failed_job_of_actions_gives_its_log_and_a_cancelled_one_waits(project, hub):
+def test_a_failed_job_of_actions_gives_its_log_and_a_cancelled_one_waits(project, hub, monkeypatch):
+    monkeypatch.setenv("ROTA_GITEA_TOKEN", hub.server.tokens["owner"])
     hub.push("main", {".gitea/workflows/ci.yml": WORKFLOW.format(f"main, {TARGET}")})
     hub.protect(TARGET, checks=("CI / *",))
     runner = Runner(hub)
@@ -71,6 +72,7 @@ def test_doctor_tries_the_token_and_reads_the_rules(project, hub, monkeypatch):
     said = findings(project)
     assert "ok token: ROTA_GITEA_TOKEN has repository: Read and Write; issue: Read;" in said
     assert "Allow “Fast-forward only”" in said and "requires rota/lint" in said
+    assert "warning token: ROTA_GITEA_TOKEN lacks “Owner of the repository”" in said
     assert f'branches: ["main", "{TARGET}"]' in said
 
     monkeypatch.setenv("ROTA_GITEA_TOKEN", hub.server.new_token("rota", "read:repository"))
