@@ -8,7 +8,7 @@ from lifecycle.task import Conflicted
 from lifecycle.work import Change, GateRun
 from persistence.reads import verdicts
 from persistence.writes import checks, proofs, spending, standby
-from persistence.writes.transitions import needs_gatekeepers
+from persistence.writes.gatekeepers import needs_gatekeepers
 from workshop.errors import BranchTaken, WorkspaceError
 from workshop.jobs import gate_run, publishing
 from workshop.workspace import Workspace

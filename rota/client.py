@@ -95,9 +95,11 @@ class Rota:
                 outcomes[name] = str(error)
         return outcomes
 
-    def up(self, **limits: object) -> Started:
+    def up(
+        self, *, on_progress: Callable[[str], None] = lambda _: None, **limits: object
+    ) -> Started:
         """Start what is missing, and return when it is ready. Limits given outrank rota.toml's."""
-        return self._fleet.up(*self._activation(limits))
+        return self._fleet.up(*self._activation(limits), on_progress)
 
     def down(self, *, finish: bool = False) -> None:
         """Shut the fleet down; with `finish`, after the tasks in hand."""
@@ -112,6 +114,7 @@ class Rota:
         self,
         backlog: str | os.PathLike[str] | None = None,
         *,
+        on_progress: Callable[[str], None] = lambda _: None,
         on_start: Callable[[Started], None] = lambda _: None,
         on_change: Callable[[Pulse], None] = lambda _: None,
         **limits: object,
@@ -120,7 +123,7 @@ class Rota:
         settings, flags = self._activation(limits)
         if backlog is not None:
             self.import_backlog(backlog)
-        started = self._fleet.up(settings, flags)
+        started = self._fleet.up(settings, flags, on_progress)
         try:
             on_start(started)
             for recoveries_left in reversed(range(_MOST_RECOVERIES + 1)):

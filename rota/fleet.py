@@ -75,7 +75,12 @@ class Fleet:
         was_private = project.cluster == self._connection.folder.place
         return project.mode is not FleetMode.DOWN and was_private and not self._private.running()
 
-    def up(self, settings: Settings, flags: Mapping[str, object]) -> Started:
+    def up(
+        self,
+        settings: Settings,
+        flags: Mapping[str, object],
+        tell: Callable[[str], None] = lambda _: None,
+    ) -> Started:
         db = self._connection.db
         if not self._connection.is_private:
             db.require_notifications()
@@ -86,7 +91,10 @@ class Fleet:
                 self._refuse_if_elsewhere()
             projects.store_settings(db, str(self._connection.file.path.parent), settings, flags)
             try:
-                cluster = self.cluster() or self._private.start()
+                if not (cluster := self.cluster()):
+                    tell("Starting Ray")
+                    cluster = self._private.start()
+                tell("Starting the agents")
                 place = self._connection.folder.place if self._private.running() else self._address
                 projects.record_cluster(db, place)
                 dashboard = cluster.ask(db.address, "up")

@@ -17,7 +17,8 @@ from persistence.db.transaction import Reading, Transaction, transaction
 from persistence.reads.evidence import summary_of
 from persistence.reads.verdicts import known_concern, passed_gates
 from persistence.writes import refusals, seals, spending, target
-from persistence.writes.transitions import call_gatekeepers, move, spec_of
+from persistence.writes.gatekeepers import call_gatekeepers
+from persistence.writes.transitions import move, spec_of
 from persistence.writes.verdicts import store_verdicts
 
 _SHARE_QA_RUN = text("""

@@ -26,7 +26,7 @@ from persistence.db.rows import ActorRow, AgentRow
 from persistence.db.tables import actors, agent_states, agents, forge_pulls, modules, outbox, tasks
 from persistence.db.transaction import Transaction, transaction
 from persistence.writes import agent_state, claimable, notices, proofs, standby, supervision, target
-from persistence.writes.transitions import start_gatekeepers
+from persistence.writes.gatekeepers import start_gatekeepers
 
 
 def bring_up(db: Database) -> None:

@@ -27,7 +27,8 @@ from persistence.db.statements import NOW
 from persistence.db.tables import actors, agent_states, agents, attempts, landings, tasks
 from persistence.db.transaction import Reading, Transaction, current, reading, transaction
 from persistence.writes import agent_state, claimable, proofs
-from persistence.writes.transitions import call_gatekeepers, move, start_gatekeepers
+from persistence.writes.gatekeepers import call_gatekeepers, start_gatekeepers
+from persistence.writes.transitions import move
 
 _NOT_WAITING = {
     **dict.fromkeys(("waiting", "waiting_until", "waiting_since")),

@@ -2,12 +2,10 @@
 
 from dataclasses import fields
 
-from sqlalchemy import bindparam, select
-
 from lifecycle import task as rules
 from lifecycle.agent import answer_for
 from lifecycle.events import EventType, Kind
-from lifecycle.fleet import MERGER, Duty, Phase, Role
+from lifecycle.fleet import MERGER
 from lifecycle.landing.queue import FIRST_AFTER_CONFLICTS
 from lifecycle.limits import Limits
 from lifecycle.task import Approval, Ask, Block, Origin, Stage, TaskEvent, TaskState, TaskStatus
@@ -25,15 +23,10 @@ from persistence.db.tables import (
 )
 from persistence.db.transaction import Transaction
 from persistence.reads.approvals import approval_of
-from persistence.writes import claimable, downtimes, proofs, scheduling, standby
+from persistence.writes import claimable, downtimes, scheduling
+from persistence.writes.gatekeepers import call_gatekeepers
 
 _PLAIN_FIELDS = [field.name for field in fields(TaskState) if field.name != "block"]
-_CHECKERS = select(tasks.c.checker).where(
-    tasks.c.project == bindparam("project"),
-    tasks.c.status == TaskStatus.IN_REVIEW,
-    ~tasks.c.withheld,
-    tasks.c.red_on.is_(None),
-)
 
 
 def state_of(task: TaskRow) -> TaskState:
@@ -222,31 +215,6 @@ def _queue(tx: Transaction, task: TaskRow, event: TaskEvent, after: TaskState) -
             claimable.announce_dependants(tx, task.id)
         case _:
             pass
-
-
-def call_gatekeepers(tx: Transaction) -> None:
-    """A free one for each waiting change, and a spare. One that starts or ends a job looks too."""
-    checkers = _checkers(tx)
-    pool = tx.rows(actors, role=Role.GATEKEEPER, duty=Duty.ON)
-    present = {a.name for a in pool if a.phase == Phase.ALIVE and not a.leaving}
-    for name in sorted(present.difference(checkers))[: checkers.count(None) + 1]:
-        tx.post(Kind.REVIEW_WANTED, name)
-    standby.call(tx, pool, lambda: len(checkers) + proofs.is_owed(tx))
-
-
-def start_gatekeepers(tx: Transaction) -> None:
-    pool = tx.rows(actors, role=Role.GATEKEEPER, duty=Duty.ON)
-    standby.call(tx, pool, lambda: len(_checkers(tx)) + proofs.is_owed(tx))
-
-
-def needs_gatekeepers(tx: Transaction) -> bool:
-    """Also while coders work: a gatekeeper that left would take its warm worktree with it."""
-    return bool(_checkers(tx)) or proofs.is_owed(tx) or tx.has(tasks, status=TaskStatus.IN_PROGRESS)
-
-
-def _checkers(tx: Transaction) -> list[str | None]:
-    """For each change that is to be checked, who has it in hand."""
-    return list(tx.connection.scalars(_CHECKERS, {"project": tx.project}))
 
 
 def _free_budget(tx: Transaction, amount: int) -> None:

@@ -20,6 +20,12 @@ def complain(text: str) -> None:
     print(plain(text), file=sys.stderr)
 
 
+def say_step(text: str) -> None:
+    """For a person who is watching, and no program."""
+    if sys.stderr.isatty():
+        complain(f"{text}…")
+
+
 def say_indented(text: str, depth: int = 4) -> None:
     say(textwrap.indent(text.strip("\n"), " " * depth))
 

@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 from lifecycle.text import counted
 from rota import Rota, Started, Status
 from rota.cli.filling import say_imported
-from rota.cli.output import complain, say
+from rota.cli.output import complain, say, say_step
 from rota.cli.summary import say_summary
 
 MaxBlocked = Annotated[int | None, Option(help="Blocked tasks in a row that trip an agent.")]
@@ -45,7 +45,7 @@ def up(
     """
     limits = _given(max_consecutive_blocked, max_gate_corrections, task_budget_usd)
     with Rota() as project:
-        started = project.up(**limits)
+        started = project.up(on_progress=say_step, **limits)
         ready = [agent.name for agent in project.status().agents if agent.on_duty]
     say(f"{project.name} is up, with {counted(len(ready), 'agent')}: {', '.join(ready)}")
     _say_started(started)
@@ -86,7 +86,13 @@ def run_with_progress(project: Rota, backlog: Path | None, limits: dict[str, obj
     say("Starting the fleet. Ctrl-C stops it, and saves the work in hand.")
     try:
         with progress_of(project) as progress:
-            return project.run(None, on_start=_say_started, on_change=progress.update, **limits)
+            return project.run(
+                None,
+                on_progress=say_step,
+                on_start=_say_started,
+                on_change=progress.update,
+                **limits,
+            )
     except KeyboardInterrupt:
         say_summary(project.status())
         raise Exit(_INTERRUPTED) from None

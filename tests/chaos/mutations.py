@@ -55,7 +55,13 @@ def caught(mutation):
             shutil.copytree(ROOT / package, Path(copy, package), ignore=ignore)
         path = Path(copy, mutation.file)
         path.write_text(path.read_text().replace(mutation.sound, mutation.broken))
-        options = ["--seeds=0", "--faults=4", f"--only={mutation.fault}", "--patience=45"]
+        options = [
+            "--seeds=0",
+            "--private",
+            "--faults=4",
+            f"--only={mutation.fault}",
+            "--patience=45",
+        ]
         run = subprocess.run(
             [sys.executable, "-m", "tests.chaos", *options, "--no-mutations", "--no-keep"],
             cwd=copy,

@@ -46,7 +46,9 @@ def test_poetry(sources, user_of):
 
 
 def test_npm_with_a_lock_file_and_a_linter_before_the_tests(sources, user_of):
-    user = user_of(sources.npm("minimist", "1.2.8"))
+    files = sources.npm("minimist", "1.2.8")
+    (files / ".gitignore").write_text("node_modules\ncoverage\n.nyc_output\n")  # npm packs none
+    user = user_of(files)
     user.types("npm install --no-audit")
     user.commit("package-lock.json")
     user.lands_good_and_blocks_bad("index.js", "(/^--no-.+/)", "(/^--not-.+/)", "not ok 68 no")

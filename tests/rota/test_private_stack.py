@@ -15,6 +15,14 @@ from tests.support.project import ROTA, Project
 from tests.support.repo import Repo
 from tests.support.waiting import until
 
+# As on a busy machine, where Ray's own start gives up on it.
+STALLS_THE_DASHBOARDS_AGENT = """
+import pathlib, sys, time
+if any(word.endswith("dashboard/agent.py") for word in sys.orig_argv):
+    pathlib.Path(__file__).with_name("stalled").touch()
+    time.sleep(3600)
+"""
+
 
 @pytest.fixture
 def processes(tmp_path, monkeypatch):
@@ -102,8 +110,11 @@ def test_a_background_fleet_outlives_its_database_and_its_ray_or_says_that_it_ca
     project.configure({"limits.on_interrupt": "resume", "notify.me": inbox.url})
     project.cli("add", "First", "--id", "a", "--command", f"touch a; {project.hold('it')}")
     project.cli("add", "Second", "--id", "b")
+    (tmp_path / "sitecustomize.py").write_text(STALLS_THE_DASHBOARDS_AGENT)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     project.cli("up")
     project.await_held("it")
+    until((tmp_path / "stalled").exists, "Ray to have started its dashboard's agent")
     [ray] = home.glob("projects/*/ray")
     files = [file.path for process in processes() for file in open_files(process)]
     assert not [path for path in files if path.startswith("/tmp/") and str(home) not in path]
