@@ -107,6 +107,8 @@ class Need:
     """The subject, if that is a task in flight or a blocked one."""
     evidence: Evidence | None = None
     """On that task's change. Only a page of needs has it."""
+    pull_request: str | None = None
+    """The address of that task's, likewise."""
 
 
 @dataclass(frozen=True)

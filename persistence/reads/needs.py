@@ -29,6 +29,7 @@ from persistence.db.tables import (
     attempts,
     dependencies,
     events,
+    forge_pulls,
     modules,
     outbox,
     proofs,
@@ -56,7 +57,14 @@ def need_page(db: Database, offset: int, limit: int, *, lost: bool = False) -> P
         page = found[offset : offset + limit]
         names = [need.task.id for need in page if need.task]
         evidence = evidence_of(tx, tx.rows(tasks, among(tasks.c.id, names))) if names else {}
-    shown = [replace(n, evidence=evidence.get(n.subject)) if n.task else n for n in page]
+        pulled = tx.rows(forge_pulls, among(forge_pulls.c.task, names)) if names else []
+    urls = {row.task: row.url for row in pulled}
+    shown = [
+        replace(n, evidence=evidence.get(n.subject), pull_request=urls.get(n.subject))
+        if n.task
+        else n
+        for n in page
+    ]
     return Page(shown, len(found) + unread)
 
 

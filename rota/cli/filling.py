@@ -45,8 +45,8 @@ def import_(
         for verb, names in (("add", result.added), ("update", result.updated)):
             for name in names:
                 say(f"{verb:<7}{name}")
-        say_order(result.order)
     say_imported(result, "Would add" if dry_run else "Added")
+    say_order(result.order)
 
 
 def add(

@@ -52,7 +52,9 @@ def mcp(
 ) -> None:
     """Serve the project to your own agent, by MCP on standard input and output.
 
-    Example: claude mcp add rota -- rota mcp
+    To add it to Claude Code: claude mcp add rota -- rota mcp
+
+    Example: rota mcp --allow-decisions
     """
     from rota.mcp_server import Tools, server_of
 

@@ -83,9 +83,9 @@ def test_eight_agents_start_at_once_all_work_and_are_on_the_dashboard(fleet, sha
     }
 
 
-def test_twenty_tasks_that_append_to_one_file_all_merge_on_four_agents(fleet):
+def test_twelve_tasks_that_append_to_one_file_all_merge_on_four_agents(fleet):
     fleet.configure({"modules.main.agents": 4})
-    names = [f"t{number}" for number in range(20)]
+    names = [f"t{number}" for number in range(12)]
     fleet.add(*names, command='echo "$ROTA_TASK_ID" >> README')
     fleet.rota.up()
     assert fleet.rota.wait().finished

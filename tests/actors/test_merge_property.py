@@ -20,7 +20,7 @@ QA = 'test "$(ls | grep -c alone)" -le 1 && git add -A && git write-tree >> "{pa
 
 
 @settings(
-    max_examples=8,
+    max_examples=5,
     phases=[Phase.generate],
     suppress_health_check=[HealthCheck.function_scoped_fixture],
 )

@@ -1,6 +1,7 @@
 """A project as its user has it: a repository, a rota.toml, the client and the command line."""
 
 import json
+import os
 import secrets
 import subprocess
 import sys
@@ -12,10 +13,12 @@ from sqlalchemy import text
 from persistence.db.database import Database
 from rota import Rota, drift, preflight
 from rota.project_file import find_project_file
+from tests.support.cli import in_this_process
 from tests.support.waiting import until
 
 ROTA = str(Path(sys.executable).with_name("rota"))
 WRITE_A_FILE = 'echo "$ROTA_ATTEMPT" > "$ROTA_TASK_ID.txt"'
+_OWN_PROCESS = ("up", "run", "down")
 
 
 def _toml(value):
@@ -76,9 +79,12 @@ class Project:
         return self._crews[-1]
 
     def cli(self, *arguments, code=0):
-        done = subprocess.run(
-            [ROTA, *map(str, arguments)], cwd=self.folder, capture_output=True, text=True
-        )
+        """In this process where it can be: a new Python would take ten times as long."""
+        words = [ROTA, *map(str, arguments)]
+        if words[1] in _OWN_PROCESS or "ROTA_DATABASE_URL" not in os.environ:
+            done = subprocess.run(words, cwd=self.folder, capture_output=True, text=True)
+        else:
+            done = in_this_process(words, self.folder)
         assert done.returncode == code, done.stdout + done.stderr
         assert "Traceback" not in done.stderr
         return done.stdout + done.stderr

@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 import { evidenceOf, summaryOf } from "./evidence.js";
 import { output } from "./output.js";
 import { rebase } from "./shipping.js";
-import { commands, facts, taskLink, time } from "./words.js";
+import { commands, facts, outsideLink, taskLink, time } from "./words.js";
 
 const ORIGINS = {
   work: "by the work itself",
@@ -49,7 +49,7 @@ const KINDS = {
   long_wait: ["Long wait", "warn"],
   question: ["Question", "warn", waiting(() => "its coder asks")],
   approval: ["Approval", "warn", approval],
-  forge: ["Pull request", "warn", ({ task }) => note(taskLink(task.id, "Its page"), " links to the pull request.")],
+  forge: ["Pull request", "warn", () => null],
   already_done: ["Already done?", "warn", waiting(() => "waits for your word")],
   blocked: ["Blocked", "bad", waiting(({ origin }) => `blocked ${ORIGINS[origin]}`)],
   cancelled_dependency: ["Dead end", "warn", ({ subject }) => row(note(taskLink(subject, "Edit it"), " to drop the dependency, or:"), actions.cancel({ id: subject }))],
@@ -62,5 +62,6 @@ export function needCard(need, status) {
   return h(`article.card.need.${tone}`,
     h("header", h("h3", title), h(`span.pill.${tone}`, badge)),
     need.cause && (need.kind === "question" ? h("p.prose", need.cause) : output(need.cause)),
+    need.pull_request && note(outsideLink(need.pull_request, "Its pull request")),
     controls(need, status));
 }

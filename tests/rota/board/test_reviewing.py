@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
@@ -132,7 +133,7 @@ def test_every_decision_can_be_made_on_a_tasks_page(page, board, project):
     go(page, "Overview")
     click(page, "Ship")
     expect(page.get_by_role("dialog")).to_contain_text("1 task that main lacks")
-    expect(page.get_by_role("dialog")).to_contain_text("git merge")
+    expect(page.get_by_role("dialog")).to_contain_text("merge rota/integration")
     click(page, "Close")
     click(page, "Rebase")
     click(page, "Start it again")
@@ -221,8 +222,19 @@ def test_a_live_transcript_keeps_a_selection_and_shows_progress_as_one_line(page
     assert page.evaluate("String(getSelection())") == "chosen"
     assert "chosen\n99%\nend\n" in "".join(project.rota.logs("a"))
 
-    elsewhere = "node = 'far-away', log_path = '/not/here'"
-    project.sql(f"UPDATE rota.attempts SET {elsewhere} WHERE project = :project")
+
+def test_a_transcript_comes_from_another_node_or_else_from_its_stored_end(
+    fleet, page, board, monkeypatch
+):
+    fleet.add("a", command="echo the start; seq 9000; touch a")
+    fleet.crew().step("dev-main")
+    # The board believes that it is on another machine, so it asks Ray for the log.
+    monkeypatch.setattr("rota.logs.read_log", lambda *_: None)
+    monkeypatch.setattr("rota.logs.socket", SimpleNamespace(gethostname=lambda: "the-boards"))
+    page.goto(f"{board.link}#/tasks/a")
+    expect(region(page, "Transcript")).to_contain_text("the start")
+
+    fleet.sql("UPDATE rota.attempts SET node = 'gone' WHERE project = :project")
     page.reload()
-    expect(transcript).to_contain_text("the log on far-away is out of reach")
-    expect(transcript).to_contain_text("99%")
+    expect(region(page, "Transcript")).to_contain_text("the log on gone is out of reach")
+    expect(region(page, "Transcript")).to_contain_text("9000")

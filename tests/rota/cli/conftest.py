@@ -1,24 +1,18 @@
-import signal
-import sys
+from pathlib import Path
 
 import pytest
 
-from rota.cli.main import main
+from tests.support.cli import in_this_process
 
 
 @pytest.fixture
-def rota(project, monkeypatch, capsys):
-    """The command, run in this process: a new Python for each would take ten times as long."""
+def rota(project, monkeypatch):
+    """Returns what the command printed, or its complaint."""
     monkeypatch.chdir(project.folder)
 
     def run(*arguments, code=0):
-        capsys.readouterr()
-        with monkeypatch.context() as patch, pytest.raises(SystemExit) as end:
-            patch.setattr(sys, "argv", ["rota", *map(str, arguments)])
-            patch.setattr(signal, "signal", lambda *_: None)
-            main()
-        printed = capsys.readouterr()
-        assert (end.value.code or 0) == code, printed
-        return printed.err if code > 1 and printed.err else printed.out
+        done = in_this_process(["rota", *map(str, arguments)], Path.cwd())
+        assert done.returncode == code, done
+        return done.stderr if code > 1 and done.stderr else done.stdout
 
     return run

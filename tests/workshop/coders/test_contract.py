@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import product
 
 import pytest
 
@@ -113,7 +114,11 @@ def test_rejected_credentials_pause_the_agent(agent, project, server):
     assert_nothing_counted(project)
 
 
-@pytest.mark.parametrize("status", [429, 500])
+@pytest.mark.parametrize(
+    ("agent", "status"),
+    [*product(["claude", "codex", "model"], [429, 500]), ("opencode", 429)],
+    indirect=["agent"],
+)
 def test_an_outage_is_shown_and_waited_out(agent, project, server, status):
     server.script(Run("touch before"), Fail(status, AT_ONCE))
     if agent == "codex":  # so that it is still trying when the server is mended
