@@ -109,6 +109,7 @@ class Need:
     """On that task's change. Only a page of needs has it."""
     pull_request: str | None = None
     """The address of that task's, likewise."""
+    unsent_comments: int = 0
 
 
 @dataclass(frozen=True)

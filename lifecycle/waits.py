@@ -17,6 +17,7 @@ from lifecycle.scheduling import Obstacle
 from lifecycle.task import FINAL, TaskStatus
 from lifecycle.text import one_line
 from lifecycle.views import AgentView, ServiceView, Suggestion, TaskView, Wait, WaitKind
+from lifecycle.wording import money
 
 _DEAD_ENDS = (TaskStatus.BLOCKED, TaskStatus.CANCELLED)
 _BLOCKS = (WaitKind.BLOCKED, WaitKind.QUESTION, WaitKind.ALREADY_DONE)
@@ -148,8 +149,8 @@ def _before_claim(task: TaskView, around: Circumstances) -> Wait:
     now = replace(at_best, left=at_best.left - around.reserved)
     if not now.affords(spent):
         cause = (
-            f"waits for budget: it reserves ${to_usd(now.needed(spent)):.2f}, and the project has "
-            f"${to_usd(max(now.left, 0)):.2f} left"
+            f"waits for budget: it reserves {money(to_usd(now.needed(spent)))}, and the project has "
+            f"{money(to_usd(max(now.left, 0)))} left"
         )
         steps = next_steps.raise_budget(limits, to_usd(around.spent + around.reserved))
         return Wait(WaitKind.BUDGET, cause, steps, not at_best.affords(spent))

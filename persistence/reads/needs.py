@@ -27,6 +27,7 @@ from persistence.db.statements import among
 from persistence.db.tables import (
     actors,
     attempts,
+    comments,
     dependencies,
     events,
     forge_pulls,
@@ -58,9 +59,16 @@ def need_page(db: Database, offset: int, limit: int, *, lost: bool = False) -> P
         names = [need.task.id for need in page if need.task]
         evidence = evidence_of(tx, tx.rows(tasks, among(tasks.c.id, names))) if names else {}
         pulled = tx.rows(forge_pulls, among(forge_pulls.c.task, names)) if names else []
+        unsent = tx.rows(comments, among(comments.c.task, names), sent=False) if names else []
+    comment_counts = Counter(row.task for row in unsent)
     urls = {row.task: row.url for row in pulled}
     shown = [
-        replace(n, evidence=evidence.get(n.subject), pull_request=urls.get(n.subject))
+        replace(
+            n,
+            evidence=evidence.get(n.subject),
+            pull_request=urls.get(n.subject),
+            unsent_comments=comment_counts[n.subject],
+        )
         if n.task
         else n
         for n in page

@@ -23,6 +23,7 @@ from lifecycle.task import (
     question_in,
 )
 from lifecycle.text import clip
+from lifecycle.wording import money
 from lifecycle.work import Answered
 from persistence.db.database import Database
 from persistence.db.rows import TaskRow
@@ -142,7 +143,7 @@ def _stop_checker(tx: Transaction, task: TaskRow) -> None:
 def _require_budget(tx: Transaction, task: TaskRow) -> None:
     if task.spent >= (budget := tx.settings.limits.task_budget):
         raise Refused(
-            f"task {task.id} has spent ${to_usd(task.spent):.2f} of its ${to_usd(budget):.2f}; "
+            f"task {task.id} has spent {money(to_usd(task.spent))} of its {money(to_usd(budget))}; "
             "raise that first, with `rota set limits.task_budget_usd AMOUNT`"
         )
 

@@ -14,6 +14,7 @@ from lifecycle.limits import to_usd
 from lifecycle.refusals import Refusal
 from lifecycle.task import Block, Origin
 from lifecycle.text import clip, one_line
+from lifecycle.wording import money
 from lifecycle.work import (
     MOST_FOLLOW_UPS,
     Assignment,
@@ -282,7 +283,7 @@ class Attempt:
 
     def _over_budget(self) -> Blocked:
         budget = to_usd(self._assignment.settings.limits.task_budget)
-        return self._blocked(f"The task's budget of ${budget:.2f} is spent.", Origin.BUDGET)
+        return self._blocked(f"The task's budget of {money(budget)} is spent.", Origin.BUDGET)
 
     def _blocked(self, reason: str, origin: Origin) -> Blocked:
         work, stranded = self._save()

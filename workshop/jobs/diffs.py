@@ -16,11 +16,14 @@ _LARGE_LINES = 500
 _LARGE_BYTES = 100_000
 _MOST_OPEN_LINES = 3000
 _MOST_OPEN_FILES = 40
-_DIFF = ("diff-tree", "-r", "-M", "--no-commit-id")
+_DIFF = ("diff-tree", "-r", "-M", "--no-commit-id", "--diff-merges=first-parent")
 _GENERATED = re.compile(
     r"([.-]lock(\.json|\.yaml)?|(^|/)go\.sum|shrinkwrap\.json|\.min\.(js|css)|\.(js|css)\.map)$"
 )
-_UNSEEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSEEN = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff"
+    r"\ud800-\udfff\U000e0000-\U000e007f]"
+)
 
 
 def diff_of(workspace: Workspace, work: SavedCommit, branch: str) -> str:
@@ -39,9 +42,9 @@ def files_of(workspace: Workspace, work: SavedCommit, branch: str, path: str | N
         is_named_so = bool(_GENERATED.search(file.path))
         generated = marks[file.path] in ("set", "true") if file.path in marks else is_named_so
         lines, patch = (file.added or 0) + (file.removed or 0), None
-        if path or (files_left and not generated and lines <= min(room, _LARGE_LINES)):
-            paths = filter(None, [file.path, file.renamed_from])
-            patch = _visible(_patch(clone, work.commit, "--", *paths))
+        is_ordinary = file.added is not None and not generated and lines <= min(room, _LARGE_LINES)
+        if path or (files_left and is_ordinary):
+            patch = _patch_of(clone, work.commit, file)
             room, files_left = room - lines, files_left - 1
             patch = patch if path or len(patch) <= _LARGE_BYTES else None
         old = file.renamed_from and _visible(file.renamed_from)
@@ -71,9 +74,20 @@ def _listed(clone: Clone, commit: str) -> Iterator[DiffFile]:
         yield DiffFile(path or next(fields), added, removed, old)
 
 
+def _patch_of(clone: Clone, commit: str, file: DiffFile) -> str:
+    own = [f":(literal){path}" for path in (file.path, file.renamed_from) if path]
+    only = own if file.renamed_from else [*own, f":(exclude,literal){file.path}/"]
+    # To git, one NUL makes a source file binary.
+    text = _patch(clone, commit, "--text", "--", *only)
+    if file.added is None and (text.count("\0") + text.count("\ufffd")) * 20 > len(text):
+        return _patch(clone, commit, "--", *only)
+    lines = [line for line in text.partition("\n@@")[2].split("\n")[1:] if line[:1] in ("+", "-")]
+    is_all_crlf = all(line.endswith("\r") for line in lines)
+    return _visible(text.replace("\r\n", "\n") if is_all_crlf else text)
+
+
 def _patch(clone: Clone, commit: str, *more: str) -> str:
-    git = clone.git.with_variables(GIT_LITERAL_PATHSPECS="1")
-    patch = git.run("-c", "core.quotePath=false", *_DIFF, "-p", commit, *more).stdout
+    patch = clone.git.run("-c", "core.quotePath=false", *_DIFF, "-p", commit, *more).stdout
     text = patch[:MAX_DIFF_BYTES].decode(errors="replace")
     if len(patch) > MAX_DIFF_BYTES:
         return f"{text}\n[rota: {len(patch) - MAX_DIFF_BYTES} more bytes are not shown]\n"
@@ -82,4 +96,4 @@ def _patch(clone: Clone, commit: str, *more: str) -> str:
 
 def _visible(text: str) -> str:
     """Characters that would hide code from its reviewer, or reorder it, are spelled out."""
-    return _UNSEEN.sub(lambda found: f"<U+{ord(found[0]):04X}>", text.replace("\r\n", "\n"))
+    return _UNSEEN.sub(lambda found: f"<U+{ord(found[0]):04X}>", text)

@@ -1,9 +1,10 @@
 // Each decision about a task, a story or an agent.
 
-import { at, send } from "./api.js";
+import { at, create, send } from "./api.js";
+import { hasDraftReview } from "./comments.js";
 import { button, dialog, draft, form, opener, submitter } from "./controls.js";
 import { field, h } from "./dom.js";
-import { counted, money } from "./words.js";
+import { money } from "./words.js";
 
 const posting = (url, done, body) => () => send(url, body).then(() => done);
 
@@ -31,9 +32,10 @@ export function raiseBudget({ id, spent_usd }, { thenUnblock }) {
 }
 
 // The approval names the commit that was on show, so it can't slip onto a newer one.
-export function approveOrDeny({ id, commit }, unsent = 0) {
-  const question = () => unsent && `${counted(unsent, "comment")} on ${id} will not be sent. Approve it as it is?`;
+function approveOrDeny({ id, commit, unsent_comments, is_unseen }) {
+  const question = () => (unsent_comments || hasDraftReview(id)) && `Your comments on ${id} will not be sent. Approve it as it is?`;
   const approve = button("Approve", posting(at`/tasks/${id}/approve`, `Approved ${id}.`, { commit }), { question });
+  Object.assign(approve, is_unseen && { disabled: true, title: "Its diff is not on show yet" });
   const deny = (why) => posting(at`/tasks/${id}/deny`, `Denied ${id}.`, { why })();
   return form(draft(`deny ${id}`, "input", "Why not (to deny)"), submitter("Deny", "plain"), deny, approve);
 }
@@ -75,13 +77,13 @@ export function stop({ name, task }) {
 }
 
 export function parallelize(module, text = "Add an agent") {
-  return button(text, posting(at`/modules/${module}/parallelize`, `Added an agent to ${module}.`), { style: "plain" });
+  return button(text, () => create(at`/modules/${module}/parallelize`).then(({ id }) => `Added ${id}.`), { style: "plain" });
 }
 
 // What a task that waits for a person offers, on its own page as on the overview.
-export function forWaiting(task, unsent) {
+export function forWaiting(task) {
   const { wait, approval, question, is_over_budget } = task;
-  if (approval) return approveOrDeny(task, unsent);
+  if (approval) return approveOrDeny(task);
   const agree = wait === "already_done" && h("div.actions.end", done(task, "primary"));
   if (is_over_budget) return [agree, raiseBudget(task, { thenUnblock: !question })];
   return question ? answer(task) : [agree, unblock(task, agree ? "plain" : "primary")];

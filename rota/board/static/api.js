@@ -3,19 +3,17 @@
 const LONGEST_WAIT_MS = 120_000;
 
 // A link's token is stored only once it has worked, so an old link signs no other tab out.
-let offered = new URL(location.href).searchParams.get("token");
+let offered = new URL(location.href).searchParams.get("token") || null;
 if (offered) history.replaceState(null, "", `/${location.hash}`);
 
-// The key of each change whose answer never came. Sent again with it, the change is made once.
-const unanswered = new Map();
+// The last request to make something, with its key, while no answer to it has come.
+let unanswered = null;
 
 export let base;
 export const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
 
 export async function request(url, { method = "GET", body, headers, signal } = {}) {
   const [token, text] = [offered ?? localStorage.getItem("token"), body && JSON.stringify(body)];
-  const change = method !== "GET" && `${method} ${url} ${text}`;
-  if (change && !unanswered.has(change)) unanswered.set(change, crypto.getRandomValues(new Uint32Array(4)).join("-"));
   const response = await fetch(url, {
     method,
     body: text,
@@ -23,11 +21,10 @@ export async function request(url, { method = "GET", body, headers, signal } = {
     headers: {
       Authorization: `Bearer ${encodeURIComponent(token)}`,
       "Content-Type": "application/json",
-      ...(change && { "Idempotency-Key": unanswered.get(change) }),
       ...headers,
     },
   }).catch(() => Promise.reject(new Error("The board's server does not answer")));
-  if (![502, 504].includes(response.status)) unanswered.delete(change); // a proxy's, and no answer
+  if (method !== "GET" && response.status < 500) unanswered = null;
   if (token && token === offered) {
     offered = null;
     if (response.status !== 401) localStorage.setItem("token", token);
@@ -53,6 +50,13 @@ export const get = async (url) => (await request(url)).json();
 export async function send(url, body, method = "POST") {
   const response = await request(url, { method, body });
   return response.status === 204 ? null : response.json();
+}
+
+// Made once, however often it is tried. `typed` is what tells one wish from another.
+export async function create(url, body, typed = body) {
+  const wish = JSON.stringify([url, typed]);
+  if (unanswered?.wish !== wish) unanswered = { wish, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
+  return (await request(url, { method: "POST", body, headers: { "Idempotency-Key": unanswered.key } })).json();
 }
 
 export async function* pieces(response) {

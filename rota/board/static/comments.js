@@ -1,17 +1,21 @@
 // Comments on lines. The server keeps them, and they go to the coder together.
 
-import { at, send } from "./api.js";
-import { button, draft, form, submitter } from "./controls.js";
+import { at, create, send } from "./api.js";
+import { button, draft, hasDraft, form, submitter } from "./controls.js";
 import { h, list, section } from "./dom.js";
 import { counted, taskAddress } from "./words.js";
 
+const draftAt = (id, { path, side, number }) => `review\n${id}\n${side} ${number} ${path}`;
+export const isBeingWritten = (id, line) => Boolean(sessionStorage.getItem(draftAt(id, line)));
+export const hasDraftReview = (id) => hasDraft(`review\n${id}\n`);
+
 export function commentForm(id, line, close) {
-  const input = draft(`comment ${id} ${line.path} ${line.side} ${line.number}`, "textarea", "Your comment", { rows: 2, required: true });
+  const input = draft(draftAt(id, line), "textarea", "Your comment", { rows: 2, required: true });
   const discard = () => {
     input.discard();
     close();
   };
-  const save = (text) => send(at`/tasks/${id}/comments`, { ...line, text }).then(close);
+  const save = (text) => create(at`/tasks/${id}/comments`, { ...line, text }).then(close);
   return form(input, submitter("Comment"), save, h("button", { type: "button", onclick: discard }, "Discard"));
 }
 
@@ -24,11 +28,11 @@ export function reviewOf(id) {
   const [waiting, note, submit] = [h("div.stack"), h("p.meta"), submitter("Request changes")];
   let unsent = [];
   const revise = async (text) => {
-    const made = await send(at`/tasks/${id}/revise`, { text, comments: unsent.map((comment) => comment.id) });
+    const made = await create(at`/tasks/${id}/revise`, { text, comments: unsent.map((comment) => comment.id) }, text);
     if (made.id !== id) location.hash = taskAddress(made.id);
     return made.id === id ? `${id} goes back to its coder.` : `Added ${made.id}, to follow ${id}.`;
   };
-  const input = draft(`revise ${id}`, "textarea", "What should change", { rows: 2 });
+  const input = draft(`review\n${id}\n`, "textarea", "What should change", { rows: 2 });
   const element = section("Your review", h("div.card.padded.stack", waiting, note, form(input, submit, revise)));
 
   function update({ comments, status, commit }) {

@@ -36,7 +36,7 @@ export function button(text, work, { style = "primary", question } = {}) {
 // What was typed outlives its element, a change of page and a reload, until it is sent.
 export function draft(key, tag, label, more = {}) {
   const oninput = () => sessionStorage.setItem(key, input.value);
-  const input = h(tag, { placeholder: label, "aria-label": label, autocomplete: "off", dir: "auto", oninput, ...more });
+  const input = h(tag, { placeholder: label, "aria-label": label, autocomplete: "off", dir: "auto", "data-draft": key, oninput, ...more });
   input.value = sessionStorage.getItem(key) ?? "";
   input.discard = () => {
     sessionStorage.removeItem(key);
@@ -46,6 +46,17 @@ export function draft(key, tag, label, more = {}) {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) input.form?.requestSubmit();
   });
   return input;
+}
+
+export const hasDraft = (start) => Object.entries(sessionStorage).some(([key, text]) => key.startsWith(start) && text.trim());
+
+// For a redraw that replaces the draft in hand.
+export function keepingFocus(redraw) {
+  const { dataset, selectionStart, selectionEnd } = document.activeElement;
+  redraw();
+  const again = dataset.draft && [...document.querySelectorAll("[data-draft]")].find((input) => input.dataset.draft === dataset.draft);
+  again?.focus?.();
+  again?.setSelectionRange?.(selectionStart, selectionEnd);
 }
 
 export function form(input, submit, work, ...others) {
@@ -70,10 +81,12 @@ export function dialog(title, content, label, work) {
       element.close();
       return done;
     };
-    act(submit, attempt, (text) => refusal.replaceChildren(...withCode(text)));
+    act(submit, attempt, (text) => (element.open ? refusal.replaceChildren(...withCode(text)) : toast(text, "bad")));
   };
   const close = h("button", { type: "button", onclick: () => element.close() }, "Close");
-  const element = h("dialog.card", { "aria-label": title, onclose: () => element.remove() },
+  let isEdited = false;
+  const oncancel = (event) => isEdited && !confirm("Discard what you have typed?") && event.preventDefault();
+  const element = h("dialog.card", { "aria-label": title, oninput: () => (isEdited = true), oncancel, onclose: () => element.remove() },
     h("form.stack", { onsubmit }, h("h2", title), content, refusal, h("div.actions.end", close, submit)));
   document.body.append(element);
   element.showModal();

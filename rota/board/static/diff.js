@@ -1,8 +1,8 @@
 // A task's change, file by file, with the comments on its lines.
 
 import { at, get } from "./api.js";
-import { commentForm, drawComment } from "./comments.js";
-import { changed } from "./controls.js";
+import { commentForm, drawComment, isBeingWritten } from "./comments.js";
+import { changed, keepingFocus } from "./controls.js";
 import { h, list, remove } from "./dom.js";
 import { rowsOf } from "./patch.js";
 import { counted, number, sentence } from "./words.js";
@@ -11,7 +11,7 @@ const MOST_LINES = 10_000;
 
 export function changeOf(id) {
   const element = h("div.stack");
-  let [asked, files, comments] = [undefined, [], []];
+  let [asked, shown, files, comments] = [undefined, undefined, [], []];
 
   async function update(task) {
     comments = task.comments;
@@ -19,20 +19,23 @@ export function changeOf(id) {
     if (task.commit === asked) return;
     const commit = (asked = task.commit);
     const replaced = files.length > 0 && task.status !== "merged" && h("p.card.advice", { role: "status" }, "The change has been replaced since you opened this page. This is the new one.");
-    if (!element.querySelector(".refusal")) element.replaceChildren(h("p.empty", "Reading the diff…"));
+    if (!element.firstChild) element.replaceChildren(h("p.empty", "Reading the diff…"));
     try {
       const diff = await get(at`/tasks/${id}/files`);
       if (commit !== asked) return;
       files = diff.files.map((file) => fileOf(id, diff.commit, file, () => comments));
-      element.replaceChildren(...[replaced, ...files.map((file) => file.element)].filter(Boolean));
+      keepingFocus(() => element.replaceChildren(...[replaced, ...files.map((file) => file.element)].filter(Boolean)));
+      shown = diff.commit;
+      changed();
       if (!files.length) element.append(h("p.empty", diff.commit ? "No change." : "No commit yet."));
     } catch (error) {
       if (commit !== asked) return;
       asked = undefined; // the next update reads it again
+      shown = undefined;
       element.replaceChildren(failure(error, changed));
     }
   }
-  return { element, update };
+  return { element, update, shows: (commit) => commit === shown };
 }
 
 function failure(error, retry) {
@@ -44,7 +47,7 @@ function fileOf(id, commit, { path, added, removed, renamed_from, generated, pat
   const counts = added === null ? h("span", "binary") : [h("span.ok", `+${number(added)}`), " ", h("span.bad", `−${number(removed)}`)];
   const element = h("details.card.diff", { open: patch !== null, ontoggle: () => element.open && !body.firstChild && load() },
     h("summary", renamed_from && [h("code", renamed_from), " → "], h("code", path), " ", counts,
-      patch === null && h("span.plain", generated ? " generated" : " folded")),
+      patch === null && h("span.plain", generated ? " generated" : added !== null && " folded")),
     body);
   let lines = new Map();
 
@@ -65,6 +68,7 @@ function fileOf(id, commit, { path, added, removed, renamed_from, generated, pat
     body.replaceChildren(h("table", { onkeydown: moveByArrows }, h("tbody", rows.slice(0, MOST_LINES).map(drawRow))));
     if (rows.length > MOST_LINES) body.append(h("p.empty", `${counted(rows.length - MOST_LINES, "more line")} not shown; git show ${commit.slice(0, 12)} prints them.`));
     body.querySelector("td > button")?.removeAttribute("tabindex");
+    lines.forEach(({ place }) => isBeingWritten(id, place) && compose(place));
     showComments();
   }
 
@@ -72,9 +76,9 @@ function fileOf(id, commit, { path, added, removed, renamed_from, generated, pat
     if (kind === "note") return h("tr.note", h("td"), h("td"), h("td", line));
     const place = { commit, path, side: after ? "new" : "old", number: after || before, code: line.slice(1) };
     const name = `Comment on ${after ? "" : "removed "}line ${place.number}`;
-    const open = h("button", { tabindex: -1, "aria-label": name, title: name, onclick: () => compose(place) }, place.number);
+    const open = h("button", { tabindex: -1, "aria-label": name, title: name, onclick: () => compose(place).focus() }, place.number);
     const row = h(`tr.${kind}`, h("td", after ? before : open), h("td", after && open), h("td", line));
-    lines.set(keyOf(place), row);
+    lines.set(keyOf(place), { row, place });
     return row;
   }
 
@@ -82,7 +86,7 @@ function fileOf(id, commit, { path, added, removed, renamed_from, generated, pat
     if (!threads.has(key)) {
       const [stored, writing] = [h("div.stack"), h("div")];
       threads.set(key, { stored, writing, row: h("tr.thread", h("td", { colspan: 3 }, h("div", stored, writing))) });
-      lines.get(key).after(threads.get(key).row);
+      lines.get(key).row.after(threads.get(key).row);
     }
     return threads.get(key);
   }
@@ -91,11 +95,13 @@ function fileOf(id, commit, { path, added, removed, renamed_from, generated, pat
     const { writing } = threadAt(keyOf(place));
     const close = () => writing.firstChild && remove(writing.firstChild);
     if (!writing.firstChild) writing.append(commentForm(id, place, close));
-    writing.querySelector("textarea").focus();
+    return writing.querySelector("textarea");
   }
 
   function showComments() {
-    const own = allComments().filter(({ line }) => line.commit === commit && line.path === path);
+    // A landing gives the same lines another commit.
+    const isHere = (line) => line.commit === commit || lines.get(keyOf(line))?.place.code === line.code;
+    const own = allComments().filter(({ line }) => line.path === path && isHere(line));
     const byLine = Map.groupBy(own, ({ line }) => keyOf(line));
     for (const key of new Set([...byLine.keys(), ...threads.keys()])) {
       if (lines.has(key)) list(threadAt(key).stored, byLine.get(key) ?? [], (comment) => drawComment(id, comment));

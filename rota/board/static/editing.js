@@ -1,6 +1,6 @@
 // The dialogs that add a task and edit one.
 
-import { at, send } from "./api.js";
+import { at, create, send } from "./api.js";
 import { dialog } from "./controls.js";
 import { field, h } from "./dom.js";
 
@@ -20,7 +20,7 @@ function fields({ title, description, module, priority, depends_on, check }, mod
 
 export function addTask(module, modules) {
   dialog("Add a task", fields({ module, priority: 0, depends_on: [] }, modules), "Add", async ({ after, priority, ...task }) => {
-    const { id } = await send(at`/tasks`, { ...task, depends_on: ids(after), priority: Number(priority) });
+    const { id } = await create(at`/tasks`, { ...task, depends_on: ids(after), priority: Number(priority) });
     return `Added ${id}.`;
   });
 }

@@ -21,11 +21,11 @@ const toType = ({ steps }) => commands(steps);
 const restart = ({ subject }) => row(note("It takes no task until you start it."), actions.start({ name: subject }));
 const waiting = (about) => ({ task }) => [facts(task.id, about(task), time(task.since)), actions.forWaiting(task)];
 
-function approval({ task, evidence }, { target }) {
+function approval({ task, evidence, unsent_comments }, { target }) {
   return [
     evidence && [summaryOf(evidence.summary), evidenceOf(evidence)],
     note(task.approval === "publish" ? "Asks to be pushed. " : `Passed, and asks to merge into ${target}. `, taskLink(task.id, "Read the diff")),
-    actions.forWaiting(task),
+    actions.forWaiting({ ...task, unsent_comments }),
   ];
 }
 

@@ -4,10 +4,13 @@ import { at, get } from "./api.js";
 import { taskAddress } from "./words.js";
 
 const seen = () => new Set(JSON.parse(sessionStorage.getItem("seen") ?? "[]"));
-const mark = ({ id, commit, question }) => JSON.stringify([id, commit, question]);
+// A task that waits is new each time. One that was seen ready to land is not new once it has.
+const landedMark = ({ id }) => JSON.stringify([id]);
+const mark = (task) => (task.status === "merged" ? landedMark(task) : JSON.stringify([task.id, task.commit, task.since]));
 
 export function noteSeen(task) {
-  sessionStorage.setItem("seen", JSON.stringify([...seen().add(mark(task))]));
+  const marks = [mark(task), ...(task.status === "passed" ? [landedMark(task)] : [])];
+  sessionStorage.setItem("seen", JSON.stringify([...new Set([...seen(), ...marks])]));
 }
 
 export async function reviewNext() {

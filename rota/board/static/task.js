@@ -1,7 +1,7 @@
 // One task: what its coder says, the evidence, the change, and how it got there.
 
 import * as actions from "./actions.js";
-import { at, get } from "./api.js";
+import { at, get, pause } from "./api.js";
 import { reviewOf } from "./comments.js";
 import { opener } from "./controls.js";
 import { changeOf } from "./diff.js";
@@ -12,6 +12,8 @@ import { noteSeen } from "./next.js";
 import { output } from "./output.js";
 import { transcriptOf } from "./transcript.js";
 import { commands, duration, facts, money, outsideLink, pill, sentence, taskLink, taskLinks, time } from "./words.js";
+
+const DIFF_WAIT_MS = 1500; // so that the page mostly comes whole, and can return to where it was scrolled
 
 export function taskPage(id, signal) {
   const [head, decision, evidence, brief, details] = Array.from({ length: 5 }, () => h("div"));
@@ -30,11 +32,12 @@ export function taskPage(id, signal) {
       page = await get(at`/events?task=${id}&after=${events.at(-1)?.id ?? 0}&limit=1000`);
     }
     const { status, spec, commit, wait, reason, hint, answers } = task;
-    const unsent = task.comments.filter((comment) => !comment.sent).length;
+    const unsent_comments = task.comments.filter((comment) => !comment.sent).length;
     const summary = task.evidence?.summary || task.attempts.findLast((attempt) => attempt.summary)?.summary;
     noteSeen(task);
+    await Promise.race([change.update(task), pause(DIFF_WAIT_MS)]);
     show(head, { id, status, spec, modules, has_commit: Boolean(commit) }, drawHead);
-    show(decision, wait && { ...actions.waitingOf(task, limits), why: wait, unsent }, drawDecision);
+    show(decision, wait && { ...actions.waitingOf(task, limits), why: wait, unsent_comments, is_unseen: Boolean(task.approval) && !change.shows(commit) }, drawDecision);
     show(evidence, (summary || task.evidence) && { summary, evidence: task.evidence }, drawEvidence);
     show(brief, { ...spec, hint, answers, findings: reason ? "" : task.findings }, drawBrief);
     show(details, detailsOf(task), drawDetails);
@@ -44,7 +47,7 @@ export function taskPage(id, signal) {
     }));
     list(attempts, judged, drawAttempt, "No agent has taken it yet.");
     list(history, events.filter((event) => event.type.startsWith("task.")), drawEvent);
-    [transcript, change, review].forEach((part) => part.update(task));
+    [transcript, review].forEach((part) => part.update(task));
   }
   return { element, update };
 }
@@ -64,7 +67,7 @@ function drawHead(task) {
 function drawDecision(task) {
   const { reason, question, approval, why } = task;
   const words = question ? [h("h3", "Its coder asks"), h("p.prose", question)] : output(reason ?? sentence(why.cause));
-  const controls = reason || approval ? actions.forWaiting(task, task.unsent) : why.needs_person && commands(why.steps);
+  const controls = reason || approval ? actions.forWaiting(task) : why.needs_person && commands(why.steps);
   return h(`div.card.need.${task.wait === "blocked" ? "bad" : why.needs_person ? "warn" : "plain"}`, words, controls);
 }
 

@@ -22,12 +22,14 @@ export function transcriptOf(id, signal) {
     try {
       const options = { signal: AbortSignal.any([signal, own.signal]) };
       let offset = 0;
+      box.dataset.empty = "Nothing yet.";
       for await (const piece of pieces(await request(at`/tasks/${id}/logs?follow=${follow}&returns=true`, options))) {
         take(piece, offset);
         offset += piece.length;
       }
       if (follow && own === reading) asked = "";
     } catch {
+      box.dataset.empty = "It can't be read just now.";
       if (own === reading) asked = ""; // the next update reads it again
     }
   }

@@ -166,11 +166,14 @@ def test_a_followed_log_comes_as_it_is_written_and_ends_with_the_task(api, proje
 def test_a_diff_names_renames_binaries_and_hidden_characters(api, project):
     project.repo.commit({"old": "a\nb\nc\n", ".gitattributes": "made/* linguist-generated\n"})
     edits = r"mv old new; printf '\0' > bin; mkdir made; echo > made/x; printf 'a\rb\n' > '*'"
+    edits += "; rm README; mkdir README; echo other > README/x"
     project.add("a", command=f"{edits}; echo 'new linguist-generated' >> .gitattributes")
     project.crew().step("dev-main")
     files = {file["path"]: file for file in api.get("/tasks/a/files").json()["files"]}
     assert (files["new"]["renamed_from"], files["new"]["generated"]) == ("old", False)
     assert (files["bin"]["added"], files["made/x"]["patch"]) == (None, None)
+    assert "+<U+0000>" in api.get("/tasks/a/files?path=bin").json()["files"][0]["patch"]
+    assert "README/x" not in files["README"]["patch"]
     assert files["*"]["patch"].endswith("@@ -0,0 +1 @@\n+a<U+000D>b\n")
 
 

@@ -70,16 +70,38 @@ def test_comments_on_lines_go_to_the_coder_together_and_the_change_lands(page, b
     expect(page.get_by_text("That was all there is to review.")).to_be_visible()
 
 
-def test_no_press_counts_twice_or_falls_on_a_card_that_slid_under_it(page, board, project):
+def test_nothing_is_decided_twice_or_unread_and_nothing_typed_is_lost(page, board, project):
     project.configure({"approvals.merge": "manual"})
     project.add("a", "b")
-    project.crew().settle()
+    crew = project.crew()
+    crew.settle()
     page.goto(board.link)
     cards = region(page, "Needs you").get_by_role("article")
     approve = cards.first.get_by_role("button", name="Approve")
     place = approve.bounding_box()
     press_twice(page, approve, between=lambda: expect(cards).to_have_count(1))
     assert approve.bounding_box() == place
+
+    page.on("dialog", lambda question: question.dismiss())
+    page.route("**/files", lambda route: route.abort())
+    page.keyboard.press("n")
+    expect(page.get_by_role("button", name="Approve")).to_be_disabled()
+    page.unroute("**/files")
+    click(page, "Comment on line 1")
+    page.keyboard.type("Half a")
+    click(page, "Approve")  # which asks about that, and is told no
+    page.get_by_label("Your comment").focus()
+    project.rota.approve("b")
+    crew.settle()
+    expect(heading(page)).to_contain_text("Merged")
+    page.keyboard.type(" note")
+    click(page, "Comment")
+    expect(region(page, "Your review")).to_contain_text("Half a note")
+    page.route("**/revise", lambda route: (route.fetch(), route.abort()), times=1)
+    click(page, "Request changes")
+    expect(region(page, "Change")).to_contain_text("Sent")
+    click(page, "Request changes")
+    expect(heading(page)).to_contain_text("Revise")
 
     go(page, "Tasks")
     page.route("**/tasks", lambda route: (route.fetch(), route.abort()), times=1)
@@ -89,8 +111,7 @@ def test_no_press_counts_twice_or_falls_on_a_card_that_slid_under_it(page, board
     expect(page.get_by_role("dialog")).to_contain_text("does not answer")
     click(page, "Add")
     expect(page.get_by_text("Added once.")).to_be_visible()
-    assert list(project.statuses()) == ["a", "b", "once"]
-    assert [event.task for event in project.events("task.approved")] == ["a"]
+    assert list(project.statuses()) == ["a", "b", "revise-b", "once"]
 
 
 def test_every_decision_can_be_made_on_a_tasks_page(page, board, project):
