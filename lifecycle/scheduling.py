@@ -18,6 +18,8 @@ class Scope:
     task: str
     module: str
     globs: tuple[str, ...] = ()
+    rank: tuple[int, ...] = ()
+    """Of a task that is yet to be claimed. The least goes first."""
 
     @classmethod
     def of(cls, task: str, module: str, touches: Iterable[str], paths: Sequence[str]) -> "Scope":
@@ -56,20 +58,29 @@ class Traffic:
     """Tasks in flight that get on by themselves. One that waits for a person holds up no other."""
     throttles: Mapping[str, Throttle]
     folder: str = ""
+    heads: Sequence[Scope] = ()
+    """The next task of each module."""
     _known: dict[tuple[str, tuple[str, ...]], Obstacle | None] = field(default_factory=dict)
 
     def obstacle(self, scope: Scope) -> Obstacle | None:
+        return self._in_the_way(scope) or self._overtaking(scope)
+
+    def _in_the_way(self, scope: Scope) -> Obstacle | None:
         key = (scope.module, scope.globs)
         if key not in self._known:
             self._known[key] = self._overlapping(scope) or self._throttled(scope)
         return self._known[key]
 
     def first_free(self, queue: Sequence[Scope]) -> Scope | None:
-        """No task that overlaps the queue's head overtakes it, so each gets its turn."""
-        for scope in queue:
-            overtakes = scope is not queue[0] and self._meet(scope.globs, queue[0].globs)
-            if not (overtakes or self.obstacle(scope)):
-                return scope
+        return next((scope for scope in queue if not self.obstacle(scope)), None)
+
+    def _overtaking(self, scope: Scope) -> Obstacle | None:
+        """Nothing that overlaps a head which is held up overtakes it, so each gets its turn."""
+        for head in self.heads:
+            is_ahead = head.rank < scope.rank and self._in_the_way(head)
+            if is_ahead and self._meet(scope.globs, head.globs):
+                why = "which goes first and changes the same files"
+                return Obstacle(head.task, f"waits for {head.task}, {why}")
         return None
 
     def _overlapping(self, scope: Scope) -> Obstacle | None:

@@ -149,8 +149,8 @@ def _before_claim(task: TaskView, around: Circumstances) -> Wait:
     now = replace(at_best, left=at_best.left - around.reserved)
     if not now.affords(spent):
         cause = (
-            f"waits for budget: it reserves {money(to_usd(now.needed(spent)))}, and the project has "
-            f"{money(to_usd(max(now.left, 0)))} left"
+            f"waits for budget: it reserves {money(to_usd(now.needed(spent)))}, "
+            f"and the project has {money(to_usd(max(now.left, 0)))} left"
         )
         steps = next_steps.raise_budget(limits, to_usd(around.spent + around.reserved))
         return Wait(WaitKind.BUDGET, cause, steps, not at_best.affords(spent))

@@ -61,6 +61,9 @@ def examine(folder: Path, *, smoke: bool = False) -> Iterator[Check]:
             except (WorkspaceError, Outage, OSError) as error:
                 yield Check("workspace", Health.FAILED, str(error))
         fleet = Fleet(connection)
+        if fleet.lacks_keeper():
+            cause = "it is gone, so nothing would restart Rota's own servers; `rota up` starts it"
+            yield Check("keeper", Health.WARNING, cause)
         if smoke:
             yield from _smoke(fleet, settings)
 

@@ -49,6 +49,12 @@ class Fleet:
         """Whether it is gone and nobody is bringing it back, as when the machine lost power."""
         return self._is_gone() and not self._keeper.is_mending()
 
+    def lacks_keeper(self) -> bool:
+        return self.is_up() and self._needs_keeper() and not self._keeper.is_mending()
+
+    def _needs_keeper(self) -> bool:
+        return self._connection.is_private or bool(self._private.running())
+
     def dead_server(self) -> str | None:
         """Of the private ones, under a fleet that is up. It reads no database."""
         if self._connection.is_dead():
@@ -103,7 +109,8 @@ class Fleet:
                     with suppress(RotaError):
                         self._down()
                 raise
-            if self._connection.is_private or self._private.running():
+            # One that runs has the environment in which the fleet started, and must revive it so.
+            if self._needs_keeper() and not (already_up and self._keeper.is_mending()):
                 self._keeper.start(self._connection.file.path, settings)
         warnings = (
             *(() if already_up else preflight.warnings(settings)),

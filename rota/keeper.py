@@ -5,6 +5,7 @@ is needed when the database is away, and rota.toml may be half edited by then.
 """
 
 import json
+import os
 import sys
 import time
 from contextlib import closing, suppress
@@ -12,7 +13,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from drain import notifier
-from lifecycle.errors import RotaError
 from lifecycle.fleet import CRASH_CAP, FleetMode, outage_delay, recent_crashes, restart_delay
 from lifecycle.settings import Settings
 from lifecycle.text import one_line
@@ -63,13 +63,14 @@ class Keeper:
             try:
                 self._fleet.revive()
                 project = projects.load_project(self._connection.db)
-            except (RotaError, OSError) as error:
+            except Exception as error:  # whatever it is, nobody else would try again
                 # Somebody else's database may be away for a moment, and actors wait for it.
                 is_outage = isinstance(error, DatabaseUnavailable)
                 waited = time.monotonic() - began
                 if waited >= self._settings.supervision.tell_after if is_outage else tries:
-                    self._process.failure.write_text(str(error))
                     self._tell("failure", f"The fleet has stopped, and can't be restarted: {error}")
+                    with suppress(OSError):
+                        self._process.failure.write_text(str(error))
                 _note(str(error))
                 time.sleep(min(outage_delay(tries), _THOROUGH_LOOK_SECONDS))
                 tries += 1
@@ -90,7 +91,8 @@ class Keeper:
 
 
 def _note(text: str) -> None:
-    print(f"{datetime.now().astimezone():%F %T} {text}", flush=True)
+    with suppress(OSError):  # a full disk may be why a server died
+        os.write(1, f"{datetime.now().astimezone():%F %T} {text}\n".encode(errors="replace"))
 
 
 if __name__ == "__main__":

@@ -11,12 +11,16 @@ from contextlib import suppress
 from threading import Lock, Thread
 from typing import Protocol
 
+import psutil
+
 # Ray's agent posts these by itself, and nobody is there to see them. They stay in Ray's logs.
 _EVENTS = b"POST /report_events"
 _TAKEN = b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
 
 
 class Process(Protocol):
+    pid: int
+
     def poll(self) -> int | None: ...
 
 
@@ -47,8 +51,9 @@ class _Relay(socketserver.ThreadingTCPServer):
             if self._process is None or self._process.poll() is not None:
                 self._process = self._start()
             while self._process.poll() is None:
-                with suppress(ConnectionError):
-                    return socket.create_connection(("127.0.0.1", self._behind))
+                with suppress(ConnectionError, psutil.Error):
+                    if _listens(self._process, self._behind):
+                        return socket.create_connection(("127.0.0.1", self._behind))
                 time.sleep(0.05)
         raise ConnectionError("the dashboard did not start; see dashboard.log")
 
@@ -67,6 +72,12 @@ class _Call(socketserver.BaseRequestHandler):
         with self.server.connect() as dashboard:
             Thread(target=_copy, args=[self.request, dashboard], daemon=True).start()
             _copy(dashboard, self.request)
+
+
+def _listens(process: Process, port: int) -> bool:
+    """Calls carry Ray's token, and another program may have taken the port."""
+    sockets = psutil.Process(process.pid).net_connections("tcp")
+    return any(each.status == psutil.CONN_LISTEN and each.laddr.port == port for each in sockets)
 
 
 def _copy(source: socket.socket, sink: socket.socket) -> None:

@@ -32,7 +32,7 @@ def fork_for_each(listener: socket.socket) -> socket.socket:
     while True:
         client, _ = listener.accept()
         streams: list[int] = []
-        with suppress(ConnectionError, ValueError):  # the client was killed
+        with suppress(OSError, ValueError):  # the client was killed, or memory is short
             streams = socket.recv_fds(client, 1, _STREAMS)[1]
             with client.makefile("rb") as source:
                 request = json.loads(source.readline())

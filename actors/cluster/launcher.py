@@ -54,7 +54,7 @@ class Launcher:
     def revive(self) -> str | None:
         """The same for a fleet whose Ray was lost. Nothing that a person chose is changed."""
         self._record_the_missing()
-        self._await_ready()
+        self._await_ready(only=MONITOR)  # it starts the others, and tells of one that is late
         return self._dashboard
 
     def down(self) -> None:
@@ -125,7 +125,7 @@ class Launcher:
                 cause = "it was gone when Rota next looked; its machine or Ray was lost"
                 supervision.record_death(self._db, USER, member.incarnation, cause)
 
-    def _await_ready(self) -> None:
+    def _await_ready(self, only: str | None = None) -> None:
         config = ActorConfig(self._db.address, self._project.slug, MONITOR)
         deadline = time.monotonic() + _READY_SECONDS
         with self._db.listen() as listener:
@@ -134,7 +134,11 @@ class Launcher:
                 spawn.create(Role.MONITOR, config)
                 members = supervision.members(self._db)
                 awaited = {n: m for n, m in members.items() if m.wanted and not m.cpus}
-                late = [n for n, m in awaited.items() if m.phase is not Phase.ALIVE]
+                late = [
+                    n
+                    for n, m in awaited.items()
+                    if m.phase is not Phase.ALIVE and only in (None, n)
+                ]
                 if not late:
                     return
                 if time.monotonic() > deadline:

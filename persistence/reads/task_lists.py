@@ -31,7 +31,8 @@ from persistence.db.transaction import Query, Reading, Record, reading
 from persistence.reads.actors import agent_views, service_views
 from persistence.reads.approvals import approval_of, owed_approval
 from persistence.reads.landing import halt_of, snapshot
-from persistence.reads.traffic import may_be_held, scope_of, traffic_of
+from persistence.reads.traffic import may_be_held, scope_of
+from persistence.writes import claimable
 
 _BULKY = (
     "description",
@@ -194,7 +195,7 @@ def _obstacles(tx: Reading, rows: Sequence[TaskRow]) -> dict[str, Obstacle]:
     waiting = [row for row in rows if row.status == TaskStatus.TODO and may_be_held(tx, row)]
     if not waiting:
         return {}
-    traffic = traffic_of(tx)
+    traffic = claimable.traffic(tx)
     return {row.id: found for row in waiting if (found := traffic.obstacle(scope_of(row)))}
 
 

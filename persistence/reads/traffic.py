@@ -1,5 +1,7 @@
 """Reading what is under way, which decides whether another task may start beside it."""
 
+from dataclasses import replace
+
 from sqlalchemy import bindparam, select
 
 from lifecycle.landing.eligibility import Reason, holds
@@ -21,7 +23,8 @@ _IN_FLIGHT = (
 
 def scope_of(task: TaskRow) -> Scope:
     """Of a task that is yet to be claimed."""
-    return Scope.of(task.id, task.module, task.touches, task.contested)
+    scope = Scope.of(task.id, task.module, task.touches, task.contested)
+    return replace(scope, rank=(not task.rework, -task.priority, -task.chain, task.position))
 
 
 def may_be_held(tx: Reading, task: TaskRow) -> bool:

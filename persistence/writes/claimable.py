@@ -1,6 +1,7 @@
 """Which tasks can be claimed, and telling the agents when that set grows."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import cast
 
 from sqlalchemy import ColumnElement, FromClause, bindparam, func, literal_column, select
@@ -9,6 +10,7 @@ from lifecycle.agent import AgentStatus
 from lifecycle.budget import Budget
 from lifecycle.events import EventType, Kind
 from lifecycle.fleet import Duty
+from lifecycle.scheduling import Traffic
 from lifecycle.task import TaskStatus
 from persistence.db.rows import TaskRow
 from persistence.db.tables import actors, agent_states, agents, dependencies, stories, tasks
@@ -108,13 +110,19 @@ def lock_next(tx: Transaction, module: str) -> TaskRow | None:
     return None
 
 
+def traffic(tx: Reading) -> Traffic:
+    heads = [scope_of(row) for module in tx.settings.modules for row in _queue(tx, module, 1)]
+    return replace(traffic_of(tx), heads=heads)
+
+
 def _first_free(tx: Reading, module: str) -> str | None:
-    found = traffic_of(tx).first_free([scope_of(row) for row in _queue(tx, module, _LOOK_AHEAD)])
+    found = traffic(tx).first_free([scope_of(row) for row in _queue(tx, module, _LOOK_AHEAD)])
     return found.task if found else None
 
 
 def _queue(tx: Reading, module: str, most: int) -> list[TaskRow]:
-    columns = (tasks.c.id, tasks.c.module, tasks.c.touches, tasks.c.contested)
+    names = ("id", "module", "touches", "contested", "rework", "priority", "chain", "position")
+    columns = (tasks.c[name] for name in names)
     query = claimable(tx, tasks.c.module == module).with_only_columns(*columns)
     return cast("list[TaskRow]", tx.fetch(query.order_by(*_CLAIM_ORDER).limit(most)))
 

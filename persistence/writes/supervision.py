@@ -219,6 +219,7 @@ def _release_checks(tx: Transaction, name: str, *, crashed: bool) -> None:
         else:
             tx.update(tasks, {"id": task.id}, checker=None)
             call_gatekeepers(tx)
+    start_gatekeepers(tx)  # it may have been the one that was called to a change
 
 
 def worktrees_to_keep(db: Database, folders: list[str]) -> set[str]:

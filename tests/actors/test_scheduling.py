@@ -27,6 +27,19 @@ def test_tasks_that_overlap_are_coded_one_after_another_and_others_beside_them(p
     assert (project.repo.read("shared").split(), coder_runs(project)) == (["a", "b", "c"], 4)
 
 
+def test_a_task_says_that_it_waits_behind_another_modules_and_goes_on_after_it(project):
+    crew = four_agents(project, {"modules.web.agents": 1})
+    project.rota.check()
+    project.add("a", module="main", touches=["x"])
+    crew.step("dev-main")
+    project.add("b", module="web", touches=["x", "y"], priority=1)
+    project.add("c", module="main", touches=["y"])
+    crew.step("dev-web", "dev-main-2")
+    assert project.task("c").waiting == "waits for b, which goes first and changes the same files"
+    crew.settle()
+    assert project.repo.landed() == ["a", "b", "c"]
+
+
 def test_tasks_that_keep_conflicting_come_to_run_one_at_a_time(project):
     names = [f"t{number:02}" for number in range(12)]
     project.add(*names, command=APPEND)

@@ -1,5 +1,7 @@
 """Which task starts next."""
 
+from dataclasses import replace
+
 import pytest
 
 from lifecycle.paths import glob_of, overlap
@@ -46,10 +48,14 @@ def test_the_first_task_that_overlaps_nothing_under_way_starts():
     assert traffic.first_free(queue[:1]) is None
 
 
-def test_small_tasks_do_not_starve_a_wide_one_at_the_head():
-    traffic = Traffic([scope("running", "src/a")], {})
-    queue = [scope("wide", "src/"), scope("small", "src/b"), scope("elsewhere", "docs/")]
-    assert traffic.first_free(queue).task == "elsewhere"
+def test_small_tasks_of_any_module_do_not_starve_a_wide_one_that_ranks_higher():
+    wide = Scope("wide", "web", ("src/",), rank=(1,))
+    small, elsewhere = (Scope(path, "main", (path,), rank=(2,)) for path in ("src/b", "docs/"))
+    traffic = Traffic([scope("running", "src/a")], {}, heads=[wide, small])
+    assert traffic.first_free([small, elsewhere]) is elsewhere
+    assert traffic.obstacle(small).task == "wide"
+    assert not traffic.obstacle(replace(small, rank=(0,)))
+    assert not Traffic([], {}, heads=[wide, small]).obstacle(small), "it is not held up"
 
 
 def test_a_throttle_holds_only_tasks_that_may_change_the_contested_files():
