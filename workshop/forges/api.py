@@ -23,6 +23,7 @@ M = TypeVar("M", bound=BaseModel)
 
 _MOST_REMEMBERED = 4096
 _PAGE_SIZE = {"per_page": 100, "limit": 50}  # each server reads one of them
+_BROKEN = (httpx.HTTPError, OSError)  # httpx lets some errors of TLS through as they are
 _TOO_FAST = re.compile(r"rate limit|submitted too quickly|abuse detection", re.IGNORECASE)
 
 
@@ -113,7 +114,7 @@ class Api:
         recent: deque[str] = deque(maxlen=most)
         marked: list[str] = []
         deadline = time.monotonic() + 3 * self._timeout
-        with suppress(httpx.HTTPError), self._http.stream("GET", self._url(path)) as reply:
+        with suppress(*_BROKEN), self._http.stream("GET", self._url(path)) as reply:
             for line in reply.raise_for_status().iter_lines():
                 recent.append(line[:500])
                 if ending_at in line:
@@ -148,7 +149,7 @@ class Api:
             raise Outage(f"{self._kind.name}'s rate limit is reached", left)
         try:
             reply = self._http.request(method, url, **options)
-        except httpx.HTTPError as error:
+        except _BROKEN as error:
             cause = one_line(f"{type(error).__name__}: {error}")
             raise Outage(f"{self._kind.name} did not answer ({cause})") from None
         if reply.is_error:

@@ -12,12 +12,10 @@ from workshop.errors import Outage
 from workshop.forges.kinds import host_of
 
 
-def test_ten_open_pull_requests_are_polled_conditionally_and_not_before_a_reset(
-    project, hub, server
-):
-    server.page_size = 4
+def test_open_pull_requests_are_polled_conditionally_and_not_before_a_reset(project, hub, server):
+    server.page_size = 2
     project.configure({"forge.required_checks": ["ci"]})
-    project.add(*(f"t{number}" for number in range(10)))
+    project.add(*(f"t{number}" for number in range(5)))
     crew = project.crew()
     crew.settle()
     server.requests.clear()
