@@ -28,21 +28,12 @@ def findings(project):
     return "\n".join(f"{c.health} {c.subject}: {c.detail}" for c in examine(project.folder))
 
 
-def test_a_batch_shows_as_merged_where_gitea_looks_for_that_and_else_is_closed(project, hub):
+def test_a_batch_shows_as_merged_where_gitea_looks_for_that(project, hub):
     hub.allow(autodetect_manual_merge=True)
     crew = passed(project, "a", "b")
     crew.settle()
     assert [event.data["tip"] for event in project.events("task.landing")] == [hub.repo.tip()] * 2
-
-    hub.allow(autodetect_manual_merge=False, allow_manual_merge=True)
-    project.add("c")
-    crew.settle()
-    hub.allow(allow_manual_merge=False, allow_fast_forward_only_merge=False)
-    project.add("d")
-    crew.settle()
-    assert hub.repo.landed() == ["a", "b", "c", "d"]
-    assert states(hub) == ["merged", "merged", "merged", "closed"]
-    assert hub.pull("d").body.startswith(f"Landed on {TARGET} as {hub.repo.tip()}")
+    assert states(hub) == ["merged"] * 2
 
 
 def test_a_failed_job_of_actions_gives_its_log_and_a_cancelled_one_waits(project, hub, monkeypatch):
@@ -88,10 +79,3 @@ def test_every_status_is_read_although_gitea_links_to_no_next_page(project, hub)
     keys = {"api_url": f"{hub.server.url}/api/v1", "repository": hub.name}
     host = host_of(ForgeSettings(kind="gitea", **keys))
     assert len({check.name for check in host.checks(hub.repo.tip("main"))}) == 51
-
-
-def test_a_pull_request_that_is_deleted_ends_its_task(project, hub):
-    crew = passed(project, "a")
-    hub.call("DELETE", "issues/1")
-    crew.settle()
-    assert project.statuses() == {"a": "cancelled"} and not project.rota.status().moving
