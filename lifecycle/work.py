@@ -153,6 +153,8 @@ class Assignment:
     corrections: int = 0
     undoes: str | None = None
     """A commit to revert, with no coder."""
+    reverted_paths: tuple[str, ...] = ()
+    """If a coder is to do that instead: the files of the change that it takes out."""
     coder: int = 0
     """Its place in the chain."""
     first_coder: int = 0

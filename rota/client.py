@@ -401,8 +401,10 @@ class Rota:
         """Keep a comment on a line of the task's diff, until `revise` sends it."""
         if not (text := plain(text).strip()) or len(text) > MOST_COMMENT_TEXT:
             raise BadInput(f"a comment holds between 1 and {MOST_COMMENT_TEXT:,} characters")
-        texts = {key: plain(getattr(line, key))[:1000] for key in ("commit", "path", "code")}
-        return comments.add(self._db, plain(task), Line(**vars(line) | texts), text)
+        commit, path, code = (plain(part)[:1000] for part in (line.commit, line.path, line.code))
+        return comments.add(
+            self._db, plain(task), replace(line, commit=commit, path=path, code=code), text
+        )
 
     def remove_comment(self, task: str, comment: int) -> None:
         comments.remove(self._db, plain(task), comment)

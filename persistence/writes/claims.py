@@ -138,6 +138,8 @@ def _assignment(tx: Transaction, agent: Agent, task: TaskRow, attempt: AttemptRo
         tx.find(attempts, task=task.id, number=attempt.number - 1) if attempt.number > 1 else None
     )
     previous = before.outcome if before else None
+    # A revert needs no coder, until a person has something to tell one.
+    original = tx.get(tasks, id=task.reverts) if task.reverts else None
     return Assignment(
         attempt=attempt.id,
         number=attempt.number,
@@ -160,7 +162,8 @@ def _assignment(tx: Transaction, agent: Agent, task: TaskRow, attempt: AttemptRo
         conversation=saved.conversation if saved else None,
         summary=summary_of(tx, task) if task.resume_at else "",
         corrections=task.corrections,
-        undoes=_undone_by(tx, task),
+        undoes=original.commit if original and not task.hint else None,
+        reverted_paths=tuple(original.paths or ()) if original and task.hint else (),
         untried_seal=seals.of(tx, task, tried=False),
         coder=attempt.coder_place,
         first_coder=task.first_coder,
@@ -173,11 +176,6 @@ def _was_unblocked(task: TaskRow, previous_outcome: str | None) -> bool:
     """An answer and a handover renew the counts too, and give no leave to replace a commit."""
     was_sent_back = task.corrections or task.conflicts or task.resumes or task.first_coder
     return not was_sent_back and previous_outcome not in ("question", HANDED_OVER)
-
-
-def _undone_by(tx: Transaction, task: TaskRow) -> str | None:
-    """A revert needs no coder, until a person has something to tell one."""
-    return tx.get(tasks, id=task.reverts).commit if task.reverts and not task.hint else None
 
 
 def _merged_dependencies(tx: Transaction, task: str) -> tuple[MergedDependency, ...]:

@@ -18,7 +18,7 @@ def import_(
         Argument(help="A Markdown checklist, a sheet, YAML, JSON or another tool's plan."),
     ] = None,
     label: Annotated[
-        list[str] | None, Option(help="Take GitHub's open issues with this label.")
+        list[str] | None, Option(help="Take the forge's open issues with this label.")
     ] = None,
     module: Annotated[str | None, Option(help="The module for tasks that name none.")] = None,
     mapping: Annotated[
@@ -32,9 +32,9 @@ def import_(
     Example: rota import TODO.md --dry-run
     """
     if bool(file) == bool(label):
-        raise BadInput("name either a file, or a --label of GitHub issues")
+        raise BadInput("name either a file, or a --label of the forge's issues")
     if mapping and not file:
-        raise BadInput("--map is for a file, not for GitHub issues")
+        raise BadInput("--map is for a file, not for the forge's issues")
     with Rota() as project:
         if file:
             meanings = [*(mapping or ()), *([f"*={module}"] if module else ())]

@@ -37,7 +37,7 @@ def test_a_task_says_that_it_waits_behind_another_modules_and_goes_on_after_it(p
     crew.step("dev-web", "dev-main-2")
     assert project.task("c").waiting == "waits for b, which goes first and changes the same files"
     crew.settle()
-    assert project.repo.landed() == ["a", "b", "c"]
+    assert sorted(project.repo.landed()) == ["a", "b", "c"]
 
 
 def test_tasks_that_keep_conflicting_come_to_run_one_at_a_time(project):

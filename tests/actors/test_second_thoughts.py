@@ -223,3 +223,14 @@ def test_an_edit_says_that_a_blocked_task_stays_blocked(project):
     project.add("a", command="exit 1")
     project.crew().settle()
     assert "rota unblock a" in project.cli("edit", "--title", "New words", "a")
+
+
+def test_a_coders_revert_that_leaves_the_change_in_does_not_land(project):
+    project.configure({"gates.secops.enabled": False})
+    project.add("a")
+    crew = project.crew()
+    crew.settle()
+    project.rota.revise(project.rota.revert("a").task, "Do it by hand.")
+    crew.settle()
+    assert project.statuses() == {"a": "merged", "revert-a": "blocked"}
+    assert "This is no revert" in project.task("revert-a").reason

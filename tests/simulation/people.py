@@ -159,11 +159,12 @@ def unblock_afresh(world):
 
 @act(0.3)
 def done(world):
-    def mark(db, name):
-        world.evidence.marked_done.add(name)
-        decisions.mark_done(db, name, "I did it myself.")
+    return _on_one(world, world.state.unfinished(), partial(_mark_done, world))
 
-    return _on_one(world, world.state.unfinished(), mark)
+
+def _mark_done(world, db, name):
+    world.evidence.marked_done.add(name)
+    decisions.mark_done(db, name, "I did it myself.")
 
 
 @act(0.8)
@@ -358,11 +359,15 @@ def attend(world):
     if not all(map(world.state.affords, unfinished)):
         enough = to_usd(state.project.spent) + 3 * world.state.settings.limits.task_budget_usd
         people.command(projects.set_limits, {"project_budget_usd": enough})
+    branches = world.repository.branches
+    on_target = world.repository.files(branches.get(TARGET, branches[BASE]))
     for task in unfinished:
         if state.awaits_approval(task):
             approve(world, task)
         elif any(needed.status == "cancelled" for needed in state.unmet(task)):
             people.command(decisions.cancel, task.id)
+        elif task.status == "blocked" and task.reverts and task.reverts not in on_target:
+            people.command(partial(_mark_done, world), task.id)
         elif task.status == "blocked" and task.reverts:
             people.command(decisions.unblock, task.id, "Take it out.")
         elif task.status == "blocked" and task.check not in ("", f"check {task.id}"):

@@ -27,6 +27,14 @@ def submit(
     if footprint.paths == ():
         reason = f"No change: the coder finished, and the files are as they were.\n{summary}"
         return Blocked(Block(reason.strip(), Origin.WORK))
+    reverted = set(assignment.reverted_paths)
+    if reverted and footprint.paths and reverted.isdisjoint(footprint.paths):
+        reason = (
+            "This is no revert: it changes none of the files that the reverted task did. If that "
+            "change is out already, say so with `rota done`. If its files have moved, cancel this "
+            "and add an ordinary task."
+        )
+        return Blocked(Block(reason, Origin.WORK), clone.bundled(commit))
     if objection := screen(workspace, commit, secrets, log):
         return objection
     if refusal := refusal_of(workspace, assignment.refusals, commit):
