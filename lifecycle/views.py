@@ -1,6 +1,5 @@
 """What a person is shown. These are the client's return types and the shapes of its JSON."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
@@ -11,7 +10,6 @@ from lifecycle.evidence import Evidence
 from lifecycle.fleet import FleetMode
 from lifecycle.guard import Observation
 from lifecycle.limits import Limits
-from lifecycle.order import Step
 from lifecycle.review import Comment
 from lifecycle.task import FINAL, Approval, Origin, TaskStatus
 from lifecycle.work import Answered, Ruling, TaskSpec
@@ -304,107 +302,6 @@ class StoryView:
 
 
 @dataclass(frozen=True)
-class Stint:
-    """One attempt, as a stretch of an agent's time."""
-
-    agent: str
-    task: str
-    number: int
-    started_at: datetime
-    ended_at: datetime | None
-    outcome: str | None
-
-
-@dataclass(frozen=True)
-class Spend:
-    agent: str
-    attempts: int
-    spent_usd: float
-    """With the reviews of its work."""
-    cost_unknown: bool
-    review_usd: float = 0
-
-
-@dataclass(frozen=True)
-class CoderShare:
-    """One coder's part in a task."""
-
-    coder: str
-    runs: int
-    spent_usd: float
-    cost_unknown: bool
-
-
-@dataclass(frozen=True)
-class ReportRow:
-    task: TaskView
-    attempts: int
-    coding_seconds: float
-    """The length of its attempts that have ended."""
-    elapsed_seconds: float | None
-    """From its first claim until it was merged, blocked or cancelled."""
-    evidence: Evidence | None = None
-    coder_runs: int = 0
-    """Its attempts, less those that needed no coder."""
-    qa_runs: float = 0
-    """At its gates and in the merge queue, where the tasks of a batch share a run."""
-    coders: tuple[CoderShare, ...] = ()
-    """In the order of their latest attempts."""
-
-
-@dataclass(frozen=True)
-class Revert:
-    task: str
-    """The new task that takes the change out."""
-    built_on: list[str]
-    """Tasks that depend on the change, or that changed its files after it."""
-
-
-@dataclass(frozen=True)
-class Rebase:
-    tasks: int
-    """How many are to land again, at most."""
-    kept_as: str
-    """The branch that will hold the old target."""
-    left_behind: list[str]
-    """People's own commits on the target, each with its subject. They stay on that branch."""
-
-
-@dataclass(frozen=True)
-class Shipment:
-    target: str
-    base: str
-    commit: str | None = None
-    """The target's tip. None if the base holds all that the target does."""
-    tasks: Sequence[str] = ()
-    """Those that the base lacks, in the order in which they landed."""
-    flagged: Sequence[str] = ()
-    """Those of them that the report lists under "Look at these"."""
-    other_commits: Sequence[str] = ()
-    """People's own commits on the target, each with its subject."""
-    conflicts: Sequence[str] = ()
-    """The files in which the target conflicts with the base."""
-    title: str = ""
-    text: str = ""
-    """The pull request's, in Markdown."""
-    url: str | None = None
-    """The pull request's. None with plain git, and in a dry run."""
-    opened: bool = False
-    """Whether the pull request is new."""
-    steps: Sequence[NextStep] = ()
-    """With plain git, the commands that ship it."""
-
-
-@dataclass(frozen=True)
-class Started:
-    already_up: bool
-    dashboard: str | None
-    token_command: str
-    """Prints the token that the dashboard asks for."""
-    warnings: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
 class Pulse:
     """The state in brief: cheap enough to read after every commit."""
 
@@ -490,38 +387,3 @@ class AttemptLog:
     path: str
     tail: str
     ended: bool
-
-
-@dataclass(frozen=True)
-class Imported:
-    added: list[str]
-    updated: list[str]
-    unchanged: list[str]
-    started: list[str]
-    """Tasks that differ in the backlog and were left alone, because work on them has begun."""
-    notes: list[str]
-    """What the file holds that was not read as a task."""
-    format: str = ""
-    """The tool whose plan the file was recognised as."""
-    order: tuple[Step, ...] = ()
-    """Of the tasks that would be added or updated. Only a dry run gives it."""
-
-
-@dataclass(frozen=True)
-class Plan:
-    file: str | None
-    """None if the coder found nothing missing."""
-    added: list[str]
-    order: tuple[Step, ...]
-    """Of all the tasks in the file."""
-    cost_usd: float
-    cost_unknown: bool
-
-
-@dataclass(frozen=True)
-class NodeCheck:
-    """What was proved to work on a node, and what failed next."""
-
-    node: str
-    passed: list[str]
-    failure: str | None

@@ -8,30 +8,25 @@ with Rota("path/to/project") as project:
 
 from typing import TYPE_CHECKING
 
+from lifecycle.accounts import ReportRow
 from lifecycle.agent import AgentStatus
 from lifecycle.errors import BadInput, NotFound, Refused, RotaError
 from lifecycle.evidence import Evidence
 from lifecycle.limits import Limits
 from lifecycle.order import Order
+from lifecycle.receipts import Imported, Plan, Rebase, Revert, Shipment, Started
 from lifecycle.review import Comment, Diff, Line
 from lifecycle.task import Approval, Origin, TaskStatus
 from lifecycle.views import (
     AgentView,
     Event,
     Flagged,
-    Imported,
     Need,
     NeedKind,
     NextStep,
     Overview,
     Page,
-    Plan,
     Pulse,
-    Rebase,
-    ReportRow,
-    Revert,
-    Shipment,
-    Started,
     Status,
     TaskDetail,
     TaskView,

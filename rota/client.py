@@ -8,30 +8,23 @@ from pathlib import Path
 from typing import Self
 
 from drain import notifier
+from lifecycle.accounts import ReportRow, Spend, Stint
 from lifecycle.backlog import Backlog
 from lifecycle.errors import BadInput, Refused
 from lifecycle.limits import Limits
 from lifecycle.order import Order
+from lifecycle.receipts import Imported, Plan, Rebase, Revert, Shipment, Started
 from lifecycle.review import MOST_COMMENT_TEXT, Comment, Diff, Line
 from lifecycle.settings import Settings
 from lifecycle.task import Approval, TaskStatus
 from lifecycle.text import plain
 from lifecycle.views import (
     Event,
-    Imported,
     Need,
     Overview,
     Page,
-    Plan,
     Pulse,
-    Rebase,
-    ReportRow,
-    Revert,
-    Shipment,
-    Spend,
-    Started,
     Status,
-    Stint,
     StoryView,
     TaskDetail,
     TaskView,

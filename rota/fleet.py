@@ -10,8 +10,9 @@ from filelock import FileLock
 
 from lifecycle.errors import RotaError
 from lifecycle.fleet import FleetMode
+from lifecycle.receipts import NodeCheck, Started
 from lifecycle.settings import Settings
-from lifecycle.views import NodeCheck, Pulse, Started
+from lifecycle.views import Pulse
 from persistence.db.database import DatabaseUnavailable
 from persistence.reads import overview
 from persistence.writes import projects, roster, supervision

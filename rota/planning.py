@@ -13,9 +13,9 @@ from lifecycle.backlog import Backlog
 from lifecycle.errors import BadInput, Refused, RotaError
 from lifecycle.limits import Limits, to_usd
 from lifecycle.order import in_order
+from lifecycle.receipts import Plan
 from lifecycle.settings import Settings
 from lifecycle.text import one_line
-from lifecycle.views import Plan
 from lifecycle.wording import money
 from lifecycle.work import Cost, TaskSpec
 from persistence.db.database import Database

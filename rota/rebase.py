@@ -1,9 +1,9 @@
 """Asking for a rebase, and saying beforehand what it will leave behind."""
 
 from lifecycle.errors import Refused, RotaError
+from lifecycle.receipts import Rebase
 from lifecycle.shipping import Tips
 from lifecycle.text import one_line
-from lifecycle.views import Rebase
 from persistence.db.database import Database
 from persistence.writes import projects, shipping
 from workshop.errors import WorkspaceError

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from lifecycle.errors import Refused
+from lifecycle.receipts import Shipment
 from lifecycle.settings import Settings
 from lifecycle.text import counted, one_line
-from lifecycle.views import Shipment
 from persistence.db.database import Database
 from persistence.reads import reports
 from persistence.writes import projects, shipping

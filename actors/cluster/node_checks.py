@@ -8,9 +8,9 @@ from ray.exceptions import RayError
 
 from actors.cluster.nodes import living_nodes, start_on
 from lifecycle.errors import RotaError
+from lifecycle.receipts import NodeCheck
 from lifecycle.settings import Settings
 from lifecycle.text import one_line
-from lifecycle.views import NodeCheck
 from persistence.db.database import Address, Database
 from persistence.writes import projects
 from workshop.errors import Outage, WorkspaceError

@@ -6,9 +6,10 @@ from datetime import timedelta
 
 from sqlalchemy import func
 
+from lifecycle.accounts import CoderShare, ReportRow, Spend, Stint
 from lifecycle.limits import to_usd
 from lifecycle.task import FINAL, TaskStatus
-from lifecycle.views import CoderShare, Page, ReportRow, Spend, Stint, TaskView
+from lifecycle.views import Page, TaskView
 from persistence.db.database import Database
 from persistence.db.tables import attempts
 from persistence.db.transaction import Reading, Record, reading

@@ -19,10 +19,10 @@ from lifecycle.errors import BadInput, Refused
 from lifecycle.events import EventType
 from lifecycle.next_steps import to_type
 from lifecycle.order import in_order
+from lifecycle.receipts import Imported
 from lifecycle.seal import Seal
 from lifecycle.task import FINAL, TaskStatus
 from lifecycle.text import first_ten
-from lifecycle.views import Imported
 from lifecycle.work import TaskSpec
 from persistence.db.database import Database
 from persistence.db.rows import TaskRow

@@ -7,9 +7,9 @@ from lifecycle.backlog import Backlog, check_graph
 from lifecycle.errors import Refused
 from lifecycle.events import EventType, Kind
 from lifecycle.paths import glob_of
+from lifecycle.receipts import Revert
 from lifecycle.refusals import after_unblock
 from lifecycle.task import FINAL, TaskStatus
-from lifecycle.views import Revert
 from lifecycle.work import TaskSpec
 from persistence.db.database import Database
 from persistence.db.rows import TaskRow

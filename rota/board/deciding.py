@@ -7,9 +7,9 @@ from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field
 
 from lifecycle.limits import Limits
+from lifecycle.receipts import Imported, Rebase, Revert, Shipment
 from lifecycle.review import Comment, Line, Side
 from lifecycle.task import Approval
-from lifecycle.views import Imported, Rebase, Revert, Shipment
 from rota.board.parameters import Name, Project
 
 router = APIRouter()

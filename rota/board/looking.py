@@ -6,22 +6,12 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import PlainTextResponse
 
+from lifecycle.accounts import Spend, Stint
 from lifecycle.limits import Limits
 from lifecycle.order import Order
 from lifecycle.review import Diff
 from lifecycle.task import TaskStatus
-from lifecycle.views import (
-    AgentView,
-    Event,
-    Need,
-    Overview,
-    Page,
-    Spend,
-    Stint,
-    StoryView,
-    TaskDetail,
-    TaskView,
-)
+from lifecycle.views import AgentView, Event, Need, Overview, Page, StoryView, TaskDetail, TaskView
 from rota.board.parameters import MAX_EVENT_ID, Limit, Name, Offset, Project
 from rota.report import Format, write_report
 

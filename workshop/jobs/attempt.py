@@ -1,17 +1,13 @@
 """One attempt at a task: prepare the worktree, run the coder, commit, scan, push."""
 
-import os
 import re
 import time
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Protocol
 
-from lifecycle.fallback import downtime_seconds
 from lifecycle.limits import to_usd
-from lifecycle.refusals import Refusal
 from lifecycle.task import Block, Origin
 from lifecycle.text import clip, one_line
 from lifecycle.wording import money
@@ -19,7 +15,6 @@ from lifecycle.work import (
     MOST_FOLLOW_UPS,
     Assignment,
     Blocked,
-    Cost,
     HandedOver,
     Interrupted,
     Outcome,
@@ -28,17 +23,18 @@ from lifecycle.work import (
     Unable,
     Unsaved,
 )
-from workshop.coders import Conversation, Ending, Report, logins, results
+from workshop.coders import Conversation, Ending, Report
 from workshop.coders.meter import Meter
 from workshop.coders.runner import Runner
 from workshop.errors import CredentialsRejected, Stopped, WorkspaceError
 from workshop.folders import remove
 from workshop.jobs import already_done, reverting, screening, seal_trial
+from workshop.jobs.coding import earlier_keys, runner_for
+from workshop.jobs.journal import Journal
 from workshop.jobs.preparation import agents_md, prepare
 from workshop.jobs.publishing import message_of
 from workshop.jobs.starting_point import starting_point
 from workshop.jobs.submission import submit
-from workshop.processes.environment import secret_values
 from workshop.processes.log import Log
 from workshop.processes.shell import Shell
 from workshop.prompts import BadTemplate, task_prompt
@@ -46,32 +42,6 @@ from workshop.workspace import Workspace
 
 _TAIL_SECONDS = 5
 _DISK_FULL = re.compile("No space left|quota exceeded|Out of diskspace")
-
-
-class Journal(Protocol):
-    """Where an attempt records what must survive its agent."""
-
-    def record_remarks(self, remarks: Remarks, *, is_done: bool) -> None: ...
-
-    def record_downtime(
-        self, key: str, seconds: float, no_credit: bool, cause: str
-    ) -> float | None:
-        """Returns the seconds until another coder can take the task, if one will."""
-
-    def record_cost(self, cost: Cost) -> int:
-        """Returns what is left of the task's budget."""
-
-    def record_checkpoint(
-        self, conversation: bytes, work: SavedCommit | None, cost: Cost
-    ) -> None: ...
-
-    def record_findings(self, findings: str) -> None: ...
-
-    def record_refusal(self, refusal: Refusal) -> None: ...
-
-    def record_seal_tried(self) -> None: ...
-
-    def record_log_tail(self, tail: str) -> None: ...
 
 
 class Attempt:
@@ -140,7 +110,6 @@ class Attempt:
         except BadTemplate as error:
             return self._blocked(f"The prompt's template failed: {error}", Origin.INFRASTRUCTURE)
         self.ran_coder = True
-        runner.worked = assignment.worked
         report = runner.run(prompt)
         if report.ending is Ending.OUTAGE:
             return self._hand_over(report, runner.worked)
@@ -201,45 +170,17 @@ class Attempt:
             self._journal.record_findings(self._findings)
 
     def _own_keys(self) -> list[str]:
-        """Those that a coder could read in an earlier attempt."""
-        chain, found = self._assignment.chain, list[str]()
-        for place, coder in enumerate(chain.table.chain):
-            variables = {name: os.path.expandvars(value) for name, value in coder.env.items()}
-            access = logins.of(coder, chain.command(place), variables)
-            given = self._shell().granted(access).environment() | variables
-            found += [*secret_values(given), *logins.tokens(access)]
-        return found
+        return earlier_keys(self._assignment, self._shell())
 
     def _shell(self) -> Shell:
         return self._workspace.shell(self._log, self._save_tail)
 
     def _runner(self) -> Runner:
-        assignment, task, chain = self._assignment, self._assignment.task, self._assignment.chain
-        variables = {
-            "ROTA_TASK_ID": task.id,
-            "ROTA_TASK_TITLE": task.title,
-            "ROTA_AGENT": assignment.agent,
-            "ROTA_ATTEMPT": str(assignment.number),
-        }
+        assignment, workspace = self._assignment, self._workspace
         # New findings mean that the files are no longer as the conversation has them.
         saved = assignment.conversation if self._findings == assignment.findings else None
-        return Runner(
-            self._workspace,
-            chain.coder(assignment.coder),
-            self._shell(),
-            self._meter,
-            variables,
-            chain.command(assignment.coder),
-            Conversation(saved, self._save_checkpoint),
-            results.SCHEMA,
-            self._relief if len(chain.places(assignment.first_coder)) > 1 else None,
-        )
-
-    def _relief(self, report: Report) -> float | None:
-        no_credit = report.ending is Ending.NO_CREDIT
-        seconds = downtime_seconds(report.retry_after, no_credit=no_credit)
-        key = self._assignment.chain.key(self._assignment.coder)
-        return self._journal.record_downtime(key, seconds, no_credit, one_line(report.cause))
+        talk = Conversation(saved, self._save_checkpoint)
+        return runner_for(assignment, workspace, self._shell(), self._meter, talk, self._journal)
 
     def _save_checkpoint(self, conversation: bytes, edited: bool) -> None:
         if edited:

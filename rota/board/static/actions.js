@@ -19,7 +19,7 @@ export function unblock({ id }, style = "primary") {
 }
 
 // With its budget spent, a task can go on only once that is raised.
-export function raiseBudget({ id, spent_usd }, { thenUnblock }) {
+function raiseBudget({ id, spent_usd }, { thenUnblock }) {
   const least = Math.floor(spent_usd * 100 + 1) / 100;
   const input = h("input", { type: "number", step: "any", min: least, required: true, value: Math.ceil(spent_usd * 200) / 100, "aria-label": "New task budget, in dollars" });
   const raise = async (usd) => {
