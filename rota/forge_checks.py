@@ -110,8 +110,12 @@ def of_ci(
         text = other if awaited else "if you have another CI, name it in forge.required_checks"
         yield "ok", one_line(f"no workflow of Actions runs for tasks; {text}", 600)
     if running and not awaited:
-        text = "a task may land before CI has started; name its checks in forge.required_checks"
-        yield "warning", f"no check is required, so {text}"
+        risk = (
+            "only Rota's own checks are required, so a task lands even if CI fails"
+            if required
+            else "no check is required, so a task may land before CI has started"
+        )
+        yield "warning", f"{risk}; name its checks in forge.required_checks"
     for each in running if awaited else ():
         if each.skips_some_changes():
             text = "a task that changes other paths waits for ever if one of its jobs is required"

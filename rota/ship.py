@@ -12,6 +12,7 @@ from persistence.writes import projects, shipping
 from rota import forges, preflight, report, ship_steps
 from rota.project_file import ProjectFile
 from workshop.forges import description
+from workshop.forges.adopting import own_pull
 from workshop.forges.api import Refusal
 from workshop.forges.host import Host
 from workshop.forges.kinds import host_of
@@ -66,17 +67,16 @@ def _survey(db: Database, settings: Settings) -> Shipment:
 
 
 def _propose(host: Host, shipment: Shipment) -> Shipment:
-    ends = {"branch": shipment.target, "base": shipment.base}
-    if not (found := host.open_pulls(**ends)):
+    ends = shipment.target, shipment.base
+    if not (pull := own_pull(host, *ends)):
         body = description.with_report("", shipment.text)
         try:
-            made = host.create_pull(**ends, title=shipment.title, body=body)
+            made = host.create_pull(*ends, title=shipment.title, body=body)
         except Refusal:
-            if not (found := host.open_pulls(**ends)):  # someone else may have been first
+            if not (pull := own_pull(host, *ends)):  # someone else may have been first
                 raise
         else:
             return replace(shipment, url=made.url, opened=True)
-    pull = found[0]
     is_ours = pull.title.startswith("Ship ") and pull.title.endswith(f" from {shipment.target}")
     title = shipment.title if is_ours else pull.title
     body = description.with_report(pull.body, shipment.text)

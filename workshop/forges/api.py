@@ -66,6 +66,7 @@ class Api:
             headers={"Authorization": f"Bearer {token}", "User-Agent": "rota"},
             timeout=timeout,
             verify=_system_roots(),
+            mounts={"http://": None},  # never through a proxy, which would read the token
             follow_redirects=True,  # httpx leaves the token out of a request to another host
         )
         self._pages: OrderedDict[str, _Page] = OrderedDict()

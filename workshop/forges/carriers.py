@@ -1,7 +1,7 @@
 """Replacing a task's commit where its branch may not be force-pushed.
 
 A carrier is a merge of the branch's tip and the new commit, with just the new commit's files.
-Pushing one only moves the branch forward. Rota never lands the carrier itself.
+Pushing one only moves the branch forward. A task's carrier itself never lands.
 """
 
 import re

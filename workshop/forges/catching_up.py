@@ -7,12 +7,15 @@ from lifecycle.pulls import Objection
 from lifecycle.text import one_line
 from lifecycle.work import Landing
 from workshop.errors import AwaitsPullRequest, PushRejected
+from workshop.forges import carriers
 from workshop.forges.api import Refusal
-from workshop.forges.checks import OUR_CONTEXTS, judge_checks
+from workshop.forges.checks import OUR_CONTEXTS, judge_checks, matches
 from workshop.forges.host import PullRequest
 from workshop.forges.pulls import PullRequests
 from workshop.forges.reviews import judge_reviews
 from workshop.forges.rules import Rules
+from workshop.git import history
+from workshop.git.clone import Clone
 
 _TEXT = (
     "Rota opened this, because the rules of this branch refuse a push. The result has passed QA, "
@@ -24,7 +27,11 @@ _TEXT = (
 def land(pulls: PullRequests, landing: Landing, rules: Rules) -> Landing:
     """It keeps no state: the merger calls it at each poll, until it stops raising."""
     clone, host, branch = pulls.clone, pulls.host, f"rota/catch-up/{landing.target}"
-    head = _publish(pulls, branch, landing.work.commit)
+    assert landing.expected
+    # As by a first try whose answer was lost.
+    if clone.remote.tips(landing.target).get(landing.target) != landing.expected:
+        raise PushRejected(f"{landing.target} has moved")
+    head = _publish(clone, branch, landing.work.commit)
     title = f"Merge {pulls.settings.project.base} into {landing.target}"
     with pulls.just_pushed(branch):
         found = host.open_pulls(base=landing.target, branch=branch)
@@ -33,11 +40,9 @@ def land(pulls: PullRequests, landing: Landing, rules: Rules) -> Landing:
             host.set_status(head, OUR_CONTEXTS + QA, "success", "Passed")
     if waiting := _waiting(pulls, pull, head, rules):
         raise AwaitsPullRequest(f"{pull.url} brings it in, and {waiting}")
-    if clone.remote.tips(landing.target).get(landing.target) != landing.expected:
-        raise PushRejected(f"{landing.target} has moved")
     try:
         if method := rules.method_that_keeps_history:
-            pulls.merge(pull, method, title, "")
+            pulls.merge(pull, landing.expected, method, title, "")
         else:
             clone.remote.swap(landing.target, landing.expected, head)
     except (Refusal, PushRejected) as refusal:
@@ -48,18 +53,36 @@ def land(pulls: PullRequests, landing: Landing, rules: Rules) -> Landing:
     return landing
 
 
-def _publish(pulls: PullRequests, branch: str, commit: str) -> str:
+def _publish(clone: Clone, branch: str, commit: str) -> str:
     """The same merge from an earlier try stays, with its checks and approvals."""
-    clone = pulls.clone
     if tip := clone.remote.tips(branch).get(branch):
         tip = tip if clone.has(tip) else clone.fetch(branch, "task")
-        has_same_parents = clone.parents_of(tip) == clone.parents_of(commit)
-        if has_same_parents and clone.tree_of(tip) == clone.tree_of(commit):
+        if _is_same(clone, tip, commit):
+            return tip
+        carried = carriers.carried(clone, branch, tip)
+        if _is_same(clone, carried, commit) and _may_carry(clone, tip, commit):
             return tip
         if not (clone.made(tip) or clone.contains(commit, tip)):
             raise AwaitsPullRequest(f"someone has pushed to {branch}; merge or delete that branch")
-    clone.remote.swap(branch, tip, commit)
+    try:
+        clone.remote.swap(branch, tip, commit)
+    except PushRejected as refusal:
+        if not (tip and carriers.is_about_force(refusal)):
+            raise
+        if not _may_carry(clone, tip, commit):
+            raise AwaitsPullRequest(f"{branch} is out of date; delete that branch") from None
+        return carriers.push(clone, branch, tip, commit)
     return commit
+
+
+def _is_same(clone: Clone, one: str, other: str) -> bool:
+    has_same_parents = clone.parents_of(one) == clone.parents_of(other)
+    return has_same_parents and clone.tree_of(one) == clone.tree_of(other)
+
+
+def _may_carry(clone: Clone, tip: str, commit: str) -> bool:
+    """This carrier lands, so it must bring back nothing that the target or the base has dropped."""
+    return all(entry.is_ours and entry.is_merge for entry in history.since(clone, tip, [commit]))
 
 
 def _waiting(pulls: PullRequests, pull: PullRequest, head: str, rules: Rules) -> str:
@@ -69,4 +92,11 @@ def _waiting(pulls: PullRequests, pull: PullRequest, head: str, rules: Rules) ->
     reviews = judge_reviews(pulls.host.reviews(pull), "", (), rules.approvals)
     if isinstance(checks, Objection) or isinstance(reviews, Objection):
         return "has a failed check, or a request for changes"
-    return checks.waiting or reviews.waiting
+    if waiting := checks.waiting or reviews.waiting:
+        return waiting
+    ours = (check for check in sorted(rules.checks) if check.startswith(OUR_CONTEXTS))
+    if lacking := ", ".join(check for check in ours if not matches(OUR_CONTEXTS + QA, check)):
+        return f"waits for you to merge it without a squash, since only tasks get {lacking}"
+    # Asked here because an administrator's token might be let through.
+    is_blocked = pulls.host.pull(pull.number).is_blocked
+    return f"waits for what the rules of {pull.base} ask for" if is_blocked else ""

@@ -10,6 +10,8 @@ from pydantic import BaseModel
 from workshop.forges import host
 from workshop.forges.api import Api
 
+NO_COMMIT = "0" * 40
+
 
 class User(BaseModel):
     login: str
@@ -77,6 +79,10 @@ class LineComment(BaseModel):
     path: str
     body: str
     diff_hunk: str
+
+
+class Access(BaseModel):
+    permission: str
 
 
 class Label(BaseModel):

@@ -111,6 +111,9 @@ class Host(Protocol):
     def open_pulls(self, *, base: str = "", branch: str = "") -> list[PullRequest]:
         """Those made of the repository's own branches. An empty name stands for any."""
 
+    def is_insider(self, login: str) -> bool:
+        """Whether a pull request's author is the token's own account, or was given a say here."""
+
     def pull(self, number: int) -> PullRequest: ...
 
     def create_pull(self, branch: str, base: str, title: str, body: str) -> PullRequest: ...

@@ -85,10 +85,11 @@ def _merge(pulls: PullRequests, landing: Landing, rules: Rules) -> Landing:
     message = clone.git("rev-list", "-1", "--no-commit-header", "--format=%B", commit)
     subject, _, rest = message.strip().partition("\n\n")
     try:
-        pulls.merge(pull, method, subject, rest)
+        pulls.merge(pull, expected, method, subject, rest)
     except Refusal as refusal:
         raise PushRejected(str(refusal)) from None
-    after = tip()
+    if (after := tip()) == expected:
+        raise PushRejected(f"merging {pull.url} has left {landing.target} where it was")
     return replace(landing, commits={task: commit_of_task(clone, task, after, expected) or after})
 
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from lifecycle.evidence import Evidence
 from lifecycle.pulls import (
@@ -24,6 +24,7 @@ from lifecycle.text import one_line
 from lifecycle.work import Change, Ruling
 from workshop.errors import CredentialsRejected, Outage, PushRejected, Stopped, WorkspaceError
 from workshop.forges import carriers, description
+from workshop.forges.adopting import own_pull
 from workshop.forges.api import Refusal, Unavailable
 from workshop.forges.checks import OUR_CONTEXTS, judge_checks
 from workshop.forges.host import Host, PullRequest
@@ -65,19 +66,19 @@ class PullRequests:
 
     def open(self, change: Change) -> Pull:
         """Open the change's pull request, or find the one that is open."""
-        found = self.host.open_pulls(branch=change.branch)
-        if not found:
+        find = partial(own_pull, self.host, change.branch, self._target, aimed_anywhere=True)
+        if not (found := find()):
             self._create_target()
             title = one_line(change.task.title, 250)
             body = description.of_task(change.task, self._kind.issue_of_task(change.task.id))
             with self.just_pushed(change.branch):
                 try:
-                    found = [self.host.create_pull(change.branch, self._target, title, body)]
+                    found = self.host.create_pull(change.branch, self._target, title, body)
                 except Refusal:
                     # A predecessor's request, or our own that timed out, may have come in first.
-                    if not (found := self.host.open_pulls(branch=change.branch)):
+                    if not (found := find()):
                         raise
-        return Pull(found[0].number, found[0].url)
+        return Pull(found.number, found.url)
 
     def report(self, change: Change, rulings: Mapping[str, Ruling | None]) -> None:
         """Show each gate's ruling on the change. None is for one that is running."""
@@ -113,7 +114,7 @@ class PullRequests:
         if isinstance(reviews, Objection):
             return reviews
         with self.just_pushed(change.branch):
-            checks = self._checks(found.head, ours)
+            checks = self._checks(change, found.head, ours)
         if isinstance(checks, Objection):
             return checks
         draft = PullWait("waits for someone to mark it ready for review" if found.is_draft else "")
@@ -163,20 +164,32 @@ class PullRequests:
         if found and found.is_open and not (merged and self._comes_to_show_as_merged(found)):
             note = f"Landed on {self._target} as {change.commit}."
             said = {"body": description.with_note(found.body, note)} if merged else {}
-            self.host.edit_pull(pull.number, state="closed", **said)
+            try:
+                self.host.edit_pull(pull.number, state="closed", **said)
+            except Unavailable:
+                raise
+            except Refusal:
+                pass  # it must hold up no other task, and its branch is deleted next
         # "Closes" in a pull request may work only for the default branch.
         if merged and (issue := self._kind.issue_of_task(change.task.id)):
             with suppress(Refusal):  # it is gone, or the token may not write issues
                 self.host.close_issue(issue)
 
-    def merge(self, pull: PullRequest, method: str, subject: str, rest: str) -> None:
-        """A host refuses while it is still working out what the last push did."""
+    def merge(self, pull: PullRequest, tip: str, method: str, subject: str, rest: str) -> None:
+        """A host refuses while it is still working out what the last push did.
+
+        The request pins neither the branch that it aims at nor that branch's tip.
+        """
 
         def is_settled() -> bool:
             now = self.host.pull(pull.number)
             return bool(now.mergeable) or not now.is_open
 
         self._await(is_settled)
+        if self.clone.remote.tips(pull.base).get(pull.base) != tip:
+            raise PushRejected(f"{pull.base} has moved")
+        if (base := self.host.pull(pull.number).base) != pull.base:
+            raise PushRejected(f"{pull.url} has been aimed at {base}")
         self.host.merge(pull, method, subject, rest)
 
     @contextmanager
@@ -273,11 +286,13 @@ class PullRequests:
             for gate, ruling in rulings.items():
                 self.host.set_status(head, OUR_CONTEXTS + gate, *_STATUSES[ruling])
 
-    def _checks(self, head: str, ours: Sequence[str]) -> Objection | PullWait:
+    def _checks(self, change: Change, head: str, ours: Sequence[str]) -> Objection | PullWait:
         forge = self.settings.forge
         required = self.rules.checks.union(forge.required_checks)
         found = judge_checks(self.host.checks(head), required, forge.checks_timeout)
         if found == PullWait() or self.rules.checks_the_head:
+            return found
+        if isinstance(found, Objection) and self._stands_alone(change, head):
             return found
         # A clean restack keeps what an earlier commit of the change had passed.
         for earlier in dict.fromkeys([ours[0], *ours[-_MOST_EARLIER_HEADS:]]):
@@ -287,6 +302,11 @@ class PullRequests:
                 if theirs and judge_checks(reported, required, 0) == PullWait():
                     return PullWait()
         return found
+
+    def _stands_alone(self, change: Change, head: str) -> bool:
+        """In a batch it holds other tasks' changes too, and a failure may be theirs."""
+        tip, _ = self.clone.target_tip(self._target, self.settings.project.base)
+        return self.clone.contains(tip, f"{self._published(change, head)}^")
 
     def _mergeability(self, found: PullRequest) -> PullWait:
         if not self.rules.checks_the_head:

@@ -71,6 +71,11 @@ class Gitea:
         ]
         return self.call("POST", "issues", title=title, body=body, labels=ids)["number"]
 
+    def propose(self, login, branch, base):
+        if not self.repo.tip(base):
+            self.call("POST", "branches", new_branch_name=base, old_ref_name="main")
+        self.call("POST", "pulls", login, head=branch, base=base, title="By hand")
+
     def close(self, pull):
         self.call("PATCH", f"pulls/{pull.number}", state="closed")
 

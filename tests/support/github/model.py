@@ -39,6 +39,7 @@ class Pull:
     base: str
     head: str
     base_tip: str
+    author: str = AUTHOR
     state: str = "open"
     draft: bool = False
     reviews: list = field(default_factory=list)
@@ -73,6 +74,7 @@ class GitHub:
         self.statuses = defaultdict(dict)
         self.runs = defaultdict(list)
         self.permissions = {"maintainer": "write", "owner": "admin", "visitor": "read"}
+        self.permissions[AUTHOR] = "write"
         self.token = tokens.CLASSIC
         self.protection = None
         self.force_pushes, self.most_refs = True, 1000
@@ -150,6 +152,11 @@ class GitHub:
         pull = Pull(next(self._numbers), title, body, branch, base, *tips)
         self.pulls[pull.number] = pull
         return pull
+
+    def propose(self, login, branch, base):
+        if not self.repo.tip(base):
+            self.repo.git("branch", base, "main")
+        self.open_pull("By hand", "", branch, base).author = login
 
     def open_issue(self, title, body=None, labels=("rota",)):
         issue = Issue(next(self._numbers), title, body, list(labels))

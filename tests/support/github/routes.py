@@ -2,7 +2,6 @@
 
 import re
 
-from tests.support.github.model import AUTHOR
 from tests.support.github.schemas import check_request, conforming
 
 ROUTES = []
@@ -31,7 +30,7 @@ def _pull(hub, pull, detailed=True):
     fields = {
         "number": pull.number,
         "html_url": pull.url,
-        "user": {"login": AUTHOR},
+        "user": {"login": pull.author},
         "closed_at": pull.closed_at,
         "title": pull.title,
         "body": pull.body,

@@ -1,4 +1,4 @@
-"""Gitea, and Forgejo, which has the same API."""
+"""Gitea, and Forgejo, whose API began as Gitea's."""
 
 from typing import TYPE_CHECKING
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
+from urllib.parse import quote
 
 from workshop.errors import CredentialsRejected, Outage
 from workshop.forges import common
-from workshop.forges.api import Refusal
+from workshop.forges.api import Refusal, Unavailable
 from workshop.forges.gitea import replies
 from workshop.forges.gitea.rules import rules_of
 from workshop.forges.host import Check, CheckState, Permission, PullRequest, Review, Stance
@@ -40,7 +41,7 @@ class Gitea(common.CommonHost):
 
     def permissions(self, base: str, commit: str) -> Iterator[Permission]:
         opens = self.api.may("POST", "pulls", title="")
-        shows = self.api.may("POST", f"statuses/{commit}", state=0)
+        shows = self.api.may("POST", f"statuses/{common.NO_COMMIT}", state=0)
         purpose = "pull requests, statuses and merges"
         yield Permission("repository: Read and Write", purpose, opens and shows)
         # Unlike the list of issues, this is there also if only pull requests are turned on.
@@ -56,6 +57,14 @@ class Gitea(common.CommonHost):
 
     def rules(self, branch: str) -> Rules:
         return rules_of(self.api, branch)
+
+    def is_insider(self, login: str) -> bool:
+        """An account may ask about itself. Of the others, it sees who can be given an issue."""
+        try:
+            path = f"collaborators/{quote(login, safe='')}/permission"
+            return self.api.get(common.Access, path).permission in ("owner", "admin", "write")
+        except Unavailable:
+            return any(user.login == login for user in self.api.every(common.User, "assignees"))
 
     def create_pull(self, branch: str, base: str, title: str, body: str) -> PullRequest:
         """A task's title must not make its pull request a draft."""

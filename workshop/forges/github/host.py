@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from workshop.errors import CredentialsRejected
 from workshop.forges.api import Api, Unavailable
-from workshop.forges.common import CommonHost, Nothing
+from workshop.forges.common import NO_COMMIT, Access, CommonHost, Nothing
 from workshop.forges.github import replies
 from workshop.forges.github.checks import Checks
 from workshop.forges.github.rules import rules_of
@@ -21,7 +21,6 @@ _STANCES = {
     "DISMISSED": Stance.WITHDRAWN,
 }
 _LAGGING = re.compile(r"No commit found for SHA|(head|base) invalid|sha can't be blank")
-_NO_COMMIT = "0" * 40
 
 
 class GitHub(CommonHost):
@@ -41,7 +40,7 @@ class GitHub(CommonHost):
         may = self.api.may
         opens = may("POST", "pulls", title="-", head=base, base=base)
         yield Permission("Pull requests: write", "opening pull requests", opens)
-        shows = may("POST", f"statuses/{_NO_COMMIT}", state="pending")
+        shows = may("POST", f"statuses/{NO_COMMIT}", state="pending")
         yield Permission("Commit statuses: write", "showing the gates", shows)
         writes = may("POST", "git/refs", ref="")
         yield Permission("Contents: write", "reading branches, and the merge API", writes)
@@ -55,6 +54,10 @@ class GitHub(CommonHost):
 
     def rules(self, branch: str) -> Rules:
         return rules_of(self.api, branch)
+
+    def is_insider(self, login: str) -> bool:
+        """An app is nobody's collaborator, and acts only where it was installed."""
+        return login.endswith("[bot]") or self._may_write(login)
 
     def base_deletions(self, pull: PullRequest) -> Iterator[datetime]:
         events = self.api.every(replies.Event, f"issues/{pull.number}/events")
@@ -87,7 +90,7 @@ class GitHub(CommonHost):
     def _may_write(self, login: str) -> bool:
         path = f"collaborators/{quote(login, safe='')}/permission"
         try:
-            return self.api.get(replies.Access, path).permission in ("admin", "write")
+            return self.api.get(Access, path).permission in ("admin", "write")
         except Unavailable as refusal:
             if refusal.status == 404:  # a bot, or an account that is gone
                 return False

@@ -24,10 +24,6 @@ class Event(BaseModel):
     created_at: datetime
 
 
-class Access(BaseModel):
-    permission: str
-
-
 class Output(BaseModel):
     title: str | None
     summary: str | None

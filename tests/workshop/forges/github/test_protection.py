@@ -134,3 +134,47 @@ def test_a_target_that_may_not_be_created_blocks_no_task(project, hub):
     hub.repo.git("branch", TARGET, "main")
     crew.settle()
     assert hub.repo.landed() == ["a"]
+
+
+def test_a_pull_request_that_is_aimed_at_the_base_at_the_last_moment_is_not_merged(
+    project, hub, server
+):
+    hub.protect(TARGET, **STRICT)
+    crew = passed(project, "a")
+
+    def aim_at_the_base():
+        if project.events("task.landing"):
+            hub.pull("a").base = "main"
+        else:
+            server.before("GET .*/pulls/1$", aim_at_the_base)
+
+    aim_at_the_base()
+    merging = crew.step_in_background("merger")
+    until(lambda: merging.done() or "aimed at main" in str(project.events()))
+    assert not server.seen("PUT") and project.statuses() == {"a": "passed"}
+
+
+def test_the_base_is_followed_where_no_branch_may_be_force_pushed(project, hub):
+    hub.take_only_pull_requests(TARGET, approvals=1)
+    hub.limit_pushes(force_pushes=False)
+    hub.push(TARGET, {"ours": ""})
+    crew = project.crew()
+    for name in ("first", "second"):
+        base = hub.push("main", {name: ""})
+        crew.step("merger")
+    [pull] = hub.every_pull()
+    head = pull.head
+    hub.review(pull.branch, "owner", "APPROVED")
+    crew.step("merger")
+
+    assert hub.holds(TARGET, base) and hub.repo.tip(f"{TARGET}^2") == head
+    assert hub.repo.files() == ["README", "first", "ours", "second"]
+
+
+def test_a_catch_up_is_not_merged_past_a_status_that_only_tasks_get(project, hub, server):
+    hub.protect(TARGET, **{**STRICT, "checks": ("rota/qa", "rota/guard")})
+    hub.push("main", {"theirs": ""})
+    project.crew().step("merger")
+
+    [need] = project.rota.needs().items
+    assert need.cause.endswith("only tasks get rota/guard") and not server.seen("PUT")

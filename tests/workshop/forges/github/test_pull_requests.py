@@ -248,3 +248,27 @@ def test_a_change_that_awaits_approval_to_be_published_has_no_pull_request(proje
     project.rota.approve("a")
     crew.settle()
     assert hub.pull("a").state == "merged"
+
+
+def test_a_check_that_has_failed_on_the_restacked_commit_outweighs_an_earlier_pass(project, hub):
+    crew = passed(project, "a")
+    hub.check("a", "ci", "success")
+    hub.push(TARGET, {"theirs": ""})
+    gated, catch_up = hub.pull("a").head, hub.catch_up
+
+    def fail_at_once():
+        catch_up()
+        if (head := hub.pulls[1].head) != gated:
+            hub.statuses[head]["ci"] = {"context": "ci", "state": "failure"}
+
+    hub.catch_up = fail_at_once
+    crew.settle("merger")
+    assert (hub.repo.landed(), project.task("a").corrections) == ([], 1)
+
+
+def test_a_pull_request_that_will_not_close_holds_up_no_other(project, hub, server):
+    crew = passed(project, "a", "b")
+    project.rota.cancel("a")
+    server.fail("PATCH .*/pulls/1", 412, "It still has open dependencies")
+    crew.step("merger")
+    assert hub.repo.landed() == ["b"]

@@ -1,12 +1,14 @@
 """Each kind of GitHub's tokens: what it can read, and what `rota doctor` says of it."""
 
+from contextlib import closing
+
 import pytest
 
 from lifecycle.settings import ForgeSettings
 from rota.doctor import examine
 from rota.forge_checks import of_token
 from tests.support.forges import passed
-from tests.support.github import APP, FINE_GRAINED
+from tests.support.github import APP, FINE_GRAINED, Server
 from tests.support.github.tokens import CLASSIC
 from tests.support.repo import TARGET
 from workshop.forges.kinds import host_of
@@ -15,6 +17,15 @@ from workshop.forges.kinds import host_of
 @pytest.fixture
 def host(server, github):
     return host_of(ForgeSettings(kind="github", repository="acme/shop", api_url=server.url))
+
+
+def test_a_token_for_loopback_is_not_shown_to_a_proxy(hub, server, monkeypatch):
+    with closing(Server(hub)) as proxy:
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{proxy.server_port}")
+        monkeypatch.setenv("no_proxy", "")
+        settings = ForgeSettings(kind="github", repository="acme/shop", api_url=server.url)
+        host_of(settings).check_access()
+    assert server.requests and not proxy.requests
 
 
 @pytest.mark.parametrize("token", [CLASSIC, FINE_GRAINED, APP], ids=["classic", "fine", "app"])
