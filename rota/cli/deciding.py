@@ -11,7 +11,7 @@ from rota.cli.output import say
 
 
 def unblock(
-    task: Annotated[str | None, Argument(autocompletion=task_ids)] = None,
+    task: Annotated[str | None, Argument(help="A task's id.", autocompletion=task_ids)] = None,
     hint: Annotated[str, Option("--message", "-m", help="A hint for the coder.")] = "",
     every: Annotated[bool, Option("--all", help="Unblock every blocked task.")] = False,
     fresh: Annotated[bool, Option("--fresh", help="Start again, without the work so far.")] = False,
@@ -81,7 +81,7 @@ def deny(
 
 
 def rearm(agent: Agent) -> None:
-    """Let an agent whose breaker tripped take tasks again.
+    """Let an agent take tasks again, after too many blocked tasks in a row stopped it.
 
     Example: rota rearm dev-web
     """
@@ -90,8 +90,8 @@ def rearm(agent: Agent) -> None:
     say(f"Rearmed {agent}.")
 
 
-def parallelize(module: str) -> None:
-    """Add an agent to a module, with every limit of its base agent.
+def parallelize(module: Annotated[str, Argument(help="A module's name, such as main.")]) -> None:
+    """Add an agent to a module, with the same limits as its first agent.
 
     Example: rota parallelize web
     """
@@ -119,7 +119,10 @@ def stop(agent: Agent) -> None:
     say(f"{agent} is told to stop.")
 
 
-def set_(key: str, value: str) -> None:
+def set_(
+    key: Annotated[str, Argument(help="A limit, such as limits.task_budget_usd.")],
+    value: Annotated[str, Argument(help="Its new value.")],
+) -> None:
     """Change a limit for every agent, also while they run.
 
     Example: rota set limits.max_consecutive_blocked 5

@@ -50,12 +50,12 @@ def import_(
 
 
 def add(
-    title: str,
+    title: Annotated[str, Argument(help="What to do, in one line.")],
     id: Annotated[str | None, Option(help="Default: derived from the title.")] = None,
     module: Annotated[str | None, Option(help="Needed if there are several.")] = None,
     after: Annotated[list[str] | None, Option(help="A task that must merge first.")] = None,
     description: Annotated[str, Option(help="What the coder needs to know.")] = "",
-    check: Annotated[str, Option(help="A command that QA runs too.")] = "",
+    check: Annotated[str, Option(help="A command that this task must pass too.")] = "",
     command: Annotated[str, Option(help="In place of coder.command.")] = "",
     priority: Annotated[int, Option(help="Higher goes first.")] = 0,
     story: Annotated[str | None, Option(help="The story that it belongs to.")] = None,
@@ -79,8 +79,8 @@ def add(
     say(added)
 
 
-def promote(story: str) -> None:
-    """Make a story ready, so that its tasks can be claimed.
+def promote(story: Annotated[str, Argument(help="A story's id.")]) -> None:
+    """Release a story, a group of tasks that was held back, so that they can start.
 
     Example: rota promote accounts
     """

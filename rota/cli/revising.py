@@ -27,11 +27,11 @@ def done(
 
 def edit(
     task: Task,
-    title: str | None = None,
-    description: str | None = None,
-    priority: int | None = None,
-    module: str | None = None,
-    check: Annotated[str | None, Option(help="A command that QA runs too.")] = None,
+    title: Annotated[str | None, Option(help="A new title.")] = None,
+    description: Annotated[str | None, Option(help="What the coder needs to know.")] = None,
+    priority: Annotated[int | None, Option(help="Higher goes first.")] = None,
+    module: Annotated[str | None, Option(help="Move it to this module.")] = None,
+    check: Annotated[str | None, Option(help="A command that this task must pass too.")] = None,
     after: Annotated[list[str] | None, Option(help="Add a task that must merge first.")] = None,
     not_after: Annotated[list[str] | None, Option(help="Drop such a dependency.")] = None,
 ) -> None:
@@ -58,7 +58,7 @@ def edit(
 def revise(
     task: Task, text: Annotated[str, Option("--message", "-m", help="What should change.")]
 ) -> None:
-    """Ask for a change to a task's work. It costs no correction; a merged task gets a follow-up.
+    """Ask for a change to a task's work. For a merged task, this adds a new task.
 
     Example: rota revise login -m "Lock the account after five tries"
     """

@@ -11,7 +11,7 @@ from rota.cli.filling import say_imported
 from rota.cli.output import complain, say, say_step
 from rota.cli.summary import say_summary
 
-MaxBlocked = Annotated[int | None, Option(help="Blocked tasks in a row that trip an agent.")]
+MaxBlocked = Annotated[int | None, Option(help="Blocked tasks in a row that stop an agent.")]
 MaxCorrections = Annotated[int | None, Option(help="Times that the gates may send a task back.")]
 TaskBudget = Annotated[float | None, Option(help="The most that one task may cost.")]
 

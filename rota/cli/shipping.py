@@ -14,8 +14,9 @@ def ship(
     dry_run: Annotated[bool, Option("--dry-run", help="Only say what would be shipped.")] = False,
     json: Annotated[bool, Option("--json", help="As one JSON object.")] = False,
 ) -> None:
-    """Open or update one pull request from the target to the base, with the report as its text.
+    """Bring what has landed to your own branch, the base.
 
+    On GitHub or Gitea, it opens or updates one pull request, with the report as its text.
     With plain git, it prints the commands to type.
 
     Example: rota ship

@@ -36,10 +36,10 @@ def demo(
 
 
 def init(
-    qa: Annotated[str, Option(help="The QA command. Default: guessed.")] = "",
+    qa: Annotated[str, Option(help="The command that runs your tests. Default: guessed.")] = "",
     coder: Annotated[
         str,
-        Option(help="claude, codex, opencode, gemini, acp, model or command. Default: installed."),
+        Option(help="claude, codex, opencode, gemini, acp, model or command. Default: any found."),
     ] = "",
     model: Annotated[str, Option(help="The coder's model.")] = "",
     command: Annotated[str, Option(help="The coder's command line.")] = "",
@@ -77,7 +77,7 @@ def doctor(
         bool, Option("--smoke", help="Also clone, check out and push on every node.")
     ] = False,
 ) -> None:
-    """Check all that a run needs. It runs QA, and again on spoiled source, where it must fail.
+    """Check all that a run needs, and that your tests pass, and fail on a broken copy of the code.
 
     Example: rota doctor --smoke
     """
