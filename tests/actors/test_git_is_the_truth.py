@@ -102,6 +102,16 @@ def test_a_squash_is_known_though_a_person_added_to_the_target_before_and_after(
     assert project.rota.status().unshipped == 0
 
 
+def test_an_earlier_version_of_a_task_does_not_hold_the_later_one(project, crew):
+    repo = project.repo
+    (repo.path / "b").write_text("a first try\n")
+    repo.git("add", "b")
+    repo.git("commit", "-q", "--date=2020-01-01T12:00", "-m", "b\n\nRota-Task: b")
+    project.configure({"merge.follow_base": False})
+    next_day(crew)
+    assert not project.task("b").shipped
+
+
 def test_a_target_that_a_person_has_rebased_still_holds_its_tasks(project, crew):
     repo = project.repo
     repo.commit({"theirs": ""})

@@ -76,17 +76,17 @@ def test_dropping_any_kind_of_row_is_caught(postgres, kind):
 
 def test_landing_past_a_gate_that_was_switched_on_later_is_caught(postgres):
     with mutations.trusting_old_verdicts():
-        violation = first_violation(postgres, {"change of settings"}, first=2)
+        violation = first_violation(postgres, {"change of settings"})
     assert "lands, and has not passed" in violation
 
 
 def test_a_task_that_keeps_its_turn_on_a_red_target_is_caught(postgres):
     with mutations.letting_a_waiting_task_go_first():
-        violation = first_violation(postgres, GOING_ON | {"moved target", "red target"}, first=19)
+        violation = first_violation(postgres, GOING_ON | {"moved target", "red target"}, first=10)
     assert "merger sleeps, and nothing will tell it to land" in violation
 
 
 def test_a_merged_task_that_git_has_lost_is_caught(postgres):
     with mutations.never_reconciling():
-        violation = first_violation(postgres, GOING_ON | {"deleted target"}, first=7)
+        violation = first_violation(postgres, GOING_ON | {"deleted target"}, first=4)
     assert violation.startswith(LOST) and "git does not hold it" in violation

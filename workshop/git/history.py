@@ -24,6 +24,10 @@ class Entry:
     """Those that its message names."""
     paths: frozenset[str]
 
+    @property
+    def authored_at(self) -> float:
+        return float(self.authored.split()[-1])
+
 
 def present(clone: Clone, commits: Collection[str]) -> set[str]:
     asked = "".join(f"{commit}\n" for commit in commits).encode()

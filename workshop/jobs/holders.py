@@ -55,7 +55,7 @@ def _held_by(
         change.task
         for change in changes
         if not (change.task in paths and paths[change.task].isdisjoint(entry.paths))
-        and (change.task in entry.tasks or _is_same_squash(change, entry, own))
+        and (_is_named(clone, change, entry, own) or _is_same_squash(change, entry, own))
     }
     near = [c for c in changes if c.task in paths and paths[c.task] <= entry.paths][::-1]
     if not any(touched & entry.paths for touched in paths.values()):
@@ -68,6 +68,17 @@ def _held_by(
             break
     picked = [change for change in near[:_MOST_TRIES] if change.task not in held]
     return held | {c.task for c in picked if adds_nothing(clone, c.commit, entry.commit)}
+
+
+def _is_named(
+    clone: Clone, change: Landed, entry: history.Entry, own: dict[str, history.Entry]
+) -> bool:
+    """By its trailer, which an earlier version of the task has too."""
+    if change.task not in entry.tasks or change.commit not in own:
+        return change.task in entry.tasks
+    written = own[change.commit].authored_at
+    is_older = entry.tasks == {change.task} and entry.authored_at < written
+    return not (is_older or clone.contains(change.commit, entry.commit))
 
 
 def _is_same_squash(change: Landed, entry: history.Entry, own: dict[str, history.Entry]) -> bool:

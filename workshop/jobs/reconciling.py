@@ -48,7 +48,8 @@ def reconcile(
         return in_base, {t: c for t, c in in_target.items() if t not in in_base}, missing
 
     in_base, in_target, missing = look()
-    unsure = [*missing, *(task for task in tasks if task.shipped and task.task in in_target)]
+    held = in_target | in_base
+    unsure = [*missing, *(t for t in tasks if held.get(t.task, t.held_in) != t.held_in)]
     here = history.present(clone, [task.commit for task in unsure]) if unsure else set()
     if fetched := obtained(workspace, [task for task in unsure if task.commit not in here]):
         here |= {task.commit for task in fetched}
