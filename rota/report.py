@@ -121,10 +121,12 @@ def _markdown(project: Rota, rows: Sequence[ReportRow]) -> Iterator[str]:
         TaskStatus.PASSED: "Through the gates, and not landed",
     }
     for status in dict.fromkeys([TaskStatus.MERGED, TaskStatus.BLOCKED, *TaskStatus]):
-        if listed := [row for row in rows if row.task.status is status]:
-            heading = headings.get(status, status.replace("_", " ").capitalize())
-            yield f"\n## {heading} ({counted(len(listed), 'task')})\n"
-            yield from _table(listed, _escaped)
+        listed = [row for row in rows if row.task.status is status]
+        if status is TaskStatus.MERGED:
+            yield from _section(headings[status], [row for row in listed if _has_landed(row)])
+            yield from _section("Done with no commit", [r for r in listed if not _has_landed(r)])
+        else:
+            yield from _section(headings.get(status, status.replace("_", " ").capitalize()), listed)
         for row in listed if status is TaskStatus.BLOCKED else ():
             yield f"\n### Why {_escaped(row.task.id)} is blocked ({row.task.origin})\n"
             yield from _as_code(clip(row.task.reason or "", 4000))
@@ -147,8 +149,19 @@ def _look_at_these(rows: Sequence[ReportRow], as_text: Callable[[str], str]) -> 
         yield from (f"  - {as_text(each)}" for each in found)
 
 
+def _section(heading: str, rows: Sequence[ReportRow]) -> Iterator[str]:
+    if rows:
+        yield f"\n## {heading} ({counted(len(rows), 'task')})\n"
+        yield from _table(rows, _escaped)
+
+
+def _has_landed(row: ReportRow) -> bool:
+    """A task that a person has marked as done is merged too, with no commit."""
+    return row.task.status is TaskStatus.MERGED and bool(row.task.commit)
+
+
 def _for_each_landed(rows: Sequence[ReportRow]) -> Iterator[str]:
-    if landed := sum(row.task.status is TaskStatus.MERGED and row.attempts > 0 for row in rows):
+    if landed := sum(_has_landed(row) and row.attempts > 0 for row in rows):
         coder_runs = sum(row.coder_runs for row in rows) / landed
         qa_runs = sum(row.qa_runs for row in rows) / landed
         unknown = any(row.task.cost_unknown for row in rows)
@@ -162,7 +175,7 @@ def _by_coder(rows: Sequence[ReportRow]) -> Iterator[str]:
     if len(coders := sorted({share.coder for row in rows for share in row.coders})) < 2:
         return
     yield "\n## By coder\n\n| Coder | Runs | Finished and landed | Cost |\n|---|--:|--:|--:|"
-    landed = [row for row in rows if row.task.status is TaskStatus.MERGED and row.coders]
+    landed = [row for row in rows if _has_landed(row) and row.coders]
     for coder in coders:
         shares = [share for row in rows for share in row.coders if share.coder == coder]
         unknown = any(share.cost_unknown for share in shares)

@@ -49,7 +49,11 @@ def _survey(db: Database, settings: Settings) -> Shipment:
         )
     by_id = {row.task.id: row for row in reports.report(db)}
     rows = [by_id[name] for name in found.tasks]
-    others = [f"{entry.commit[:12]} {one_line(entry.subject)}" for entry in found.others]
+    others = [
+        f"{entry.commit[:12]} {one_line(entry.subject)}"
+        for entry in found.others
+        if not (entry.is_ours and entry.tasks & by_id.keys())  # a task that was reverted
+    ]
     what = counted(len(rows), "task") if rows else counted(len(others), "commit")
     room = description.MOST_CHARACTERS * 3 // 4  # the rest is for what people add
     return Shipment(

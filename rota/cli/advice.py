@@ -61,7 +61,8 @@ def _first(status: Overview) -> Iterator[Need]:
 def _steps(status: Overview) -> Iterator[NextStep]:
     for need in _first(status):
         yield from need.steps
-    if (count := status.counts[TaskStatus.BLOCKED]) > 1:
+    asks = any(need.kind is NeedKind.QUESTION for need in status.needs.items)
+    if (count := status.counts[TaskStatus.BLOCKED]) > 1 and not asks:
         yield NextStep("rota unblock --all", f"give all {count} another go")
     for agent in status.agents:
         yield from next_steps.revive(agent)

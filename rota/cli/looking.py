@@ -12,7 +12,17 @@ from lifecycle.gates import GUARD
 from lifecycle.next_steps import to_type
 from lifecycle.text import counted, one_line
 from lifecycle.wording import money, tally
-from rota import AgentView, Event, Overview, Rota, RotaError, TaskDetail, TaskStatus, TaskView
+from rota import (
+    AgentView,
+    Event,
+    NextStep,
+    Overview,
+    Rota,
+    RotaError,
+    TaskDetail,
+    TaskStatus,
+    TaskView,
+)
 from rota.cli.advice import say_needs, say_steps
 from rota.cli.names import Task
 from rota.cli.output import clock, complain, say, say_indented, say_json, say_table
@@ -99,7 +109,7 @@ def activity(agent: AgentView) -> str:
 def _say_status(found: Overview, every: bool) -> None:
     fleet = "lost" if found.lost else found.fleet
     say(f"{found.project}: the fleet is {fleet}. {tally(found)}")
-    if found.unshipped and found.target != found.base:
+    if to_ship := found.unshipped and found.target != found.base:
         when = " when the fleet last ran" if found.fleet is FleetMode.DOWN else ""
         landed = counted(found.unshipped, "task")
         say(f"{landed} landed, and not yet shipped to {found.base}{when}.")
@@ -116,7 +126,7 @@ def _say_status(found: Overview, every: bool) -> None:
         listed = sorted(found.tasks, key=lambda task: _URGENCY.index(task.status))
         _say_tasks(listed if every else listed[:_MOST_TASKS], sum(found.counts.values()))
     say_needs(found)
-    say_steps(found)
+    say_steps(found, [NextStep("rota ship", f"to take it into {found.base}")] if to_ship else [])
 
 
 def _agent_row(agent: AgentView) -> list[object]:

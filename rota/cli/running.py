@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from lifecycle.fleet import FleetMode
 from lifecycle.text import counted
 from rota import Rota, Started, Status
 from rota.cli.filling import say_imported
@@ -83,7 +84,11 @@ def run_with_progress(project: Rota, backlog: Path | None, limits: dict[str, obj
     project.check(**limits)
     if backlog:
         say_imported(project.import_backlog(backlog))
-    say("Starting the fleet. Ctrl-C stops it, and saves the work in hand.")
+    before = project.overview(1)
+    if before.fleet is FleetMode.DOWN or before.lost:
+        say("Starting the fleet. Ctrl-C stops it, and saves the work in hand.")
+    else:
+        say("The fleet is up already. Ctrl-C leaves it running.")
     try:
         with progress_of(project) as progress:
             return project.run(

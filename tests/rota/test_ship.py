@@ -24,6 +24,21 @@ def test_with_plain_git_the_printed_commands_ship_what_has_landed(project, repo)
     assert project.rota.ship().commit is None
 
 
+def test_what_did_not_land_is_not_counted_and_a_reverted_task_is_no_persons_commit(project):
+    project.add("a")
+    crew = project.crew()
+    crew.settle()
+    project.rota.revert("a")
+    project.add("by-hand")
+    project.cli("done", "by-hand")
+    crew.settle()
+    assert "rota ship" in project.cli("status")
+    assert "of no task" not in project.cli("ship")
+    text = project.cli("report")
+    assert "## Merged into rota/integration (1 task)" in text
+    assert "## Done with no commit (1 task)" in text
+
+
 def test_a_conflict_is_named_and_history_that_was_taken_out_is_not_shipped(project, repo):
     repo.commit({"secret": "oops"})
     project.add("a")

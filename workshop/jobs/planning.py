@@ -45,7 +45,7 @@ class Planner(Generic[T]):
         chain, rules = Chain(settings.coder), agents_md(workspace, tip)
         coders = [chain.coder(place) for place in chain.places()]
         variables = {"ROTA_TASK_ID": "plan", "ROTA_TASK_TITLE": one_line(goal)}
-        self.tell(f"{chain.name(0)} is reading {branch}.")
+        self.tell(f"The coder ({chain.name(0)}) is reading {branch}.")
         fault = reply = ""
         for _ in range(MOST_TRIES):
             if fault:
