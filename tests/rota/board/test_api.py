@@ -66,7 +66,13 @@ def test_a_backlog_is_filled_decided_on_and_read_back(api, project):
     assert project.statuses() == {"no": "todo", "yes": "merged", "stuck": "cancelled"}
     assert ok(api.get("/status"))["spent_usd"] == 0.25
     assert ok(api.get("/spend"))["items"] == [
-        {"agent": "dev-main", "attempts": 3, "spent_usd": 0.25, "cost_unknown": True}
+        {
+            "agent": "dev-main",
+            "attempts": 3,
+            "spent_usd": 0.25,
+            "cost_unknown": True,
+            "review_usd": 0,
+        }
     ]
     assert [stint["task"] for stint in ok(api.get("/timeline"))["items"]] == ["stuck", "yes", "no"]
     assert '"yes","Yes"' in ok(api.get("/report?format=csv"))

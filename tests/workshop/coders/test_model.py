@@ -85,12 +85,12 @@ def test_a_context_that_the_provider_finds_too_long_is_shortened(project, server
     assert (project.task("a").status, len(results(server))) == ("merged", 1)
 
 
-def test_a_model_that_only_talks_is_reminded_and_then_taken_at_its_word(project, server):
+def test_a_model_that_only_talks_is_reminded_and_its_words_then_go_to_a_person(project, server):
     server.script(say("It is fine as it is."))
     project.crew().settle()
     assert len(server.requests) == 3
-    assert project.task("a").reason.startswith("No change")
-    assert "It is fine as it is." in project.task("a").reason
+    task = project.task("a")
+    assert (task.status, task.question) == ("blocked", "It is fine as it is.")
 
 
 def test_it_waits_as_long_as_the_provider_says(project, server):
