@@ -102,6 +102,18 @@ def test_a_squash_is_known_though_a_person_added_to_the_target_before_and_after(
     assert project.rota.status().unshipped == 0
 
 
+def test_such_a_squash_is_known_though_the_target_is_deleted_as_well(project, crew):
+    repo = project.repo
+    part = repo.commit_to(TARGET, {"notes": "mended\n"})
+    repo.commit_to(TARGET, {"later": ""})
+    crew.settle()
+    repo.git("merge", "-q", "--squash", part)
+    repo.git("commit", "-q", "-m", "The night's work")
+    repo.git("branch", "-D", TARGET)
+    crew.settle()
+    assert set(project.statuses().values()) == {"merged"}
+
+
 def test_an_earlier_version_of_a_task_does_not_hold_the_later_one(project, crew):
     repo = project.repo
     (repo.path / "b").write_text("a first try\n")

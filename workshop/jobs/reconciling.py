@@ -32,7 +32,8 @@ def reconcile(
     top = (before.target if before else None) or target
     # People may have added to the target before they squashed it, and also since.
     has_moved = not (before and before.base == base)
-    ahead = history.since(clone, target, [base]) if tasks and target and has_moved else []
+    last = target or (top if top and tasks and has_moved and obtain(workspace, top) else None)
+    ahead = history.since(clone, last, [base]) if tasks and last and has_moved else []
     tops = [*(entry.commit for entry in reversed(ahead) if not entry.is_ours), *filter(None, [top])]
     seen = [before.base] if before and went_on else []
 
