@@ -114,6 +114,24 @@ def test_such_a_squash_is_known_though_the_target_is_deleted_as_well(project, cr
     assert set(project.statuses().values()) == {"merged"}
 
 
+def test_a_persons_amend_brings_back_no_lost_work_through_a_fresh_clone(project, crew):
+    repo = project.repo
+    project.configure({"approvals.merge": "manual"})
+    project.add("c", command="touch c")
+    next_day(crew)
+    crew.down()
+    repo.git("switch", "-q", project.task("c").branch)
+    (repo.path / "c").write_text("by hand\n")
+    repo.git("commit", "-q", "--amend", "--no-edit", "c")
+    repo.git("switch", "-q", "main")
+    repo.git("branch", "-f", TARGET, f"{TARGET}~")
+    shutil.rmtree(project.rota.state_folder / "clone.git")
+    project.configure({"approvals.merge": "auto"})
+    next_day(crew)
+    assert (repo.read("c"), repo.landed()) == ("by hand", ["a", "c"])
+    assert "b" not in repo.files()
+
+
 def test_an_earlier_version_of_a_task_does_not_hold_the_later_one(project, crew):
     repo = project.repo
     (repo.path / "b").write_text("a first try\n")

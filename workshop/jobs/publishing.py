@@ -1,6 +1,7 @@
 """A task's branch: pushing its commit there, and taking in what a person pushed."""
 
 import hashlib
+from contextlib import suppress
 
 from lifecycle.gates import QA
 from lifecycle.task import Conflicted
@@ -10,6 +11,7 @@ from workshop.errors import BranchTaken, WorkspaceError
 from workshop.git import changes, history, lfs, trees
 from workshop.git.clone import LACKS_PREREQUISITES
 from workshop.git.message import commit_message
+from workshop.jobs.reconciling import obtain
 from workshop.workspace import Workspace
 
 _MOST_PATHS = 1000
@@ -62,7 +64,7 @@ def with_their_commits(workspace: Workspace, message: str, own: str, theirs: str
     """All that the branch holds, as one commit, whether they added to it, amended or rebased it."""
     clone, (tip, _) = workspace.clone, workspace.target_tip()
     parent = history.fork(clone, theirs, tip)
-    began = clone.parent_of(own) if clone.has(own) else None
+    began = clone.parent_of(own) if obtain(workspace, own) else None
     if began and clone.contains(theirs, began) and not clone.contains(tip, began):
         parent = began  # the target has lost that history, and this must not bring it back
     if parent in (None, theirs):  # they have merged it too
@@ -74,6 +76,9 @@ def remake(workspace: Workspace, change: Change) -> Remade | Conflicted | None:
     """Bring a commit up to date with its branch, or for QA, with the target. None if it is."""
     clone = workspace.clone
     if theirs := foreign_tip(workspace, change.branch):
+        if change.bundle:  # only its parent says where their work begins
+            with suppress(WorkspaceError):
+                _obtain(workspace, change)
         commit = with_their_commits(workspace, message_of(workspace, change), change.commit, theirs)
     else:
         try:
