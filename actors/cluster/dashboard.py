@@ -13,6 +13,8 @@ from typing import Protocol
 
 import psutil
 
+from workshop.processes.loopback import pump
+
 # Ray's agent posts these by itself, and nobody is there to see them. They stay in Ray's logs.
 _EVENTS = b"POST /report_events"
 _TAKEN = b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
@@ -70,19 +72,11 @@ class _Call(socketserver.BaseRequestHandler):
                     pass
             return
         with self.server.connect() as dashboard:
-            Thread(target=_copy, args=[self.request, dashboard], daemon=True).start()
-            _copy(dashboard, self.request)
+            Thread(target=pump, args=[self.request, dashboard], daemon=True).start()
+            pump(dashboard, self.request)
 
 
 def _listens(process: Process, port: int) -> bool:
     """Calls carry Ray's token, and another program may have taken the port."""
     sockets = psutil.Process(process.pid).net_connections("tcp")
     return any(each.status == psutil.CONN_LISTEN and each.laddr.port == port for each in sockets)
-
-
-def _copy(source: socket.socket, sink: socket.socket) -> None:
-    with suppress(OSError):
-        while data := source.recv(1 << 16):
-            sink.sendall(data)
-    with suppress(OSError):
-        sink.shutdown(socket.SHUT_WR)

@@ -94,11 +94,11 @@ def _carry(inside: socket.socket) -> None:
         inside.close()
         outside.close()
         return
-    _start(_pump, outside, inside)
-    _pump(inside, outside)
+    _start(pump, outside, inside)
+    pump(inside, outside)
 
 
-def _pump(source: socket.socket, sink: socket.socket) -> None:
+def pump(source: socket.socket, sink: socket.socket) -> None:
     """Both sockets close when the last of their two pumps lets go of them."""
     try:
         sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
