@@ -108,6 +108,7 @@ class Database:
         """Several reads that see one moment."""
         with _translated(), self._engine.connect() as connection:
             yield connection.execution_options(isolation_level="REPEATABLE READ")
+            connection.commit()  # at a rollback, psycopg drops all its prepared statements
 
     @contextmanager
     def listen(self) -> Iterator["Listener"]:

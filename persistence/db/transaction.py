@@ -9,7 +9,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, cast
 
 from sqlalchemy import ColumnElement, Connection, Executable, Table, bindparam, select
@@ -43,6 +43,16 @@ class Fenced(Exception):
     """This incarnation has been replaced, and may change nothing."""
 
 
+def stored_settings(project: ProjectRow) -> Settings:
+    return _validated(json.dumps(project.settings))
+
+
+@lru_cache(8)
+def _validated(stored: str) -> Settings:
+    """Nearly every transaction wants the settings, and they seldom change."""
+    return Settings.model_validate(json.loads(stored))
+
+
 class Reading:
     """Queries that are limited to one project."""
 
@@ -56,7 +66,7 @@ class Reading:
 
     @cached_property
     def settings(self) -> Settings:
-        return Settings.model_validate(self.project_row.settings)
+        return stored_settings(self.project_row)
 
     @property
     def mode(self) -> FleetMode:

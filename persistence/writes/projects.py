@@ -17,7 +17,7 @@ from lifecycle.task import HELD
 from persistence.db.database import Database
 from persistence.db.rows import ProjectRow
 from persistence.db.tables import agents, metadata, modules, projects, task_counts, tasks
-from persistence.db.transaction import Transaction, reading, transaction
+from persistence.db.transaction import Transaction, reading, stored_settings, transaction
 from persistence.writes import claimable, spending
 
 
@@ -44,7 +44,7 @@ def load_project(db: Database) -> Project:
 
 
 def _project(row: ProjectRow) -> Project:
-    settings = Settings.model_validate(row.settings)
+    settings = stored_settings(row)
     return Project(
         row.slug,
         row.root,

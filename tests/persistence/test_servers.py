@@ -8,7 +8,10 @@ from pathlib import Path
 import psycopg
 import pytest
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from sqlalchemy import text
 
+from persistence.db.database import Database
+from persistence.writes.projects import load_project
 from rota import BadInput
 from rota.doctor import examine
 from rota.stack import daemons
@@ -58,3 +61,14 @@ def test_a_pool_that_drops_notifications_is_named(project, pooled, monkeypatch):
     assert "PgBouncer in transaction mode" in database_check().detail
     with pytest.raises(BadInput, match="PgBouncer in transaction mode"):
         project.rota.up()
+
+
+def test_a_read_leaves_the_connections_statements_prepared(project):
+    project.add("a")
+    db = Database(project.db.address, connections=1)
+    for _ in range(10):
+        load_project(db)
+    with db.begin() as connection:
+        prepared = connection.scalars(text("SELECT statement FROM pg_prepared_statements")).all()
+    db.close()
+    assert any("rota.projects" in statement for statement in prepared)
