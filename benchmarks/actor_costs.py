@@ -19,7 +19,10 @@ _AGENTS = 8
 
 @contextmanager
 def _bare_actors() -> Iterator[Any]:
-    """Yields a function that starts one, with these imports, and returns its process."""
+    """Yields a function that starts one, with these imports, and returns its process.
+
+    They have a Ray of their own: in Rota's, each would be a fork of Rota's own process.
+    """
     import ray  # only now is the cluster's token in the environment
 
     @ray.remote(num_cpus=0)
@@ -34,7 +37,7 @@ def _bare_actors() -> Iterator[Any]:
         return psutil.Process(ray.get(handles[-1].load.remote(modules)))
 
     handles: list[Any] = []
-    ray.init(log_to_driver=False, logging_level="ERROR")
+    ray.init("local", num_cpus=0, include_dashboard=False, logging_level="ERROR")
     try:
         yield start
     finally:
