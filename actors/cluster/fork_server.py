@@ -21,8 +21,13 @@ from ray._private.workers import default_worker
 
 from actors.cluster import launcher
 from actors.cluster.spawn import CLASSES
+from lifecycle.limits import Limits
+from lifecycle.settings import Settings
 
-_LATE_IMPORTS = ("sqlalchemy.dialects.postgresql.psycopg", "git", "workshop.jobs.attempt")
+_LATE_IMPORTS = (
+    *("sqlalchemy.dialects.postgresql.psycopg", "git", "pathspec"),
+    *("workshop.jobs.attempt", "workshop.gates.secops"),
+)
 _STREAMS = 3
 
 
@@ -64,6 +69,8 @@ def _end_with(client: socket.socket) -> None:
 def main() -> None:
     for module in (*(name.partition(":")[0] for name in CLASSES.values()), *_LATE_IMPORTS):
         import_module(module)
+    for model in (Settings, Limits):
+        model.model_rebuild()
     gc.freeze()  # a collection would write to every object, and so copy its page
     client = fork_for_each(socket.socket(fileno=int(sys.argv[1])))
     client.sendall(b"1")
