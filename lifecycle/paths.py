@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
-from pathspec import GitIgnoreSpec
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 _TESTS_BY_LANGUAGE = {
     "any": "test/ tests/ testdata/ spec/ e2e/ *.bats *.snap *.feature",
@@ -100,13 +102,19 @@ def _may_meet(one: tuple[str, str], other: tuple[str, str]) -> bool:
     return starts and (one[1].endswith(other[1]) or other[1].endswith(one[1]))
 
 
-def _spec(globs: Sequence[str]) -> GitIgnoreSpec:
+def _spec(globs: Sequence[str]) -> "GitIgnoreSpec":
     return _compiled(tuple(globs))
 
 
 @lru_cache(1024)
-def _compiled(globs: tuple[str, ...]) -> GitIgnoreSpec:
-    return GitIgnoreSpec.from_lines([reading for glob in globs for reading in _readings(glob)])
+def _compiled(globs: tuple[str, ...]) -> "GitIgnoreSpec":
+    return _parsed([reading for glob in globs for reading in _readings(glob)])
+
+
+def _parsed(lines: list[str]) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec  # slow to import, and most commands match nothing
+
+    return GitIgnoreSpec.from_lines(lines)
 
 
 def _readings(glob: str) -> list[str]:
@@ -116,6 +124,6 @@ def _readings(glob: str) -> list[str]:
     literal = re.sub(r"[][]", r"\\\g<0>", glob)
     with suppress(re.error):
         if "[[" not in glob:
-            GitIgnoreSpec.from_lines([glob])
+            _parsed([glob])
             return [glob, literal]
     return [literal]

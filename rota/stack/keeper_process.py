@@ -7,8 +7,6 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
 from lifecycle.settings import Settings
 from rota.stack import daemons
 from workshop.folders import rota_home
@@ -51,6 +49,8 @@ class KeeperProcess:
             pipe.write(json.dumps(given).encode())
 
     def stop(self) -> None:
+        import psutil  # slow to import, for a command that only looks
+
         if daemons.is_locked(self._alive):
             with suppress(psutil.Error, ValueError):
                 process = psutil.Process(int(self._alive.read_text()))

@@ -8,15 +8,11 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
 from lifecycle.errors import RotaError
 from lifecycle.fleet import PRIVATE_RAY
 from rota.stack import daemons
 from rota.stack.cluster import FORK_SERVER, Cluster
 from workshop.folders import remove, rota_home
-from workshop.processes.shell import under_reaper
-from workshop.processes.strays import end_marked
 
 _START_SECONDS = 900
 _PORTS = (
@@ -66,6 +62,8 @@ class PrivateRay:
             return self._start()
 
     def _start(self) -> Cluster:
+        from workshop.processes.shell import under_reaper  # as in `stop`
+
         self.stop()
         self._prepare()
         ports = dict(zip(_PORTS, daemons.free_ports(len(_PORTS)), strict=True))
@@ -111,6 +109,10 @@ class PrivateRay:
 
     def stop(self) -> None:
         """End this Ray's processes and no others. `ray stop` would end every Ray on the machine."""
+        import psutil  # slow to import, for a command that only looks
+
+        from workshop.processes.strays import end_marked
+
         is_reaped = False
         if self.running():
             with suppress(psutil.Error):

@@ -6,8 +6,8 @@ import re
 from lifecycle.evidence import Evidence
 from lifecycle.text import clip, one_line, plain
 from lifecycle.work import TaskSpec
-from workshop.forges.reviews import REVISE
 
+REVISE = "/revise"
 MOST_CHARACTERS = 65_536  # GitHub's limit
 _INTRODUCTION = (
     "Rota opened this. A review that requests changes goes to the coder. If you are shown as the "

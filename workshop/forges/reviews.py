@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 
 from lifecycle.pulls import Objection, PullWait
 from lifecycle.text import clip, counted, one_line, plain
+from workshop.forges.description import REVISE
 from workshop.forges.host import Review, Stance
 
-REVISE = "/revise"
 _ASKS = re.compile(rf"\s*{REVISE}(?!\S)", re.IGNORECASE)
 
 
