@@ -37,7 +37,9 @@ def _bare_actors() -> Iterator[Any]:
         return psutil.Process(ray.get(handles[-1].load.remote(modules)))
 
     handles: list[Any] = []
-    ray.init("local", num_cpus=0, include_dashboard=False, logging_level="ERROR")
+    ray.init(
+        "local", num_cpus=0, include_dashboard=False, log_to_driver=False, logging_level="ERROR"
+    )
     try:
         yield start
     finally:
@@ -45,7 +47,8 @@ def _bare_actors() -> Iterator[Any]:
 
 
 def idle(rig: Rig) -> Iterator[Comparison]:
-    with rig.project({"modules.main.agents": _AGENTS}) as project, _bare_actors() as start:
+    keys = {"modules.main.agents": _AGENTS, "supervision.standby_after": "1h"}
+    with rig.project(keys) as project, _bare_actors() as start:
         project.rota.up()
         fill(project, numbered(4 * _AGENTS))
         finish(project)
@@ -54,13 +57,14 @@ def idle(rig: Rig) -> Iterator[Comparison]:
         fleet = actor_processes(project)
         empty = [start() for _ in fleet]
         time.sleep(15)
-        yield Comparison("An idle agent's memory", "MiB", _rss(agents), _rss(importers), 1.15)
+        yield Comparison("An idle agent's memory", "MiB", _pss(agents), _pss(importers), 1.15)
         ours, theirs = zip(*(_cpu_shares(fleet, empty) for _ in range(3)), strict=True)
         yield Comparison(f"{len(fleet)} idle actors' CPU", "% of a core", ours, theirs, 1.2)
 
 
-def _rss(processes: Sequence[psutil.Process]) -> list[float]:
-    return [process.memory_info().rss / 2**20 for process in processes]
+def _pss(processes: Sequence[psutil.Process]) -> list[float]:
+    """Shared pages are split among their sharers. A fork's RSS would only leave some out."""
+    return [process.memory_full_info().pss / 2**20 for process in processes]
 
 
 def _cpu_shares(*groups: Sequence[psutil.Process], seconds: int = 20) -> list[float]:
