@@ -10,6 +10,7 @@ import sys
 import time
 from contextlib import closing, suppress
 from datetime import UTC, datetime
+from importlib import import_module
 from pathlib import Path
 
 from drain import notifier
@@ -96,6 +97,8 @@ def _note(text: str) -> None:
 
 
 if __name__ == "__main__":
+    # Ray's revival would import this late, and by then Rota may have been upgraded on disk.
+    import_module("workshop.processes.shell")
     given = json.load(sys.stdin)
     stored = ProjectFile(Path(given["file"]), "", Settings.model_validate(given["settings"]))
     Keeper(stored, KeeperProcess(Path(given["folder"]))).keep()
