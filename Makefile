@@ -12,7 +12,7 @@ test: setup
 	@sh scripts/install-agents.sh
 	@sh scripts/install-test-programs.sh
 	@sh scripts/browser.sh
-	$(BIN)/pytest -q -n 2 --dist worksteal
+	$(BIN)/pytest -q -n 3 --dist worksteal
 
 test-gitea: setup
 	@sh scripts/install-gitea.sh
