@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from actors.worker import Worker
 from lifecycle.refusals import Refusal
-from lifecycle.work import Cost, Remarks, SavedCommit
+from lifecycle.scheduling import Pause
+from lifecycle.work import Assignment, Cost, Remarks, SavedCommit
 from persistence.db.database import DatabaseError
 from persistence.writes import attempts, downtimes, seals, spending, standby
 from persistence.writes.claims import holds_a_task, is_agent_needed, next_assignment
@@ -14,6 +15,7 @@ from persistence.writes.claims import holds_a_task, is_agent_needed, next_assign
 class DevAgent(Worker):
     awaits_credentials = False
     slow_imports = ("git", "workshop.jobs.attempt", "workshop.gates.secrets")
+    _pause: Pause | None = None
 
     def has_loose_ends(self) -> bool:
         return self.persist(holds_a_task, self.me)
@@ -22,6 +24,8 @@ class DevAgent(Worker):
         settings = self._settings()
         reserves = any(module.cpus for module in settings.modules.values())
         self.rest_seconds = settings.supervision.standby_after if reserves else None
+        if self._pause:
+            self.rest_seconds = self._pause.seconds
 
     def stands_by(self) -> bool:
         return self.persist(standby.stand_by, self.me, is_agent_needed)
@@ -30,7 +34,8 @@ class DevAgent(Worker):
         take = self.retrying(DatabaseError)
         logs = str(self.folder.logs)
         assignment = take(next_assignment, self.db, self.me, logs, claiming=not self.needs_restart)
-        if assignment is None:
+        self._pause = assignment if isinstance(assignment, Pause) else None
+        if not isinstance(assignment, Assignment):
             return False
         from workshop.jobs.attempt import (
             Attempt,  # after the first claim, which need not wait for it

@@ -9,7 +9,7 @@ from benchmarks.figures import Comparison, milliseconds
 from benchmarks.rig import Rig, fill, numbered
 from lifecycle.backlog import MAX_TASKS
 from lifecycle.task import Block, Origin
-from lifecycle.work import Blocked
+from lifecycle.work import Assignment, Blocked
 from persistence.writes.attempts import conclude
 from persistence.writes.claims import next_assignment
 from tests.support.board import client_of, serving
@@ -68,6 +68,8 @@ def _claims(project: Project) -> list[float]:
     claim = partial(next_assignment, project.db, me, "logs")
     for _ in range(45):
         samples.append(milliseconds(lambda: taken.append(claim())))
-        conclude(project.db, me, taken[-1].attempt, Blocked(Block("Measured.", Origin.WORK)), "")
+        last = taken[-1]
+        assert isinstance(last, Assignment)
+        conclude(project.db, me, last.attempt, Blocked(Block("Measured.", Origin.WORK)), "")
     crew.down()
     return samples

@@ -9,6 +9,7 @@ from lifecycle.paths import glob_of, overlap
 
 _MOST_PATHS = 200
 _LANDINGS_PER_STEP = 8
+_LONGEST_PAUSE = 60
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,11 @@ class Scope:
     globs: tuple[str, ...] = ()
     rank: tuple[int, ...] = ()
     """Of a task that is yet to be claimed. The least goes first."""
+
+    @property
+    def urgency(self) -> tuple[int, ...]:
+        """Its rank, apart from its age."""
+        return self.rank[:-1]
 
     @classmethod
     def of(cls, task: str, module: str, touches: Iterable[str], paths: Sequence[str]) -> "Scope":
@@ -114,6 +120,23 @@ class Traffic:
 def throttle_after_conflict(before: Throttle | None, paths: Sequence[str], agents: int) -> Throttle:
     """One conflict is chance, and slows nobody."""
     return (before or Throttle(2 * agents, ())).after_conflict(paths)
+
+
+@dataclass(frozen=True)
+class Pause:
+    """An agent takes no task for this long, or until something wakes it."""
+
+    seconds: float
+
+
+def pause_for_chain(head: Scope, released: Sequence[Scope], coded_seconds: float) -> Pause | None:
+    """An agent's task is about to land, and so release others. `head` is what it could take now.
+
+    If it took that, the chain's next link would find every agent busy, and wait for a whole task.
+    """
+    if any(link.urgency < head.urgency for link in released):
+        return Pause(min(coded_seconds / 2, _LONGEST_PAUSE))
+    return None
 
 
 def chain_lengths(needs: Mapping[str, Sequence[str]]) -> dict[str, int]:

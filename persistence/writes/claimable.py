@@ -23,7 +23,7 @@ _needed = tasks.alias("needed")
 TODO = tasks.c.status == literal_column(f"'{TaskStatus.TODO}'")
 
 
-def _unhindered(task: FromClause) -> tuple[ColumnElement[bool], ...]:
+def _unhindered(task: FromClause, *counted: ColumnElement[bool]) -> tuple[ColumnElement[bool], ...]:
     """Its story is ready and its dependencies are merged.
 
     Where PostgreSQL expects only one row to pass, it sorts the whole queue to find it. It may
@@ -38,7 +38,7 @@ def _unhindered(task: FromClause) -> tuple[ColumnElement[bool], ...]:
         .correlate(dependencies)
     )
     all_merged = select(func.bool_and(needed_status.scalar_subquery() == TaskStatus.MERGED)).where(
-        dependencies.c.project == task.c.project, dependencies.c.task == task.c.id
+        dependencies.c.project == task.c.project, dependencies.c.task == task.c.id, *counted
     )
     # Each is NULL for a task that has no story, or no dependency.
     return (
@@ -142,10 +142,18 @@ def announce(tx: Transaction, cause: str, *where: ColumnElement[bool]) -> None:
 
 
 def announce_dependants(tx: Transaction, merged: str) -> None:
-    dependants = select(dependencies.c.task).where(
-        dependencies.c.project == tx.project, dependencies.c.needs == merged
-    )
-    announce(tx, "dependency merged", tasks.c.id.in_(dependants))
+    announce(tx, "dependency merged", _depends_on(tx, merged))
+
+
+def released_by(tx: Reading, task: str, module: str) -> list[TaskRow]:
+    """The module's tasks that wait for nothing but this one's landing."""
+    ready = _unhindered(tasks, dependencies.c.needs != task)
+    return tx.rows(tasks, TODO, *ready, _depends_on(tx, task), limit=_LOOK_AHEAD, module=module)
+
+
+def _depends_on(tx: Reading, task: str) -> ColumnElement[bool]:
+    links = tx.query(dependencies, needs=task)
+    return tasks.c.id.in_(links.with_only_columns(dependencies.c.task))
 
 
 def announce_budget(tx: Transaction) -> None:

@@ -9,16 +9,19 @@ from lifecycle import agent as rules
 from lifecycle.agent import AgentState, AgentStatus, Answer, Hold, Move
 from lifecycle.fleet import FleetMode, Incarnation
 from lifecycle.gates import gates_key
+from lifecycle.landing.eligibility import holds
 from lifecycle.refusals import in_force
-from lifecycle.task import Claimed, Stage
+from lifecycle.scheduling import Pause, pause_for_chain
+from lifecycle.task import Claimed, Stage, TaskStatus
 from lifecycle.work import Answered, Assignment, MergedDependency, SavedCommit, Unsaved
 from persistence.db.database import Database
 from persistence.db.rows import AttemptRow, TaskRow
 from persistence.db.statements import NOW
-from persistence.db.tables import attempts, bundles, checkpoints, dependencies, tasks
+from persistence.db.tables import agents, attempts, bundles, checkpoints, dependencies, tasks
 from persistence.db.transaction import Transaction, reading, transaction
 from persistence.reads.evidence import summary_of
-from persistence.reads.landing import halt_of
+from persistence.reads.landing import halt_of, snapshot
+from persistence.reads.traffic import scope_of
 from persistence.writes import agent_state, claimable, downtimes, refusals, seals
 from persistence.writes.agent_state import Agent
 from persistence.writes.downtimes import HANDED_OVER
@@ -43,10 +46,11 @@ _MERGED_DEPENDENCIES = (
 
 def next_assignment(
     db: Database, me: Incarnation, log_folder: str, *, claiming: bool = True
-) -> Assignment | None:
+) -> Assignment | Pause | None:
     """What this agent should work on now, if anything.
 
-    Asking again gives the same answer, so a commit whose reply was lost does no harm.
+    Asking again gives the same assignment, so a commit whose reply was lost does no harm. A pause
+    is given only once, at the end of a task, so that any later look ends it.
     """
     with transaction(db, me) as tx:
         if tx.me.leaving:
@@ -69,7 +73,7 @@ def next_assignment(
                 if not held.ended_at:  # the claim's reply was lost, and the task ended meanwhile
                     tx.update(attempts, {"id": held.id}, ended_at=NOW, outcome="cancelled", cost=0)
                 state = rules.finished(state, answer, agent.limits)
-                return _claim(tx, agent, state, log_folder, claiming)
+                return _claim(tx, agent, state, log_folder, claiming, held)
             case Move.CLAIM:
                 return _claim(tx, agent, state, log_folder, claiming)
             case _:
@@ -89,20 +93,38 @@ def is_agent_needed(tx: Transaction) -> bool:
 
 
 def _claim(
-    tx: Transaction, agent: Agent, state: AgentState, log_folder: str, claiming: bool
-) -> Assignment | None:
+    tx: Transaction,
+    agent: Agent,
+    state: AgentState,
+    log_folder: str,
+    claiming: bool,
+    finished: AttemptRow | None = None,
+) -> Assignment | Pause | None:
     is_open = tx.mode is FleetMode.UP and not (tx.project_row.catching_up or halt_of(tx))
     may_claim = claiming and state.status is AgentStatus.IDLE and is_open
     task = claimable.lock_next(tx, agent.module) if may_claim else None
-    if task is None:
+    pause = _pause(tx, finished, task) if finished and task else None
+    if task is None or pause:
         agent_state.save(tx, agent, state)
-        return None
+        return pause
     reserved = claimable.budget(tx).needed(task.spent)
     tx.update_project(reserved=tx.project_row.reserved + reserved)
     attempt = _open_attempt(tx, agent, task, log_folder, is_correction=False)
     move(tx, task, Claimed(agent.name), reserved=reserved, attempt=attempt.id)
     agent_state.save(tx, agent, rules.working(state, Hold(task.id, attempt.id)))
     return replace(_assignment(tx, agent, task, attempt), budget=reserved)
+
+
+def _pause(tx: Transaction, finished: AttemptRow, head: TaskRow) -> Pause | None:
+    last = tx.get(tasks, id=finished.task)
+    if not (last.chain and last.status == TaskStatus.PASSED and finished.ended_at):
+        return None
+    is_alone = len(tx.rows(agents, module=head.module)) == 1  # then order gains no time
+    if is_alone or last.id in holds(snapshot(tx, only=[last.id])):
+        return None
+    released = [scope_of(row) for row in claimable.released_by(tx, last.id, head.module)]
+    coded = (finished.ended_at - finished.started_at).total_seconds()
+    return pause_for_chain(scope_of(head), released, coded)
 
 
 def _correct(tx: Transaction, agent: Agent, task: TaskRow, log_folder: str) -> Assignment:

@@ -1,5 +1,7 @@
 """No coder is paid for work that was bound to conflict."""
 
+import pytest
+
 APPEND = 'echo "$ROTA_TASK_ID" >> shared'
 AGENTS = ("dev-main", "dev-main-2", "dev-main-3", "dev-main-4")
 
@@ -80,3 +82,35 @@ def test_among_equal_priorities_the_longest_chain_starts_first(project):
     project.crew().settle()
     claimed = [event.task for event in project.events("task.claimed")]
     assert claimed[:2] == ["urgent", "edited"]
+
+
+def with_a_passed_head(project, keys=None):
+    project.add("head", "short")
+    project.add("middle", depends_on=["head"])
+    project.add("tail", depends_on=["middle"])
+    crew = four_agents(project, keys)
+    crew.settle("dev-main", "gate-1")
+    return crew
+
+
+def test_an_agent_stays_free_for_the_link_that_its_task_is_about_to_release(project):
+    crew = with_a_passed_head(project)
+    assert (project.task("head").status, project.task("short").status) == ("passed", "todo")
+    crew.settle("merger")
+    crew.settle("dev-main")
+    assert [event.task for event in project.events("task.claimed")] == ["head", "middle"]
+
+
+def test_a_landing_that_does_not_come_keeps_no_agent_for_long(project):
+    crew = with_a_passed_head(project)
+    agent = crew.workers["dev-main"]
+    agent.rest()
+    assert 0 < agent.rest_seconds <= 60
+    crew.step("dev-main")
+    assert project.task("short").status == "in_review"
+
+
+@pytest.mark.parametrize("keys", [{"approvals.merge": "manual"}, {"modules.main.agents": 1}])
+def test_no_agent_stays_free_where_that_would_gain_nothing(project, keys):
+    with_a_passed_head(project, keys)
+    assert project.task("short").status == "passed"
