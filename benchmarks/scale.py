@@ -22,7 +22,7 @@ _HISTORY = (
     "FROM generate_series(1, :events) n"
 )
 _MERGE_HALF = (
-    "UPDATE rota.tasks SET status = 'merged', commit = 'none' "
+    "UPDATE rota.tasks SET status = 'merged', shipped = true, commit = :commit "
     "WHERE project = :project AND position % 2 = 0"
 )
 # All of the backlog that is still to do belongs to one module, so the other's agent is idle.
@@ -38,7 +38,7 @@ def measure(rig: Rig) -> Iterator[Comparison]:
 def _timings(rig: Rig, size: int) -> dict[str, list[float]]:
     with rig.project(_SETTINGS) as project:
         fill(project, numbered(size, module="bulk"))
-        project.sql(_MERGE_HALF)
+        project.sql(_MERGE_HALF, commit=project.repo.tip("main"))
         project.sql(_HISTORY, events=size * 10)
         project.sql("ANALYZE")
         os.sync()
