@@ -28,13 +28,17 @@ class DevAgent(Worker):
             self.rest_seconds = self._pause.seconds
 
     def stands_by(self) -> bool:
-        return self.persist(standby.stand_by, self.me, is_agent_needed)
+        return not self._pause and self.persist(standby.stand_by, self.me, is_agent_needed)
 
     def step(self) -> bool:
+        if self._pause:
+            self.show_wait(None)
         take = self.retrying(DatabaseError)
         logs = str(self.folder.logs)
         assignment = take(next_assignment, self.db, self.me, logs, claiming=not self.needs_restart)
         self._pause = assignment if isinstance(assignment, Pause) else None
+        if self._pause:
+            self.show_wait(self._pause.reason, self._pause.seconds)
         if not isinstance(assignment, Assignment):
             return False
         from workshop.jobs.attempt import (

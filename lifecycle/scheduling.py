@@ -126,6 +126,7 @@ def throttle_after_conflict(before: Throttle | None, paths: Sequence[str], agent
 class Pause:
     """An agent takes no task for this long, or until something wakes it."""
 
+    reason: str
     seconds: float
 
 
@@ -134,9 +135,11 @@ def pause_for_chain(head: Scope, released: Sequence[Scope], coded_seconds: float
 
     If it took that, the chain's next link would find every agent busy, and wait for a whole task.
     """
-    if any(link.urgency < head.urgency for link in released):
-        return Pause(min(coded_seconds / 2, _LONGEST_PAUSE))
-    return None
+    link = min(released, key=lambda scope: scope.rank, default=None)
+    if link is None or link.urgency >= head.urgency:
+        return None
+    reason = f"stays free for {link.task}, which can start once its dependency has landed"
+    return Pause(reason, min(coded_seconds / 2, _LONGEST_PAUSE))
 
 
 def chain_lengths(needs: Mapping[str, Sequence[str]]) -> dict[str, int]:

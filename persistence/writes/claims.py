@@ -7,17 +7,17 @@ from sqlalchemy import bindparam, func, select
 
 from lifecycle import agent as rules
 from lifecycle.agent import AgentState, AgentStatus, Answer, Hold, Move
-from lifecycle.fleet import FleetMode, Incarnation
+from lifecycle.fleet import MERGER, FleetMode, Incarnation
 from lifecycle.gates import gates_key
 from lifecycle.landing.eligibility import holds
 from lifecycle.refusals import in_force
 from lifecycle.scheduling import Pause, pause_for_chain
-from lifecycle.task import Claimed, Stage, TaskStatus
+from lifecycle.task import HELD, Claimed, Stage, TaskStatus
 from lifecycle.work import Answered, Assignment, MergedDependency, SavedCommit, Unsaved
 from persistence.db.database import Database
 from persistence.db.rows import AttemptRow, TaskRow
 from persistence.db.statements import NOW
-from persistence.db.tables import agents, attempts, bundles, checkpoints, dependencies, tasks
+from persistence.db.tables import actors, attempts, bundles, checkpoints, dependencies, tasks
 from persistence.db.transaction import Transaction, reading, transaction
 from persistence.reads.evidence import summary_of
 from persistence.reads.landing import halt_of, snapshot
@@ -119,8 +119,9 @@ def _pause(tx: Transaction, finished: AttemptRow, head: TaskRow) -> Pause | None
     last = tx.get(tasks, id=finished.task)
     if not (last.chain and last.status == TaskStatus.PASSED and finished.ended_at):
         return None
-    is_alone = len(tx.rows(agents, module=head.module)) == 1  # then order gains no time
-    if is_alone or last.id in holds(snapshot(tx, only=[last.id])):
+    if not tx.has(tasks, tasks.c.status.in_(HELD), tasks.c.owner.is_not(None), module=head.module):
+        return None  # it works alone, where order gains no time, or another agent is free too
+    if tx.get(actors, name=MERGER).waiting or last.id in holds(snapshot(tx, only=[last.id])):
         return None
     released = [scope_of(row) for row in claimable.released_by(tx, last.id, head.module)]
     coded = (finished.ended_at - finished.started_at).total_seconds()

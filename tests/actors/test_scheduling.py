@@ -1,7 +1,5 @@
 """No coder is paid for work that was bound to conflict."""
 
-import pytest
-
 APPEND = 'echo "$ROTA_TASK_ID" >> shared'
 AGENTS = ("dev-main", "dev-main-2", "dev-main-3", "dev-main-4")
 
@@ -84,21 +82,28 @@ def test_among_equal_priorities_the_longest_chain_starts_first(project):
     assert claimed[:2] == ["urgent", "edited"]
 
 
-def with_a_passed_head(project, keys=None):
-    project.add("head", "short")
+def with_a_passed_head(project, keys=None, busy=("dev-main-2",)):
+    project.add("head", "other", "short")
     project.add("middle", depends_on=["head"])
     project.add("tail", depends_on=["middle"])
     crew = four_agents(project, keys)
-    crew.settle("dev-main", "gate-1")
+    crew.step("merger", "dev-main", "gate-1", *busy, "dev-main")
+    assert project.task("head").status == "passed"
     return crew
+
+
+def waits_of_agents(project):
+    return [agent.waiting for agent in project.rota.status().agents if agent.waiting]
 
 
 def test_an_agent_stays_free_for_the_link_that_its_task_is_about_to_release(project):
     crew = with_a_passed_head(project)
-    assert (project.task("head").status, project.task("short").status) == ("passed", "todo")
+    [wait] = waits_of_agents(project)
+    assert wait.startswith("stays free for middle")
     crew.settle("merger")
     crew.settle("dev-main")
-    assert [event.task for event in project.events("task.claimed")] == ["head", "middle"]
+    assert [event.task for event in project.events("task.claimed")] == ["head", "other", "middle"]
+    assert not waits_of_agents(project)
 
 
 def test_a_landing_that_does_not_come_keeps_no_agent_for_long(project):
@@ -110,7 +115,11 @@ def test_a_landing_that_does_not_come_keeps_no_agent_for_long(project):
     assert project.task("short").status == "in_review"
 
 
-@pytest.mark.parametrize("keys", [{"approvals.merge": "manual"}, {"modules.main.agents": 1}])
-def test_no_agent_stays_free_where_that_would_gain_nothing(project, keys):
-    with_a_passed_head(project, keys)
-    assert project.task("short").status == "passed"
+def test_no_agent_stays_free_for_a_landing_that_waits_for_a_person(project):
+    with_a_passed_head(project, {"approvals.merge": "manual"})
+    assert project.task("short").status == "in_review"
+
+
+def test_an_agent_that_works_alone_goes_straight_on(project):
+    with_a_passed_head(project, busy=())
+    assert project.task("other").status == "in_review"

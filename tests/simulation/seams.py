@@ -135,9 +135,10 @@ def _in_one_place(world):
 
 
 def _rest_periodically(actor, rest):
-    """Going on standby moves no task, so the check at rest does not wait for it."""
+    """The check at rest waits for a pause to end, and not for standby, which moves no task."""
     rest(actor)
-    actor.rest_seconds = actor.rest_seconds and Periodic(actor.rest_seconds)
+    if not getattr(actor, "_pause", None):
+        actor.rest_seconds = actor.rest_seconds and Periodic(actor.rest_seconds)
 
 
 def _no_text(*_):
