@@ -31,6 +31,9 @@ class Tips:
     """The base no longer descends from that commit, so the target holds history that is gone."""
     is_shipped: bool = False
     """The base holds all of the target in other commits, so the target can start again from it."""
+    dropped: list[str] = field(default_factory=list)
+    """Tips that the base has given up since the target last moved. A dead merger's push of one
+    may yet arrive."""
 
 
 @dataclass(frozen=True)

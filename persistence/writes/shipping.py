@@ -84,7 +84,8 @@ def note_landing(tx: Transaction, landing: Landing) -> None:
     """Rota's own push loses nothing, so the next look need not compare anything."""
     if stored := tx.project_row.reconciled:
         target = landing.work.commit if stored["target"] == landing.expected else ""
-        tx.update_project(reconciled={**stored, "target": target, "is_shipped": False})
+        news = {"target": target, "is_shipped": False, "dropped": []}
+        tx.update_project(reconciled=stored | news)
 
 
 def want_rebase(db: Database) -> int:

@@ -192,6 +192,23 @@ def test_after_a_purge_nothing_goes_on_and_a_rebase_does_not_bring_the_file_back
     assert (repo.tip(asked.kept_as), steps(project)) == (old, [])
 
 
+def test_a_push_that_arrives_late_with_what_the_base_has_dropped_is_noticed(project, crew):
+    repo, old = project.repo, project.repo.tip()
+    leak = repo.commit({"leak": ""})
+    repo.git("checkout", "-q", TARGET)  # so the merger sees the base, and can't follow it yet
+    crew.step("merger")
+    repo.git("checkout", "-q", "--detach")
+    repo.git("branch", "-f", "main", f"{leak}~")
+    crew.step("merger")
+    assert (repo.tip(), steps(project)) == (old, [])
+
+    repo.git("merge", "-q", "--no-edit", leak)
+    repo.git("branch", "-f", TARGET, "HEAD")
+    project.add("c")
+    next_day(crew)
+    assert (project.task("c").wait.kind, steps(project)) == ("base", ["rota rebase"])
+
+
 def test_a_conflict_with_the_base_needs_a_person_and_only_its_task_a_coder(project):
     project.add("a", command=f"{project.counted('a')}; touch a")
     project.add("b", command=f"{project.counted('b')}; echo ours >> README")

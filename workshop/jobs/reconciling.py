@@ -67,6 +67,8 @@ def reconcile(
         t.task: t.held_in for t in missing if t.task not in saved and (t.shipped or not before)
     }
     tips = with_followed(workspace, before, target, base)
+    if target and before and before.target in (target, ""):
+        tips = replace(tips, dropped=[*before.dropped, *([] if went_on else [before.base])])
     if target and not in_target and _can_restart(workspace, tips):
         tips = replace(tips, is_shipped=True)
     moved = _news(tasks, in_target, shipped=False)
@@ -100,7 +102,8 @@ def _amended(workspace: Workspace, moved: Mapping[str, str], held: Mapping[str, 
 def with_followed(workspace: Workspace, before: Tips | None, target: str | None, base: str) -> Tips:
     clone = workspace.clone
     if target and before and workspace.settings.follows_base:
-        for known in filter(None, (before.base, before.followed)):
+        arrivals = before.dropped if target != before.target else []
+        for known in filter(None, (before.base, before.followed, *arrivals)):
             commit = history.fork(clone, known, target)
             if commit and not clone.contains(base, commit):
                 return Tips(target, base, commit, rewritten=True)
