@@ -285,6 +285,8 @@ def _work_for_agent(state, name, asleep):
         task = state.tasks[own.task]
         is_waiting = task.status == "in_review" and task.owner == name
         return None if is_waiting else f"go on, now that {task.id} is {task.status}"
+    if (state.actors[name].waiting or "").startswith("stays free for"):
+        return None  # its own timer ends that pause, or the check at rest finds the task
     if own.status == "idle" and not (state.project.catching_up or state.is_halted()):
         for task in state.having("todo"):
             is_own = task.module == state.agents[name].module

@@ -15,7 +15,7 @@ _COLUMNS = {
     "approved_for red_on spent reserved corrections conflicts contested paths reason seal concern "
     "reverts asks touches landed_at::text",
     "attempts": "id task agent epoch orphaned_by",
-    "actors": "name role duty epoch phase leaving standby needs_person",
+    "actors": "name role duty epoch phase leaving standby needs_person waiting",
     "agents": "name module tripped",
     "agent_states": "name status task attempt",
     "stories": "id ready",
