@@ -27,6 +27,8 @@ class Promises:
         """The commits that were fit to land when their landing was recorded, with its tasks'."""
         self._landed = {}
         """By task, the commit that Rota pushed, until the task is taken back."""
+        self._overtaken = set()
+        """Landings during which the target was somewhere else, so that giving up was right."""
         self._has_landed = set()
         self._kept_gates = {}
         """By task and work, the gates that it had passed when it landed."""
@@ -55,6 +57,8 @@ class Promises:
     def after_step(self):
         """Nobody sleeps through work: whoever has some is awake, or has a row on its way."""
         state = self._world.state
+        tip = self._world.repository.branches.get(TARGET)
+        self._overtaken |= {x.commit for x in state.landings if tip not in (x.expected, x.commit)}
         if state.project.mode != "up":
             return
         called = {row.addressee or _READERS[row.kind] for row in state.outbox}
@@ -230,9 +234,13 @@ class Promises:
             added = added.difference(*map(repository.history.get, repository.bases))
             for task in sorted(t for commit in added for t in repository.commits[commit].tasks):
                 self.broken(UNCHECKED, f"{task} landed with no record beforehand")
+        # No push can be called back. A person who puts the target back lets one that was given up
+        # arrive, and from there on it counts as their merge.
+        is_recorded = any(landing.commit == new for landing in self._world.state.landings)
+        is_theirs = new in self._overtaken and not is_recorded
         for task, commit in self._cleared.get(new, {}).items():
             self._has_landed.add(task)
-            if self._landed.setdefault(task, commit) != commit:
+            if not is_theirs and self._landed.setdefault(task, commit) != commit:
                 self.broken(UNCHECKED, f"{task} landed twice")
         if QA not in self._world.evidence.commands_passed[repository.commits[new].tree]:
             self.broken(UNCHECKED, "the target moved to a tree that has not passed QA")

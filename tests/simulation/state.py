@@ -20,7 +20,7 @@ _COLUMNS = {
     "agent_states": "name status task attempt",
     "stories": "id ready",
     "dependencies": "task needs",
-    "landings": "commit commits",
+    "landings": "commit commits expected",
     "outbox": "id kind addressee",
 }
 _WHERE = {"attempts": "ended_at IS NULL", "outbox": "done_at IS NULL"}
