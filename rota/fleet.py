@@ -106,21 +106,21 @@ class Fleet:
                 place = self._connection.folder.place if self._private.running() else self._address
                 projects.record_cluster(db, place)
                 dashboard = cluster.ask(db.address, "up")
-            except BaseException:
+                # One that runs has the environment in which the fleet started, and revives it so.
+                if self._needs_keeper() and not (already_up and self._keeper.is_mending()):
+                    self._keeper.start(self._connection.file.path, settings)
+                warnings = (
+                    *(() if already_up else preflight.warnings(settings)),
+                    *drift.warnings(db, settings),
+                )
+                address = dashboard and f"http://{dashboard}"
+                projects.record_dashboard(db, address)
+                return Started(already_up, address, cluster.token_hint, warnings)
+            except BaseException:  # until this returns, no caller knows that it has a fleet to stop
                 if not already_up:
                     with suppress(RotaError):
                         self._down()
                 raise
-            # One that runs has the environment in which the fleet started, and must revive it so.
-            if self._needs_keeper() and not (already_up and self._keeper.is_mending()):
-                self._keeper.start(self._connection.file.path, settings)
-        warnings = (
-            *(() if already_up else preflight.warnings(settings)),
-            *drift.warnings(db, settings),
-        )
-        address = dashboard and f"http://{dashboard}"
-        projects.record_dashboard(db, address)
-        return Started(already_up, address, cluster.token_hint, warnings)
 
     def down(self, *, finish: bool = False) -> None:
         if finish and self.is_up():

@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 from urllib.request import Request, urlopen
 
+import pytest
+
 from tests.support.waiting import until
 
 
@@ -92,3 +94,14 @@ def test_twelve_tasks_that_append_to_one_file_all_merge_on_four_agents(fleet):
     assert sorted(fleet.repo.read("README").splitlines()[1:]) == sorted(names)
     assert fleet.events("task.conflicted")
     assert not fleet.events("dev.idle_tripped")
+
+
+def test_a_ctrl_c_at_the_very_end_of_the_start_leaves_no_fleet(fleet, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("persistence.writes.projects.record_dashboard", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        fleet.rota.run()
+    status = fleet.rota.status()
+    assert status.fleet == "down" and not any(agent.pid for agent in status.agents)
