@@ -1,7 +1,4 @@
-"""The client: everything that a person can see of a project, or do to it.
-
-What only a few methods need is imported in them, so that the commands that only look start fast.
-"""
+"""The client: everything that a person can see of a project, or do to it."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -10,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
+from drain import notifier
 from lifecycle.accounts import ReportRow, Spend, Stint
 from lifecycle.backlog import Backlog
 from lifecycle.errors import BadInput, Refused
@@ -34,6 +32,7 @@ from lifecycle.views import (
 from persistence.db.database import Database, DatabaseUnavailable
 from persistence.reads import needs, order, overview, reports, task_history, task_lists
 from persistence.writes import backlog, comments, decisions, editing, projects, roster
+from rota import forges, preflight
 from rota.connection import Connection
 from rota.fleet import Fleet, FleetLost
 from rota.logs import Transcript
@@ -76,8 +75,6 @@ class Rota:
 
     def test_notifications(self) -> dict[str, str | None]:
         """For each endpoint in rota.toml: None if it took a test message, and otherwise why not."""
-        from drain import notifier
-
         file = self._connection.file
         if not file.settings.notify:
             raise file.blame(
@@ -151,23 +148,19 @@ class Rota:
         With `text`, no file is read: `file` only names its format. `mapping` says what a sheet's
         headers and values mean, as `rota import --map` does.
         """
-        from rota.backlogs import read_backlog
+        from rota.backlogs import read_backlog  # commands that only look need no parser
 
         modules, labels = self._connection.file.settings.modules, backlog.labels(self._db)
         read = read_backlog(Path(file), modules, text, labels, self._checkout, mapping)
         return (backlog.preview_import if dry_run else backlog.import_backlog)(self._db, read)
 
     def _checkout(self) -> str:
-        from rota import preflight
-
         return preflight.resolved(self._connection.file).project.checkout
 
     def import_issues(
         self, *labels: str, module: str | None = None, dry_run: bool = False
     ) -> Imported:
         """Import the forge's open issues that have all these labels: 12 as gh-12, or gitea-12."""
-        from rota import forges, preflight
-
         file = self._connection.file
         read = forges.read_issues(file, preflight.resolved(file), labels, module)
         return (backlog.preview_import if dry_run else backlog.import_backlog)(self._db, read)
@@ -472,8 +465,6 @@ class Rota:
         return self._connection.db
 
     def _activation(self, limits: dict[str, object]) -> tuple[Settings, dict[str, object]]:
-        from rota import preflight
-
         flags = checked_limits(limits)
         file = find_project_file(self._connection.file.path.parent)
         if file.settings.project.name != self.name:

@@ -16,6 +16,7 @@ from lifecycle.views import Pulse
 from persistence.db.database import DatabaseUnavailable
 from persistence.reads import overview
 from persistence.writes import projects, roster, supervision
+from rota import drift, preflight
 from rota.connection import Connection
 from rota.stack.cluster import Cluster
 from rota.stack.daemons import eventually
@@ -87,8 +88,6 @@ class Fleet:
         flags: Mapping[str, object],
         tell: Callable[[str], None] = lambda _: None,
     ) -> Started:
-        from rota import drift, preflight  # slow to import, and only a start needs them
-
         db = self._connection.db
         if not self._connection.is_private:
             db.require_notifications()
