@@ -27,10 +27,12 @@ setup_commands:
   - sh ~/rota/scripts/setup-node.sh
 
 # `ray stop` ends every Ray on a host. Ray's second autoscaler never starts a `local` worker.
+# The long delay keeps the dashboard from showing work as failed once `rota up` has returned.
 head_start_ray_commands:
   - ray stop
   - >-
     env -u RAY_CLOUD_INSTANCE_ID RAY_enable_autoscaler_v2=0
+    RAY_gcs_mark_task_failed_on_job_done_delay_ms=31536000000
     ray start --head --port=6379 --node-ip-address=$ROTA_NODE_ADDRESS
     --disable-usage-stats --autoscaling-config=~/ray_bootstrap_config.yaml
 

@@ -30,6 +30,9 @@ _PATIENT = {
     "RAY_gcs_server_port_wait_time_s": str(_START_SECONDS),
     "RAY_worker_register_timeout_seconds": "300",
 }
+# Soon after a driver ends, Ray's dashboard shows its job's running calls as failed, even those of
+# detached actors. This puts that off for a year.
+_OUTLIVE_DRIVER = {"RAY_gcs_mark_task_failed_on_job_done_delay_ms": str(365 * 86_400_000)}
 
 
 class PrivateRay:
@@ -76,6 +79,7 @@ class PrivateRay:
                 env={
                     **cluster.environment(),
                     **_PATIENT,
+                    **_OUTLIVE_DRIVER,
                     # With no CPUs to its name, Ray would start actors one after another.
                     "RAY_worker_maximum_startup_concurrency": str(max(os.cpu_count() or 1, 4)),
                     "DASHBOARD_METRIC_PORT": str(ports["dashboard_metrics"]),

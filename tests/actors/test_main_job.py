@@ -1,12 +1,15 @@
 """The whole loop on Ray: the real outbox, drain and actors. Nothing in Rota sweeps for work."""
 
 import json
+import time
 from pathlib import Path
 from urllib.request import Request, urlopen
 
 import pytest
 
 from tests.support.waiting import until
+
+RAY_FAILS_A_JOBS_CALLS_AFTER = 15  # seconds from its driver's end, unless told otherwise
 
 
 def test_one_agent_works_in_a_row_goes_idle_and_wakes_for_each_kind_of_new_work(fleet, tmp_path):
@@ -43,6 +46,7 @@ def test_eight_agents_start_at_once_all_work_and_are_on_the_dashboard(fleet, sha
     for number in range(8):
         fleet.add(f"t{number}", command=f"touch t{number}; {fleet.hold(number)}")
     dashboard = fleet.rota.up().dashboard
+    driver_ended = time.monotonic()
     for number in range(8):
         fleet.await_held(number)
     agents = {agent.name: agent.task for agent in fleet.rota.status().agents}
@@ -59,6 +63,7 @@ def test_eight_agents_start_at_once_all_work_and_are_on_the_dashboard(fleet, sha
 
     assert names("actors", "ALIVE") >= {*agents, "drain", "monitor", "merger", "gate-1"}
     calls = {f"task {task}, attempt 1" for task in agents.values()}
+    until(lambda: time.monotonic() > driver_ended + RAY_FAILS_A_JOBS_CALLS_AFTER + 3)
     until(lambda: names("tasks", "RUNNING") >= calls, "the dashboard to name the tasks")
     for number in range(8):
         fleet.release(number)
