@@ -27,7 +27,7 @@ def _holdings(rig: Rig, project: Project, start: int, tasks: int) -> dict[tuple[
     time.sleep(5)
     actors = actor_processes(project)
     # Not the clone and the logs, which are the history.
-    [worktrees] = rig.folder.glob("home/**/worktrees")
+    [worktrees] = rig.folder.glob("home/projects/*/worktrees")
     disk = int(subprocess.check_output(["du", "-sk", worktrees]).split()[0])
     return {
         ("Memory", "MiB"): sum(process.memory_info().rss for process in actors) / 2**20,
