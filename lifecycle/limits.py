@@ -47,6 +47,8 @@ class Limits(Section):
     task_budget_usd: Dollars = 5
     project_budget_usd: Dollars = 100
     attempt_timeout: Seconds = 30 * 60
+    max_coder_time: Seconds = 2 * 3600
+    """For one task, over all its attempts whose cost is not known exactly."""
     max_agents: int = Field(default=16, ge=1, le=1000)
     on_interrupt: Literal["block", "resume"] = "block"
 

@@ -19,6 +19,7 @@ from pydantic import (
 from pydantic_core import InitErrorDetails
 
 from lifecycle.guard import GuardMode
+from lifecycle.hosts import valid_pattern
 from lifecycle.limits import Limits, Seconds, Section
 from lifecycle.paths import valid_glob
 
@@ -146,6 +147,10 @@ class CoderSettings(Section):
     model: Argument = ""
     args: list[Argument] = []
     env: dict[Variable, Argument] = {}
+    auth: Literal["auto", "login", "key"] = "auto"
+    """Which pays, where there are both a subscription's login and an API key."""
+    real_key: bool = False
+    """Give the key itself to a program that can't be pointed at Rota."""
     price: Price | None = None
     base_url: Annotated[Argument, AfterValidator(_web_address)] = ""
     options: dict[str, JsonValue] = {}
@@ -155,7 +160,7 @@ class CoderSettings(Section):
     @model_validator(mode="after")
     def _keys_suit_the_kind(self) -> Self:
         given = self.model_dump(exclude_defaults=True)
-        unused = {"model": ("command", "args"), "command": (*_MODEL_KEYS, "price")}
+        unused = {"model": ("command", "args", "auth", "real_key")}
         if stray := [key for key in unused.get(self.kind, _MODEL_KEYS) if key in given]:
             raise ValueError(f'a coder of kind "{self.kind}" takes no {stray[0]}')
         if self.kind == "acp" and not self.command:
@@ -248,6 +253,7 @@ class SandboxSettings(Section):
     readable: list[MachinePath] = []
     hidden: list[MachinePath] = []
     pass_env: list[str] = []
+    network: list[Annotated[str, AfterValidator(valid_pattern)]] = Field(default=[], max_length=200)
     qa_network: bool = False
 
 

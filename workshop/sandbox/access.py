@@ -10,6 +10,10 @@ _SCRIPTS = (".sh", ".py", ".js", ".mjs", ".ts", ".rb", ".pl")
 @dataclass(frozen=True)
 class Access:
     network: bool = False
+    hosts: tuple[str, ...] = ()
+    """Beside the registries and `sandbox.network`, and written as there."""
+    needless_hosts: tuple[str, ...] = ()
+    """Refused without a report: a program calls them by itself, and works without them."""
     read_only: bool = False
     """Whether even the worktree is closed to writes."""
     variables: tuple[str, ...] = ()
