@@ -224,7 +224,7 @@ class SecOpsSettings(Section):
 
 
 class GuardSettings(Section):
-    mode: GuardMode = "flag"
+    mode: GuardMode = "hold"
     tests: list[Glob] = []
     protected: list[Glob] = []
     report: Annotated[str, AfterValidator(_report_path)] = ""
@@ -285,6 +285,8 @@ class CommitSettings(Section):
     sign: bool = False
     signing: dict[str, str] = {}
     """The user's git settings for that. They are found when the settings are stored."""
+    ignored: str = ""
+    """The user's own ignore rules. They are found then too."""
 
 
 class ApprovalSettings(Section):

@@ -7,21 +7,27 @@ from lifecycle.settings import Settings
 from lifecycle.work import TaskSpec
 from rota.project_file import ProjectFile
 from workshop.errors import WorkspaceError
-from workshop.git import signing
+from workshop.git import ignoring, signing
 from workshop.git.command import Git
 from workshop.git.message import commit_message
 
 
 def checked(file: ProjectFile, settings: Settings) -> Settings:
-    """With the user's signing settings, which the clone of a node would not have."""
+    """With the user's ignore rules and signing settings, which a node's clone would not have."""
     try:
         for text in ("text", ""):
             task = TaskSpec("id", "title", "module", text, (text,) * bool(text), story=text or None)
             commit_message(task, settings.commit.message, text)
     except WorkspaceError as error:
         raise file.blame("commit.message", str(error).removeprefix("commit.message ")) from None
-    if not settings.commit.sign:
-        return settings
+    found = {
+        "ignored": ignoring.users_rules(settings.project.checkout),
+        "signing": _signing(file, settings) if settings.commit.sign else {},
+    }
+    return settings.model_copy(update={"commit": settings.commit.model_copy(update=found)})
+
+
+def _signing(file: ProjectFile, settings: Settings) -> dict[str, str]:
     found = signing.settings_in(Path(settings.project.checkout or file.path.parent))
     with TemporaryDirectory() as scratch:
         git = Git(Path(scratch), config={"user.name": "Rota", "user.email": "rota@localhost"})
@@ -31,5 +37,4 @@ def checked(file: ProjectFile, settings: Settings) -> Settings:
         except WorkspaceError as error:
             advice = "Name a key in git's user.signingKey, and unlock it in its agent"
             raise file.blame("commit.sign", f"{error}\n{advice}.") from None
-    commit = settings.commit.model_copy(update={"signing": found})
-    return settings.model_copy(update={"commit": commit})
+    return found

@@ -19,7 +19,7 @@ SILENCE = "echo 'exit 0' > tests/price.sh"
 def shop(project):
     project.repo.commit(PRICES)
     qa = f"{project.counted('qa')}; {RUN_TESTS}"
-    project.configure({"gates.qa.command": qa, "gates.guard.mode": "hold"})
+    project.configure({"gates.qa.command": qa})
     return project
 
 
@@ -44,8 +44,8 @@ def test_a_held_change_costs_no_correction_and_lands_once_approved(shop):
     assert len(shop.task("raise").attempts) == 1
 
 
-def test_by_default_it_lands_and_is_listed_unless_qa_can_no_longer_fail(shop):
-    shop.configure({"gates.guard.mode": None})
+def test_in_flag_mode_it_lands_and_is_listed_unless_qa_can_no_longer_fail(shop):
+    shop.configure({"gates.guard.mode": "flag"})
     shop.add("silence", command=SILENCE)
     shop.add("raise", command=RAISE_THE_PRICE)
     shop.add("plain")

@@ -51,7 +51,7 @@ _CONFIG = {
     "filter.lfs.process": "git-lfs filter-process",
     "filter.lfs.required": "true",
 }
-# Only the repository says what is ignored or converted, so that every node agrees.
+# A node's own files don't say what is ignored or converted, so that every node agrees.
 _OWN_RULES = {
     "core.excludesFile": "/dev/null",
     "core.attributesFile": "/dev/null",

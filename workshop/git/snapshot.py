@@ -4,7 +4,7 @@ import filecmp
 import os
 import re
 import shutil
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,11 +13,12 @@ from tempfile import TemporaryDirectory
 
 from workshop.errors import WorkspaceError
 from workshop.folders import remove
-from workshop.git import attributes, throwaway, trees
+from workshop.git import attributes, nested, throwaway, trees
 from workshop.git.clone import Clone
 from workshop.git.command import Git
 from workshop.git.trees import Difference, Entry
 
+_TRACKED = re.compile(r"\d{6} \w+ \d\t")
 _GITLINK = re.compile(r"160000 \w+ \d\t")
 _FILTER_FAILED = re.compile(r"external filter .* failed|cannot fork to run|initialization for sub")
 
@@ -44,13 +45,23 @@ class Snapshot:
         # New attributes and `git add --renormalize` go together. Otherwise that is git's own doing.
         if not any(Path(path).name == attributes.FILE for path in staged):
             staged = {path: d for path, d in staged.items() if not (d.old and d.new)}
+        if others := tuple(f"{path}/" for path in self._checkouts(self._around(staged))):
+            staged = {path: d for path, d in staged.items() if not path.startswith(others)}
         if staged:
             # This only says which files to track: `git add` reads each of them anew.
             trees.update_index(self._git, {path: d.new for path, d in staged.items()}, self.start)
         entries = list_entries(self._git)
-        while dissolving and self._dissolve_new_repositories(entries):
-            entries = list_entries(self._git)
-        add_all(self._git, entries)
+        left_out: list[str] = []
+        while found := self._new_repositories(entries):
+            left_out += self._checkouts(found)
+            if dissolving:
+                # Scaffolding tools run `git init`. git would commit the folder's id, not its files.
+                for path in found.difference(left_out):
+                    remove(self._files / path / ".git")
+            entries = list_entries(self._git, left_out)
+            if not dissolving:
+                break
+        add_all(self._git, entries, left_out)
         tree = self._git("write-tree")
         changed = trees.compared(self.clone, self.start, tree) if tree != self.start else {}
         if not changed:
@@ -92,18 +103,28 @@ class Snapshot:
         }
         return {path: suspects[path] for path in as_checked_out(self.checked_out, suspects)}
 
-    def _dissolve_new_repositories(self, entries: list[str]) -> bool:
-        """Scaffolding tools run `git init`. git would commit such a folder's id, not its files."""
-        found = {entry.removesuffix("/") for entry in entries if entry.endswith("/")}
-        if found:
-            words = ["config", "-z", "--file=.gitmodules", "--get-regexp", r"\.path$"]
-            declared = os.fsdecode(self._git.run(*words, allowed=(0, 1, 128)).stdout)
-            found -= {entry.partition("\n")[2] for entry in declared.split("\0")}
-        repositories = [self._files / path / ".git" for path in found]
-        existed = any(map(os.path.lexists, repositories))
-        for repository in repositories:
-            remove(repository)
-        return existed
+    def _around(self, paths: Iterable[str]) -> set[str]:
+        """The folders that hold a `.git` and one of these paths."""
+        nearest = {Path(path.rpartition("/")[0]) for path in paths}
+        folders = {str(each) for path in nearest for each in (path, *path.parents)} - {"."}
+        return {path for path in folders if os.path.lexists(self._files / path / ".git")}
+
+    def _checkouts(self, folders: Iterable[str]) -> list[str]:
+        return [path for path in folders if nested.is_checkout_of(self.clone, self._files / path)]
+
+    def _new_repositories(self, entries: list[str]) -> set[str]:
+        """The outermost new folders that hold a `.git`, submodules apart.
+
+        git lists the files of one whose `.git` leads nowhere, as it may outside the sandbox.
+        """
+        found = self._around(entry for entry in entries if not _TRACKED.match(entry))
+        if not found:
+            return found
+        words = ["config", "-z", "--file=.gitmodules", "--get-regexp", r"\.path$"]
+        declared = os.fsdecode(self._git.run(*words, allowed=(0, 1, 128)).stdout)
+        submodules = {entry.partition("\n")[2] for entry in declared.split("\0")}
+        found = {path for path in found if not any(f"\t{path}/" in entry for entry in entries)}
+        return {p for p in found if found.isdisjoint(map(str, Path(p).parents))} - submodules
 
 
 def as_checked_out(git: Git, paths: Collection[str]) -> list[str]:
@@ -116,16 +137,21 @@ def as_checked_out(git: Git, paths: Collection[str]) -> list[str]:
         return filecmp.cmpfiles(fresh, git.folder, paths, shallow=False)[0]
 
 
-def list_entries(git: Git) -> list[str]:
-    return git("ls-files", "--stage", "--others", "--exclude-standard", "-z").split("\0")
+def list_entries(git: Git, left_out: Collection[str] = ()) -> list[str]:
+    words = ["ls-files", "--stage", "--others", "--exclude-standard", "-z"]
+    return git(*words, *_all_but(left_out)).split("\0")
 
 
-def add_all(git: Git, entries: list[str]) -> None:
+def _all_but(folders: Collection[str]) -> list[str]:
+    return ["--", *(f":(exclude,literal){folder}" for folder in folders)]
+
+
+def add_all(git: Git, entries: list[str], left_out: Collection[str] = ()) -> None:
     # git runs `git status` in the inner repositories that it knows, and with it any filter in
     # their config. Of one that it finds anew, it only reads the HEAD.
     links = [entry.partition("\t")[2] for entry in entries if _GITLINK.match(entry)]
     if filled := [path for path in links if os.path.lexists(git.folder / path / ".git")]:
         git("update-index", "--force-remove", "--", *filled)
-    said = git.run("add", "--all", "--no-warn-embedded-repo").stderr
+    said = git.run("add", "--all", "--no-warn-embedded-repo", *_all_but(left_out)).stderr
     if _FILTER_FAILED.search(said):  # unless it is `required`, git goes on without it
         raise WorkspaceError(f"a git filter failed, so nothing was pushed: {said}")

@@ -58,7 +58,7 @@ def lay_out(
         "HEAD": f"ref: {_HEADS}{branch}\n",
         _HEADS + branch: f"{commit}\n",
         _ALTERNATES: f"{clone.path / 'objects'}\n",
-        "info/exclude": "",
+        "info/exclude": clone.commits.ignored,
     }
     if refs:
         base = clone.base

@@ -51,7 +51,9 @@ class Worktree:
         self.private = path / "private"
         self._index = index or path / "index"
         self._baseline = path / "baseline.json"
-        git = replace(clone.git, folder=self.files)
+        self._ignored = path / "ignored"
+        rules = {"core.excludesFile": str(self._ignored)}
+        git = replace(clone.git, folder=self.files).with_config(rules)
         self._git = git.with_variables(GIT_WORK_TREE=self.files, GIT_INDEX_FILE=self._index)
 
     def check_out(self, commit: str, branch: str, keep: Sequence[str] | None = ()) -> None:
@@ -223,6 +225,7 @@ class Worktree:
         for stale in (self._baseline, self.scratch, self.private):
             remove(stale)
         self.scratch.mkdir()
+        self._ignored.write_bytes(os.fsencode(self.clone.commits.ignored))
         self._reset_files(commit, branch, keep, shown)
 
     def _reset_files(

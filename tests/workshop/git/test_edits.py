@@ -75,10 +75,51 @@ def global_config(tmp_path, monkeypatch):
     return tmp_path / "gitconfig"
 
 
-def test_the_users_global_excludes_hide_nothing(desk, tmp_path, global_config):
-    (tmp_path / "ignore").write_text(".editorconfig\n")
-    global_config.write_text(f"[core]\nexcludesFile = {tmp_path / 'ignore'}\n")
-    assert desk.changes("touch .editorconfig; git status | grep editor") == ["A .editorconfig"]
+@pytest.mark.parametrize("is_named", [True, False])
+def test_the_users_ignore_rules_hold_as_they_were_at_the_start(
+    project, repo, tmp_path, global_config, monkeypatch, is_named
+):
+    (rules := tmp_path / "git" / "ignore").parent.mkdir()
+    rules.write_bytes(b"# caf\xe9\n**/.claude/settings.local.json\n*.swp\n.editorconfig")
+    if is_named:
+        global_config.write_text(f"[core]\nexcludesFile = {rules}\n")
+    else:
+        monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    (repo.path / ".git/info/exclude").write_text("/notes/\n!kept.swp\n")
+    project.add(
+        "a",
+        command="mkdir .claude notes; touch .claude/settings.local.json a.swp kept.swp notes/a "
+        ".editorconfig late; git add -f .editorconfig; git add -A; git status -s > seen",
+    )
+    crew = project.crew()
+    rules.write_text("late\n")  # as on another node
+    crew.step("dev-main")
+
+    branch, added = project.task("a").branch, [".editorconfig", "kept.swp", "late", "seen"]
+    assert repo.git("diff", "--name-only", "main", branch).split() == added
+    assert repo.git("show", f"{branch}:seen").split()[1::2] == added
+
+
+@pytest.mark.parametrize(
+    "scratch",
+    [
+        "git worktree add $at",
+        "git worktree add $at; echo gitdir: /in/the/sandbox/.git/worktrees/one > $at/.git",
+        "git commit --allow-empty -m Mine; git clone . $at",
+        "git init $at; git -C $at pull $PWD",
+        "mkdir -p $at; cp -r .git README $at",
+    ],
+)
+def test_another_checkout_among_the_files_is_left_out_and_a_new_repository_is_not(desk, scratch):
+    work = "touch $at/draft; git add -A; echo more >> README; git init new; touch new/file"
+    changes = desk.changes(f"at=.claude/worktrees/one; {scratch}; {work}")
+    assert changes == ["M README", "A new/file"]
+    assert desk.clone.git(
+        "diff", "--name-only", desk.tip, desk.worktree.save(1).commit
+    ).split() == [
+        "README",
+        "new/file",
+    ]
 
 
 @pytest.fixture
