@@ -32,6 +32,14 @@ def endpoint(url: str) -> "Apprise":
     return target
 
 
+def holds_secret(url: str) -> bool:
+    """Whether it is written out whole, with a part that Apprise would mask."""
+    from apprise import Apprise
+
+    service = None if "${" in url else Apprise.instantiate(url)
+    return service is not None and service.url(privacy=True) != service.url(privacy=False)
+
+
 def _variable(found: re.Match[str]) -> str:
     if value := os.environ.get(found[1]):
         return value

@@ -15,7 +15,7 @@ def register(db: Database, file: ProjectFile) -> None:
     """Create the project, or make sure that it is this repository's."""
     root, known = str(file.path.parent), projects.find_project(db)
     if known is None:
-        projects.register(db, root, preflight.resolved(file))
+        projects.register(db, root, preflight.storable(file))
         known = projects.load_project(db)
     stored = known.settings.project
     if known.root == root and not stored.repo.startswith("/"):

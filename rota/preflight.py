@@ -79,12 +79,20 @@ def _with_real_target(settings: Settings) -> Settings:
     return settings.model_copy(update={"merge": settings.merge.model_copy(update=changes)})
 
 
+def storable(file: ProjectFile) -> Settings:
+    """The resolved settings, if they may go into the database."""
+    from rota import written_secrets  # commands that only look need not wait for it
+
+    written_secrets.refuse(file)
+    return resolved(file)
+
+
 def runnable(file: ProjectFile) -> Settings:
     """The resolved settings, if a fleet can run with them."""
     from rota import coders, commits  # commands that only look need not wait for it
 
     coders.require_prices(file)
-    settings = coders.with_template(file, resolved(file))
+    settings = coders.with_template(file, storable(file))
     settings = commits.checked(file, settings)
     checkouts.require_paths(file, settings)
     if settings.project.follow_url:

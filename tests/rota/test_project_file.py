@@ -1,6 +1,6 @@
 import pytest
 
-from rota import BadInput
+from rota import BadInput, written_secrets
 from rota.project_file import checked_limits, find_project_file
 
 LEAST = '[coder]\nkind = "command"\n\n[gates.qa]\ncommand = "pytest"\n\n'
@@ -74,3 +74,54 @@ def test_limits_typed_on_a_command_line_are_checked_like_those_in_the_file():
     for key, value in [("max_agents", "1.5"), ("task_budget_usd", "1,5"), ("coder.kind", "x")]:
         with pytest.raises(BadInput, match=f"limits.{key}: "):
             checked_limits({key: value})
+
+
+KEY = "q7Zx4Lp9" + "Vb2Nw8Kd5Rt3"
+FALLBACK = [{"kind": "claude", "env": {"ANTHROPIC_AUTH_TOKEN": KEY}}]
+WRITTEN_OUT = [
+    ("coder.env.SHOP_KEY", "a-key-made-of-plain-words", 'SHOP_KEY = "$SHOP_KEY"'),
+    ("coder.env.WORK", f"sk-ant-api03-{KEY}", 'WORK = "$WORK"'),
+    ("coder.env.MY_HEADERS", f"Authorization: Bearer {KEY}", '"$MY_HEADERS"'),
+    ("coder.env.HTTPS_PROXY", f"http://me:{KEY}@proxy.shop.io", '"$HTTPS_PROXY"'),
+    ("coder.fallback", FALLBACK, "coder.fallback.0.env.ANTHROPIC_AUTH_TOKEN: "),
+    ("modules.web.coder", FALLBACK[0], '"$ANTHROPIC_AUTH_TOKEN"'),
+    ("gates.review.style.coder", FALLBACK[0], '"$ANTHROPIC_AUTH_TOKEN"'),
+    ("coder.args", ["--api-key", KEY], '"$NAME"'),
+    ("workspace.setup", f"NPM_TOKEN={KEY} npm ci", "sandbox.pass_env"),
+    ("notify.team", f"json://me:{KEY[:6]}@127.0.0.1", '"${ROTA_NAME}"'),
+]
+
+
+def test_a_secret_that_is_written_out_is_refused_and_neither_stored_nor_quoted(project):
+    for key, value, remedy in WRITTEN_OUT:
+        project.configure({key: value})
+        said = project.cli("status", code=2)
+        assert key in said and remedy in said
+        assert KEY[:6] not in said and "plain-words" not in said
+        project.configure({key: None})
+    assert not project.sql("SELECT 1 FROM projects WHERE settings::text LIKE :k", k=f"%{KEY}%")
+
+    project.configure({"coder.env.SHOP_KEY": KEY})
+    project.cli("status")  # what is stored can still be read
+    with pytest.raises(BadInput, match=r"rota.toml:\d+: coder.env.SHOP_KEY: this holds a secret"):
+        project.crew()
+
+
+def test_ordinary_values_are_not_taken_for_secrets(tmp_path):
+    text = """
+        workspace.setup = "SECRET_KEY=only-for-tests-1 make --token-file /run/a1/b2/c3/d4/e5"
+        notify = {me = "ntfys://ntfy.example.org/rota", team = "json://me:${ROTA_HOOK}@shop.io"}
+        gates.qa.command = "pytest"
+        coder.kind = "claude"
+        [coder.env]
+        MAX_THINKING_TOKENS = "10000000"
+        OPENAI_API_KEY = "ollama"
+        ANTHROPIC_AUTH_TOKEN = "lm-studio"
+        ANTHROPIC_API_KEY = "$KEY_OF_THE_2ND_ACCOUNT"
+        ANTHROPIC_MODEL = "us.anthropic.claude-sonnet-4-5-20250929-v1:0"
+        GOOGLE_APPLICATION_CREDENTIALS = "~/keys/shop-4f9a1c07b2e3.json"
+        PYTHON_KEYRING_BACKEND = "keyring.backends.null.Keyring"
+        DATABASE_URL = "postgres://shop:shop@localhost/shop"
+    """
+    assert len(load(tmp_path, text).coder.env) == 8
+    written_secrets.refuse(find_project_file(tmp_path))

@@ -105,6 +105,11 @@ def secrets_in(file: ChangedFile, pause: Callable[[], None] = lambda: None) -> I
                     yield Finding(file.path, row, "secret", f"{kind}; keep it out of the code")
 
 
+def holds_token(text: str) -> bool:
+    """A private key, a token of a well-known service or a password in a URL: no guesses."""
+    return any(_secret_in_line(_known_tokens(), line) for line in text.split("\n"))
+
+
 def _blocks(text: str, number: int) -> Iterator[tuple[int, str]]:
     """With the number of its first line. Each holds whole lines, or part of a very long one."""
     start = 0

@@ -131,7 +131,7 @@ def test_after_its_node_is_lost_it_goes_on_from_the_last_turn(project, server, m
 
 
 def test_killed_in_a_command_it_pays_for_no_turn_twice(fleet, server):
-    fleet.configure({"limits.on_interrupt": "resume", "coder.env.OPENAI_API_KEY": KEY})
+    fleet.configure({"limits.on_interrupt": "resume", "coder.env.OPENAI_API_KEY": "unused"})
     server.script(FIRST, Run("echo started; sleep 500"), *LAST)
     fleet.rota.up()
     until(lambda: "sleep 500" in "".join(fleet.rota.logs("a")))
