@@ -97,6 +97,7 @@ class TaskRow(Protocol):
     spent: int
     reserved: int
     cost_unknown: bool
+    coder_time: float
 
 
 class TaskCountRow(Protocol):
@@ -148,6 +149,7 @@ class AttemptRow(Protocol):
     coder_place: int
     worked: float
     denied: list[str]
+    refused_hosts: list[str]
     no_coder: bool
     node: str
     log_path: str

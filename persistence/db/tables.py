@@ -187,6 +187,7 @@ tasks = _table(
     _count("spent"),
     _count("reserved"),
     _flag("cost_unknown"),
+    Column("coder_time", Double, nullable=False, server_default="0"),  # seconds, of unknown cost
     _refers("module", "modules", "name"),
     _refers("story", "stories"),
     _one_of("status", TaskStatus),
@@ -312,6 +313,7 @@ attempts = _table(
     _count("coder_place"),
     Column("worked", Double, nullable=False, server_default="0"),  # seconds, if it handed over
     Column("denied", ARRAY(Text), nullable=False, server_default="{}"),
+    Column("refused_hosts", ARRAY(Text), nullable=False, server_default="{}"),
     _flag("no_coder"),  # it ended without one having been started
     _text("node"),
     _text("log_path"),
