@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from tests.support.model_server import call, say
+from tests.support.token_server import jwt, tokens
 
 PROGRAMS = Path(__file__).parents[1] / "agents" / "node_modules" / ".bin"
 KEY = "dummy-key-for-the-scripted-model"
@@ -79,6 +80,25 @@ def model(home, url, monkeypatch):
         "price.input": 3,
         "price.output": 15,
     }
+
+
+def log_in(agent, home, expires=1000):
+    """Leaves what the agent's own login would, and returns the file. By default it has expired."""
+    access, refresh = tokens(0, expires).values()
+    if agent == "claude":
+        file = home / ".claude/.credentials.json"
+        held = {"accessToken": access, "refreshToken": refresh, "expiresAt": expires * 1000}
+        content = {"claudeAiOauth": {**held, "scopes": ["user:inference", "user:profile"]}}
+    elif agent == "codex":
+        file = home / ".codex/auth.json"
+        held = {"id_token": jwt(email="user@localhost"), "account_id": "a", **tokens(0, expires)}
+        content = {"auth_mode": "chatgpt", "tokens": held, "last_refresh": "2020-01-01T00:00:00Z"}
+    else:
+        file = home / ".local/share/opencode/auth.json"
+        held = {"access": access, "refresh": refresh, "expires": expires * 1000}
+        content = {"openai": {"type": "oauth", "accountId": "a", **held}}
+    write(file, json.dumps(content))
+    return file
 
 
 def ends(outcome, summary="", question="", follow_ups=()):

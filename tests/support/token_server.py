@@ -4,8 +4,13 @@ import base64
 import json
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Lock, Thread
+from urllib.parse import parse_qsl
 
 FAR_FUTURE = 4 * 10**9
+_REFUSALS = {
+    "anthropic": (400, {"error": "invalid_grant", "error_description": "Refresh token not found"}),
+    "openai": (401, {"error": {"code": "refresh_token_reused"}}),
+}
 
 
 def jwt(**claims):
@@ -29,14 +34,20 @@ class TokenServer(ThreadingHTTPServer):
         self._lock = Lock()
         Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
 
-    def renew(self, refresh_token):
+    def renew(self, refresh_token, for_claude):
         self.before_answer()
         with self._lock:
             if refresh_token != tokens(self.generation)["refresh_token"]:
                 self.refused += 1
-                return 401, {"error": {"code": "refresh_token_reused"}}
+                return _REFUSALS["anthropic" if for_claude else "openai"]
             self.generation += 1
-            return 200, tokens(self.generation)
+            terms = {"expires_in": 8 * 3600, "scope": "user:inference user:profile"}
+            return 200, tokens(self.generation) | terms
+
+    def accepts(self, request):
+        """Whether a request to the model carries the newest token that was issued here."""
+        newest = f"Bearer {tokens(self.generation)['access_token']}"
+        return self.generation > 0 and request.headers.get("authorization") == newest
 
     def __exit__(self, *_):
         self.shutdown()
@@ -48,8 +59,10 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_POST(self):
-        asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        status, answer = self.server.renew(asked["refresh_token"])
+        text = self.rfile.read(int(self.headers["Content-Length"])).decode()
+        asked = json.loads(text) if text.startswith("{") else dict(parse_qsl(text))
+        for_claude = self.path == "/v1/oauth/token"
+        status, answer = self.server.renew(asked["refresh_token"], for_claude)
         body = json.dumps(answer).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")

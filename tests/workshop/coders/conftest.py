@@ -6,6 +6,8 @@ import pytest
 
 from tests.support import agents
 from tests.support.model_server import ModelServer
+from tests.support.providers import Providers
+from tests.support.token_server import TokenServer
 
 _THE_USERS_OWN = ("ANTHROPIC", "CLAUDE", "OPENAI", "CODEX", "OPENCODE", "GEMINI", "XDG_")
 
@@ -31,6 +33,21 @@ def server(monkeypatch):
             for spelling in (name, name.upper()):
                 monkeypatch.setenv(spelling, "127.0.0.1" if name == "no_proxy" else server.url)
         yield server
+
+
+@pytest.fixture
+def issuer():
+    with TokenServer() as server:
+        yield server
+
+
+@pytest.fixture
+def providers(tmp_path, home, server, issuer, monkeypatch):
+    """`server` and `issuer` answer under the providers' own names, so no base URL is needed."""
+    with Providers(tmp_path / "certificates", server, issuer) as proxy:
+        for name, value in proxy.variables.items():
+            monkeypatch.setenv(name, value)
+        yield proxy
 
 
 @pytest.fixture
