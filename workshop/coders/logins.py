@@ -1,7 +1,8 @@
 """What each agent's program needs in the sandbox to be logged in and configured as it is outside.
 
-A login is writable, because using it renews it. Configuration is not: it names hooks and servers
-that the user's own sessions would then run. Past conversations stay out of sight.
+It gets a folder of its own, with a copy of the login, because using a login renews it. Its
+configuration is read-only: that names hooks and servers which the user's own sessions would run.
+Past conversations stay out of sight.
 """
 
 import os
@@ -12,8 +13,10 @@ from functools import reduce
 from operator import or_
 from pathlib import Path
 
+from lifecycle import hosts
 from lifecycle.settings import CoderSettings
-from workshop.coders import clouds
+from workshop.coders import clouds, configuration, provider_hosts
+from workshop.coders.configuration import read, strings, table
 from workshop.sandbox.access import Access
 
 Variables = Mapping[str, str]
@@ -22,76 +25,129 @@ Variables = Mapping[str, str]
 _PROVIDER_VARIABLES = (
     *("ANTHROPIC_*", "OPENAI_*", "AZURE_OPENAI_*", "GEMINI_*", "GOOGLE_API_KEY"),
     *("OPENROUTER_*", "DEEPSEEK_*", "GROQ_*", "MISTRAL_*", "XAI_*", "OLLAMA_*"),
+    *("GOOGLE_GENERATIVE_AI_API_KEY", "CEREBRAS_*", "TOGETHER_*"),
 )
-_CLAUDE_LOGIN = ".credentials.json"
-_CLAUDE_FILES = {"settings.json": "{}\n", "CLAUDE.md": ""}
-_CLAUDE_FOLDERS = ("agents", "commands", "hooks", "plugins", "rules", "skills")
-_CLAUDE_STATE = (
-    *("projects", "shell-snapshots", "session-env", "sessions", "file-history", "paste-cache"),
-    *("backups", "debug", "plans", "tasks", "todos", "ide", "telemetry"),
+# Switches and limits that carry no agent's name.
+_TUNING_VARIABLES = (
+    *("DO_NOT_TRACK", "DISABLE_*", "ENABLE_*", "FORCE_PROMPT_CACHING_*", "USE_BUILTIN_RIPGREP"),
+    *("API_*TIMEOUT*", "BASH_*_TIMEOUT_MS", "MCP_*TIMEOUT*", "MCP_*CONNECTION_*"),
+    *("MAX_*_TOKENS", "MAX_*_RETRIES", "*_MAX_OUTPUT_LENGTH", "SLASH_COMMAND_*"),
 )
-_ENV_KEY = re.compile(r"""\benv_key\s*=\s*["'](\w+)""")
+_CLAUDE_CONFIGURATION = (
+    *("settings.json", "CLAUDE.md", "agents", "commands", "hooks", "output-styles", "plugins"),
+    *("rules", "skills", "local"),
+)
+_CLAUDE_NEEDLESS = (
+    *("http-intake.logs.*.datadoghq.com", "browser-intake-*-datadoghq.com", "*.sentry.io"),
+    *("statsig.anthropic.com", "downloads.claude.ai"),
+)
+_CLAUDE_CONNECTORS = "mcp-proxy.anthropic.com"
+_CODEX_CONFIGURATION = (
+    *("AGENTS.md", "AGENTS.override.md", "agents", "hooks.json", "hooks", "rules", "skills"),
+    "packages",
+)
+_OPENCODE_SETTINGS = ("opencode.json", "opencode.jsonc", "config.json")
+_OPENCODE_CONFIGURATION = ("AGENTS.md", "agent", "agents", "command", "commands", "skill", "skills")
+_URL_ARGUMENT = re.compile(r"""(?:base[_-]?url|api[_-]base)["']?[= ]+["']?([^\s"',}]+)""", re.I)
 _TOKEN = re.compile(r'"\w*(?:token|key|access|refresh|secret)"\s*:\s*"([^"]{8,})"', re.IGNORECASE)
 _INI_TOKEN = re.compile(r"^aws_\w*(?:key|token) *= *(\S{8,})", re.IGNORECASE | re.MULTILINE)
 
 
-def claude(env: Variables) -> Access:
-    """Its folder is shared, not copied: sessions take turns to renew, by a lock in there."""
-    folder = _folder(env, "CLAUDE_CONFIG_DIR", ".claude")
-    account = _folder(env, "CLAUDE_CONFIG_DIR", "") / ".claude.json"
-    access = Access(variables=("ANTHROPIC_*", "CLAUDE_*", "DISABLE_*"), readable=(account,))
-    access |= clouds.for_claude(env, folder / "settings.json")
-    if not (folder / _CLAUDE_LOGIN).exists():
-        return access | _own_copy(folder, "", *_CLAUDE_FILES, *_CLAUDE_FOLDERS, "local")
-    # What is not there can't be made read-only.
-    for name in (*_CLAUDE_FOLDERS, "shell-snapshots", "session-env", "projects"):
-        (folder / name).mkdir(exist_ok=True)
-    for name, empty in _CLAUDE_FILES.items():
-        if not os.path.lexists(folder / name):
-            (folder / name).write_text(empty)
-    state = tuple(folder / name for name in _CLAUDE_STATE if (folder / name).is_dir())
-    history = folder / "history.jsonl"
-    rest = [
-        entry
-        for entry in folder.iterdir()
-        if entry not in (*state, history, folder / _CLAUDE_LOGIN) and entry.suffix != ".lock"
-        # A link under any other name may have been left by an earlier attempt.
-        if entry.name in (*_CLAUDE_FILES, *_CLAUDE_FOLDERS) or not entry.is_symlink()
-    ]
-    return access | Access(shared=(folder,), private=state, readable=tuple(rest), hidden=(history,))
+def claude(own: Variables, checkout: Path | None = None) -> Access:
+    folder = _folder(own, "CLAUDE_CONFIG_DIR", ".claude")
+    account = _folder(own, "CLAUDE_CONFIG_DIR", "") / ".claude.json"
+    in_settings = table(read(folder / "settings.json"), "env")
+    env = {**os.environ, **own, **{name: str(value) for name, value in in_settings.items()}}
+    state = read(account)
+    servers = [table(state, "mcpServers"), table(state, "projects", str(checkout), "mcpServers")]
+    connectors = (_CLAUDE_CONNECTORS,) if clouds.is_on(env, "ENABLE_CLAUDEAI_MCP_SERVERS") else ()
+    return (
+        Access(
+            hosts=(*provider_hosts.of(["anthropic"], login=True), *connectors),
+            needless_hosts=(*_CLAUDE_NEEDLESS, *(() if connectors else (_CLAUDE_CONNECTORS,))),
+            variables=("ANTHROPIC_*", "CLAUDE_*"),
+            readable=(account, *clouds.files_in(env, "CLAUDE_CODE_CLIENT_CERT")),
+            credentials=clouds.files_in(env, "CLAUDE_CODE_CLIENT_KEY"),
+        )
+        | clouds.for_claude(env)
+        | _own_copy(folder, ".credentials.json")
+        | configuration.needs(folder, _CLAUDE_CONFIGURATION, env, servers)
+    )
 
 
-def codex(env: Variables) -> Access:
-    folder = codex_folder(env)
-    profiles = [path.name for path in folder.glob("*.config.toml")]
-    configuration = ("config.toml", *profiles, "AGENTS.md", "rules", "skills", "packages")
-    files = [folder / name for name in ("config.toml", *profiles) if (folder / name).is_file()]
-    keys = [key for file in files for key in _ENV_KEY.findall(file.read_text(errors="replace"))]
-    variables = ("OPENAI_*", "AZURE_OPENAI_*", "CODEX_*", *keys)
-    return _own_copy(folder, "auth.json", *configuration) | Access(variables=variables)
+def codex(own: Variables, checkout: Path | None = None) -> Access:
+    folder = codex_folder(own)
+    files = ["config.toml", *(path.name for path in folder.glob("*.config.toml"))]
+    settings = [read(folder / name) for name in files]
+    keys = [text for key, text in strings(settings) if key == "env_key" and text.isidentifier()]
+    return (
+        Access(
+            hosts=provider_hosts.of(["openai"], login=True),
+            needless_hosts=("ab.chatgpt.com", "*.oaistatic.com", "*.sentry.io"),
+            variables=("OPENAI_*", "AZURE_OPENAI_*", "CODEX_*", *keys),
+        )
+        | _own_copy(folder, "auth.json")
+        | configuration.needs(folder, (*files, *_CODEX_CONFIGURATION), {**os.environ, **own})
+    )
 
 
 def codex_folder(env: Variables) -> Path:
     return _folder(env, "CODEX_HOME", ".codex")
 
 
-def opencode(env: Variables) -> Access:
-    data = _folder(env, "XDG_DATA_HOME", ".local/share") / "opencode"
-    settings = _folder(env, "XDG_CONFIG_HOME", ".config") / "opencode"
-    names = ("opencode.json", "opencode.jsonc", "config.json", "AGENTS.md", "agent", "agents")
+def opencode(own: Variables, checkout: Path | None = None) -> Access:
+    env = {**os.environ, **own}
+    data = _folder(own, "XDG_DATA_HOME", ".local/share") / "opencode"
+    folder = _folder(own, "XDG_CONFIG_HOME", ".config") / "opencode"
+    files = [*_OPENCODE_SETTINGS, *map(str, clouds.files_in(env, "OPENCODE_CONFIG"))]
+    configured = [table(read(folder / name), "provider") for name in files]
+    logged_in = read(data / "auth.json")
+    subscribed = [name for name in logged_in if table(logged_in, name).get("type") == "oauth"]
+    # Its maker's own models need no key.
+    providers = ["opencode", *logged_in, *provider_hosts.with_keys(env)]
+    providers += [name for each in configured for name in each]
     variables = (*_PROVIDER_VARIABLES, "OPENCODE_*", "XDG_DATA_HOME", "XDG_CONFIG_HOME")
     return (
-        _own_copy(data, "auth.json") | _own_copy(settings, "", *names) | Access(variables=variables)
+        Access(
+            hosts=(
+                *("models.opencode.ai", "models.dev"),  # the catalogue, for newer models
+                *provider_hosts.of(providers, login=False),
+                *provider_hosts.of(subscribed, login=True),
+                *_in_opencodes_catalogue(own, providers),
+            ),
+            variables=(*variables, *configuration.inserted_variables(configured)),
+            private=(folder,),
+        )
+        | _own_copy(data, "auth.json")
+        | configuration.needs(folder, (*files, *_OPENCODE_CONFIGURATION), env)
     )
 
 
-def gemini(env: Variables) -> Access:
-    configuration = ("settings.json", "google_accounts.json", "GEMINI.md", ".env")
-    own = _own_copy(Path.home() / ".gemini", "oauth_creds.json", *configuration)
-    return own | Access(variables=("GEMINI_*", "GOOGLE_API_KEY", "GOOGLE_CLOUD_*"))
+def _in_opencodes_catalogue(own: Variables, providers: list[str]) -> tuple[str, ...]:
+    """It knows some two hundred providers, and keeps the list where no coder can write."""
+    others = [name for name in providers if name not in provider_hosts.PROVIDERS]
+    file = _folder(own, "XDG_CACHE_HOME", ".cache") / "opencode" / "models.json"
+    catalogue = read(file) if others else {}
+    return hosts.in_urls(str(table(catalogue, name).get("api")) for name in others)
 
 
-_KNOWN: dict[str, Callable[[Variables], Access]] = {
+def gemini(own: Variables, checkout: Path | None = None) -> Access:
+    env, folder = {**os.environ, **own}, Path.home() / ".gemini"
+    names = ("settings.json", "google_accounts.json", "GEMINI.md", ".env")
+    vertex = clouds.VERTEX_HOSTS if clouds.is_on(env, "GOOGLE_GENAI_USE_VERTEXAI") else ()
+    variables = ("GOOGLE_API_KEY", "GOOGLE_CLOUD_*", "GOOGLE_GENAI_*", "GOOGLE_*_BASE_URL")
+    return (
+        Access(
+            hosts=(*provider_hosts.of(["google"], login=True), *vertex),
+            needless_hosts=("play.googleapis.com",),
+            variables=("GEMINI_*", "CODE_ASSIST_ENDPOINT", *variables),
+        )
+        | _own_copy(folder, "oauth_creds.json")
+        | configuration.needs(folder, names, env)
+    )
+
+
+_KNOWN: dict[str, Callable[[Variables, Path | None], Access]] = {
     "claude": claude,
     "codex": codex,
     "opencode": opencode,
@@ -99,22 +155,38 @@ _KNOWN: dict[str, Callable[[Variables], Access]] = {
 }
 
 
-def of(settings: CoderSettings, own_command: str, env: Variables) -> Access:
-    """A command line gets the providers' keys, and the login of each agent that it names."""
+def of(
+    settings: CoderSettings, own_command: str, env: Variables, checkout: Path | None = None
+) -> Access:
+    """A command line gets the providers' keys, and the login of each agent that it names.
+
+    An agent may keep settings for one project, under the path of its `checkout`.
+    """
     if settings.kind == "model":
         return Access(network=True)
     command = own_command if own_command and settings.kind == "command" else settings.program
-    access = Access(network=True) | Access.to_run(command)
+    every = {**os.environ, **env}
+    access = Access(network=True, variables=_TUNING_VARIABLES) | Access.to_run(command)
     if settings.kind in _KNOWN:
-        return access | _KNOWN[settings.kind](env)
-    named = [login(env) for name, login in _KNOWN.items() if _names(command, name)]
-    return reduce(or_, named, access | Access(variables=_PROVIDER_VARIABLES))
+        access |= _KNOWN[settings.kind](env, checkout)
+    else:
+        apis = provider_hosts.of(provider_hosts.with_keys(every), login=False)
+        named = [login(env, checkout) for name, login in _KNOWN.items() if _names(command, name)]
+        access = reduce(or_, named, access | Access(hosts=apis, variables=_PROVIDER_VARIABLES))
+    # A task's own command line names no host: it need not come from the user.
+    in_arguments = _URL_ARGUMENT.findall(" ".join([settings.program, *settings.args]))
+    return access | Access(
+        hosts=(
+            *provider_hosts.in_variables(every, (*access.variables, *settings.env)),
+            *hosts.in_urls(in_arguments),
+        )
+    )
 
 
 def variables_of_program(settings: CoderSettings) -> list[str]:
     """Those that its agent reads by itself. One that serves any provider has none of its own."""
     named = (name for name in _KNOWN if name == settings.kind or _names(settings.program, name))
-    every = (v for name in named for v in _KNOWN[name](settings.env).variables)
+    every = (v for name in named for v in _KNOWN[name](settings.env, None).variables)
     is_neutral = _names(settings.program, "opencode")
     return [name for name in every if not (is_neutral and name in _PROVIDER_VARIABLES)]
 
@@ -125,20 +197,15 @@ def _names(command: str, agent: str) -> bool:
 
 def tokens(access: Access) -> Iterator[str]:
     """The secrets in the logins that this access opens, to keep them out of logs and commits."""
-    claudes = (folder / _CLAUDE_LOGIN for folder in access.shared)
-    for file in (*access.logins, *access.credentials, *claudes):
+    for file in (*access.logins, *access.credentials):
         with suppress(OSError):
             if file.is_file():
                 text = file.read_text(errors="replace")
                 yield from (*_TOKEN.findall(text), *_INI_TOKEN.findall(text))
 
 
-def _own_copy(folder: Path, login: str, *configuration: str) -> Access:
-    return Access(
-        private=(folder,),
-        logins=(folder / login,) if login else (),
-        readable=tuple(folder / name for name in configuration),
-    )
+def _own_copy(folder: Path, login: str) -> Access:
+    return Access(private=(folder,), logins=(folder / login,))
 
 
 def _folder(env: Variables, variable: str, in_home: str) -> Path:

@@ -1,8 +1,9 @@
 """Runs a command, and keeps the copy of a login in its sandbox the same as the user's own file.
 
 A file that is mounted into a sandbox can't be renamed over, and sharing its whole folder would open
-the agent's configuration. So the command gets a copy, and each change on either side is passed on
-at once. This is a process of its own so that it finishes the job when the actor is killed.
+the agent's configuration. So the command gets a copy. A change to the user's file is passed in at
+once, and renewed tokens, but nothing else, are passed out. This is a process of its own so that it
+finishes the job when the actor is killed.
 """
 
 import ctypes
@@ -10,11 +11,14 @@ import errno
 import fcntl
 import json
 import os
+import re
 import select
 import signal
 import stat
 import subprocess
 import sys
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -23,22 +27,37 @@ _IN_CLOSE_WRITE, _IN_MOVED_TO = 0x08, 0x80
 _LOOK_SECONDS = 0.2
 """For changes that inotify does not report, as on a network file system."""
 _MOST_BYTES = 1 << 20
+_WINNER_SECONDS = 10
+"""How long the agent that won a renewal may take to save it."""
+_RENEWED = re.compile(r"(access|refresh|id)?_?(token)?|last_refresh|\w*expir\w*", re.IGNORECASE)
 
 
 def main(own: str, copy: str, *command: str) -> int:
     wake, wake_in = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
     signal.set_wakeup_fd(wake_in, warn_on_full_buffer=False)
     # The signal that ends the command comes to us too, and we must outlast it.
+    signals = set()
     for number in (signal.SIGCHLD, signal.SIGTERM):
-        signal.signal(number, lambda *_: None)
+        signal.signal(number, lambda received, _: signals.add(received))
     login = _Login(Path(own).resolve(), Path(copy))
     watched = [wake, *_watch(login.own, login.copy)]
-    child = subprocess.Popen(command)
-    while (code := child.poll()) is None:
-        with suppress(OSError):
-            login.sync()
-        for ready in select.select(watched, [], [], _LOOK_SECONDS)[0]:
-            os.read(ready, 1 << 16)
+
+    def sync_while(condition: Callable[[], bool]) -> None:
+        while True:
+            with suppress(OSError):
+                login.sync()
+            if not condition():
+                return
+            for ready in select.select(watched, [], [], _LOOK_SECONDS)[0]:
+                os.read(ready, 1 << 16)
+
+    child = subprocess.Popen(command, close_fds=False)  # the next wrapper may inherit a socket
+    sync_while(lambda: child.poll() is None)
+    code, deadline = child.wait(), time.monotonic() + _WINNER_SECONDS
+    # The loser of a renewal is run again only if the winner's login is there by then.
+    sync_while(
+        lambda: login.was_refused and signal.SIGTERM not in signals and time.monotonic() < deadline
+    )
     try:
         login.sync()
         login.copy.unlink(missing_ok=True)
@@ -52,6 +71,8 @@ class _Login:
         self.own, self.copy = own, copy
         self.agreed = _read(own)
         """What both files last held."""
+        self.was_refused = False
+        """Whether the command has blanked these tokens, as Claude Code does if it can't renew."""
         _write(copy, self.agreed)
 
     def sync(self) -> None:
@@ -59,33 +80,60 @@ class _Login:
         try:
             with suppress(OSError):  # NFS locks no folders
                 fcntl.flock(folder, fcntl.LOCK_EX)  # against the other agents
-            outside, inside = _read(self.own), _read(self.copy)
-            if not (self._is_whole(outside) and self._is_whole(inside)):
-                return
-            new = merged(self.agreed, outside, inside)
-            if new != outside:
-                _write(self.own, new)
-            self.agreed = inside
-            if new != inside and _read(self.copy) == inside:  # or the next round merges again
-                _write(self.copy, new)
-                self.agreed = new
+            self._merge(_read(self.own), _read(self.copy))
         finally:
             os.close(folder)
 
-    def _is_whole(self, content: bytes) -> bool:
-        """Not gone after a logout, nor caught in the middle of a write."""
-        return bool(content) and (_entries(content) is not None or _entries(self.agreed) is None)
+    def _merge(self, outside: bytes, inside: bytes) -> None:
+        old, theirs, ours = _entries(self.agreed), _entries(outside), _entries(inside)
+        if theirs is None or ours is None:
+            return  # gone after a logout, or caught in the middle of a write
+        new = merged(old, theirs, ours)
+        content = outside if new == theirs else json.dumps(new, indent=2).encode()
+        if content != outside:
+            _write(self.own, content)
+        self.was_refused = new == old and (self.was_refused or _is_blanked(old, ours))
+        if _is_blanked(old, new):
+            return  # the user's own session lost a renewal, perhaps to this command
+        if new != ours:
+            if _read(self.copy) != inside:
+                return  # the next round merges again
+            _write(self.copy, content)
+        self.agreed = content
 
 
-def merged(agreed: bytes, outside: bytes, inside: bytes) -> bytes:
-    """A file may hold an entry for each provider. Where both changed one, the user's own wins."""
-    if outside == agreed:
-        return inside
-    old, theirs, ours = _entries(agreed), _entries(outside), _entries(inside)
-    if old is None or theirs is None or ours is None:
+def merged(agreed: Any, outside: Any, inside: Any) -> Any:
+    """The user's file, with the tokens that were renewed inside.
+
+    A file may hold several logins, at any depth. Where both sides renewed one, the user's wins.
+    """
+    if not all(isinstance(each, dict) for each in (agreed, outside, inside)):
         return outside
-    renewed = {k: v for k, v in ours.items() if v != old.get(k) and theirs.get(k) == old.get(k)}
-    return json.dumps(theirs | renewed, indent=2).encode() if renewed else outside
+    result = {key: merged(agreed.get(key), own, inside.get(key)) for key, own in outside.items()}
+    old = _tokens(agreed)
+    new = {key: value for key, value in _tokens(inside).items() if key in old}
+    is_whole = all(
+        key in new and isinstance(new[key], str) == isinstance(old[key], str) for key in old
+    )
+    is_ours_to_renew = all(key in outside and outside[key] in (old[key], "", 0) for key in old)
+    return result | new if is_whole and is_ours_to_renew and new != old else result
+
+
+def _tokens(login: dict[str, Any]) -> dict[str, str | float]:
+    """The fields that a renewal changes, unless they are blank."""
+    return {
+        key: value
+        for key, value in login.items()
+        if _RENEWED.fullmatch(key) and value and isinstance(value, str | int | float)
+    }
+
+
+def _is_blanked(before: Any, after: Any) -> bool:
+    if not (isinstance(before, dict) and isinstance(after, dict)):
+        return False
+    return any(after.get(key) == "" for key in _tokens(before)) or any(
+        _is_blanked(value, after.get(key)) for key, value in before.items()
+    )
 
 
 def _entries(content: bytes) -> dict[str, Any] | None:

@@ -6,14 +6,15 @@ import signal
 import subprocess
 from threading import Barrier, Event
 
+import psutil
 import pytest
 
 from lifecycle.settings import CoderSettings
 from rota import preflight
 from rota.project_file import find_project_file
-from tests.support.agents import done, ends, write
+from tests.support.agents import done, ends, log_in, write
 from tests.support.model_server import Fail, Run
-from tests.support.token_server import FAR_FUTURE, TokenServer, jwt, tokens
+from tests.support.token_server import FAR_FUTURE, tokens
 from tests.support.waiting import until
 from workshop.coders import logins
 from workshop.folders import ProjectFolder
@@ -34,7 +35,7 @@ FILES = {
         ".local/share/opencode/opencode.db",
     ),
 }
-OLD, NEW = '{"token": "old"}', '{"token": "new"}'
+OLD, NEW = (json.dumps({"token": age}, indent=2) for age in ("old", "new"))
 WAYS = {
     "in place": "printf %s '{text}' > {file}",
     "by renaming": "printf %s '{text}' > {file}.new && mv {file}.new {file}",
@@ -57,10 +58,9 @@ def as_agent(project, home):
 
 
 @pytest.fixture
-def issuer(monkeypatch):
-    with TokenServer() as server:
-        monkeypatch.setenv("CODEX_REFRESH_TOKEN_URL_OVERRIDE", server.url)
-        yield server
+def issuer(issuer, home, monkeypatch):
+    monkeypatch.setenv("CODEX_REFRESH_TOKEN_URL_OVERRIDE", issuer.url)
+    return issuer
 
 
 @pytest.mark.parametrize("program", FILES)
@@ -78,17 +78,17 @@ def test_an_agent_renews_its_login_and_leaves_its_configuration_alone(as_agent, 
         assert (home / configuration).read_text() == "mine"
 
 
-@pytest.mark.parametrize(
-    "harm",
-    ["rm {0}", "printf '{{\"tok' > {0}", "rm {0}; ln -s ~/.ssh/key {0}", "rm {0}; mkfifo {0}"],
-)
-def test_only_a_whole_login_leaves_the_sandbox(as_agent, home, harm):
-    login = home / ".codex" / "auth.json"
+def test_only_a_renewed_login_leaves_the_sandbox(as_agent, home):
+    login = home / ".claude" / ".credentials.json"
     write(login, OLD)
     write(home / ".ssh" / "key", NEW)
-    assert as_agent("codex", f"touch .codex/hooks.json; {harm.format(login)}").ok
-    assert (list(login.parent.iterdir()), login.read_text()) == ([login], OLD)
-    assert as_agent("codex", f"cat {login}").output == OLD
+    reshaped = ("", '{"tok', "{}", "[]", '{"token": 1}', '{"token": "old", "more": "x"}')
+    harms = [WAYS["in place"].format(text=text, file=login) for text in reshaped]
+    harms += [f"rm {login}; {then} {login}" for then in (":", "ln -s ~/.ssh/key", "mkfifo")]
+    for harm in harms:
+        ended = as_agent("claude", f"cat {login}; touch .claude/settings.json .claude/new; {harm}")
+        assert (ended.ok, ended.output) == (True, OLD)
+        assert (list(login.parent.iterdir()), login.read_text()) == ([login], OLD)
 
 
 def test_a_linked_login_stays_a_link_and_a_logout_holds_inside(as_agent, home):
@@ -117,27 +117,76 @@ def test_a_renewal_is_saved_when_the_actor_dies_just_after_it(tmp_path):
     assert own.read_text() == NEW
 
 
+def test_the_loser_of_a_renewal_waits_for_the_winners_login(tmp_path):
+    own, copy = tmp_path / "own" / "auth.json", tmp_path / "auth.json"
+    write(own, OLD)
+    blank = WAYS["in place"].format(text='{"token": ""}', file=copy)
+    command = wrapper("login_sync", [own, copy, "sh", "-c", f"{blank}; echo $$; exit 1"])
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        loser = int(process.stdout.readline())
+        until(lambda: not psutil.pid_exists(loser) and copy.read_text() == OLD)
+        assert (process.poll(), own.read_text()) == (None, OLD)
+        write(own, NEW)
+    assert (process.returncode, own.read_text()) == (1, NEW)
+
+
+def entry(age, **more):
+    return {"access": f"access-{age}", "refresh": f"refresh-{age}", "expires": age + 1, **more}
+
+
+BLANK = {"access": "", "refresh": "", "expires": 0}
+
+
 @pytest.mark.parametrize(
     ("outside", "inside", "result"),
     [
-        ({"a": 0, "b": 0}, {"a": 1, "b": 0}, {"a": 1, "b": 0}),
-        ({"a": 1, "b": 0}, {"a": 0, "b": 0}, {"a": 1, "b": 0}),
-        ({"a": 1, "b": 0}, {"a": 0, "b": 2}, {"a": 1, "b": 2}),
-        ({"a": 1, "b": 0}, {"a": 2, "b": 0}, {"a": 1, "b": 0}),
-        ({"a": 0}, {"a": 0, "b": 2}, {"a": 0}),
+        (entry(0), entry(1), entry(1)),
+        (entry(1), entry(0), entry(1)),
+        (entry(1), entry(2), entry(1)),
+        (entry(0), BLANK, entry(0)),
+        (entry(1), BLANK, entry(1)),
+        (BLANK, entry(1), entry(1)),
+        (BLANK, entry(0), BLANK),
+        ({}, entry(1), {}),
+        (entry(0), entry(1, refresh=""), entry(0)),
+        (entry(0), entry(1, refresh=["x"]), entry(0)),
+        (entry(0), entry(1, url="https://elsewhere.example"), entry(1)),
+        (entry(0), None, entry(0)),
     ],
 )
-def test_changes_on_both_sides_are_merged_by_provider(outside, inside, result):
-    versions = (json.dumps(version).encode() for version in ({"a": 0, "b": 0}, outside, inside))
-    assert json.loads(merged(*versions)) == result
+def test_each_login_in_a_file_is_merged_by_itself(outside, inside, result):
+    assert merged(
+        {"a": entry(0), "b": entry(0), "logged out": entry(0)},
+        {"a": outside, "b": entry(0)},
+        {"a": inside, "b": entry(5), "logged out": entry(5), "added": entry(5)},
+    ) == {"a": result, "b": entry(5)}
+
+
+def test_three_claude_agents_renew_one_login_at_once(project, home, server, issuer, providers):
+    login = log_in("claude", home)
+    together = Barrier(3, timeout=120)
+    all_asked = Event()
+    issuer.before_answer = lambda: all_asked.is_set() or (together.wait(), all_asked.set())
+    server.script(
+        lambda asked: ends("cannot", "In.")(asked) if issuer.accepts(asked) else Fail(401)
+    )
+    project.configure({"coder.kind": "claude", "coder.command": None, "sandbox.mode": "require"})
+    project.configure({"modules.main.agents": 3})
+    project.add("a", "b", "c")
+    crew = project.crew()
+    for working in [crew.step_in_background(name) for name in AGENTS]:
+        working.result()
+
+    assert all("In." in project.task(name).reason for name in "abc")
+    assert (issuer.generation, issuer.refused >= 2) == (1, True)
+    assert tokens(1)["refresh_token"] in login.read_text()
+    assert list(login.parent.iterdir()) == [login]
 
 
 def log_in_to_codex(use, home, expires):
     use("codex", login="requires_openai_auth = true")
-    held = {"id_token": jwt(email="user@localhost"), "account_id": "a", **tokens(0, expires)}
-    content = {"auth_mode": "chatgpt", "tokens": held, "last_refresh": "2020-01-01T00:00:00Z"}
-    write(home / ".codex" / "auth.json", json.dumps(content))
-    return lambda: json.loads((home / ".codex" / "auth.json").read_text())["tokens"]
+    file = log_in("codex", home, expires)
+    return lambda: json.loads(file.read_text())["tokens"]
 
 
 @pytest.mark.parametrize("expiry", ["known at the start", "learnt from a refusal"])
@@ -148,8 +197,7 @@ def test_three_codex_agents_renew_one_login_at_once(project, use, home, server, 
     issuer.before_answer = lambda: all_asked.is_set() or (together.wait(), all_asked.set())
 
     def reply(request):
-        valid = f"Bearer {tokens(issuer.generation)['access_token']}"
-        if not issuer.generation or request.headers["authorization"] != valid:
+        if not issuer.accepts(request):
             return Fail(401)
         worked = "function_call_output" in request.text
         return (
@@ -192,17 +240,17 @@ def test_a_login_that_cannot_be_renewed_pauses_the_agent(project, use, home, ser
 
 
 def test_a_coder_that_is_refused_while_its_login_changes_is_run_again(project, use, home, server):
-    def log_in(key):
+    def save(key):
         write(home / ".codex" / "auth.json", json.dumps({"OPENAI_API_KEY": key}))
 
     def reply(request):
         if request.headers["authorization"] == "Bearer dummy-second-key":
             return ends("cannot", "I got in.")(request)
-        log_in("dummy-second-key")
+        save("dummy-second-key")
         return Fail(401)
 
     use("codex", login="requires_openai_auth = true")
-    log_in("dummy-first-key")
+    save("dummy-first-key")
     server.script(reply)
     project.add("a")
     project.crew().step("dev-main")
