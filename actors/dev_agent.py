@@ -48,11 +48,9 @@ class DevAgent(Worker):
         label = f"task {assignment.task.id}, attempt {assignment.number}"
         with self.job(label, assignment.settings, assignment.attempt) as workspace:
             attempt = Attempt(assignment, workspace, _Journal(self, assignment.attempt))
-            outcome, log_tail = attempt.run()
+            outcome, trace = attempt.run()
         self.log.info("%s: %s", label, type(outcome).__name__)
-        self.persist(
-            attempts.conclude, self.me, assignment.attempt, outcome, log_tail, attempt.ran_coder
-        )
+        self.persist(attempts.conclude, self.me, assignment.attempt, outcome, trace)
         return True
 
 

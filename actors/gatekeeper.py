@@ -1,5 +1,6 @@
 """The gatekeeper: takes the change that has waited longest, and runs its gates."""
 
+from dataclasses import replace
 from functools import partial
 
 from actors.pull_request_sync import PullRequestSync
@@ -32,6 +33,7 @@ class Gatekeeper(Worker):
                 if published is None:
                     return True
                 change, run = published, self._run_gates(workspace, published)
+        run = replace(run, refused_hosts=tuple(workspace.refused))
         self.persist(checks.record_review, self.me, change, run)
         return True
 

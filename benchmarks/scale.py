@@ -9,7 +9,7 @@ from benchmarks.figures import Comparison, milliseconds
 from benchmarks.rig import Rig, fill, numbered
 from lifecycle.backlog import MAX_TASKS
 from lifecycle.task import Block, Origin
-from lifecycle.work import Assignment, Blocked
+from lifecycle.work import Assignment, Blocked, Trace
 from persistence.writes.attempts import conclude
 from persistence.writes.claims import next_assignment
 from tests.support.board import client_of, serving
@@ -70,6 +70,6 @@ def _claims(project: Project) -> list[float]:
         samples.append(milliseconds(lambda: taken.append(claim())))
         last = taken[-1]
         assert isinstance(last, Assignment)
-        conclude(project.db, me, last.attempt, Blocked(Block("Measured.", Origin.WORK)), "")
+        conclude(project.db, me, last.attempt, Blocked(Block("Measured.", Origin.WORK)), Trace())
     crew.down()
     return samples

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from lifecycle import hosts
 from lifecycle.guard import Observation
 from lifecycle.text import clip, counted, first_ten, plain
 from lifecycle.work import FileChange
@@ -34,6 +35,8 @@ class Evidence:
     """The changed files that `may_change` let through."""
     denied: tuple[str, ...] = ()
     """What the coder's own program would not let it do, so that the change may lack it."""
+    refused_hosts: tuple[str, ...] = ()
+    """Those that the sandbox kept its commands from."""
 
     @property
     def added(self) -> int:
@@ -58,6 +61,8 @@ class Evidence:
         if self.guarded and not self.found:
             yield "The guard found nothing."
         yield from self._denials
+        if self.refused_hosts:
+            yield hosts.refusal(self.refused_hosts)
         if self.allowed:
             yield f"Allowed by may_change: {first_ten(self.allowed)}"
         yield from (f"The guard could not check everything: {each}" for each in self.unchecked)

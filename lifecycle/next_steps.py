@@ -1,5 +1,6 @@
 """The commands that end a wait, worded so that each can be pasted as it is."""
 
+import math
 import shlex
 from collections.abc import Sequence
 
@@ -49,9 +50,13 @@ def confirm(task: TaskView, limits: Limits) -> Steps:
 
 
 def _afford(task: TaskView, limits: Limits) -> Steps:
-    if to_micros(task.spent_usd) < limits.task_budget:
-        return ()
-    return _set("task_budget_usd", to_micros(task.spent_usd) * 2, "its budget is used up")
+    steps: Steps = ()
+    if to_micros(task.spent_usd) >= limits.task_budget:
+        steps += _set("task_budget_usd", to_micros(task.spent_usd) * 2, "its budget is used up")
+    if task.coder_time >= limits.max_coder_time:
+        more = f"rota set limits.max_coder_time {math.ceil(task.coder_time / 30)}m"
+        steps += (NextStep(more, "its coder time is used up"),)
+    return steps
 
 
 def unblock(task: TaskView, limits: Limits, *, is_coded: bool = False) -> Steps:

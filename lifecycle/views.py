@@ -147,6 +147,8 @@ class TaskView:
     """Its coder's, while that waits for an answer."""
     proposed_by: str | None = None
     """The task whose coder proposed it."""
+    coder_time: float = 0
+    """Seconds that its coders have worked at an unknown cost."""
 
     @property
     def is_only_proposed(self) -> bool:

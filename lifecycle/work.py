@@ -162,6 +162,8 @@ class Assignment:
     """Seconds of its time-out that this coder used before it handed the task over."""
     answers: tuple[Answered, ...] = ()
     is_sealed: bool = False
+    coder_time: float = 0
+    """Seconds that its coders have worked at an unknown cost."""
 
     @property
     def chain(self) -> Chain:
@@ -242,6 +244,16 @@ class Interrupted:
 
 
 Outcome = Published | Withheld | SentBack | Blocked | Unable | HandedOver | FoundDone | Interrupted
+
+
+@dataclass(frozen=True)
+class Trace:
+    """What an attempt leaves, however it ends."""
+
+    log_tail: str = ""
+    coder_time: float | None = 0
+    """Seconds. None if no coder was started."""
+    refused_hosts: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -332,6 +344,7 @@ class GateRun:
     verdicts: tuple[Verdict, ...]
     red: RedTarget | None = None
     """The change's parent, if the change failed QA and its parent does too."""
+    refused_hosts: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

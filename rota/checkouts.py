@@ -31,15 +31,6 @@ def find(file: ProjectFile, repo: str) -> str:
     return ""
 
 
-def secrets_beside(file: ProjectFile, checkout: str) -> list[Path]:
-    """Those around a rota.toml that lies outside the checkout, which a sandbox covers."""
-    if checkout and file.path.is_relative_to(checkout):
-        return []
-    around = _holding(file.path.parent)
-    others = [around.path / ".env", around.git_folder / "config"] if around else []
-    return list(dict.fromkeys([file.path.parent / ".env", *others]))
-
-
 def require_paths(file: ProjectFile, settings: Settings) -> None:
     checkout, project = Checkout.of(settings), settings.project
     if project.folder and (local := Remote(project.repo, Git(file.path.parent)).local_path):

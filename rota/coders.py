@@ -9,11 +9,10 @@ from lifecycle.settings import CoderSettings, Settings
 from rota.files import read_text
 from rota.project_file import ProjectFile
 from workshop import prompts
-from workshop.coders import codex_sandbox, logins, prices
+from workshop.coders import logins, prices
 from workshop.coders.command import missing_program
 from workshop.coders.runner import UnsetVariable, variables_of
 from workshop.processes.log import Log
-from workshop.sandbox import bubblewrap
 from workshop.workspace import Workspace
 
 _CAPS = {
@@ -74,8 +73,6 @@ def faults(coder: CoderSettings, checkout: Path, branch: str) -> Iterator[str]:
     except UnsetVariable as error:
         yield str(error)
         return
-    if bubblewrap.unavailable() and (cause := codex_sandbox.obstacle(coder, variables, checkout)):
-        yield cause
     if coder.kind == "model":
         from workshop.coders.model import provider  # slow to import
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from lifecycle.errors import RotaError
 from lifecycle.settings import CoderSettings, Settings
+from persistence.reads.evidence import refused_hosts
 from persistence.writes import projects
 from rota import coders, preflight
 from rota.connection import Connection
@@ -53,7 +54,7 @@ def examine(folder: Path, *, smoke: bool = False) -> Iterator[Check]:
             yield Check("database", Health.FAILED, str(error))
             return
         yield Check("database", Health.OK, "reached, and its schema is current")
-        for health, detail in sandbox_findings(settings):
+        for health, detail in sandbox_findings(settings, refused_hosts(connection.db)):
             yield Check("sandbox", Health(health), detail)
         with probe.trial_workspace(slug, settings) as workspace:
             try:

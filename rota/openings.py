@@ -1,7 +1,8 @@
 """Finding, by trying, the settings that QA needs in order to pass in the sandbox.
 
 Nothing is run outside the sandbox: a set-up such as `pip install -e .` would there change the
-user's own environment. The sandbox is opened only to what the project or its failure names.
+user's own environment. The sandbox is opened only to files and variables that the project or its
+failure names, and never to a host or for writing.
 """
 
 import json
@@ -13,7 +14,7 @@ from pathlib import Path
 
 from lifecycle.settings import Settings
 from workshop.processes.environment import command_environment
-from workshop.sandbox import defaults
+from workshop.sandbox import defaults, programs
 from workshop.sandbox.access import Access
 from workshop.workspace import Workspace
 
@@ -21,6 +22,7 @@ _PATH = re.compile(r"(?<![\w/.:])(?:~|\$HOME)?(?:/[\w.@+-]+)+")
 _BUILT = re.compile(
     r"(^|/)(\.?venv|node_modules|__pycache__|\.\w+_cache|\.tox|target|rota\.toml|[^/]+\.egg-info)$"
 )
+_NOT_TO_OPEN = (*programs.SYSTEM, *map(Path, ("/dev", "/proc", "/run", "/var/run")))
 _SHELLS_OWN = {"_", "PWD", "OLDPWD", "SHLVL", "HOME", "TMPDIR"}
 
 
@@ -52,15 +54,19 @@ def candidates(workspace: Workspace, commit: str, failure: str) -> list[Opening]
     copies = [p for p in ignored if Path(p).name in names or Path(p).name.startswith(".env")]
     folder = settings.project.folder or "."
     values = "\n".join(os.environ[name] for name in variables)
-    refused = "\n".join(line for line in failure.split("\n") if "ead-only file system" in line)
     found = [
         *(Opening("workspace.copy", os.path.relpath(path, folder)) for path in copies),
         *(Opening("sandbox.pass_env", name) for name in variables),
         *(Opening("sandbox.readable", p) for p in _paths_in(f"{said}\n{values}", workspace)),
-        *(Opening("sandbox.writable", p) for p in _paths_in(refused, workspace, to_write=True)),
-        *([] if settings.sandbox.qa_network else [Opening("sandbox.qa_network")]),
     ]
     return list(dict.fromkeys(found))
+
+
+def unwritable(workspace: Workspace, failure: str) -> list[Opening]:
+    """These are never tried: the tests would write to the user's own files."""
+    refused = "\n".join(line for line in failure.split("\n") if "ead-only file system" in line)
+    paths = dict.fromkeys(_paths_in(refused, workspace, to_write=True))
+    return [Opening("sandbox.writable", path) for path in paths]
 
 
 def fewest(
@@ -96,18 +102,17 @@ def _paths_in(text: str, workspace: Workspace, *, to_write: bool = False) -> Ite
     checkout, home = workspace.checkout, Path.home()
     hidden = [Path(path).expanduser() for path in workspace.settings.sandbox.hidden]
     closed = [*defaults.secrets(), *hidden, *([checkout.path] if checkout else [])]
-    covered = [home, Path("/tmp"), *defaults.SHARED_FOLDERS]
     for word in _PATH.findall(text):
         path = Path(os.path.normpath(re.sub(r"^(~|\$HOME)", str(home), word.rstrip("."))))
         if to_write and not os.path.isdir(path):  # noqa: PTH112 Path's raises in a closed folder
             path = path.parent
         if not to_write and path.parts[-2:] == ("bin", "activate"):
             path = path.parent.parent  # alone, it would quietly leave another Python in charge
-        if to_write and ("site-packages" in path.parts or len(path.parts) < 3):
+        if len(path.parts) < 3 or path == home or (to_write and "site-packages" in path.parts):
             continue
-        if not (to_write or any(folder in path.parents for folder in covered)):
+        if not to_write and any(map(path.is_relative_to, _NOT_TO_OPEN)):
             continue
         near = [path, Path(os.path.realpath(path))]
         clash = any(p.is_relative_to(c) or c.is_relative_to(p) for p in near for c in closed)
-        if os.path.exists(path) and path not in covered and not clash:  # noqa: PTH110
+        if (os.path.isfile(path) or os.path.isdir(path)) and not clash:  # noqa: PTH112, PTH113
             yield f"~/{path.relative_to(home)}" if home in path.parents else str(path)

@@ -1,7 +1,5 @@
 """Checking rota.toml against the repository and the machine, before anything starts."""
 
-from pathlib import Path
-
 from drain import notifier
 from lifecycle.errors import BadInput
 from lifecycle.settings import Settings
@@ -35,7 +33,6 @@ def resolved(file: ProjectFile) -> Settings:
     project = settings.project.model_copy(
         update={**found, "follow_url": _followed(file, repo, checkout)}
     )
-    settings = _hiding(checkouts.secrets_beside(file, checkout), settings)
     return _with_real_target(settings.model_copy(update={"project": project}))
 
 
@@ -61,13 +58,6 @@ def _require_followed(file: ProjectFile, settings: Settings) -> None:
         survey.resolve_base(project.follow_url, project.base, project.base)
     except BadInput as error:
         raise file.blame("project.follow", str(error)) from None
-
-
-def _hiding(found: list[Path], settings: Settings) -> Settings:
-    shown = {Path(path).expanduser() for path in settings.sandbox.readable}
-    hidden = [*settings.sandbox.hidden, *(str(path) for path in found if path not in shown)]
-    walls = settings.sandbox.model_copy(update={"hidden": hidden})
-    return settings.model_copy(update={"sandbox": walls})
 
 
 def _with_real_target(settings: Settings) -> Settings:
@@ -102,8 +92,8 @@ def runnable(file: ProjectFile) -> Settings:
             notifier.endpoint(url)
         except notifier.Undeliverable as error:
             raise file.blame(f"notify.{name}", str(error)) from None
-    if settings.sandbox.mode == "require" and (cause := bubblewrap.unavailable()):
-        raise file.blame("sandbox.mode", f"a sandbox is required, and {cause}")
+    if settings.sandbox.mode != "off" and (refusal := bubblewrap.refusal()):
+        raise file.blame("sandbox.mode", refusal)
     try:
         survey.require_files(settings.project.repo, settings.project.base)
     except BadInput as error:
@@ -114,9 +104,4 @@ def runnable(file: ProjectFile) -> Settings:
 
 
 def warnings(settings: Settings) -> tuple[str, ...]:
-    if settings.sandbox.mode == "auto" and (cause := bubblewrap.unavailable()):
-        return (
-            f"{cause}, so coders and tests run with all your rights (see docs/sandbox.md)",
-            *checkouts.warnings(settings),
-        )
     return checkouts.warnings(settings)

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from lifecycle import hosts
 from lifecycle.proof import ProofResult
-from lifecycle.text import clip, one_line
+from lifecycle.text import clip, first_ten, one_line
 from lifecycle.work import Ruling
 from rota import openings
 from rota.openings import Opening
@@ -23,6 +24,8 @@ def qa_findings(workspace: Workspace, tip: str, branch: str) -> Iterator[Finding
     ruling, findings = _judge(workspace, tip)
     if ruling is Ruling.PASSED:
         yield "ok", f"passes on {branch}"
+        if workspace.refused:
+            yield "warning", hosts.refusal(workspace.refused)
         yield from _litter(workspace)
         yield _proof(workspace, tip)
         return
@@ -90,18 +93,38 @@ def _blame_the_sandbox(workspace: Workspace, tip: str, failure: str) -> Iterator
         if ruling is Ruling.PASSED:
             yield "ok", f"passes on {name}, so the sandbox is not the cause"
             return
-    possible = openings.candidates(workspace, base, failure)
-    if not possible:
-        return
-    if settings.sandbox.mode == "require" or settings.merge.into == name:
-        lines = "\n".join(openings.as_toml(possible))
-        yield "warning", f"if it passes outside the sandbox, it may need some of these:\n{lines}"
-        return
 
     def passes(some: list[Opening]) -> bool:
         trial = replace(workspace, settings=openings.opened(settings, some))
         return _judge(trial, base)[0] is Ruling.PASSED
 
-    if passes(possible):
-        lines = "\n".join(openings.as_toml(openings.fewest(possible, passes)))
-        yield "failed", f"red only inside the sandbox. It passes with this added:\n{lines}"
+    may_try = settings.sandbox.mode != "require" and settings.merge.into != name
+    online = [] if settings.sandbox.qa_network else [Opening("sandbox.qa_network")]
+    by_set_up = bool(workspace.refused)
+    if may_try and online and not by_set_up and passes(online):
+        yield _passes_with(online)
+        return
+    if workspace.refused:
+        needed = [Opening("sandbox.network", host) for host in workspace.refused]
+        lines = "\n".join(openings.as_toml(needed + ([] if by_set_up else online)))
+        asked = first_ten(list(workspace.refused))
+        yield "failed", f"the sandbox refused {asked}. To allow that, add:\n{lines}"
+        return
+    possible = openings.candidates(workspace, base, failure)
+    # Real passwords are never tried where a listed host, such as a database, could take them.
+    if may_try and possible and not settings.sandbox.network and passes(possible):
+        yield _passes_with(openings.fewest(possible, passes))
+        return
+    untried = [] if may_try and not settings.sandbox.network else possible
+    if untried := [
+        *untried,
+        *openings.unwritable(workspace, failure),
+        *([] if may_try else online),
+    ]:
+        lines = "\n".join(openings.as_toml(untried))
+        yield "warning", f"if it passes outside the sandbox, it may need some of these:\n{lines}"
+
+
+def _passes_with(needed: list[Opening]) -> Finding:
+    lines = "\n".join(openings.as_toml(needed))
+    return "failed", f"red only inside the sandbox. It passes with this added:\n{lines}"

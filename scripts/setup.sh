@@ -51,11 +51,6 @@ if [ "$(uname)" = Linux ] && ! command -v bwrap >/dev/null && [ ! -x .venv/bubbl
         echo "For a sandbox, install bubblewrap (Debian or Ubuntu: sudo apt install bubblewrap)." >&2
 fi
 
-if [ "$(uname)" = Linux ] && ! command -v slirp4netns >/dev/null; then
-    from_debian slirp4netns ||
-        echo "To give each coder its own ports, install slirp4netns (sudo apt install slirp4netns)." >&2
-fi
-
 has_postgresql() {
     .venv/bin/python -c 'import rota.stack.postgres_programs as p; p.find_programs()' 2>/dev/null
 }

@@ -1,7 +1,7 @@
 """All that one actor needs to work on one project, on this node."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
 from pathlib import Path
@@ -26,9 +26,8 @@ from workshop.git.worktree import Worktree
 from workshop.processes.log import Log
 from workshop.processes.shell import Shell
 from workshop.processes.strays import MARK
-from workshop.sandbox import Sandbox
+from workshop.sandbox import Sandbox, bubblewrap
 from workshop.sandbox.access import Access
-from workshop.sandbox.bubblewrap import wanted
 from workshop.sandbox.downloads import Downloads
 from workshop.sandbox.mount_points import MountPoints
 
@@ -92,6 +91,8 @@ class Workspace:
     """An agent hands its task back and pauses. A checker has nobody to hand it to."""
     annex: str = ""
     """Names a second worktree in the first one's folder, for what its coder must not see."""
+    refused: dict[str, None] = field(default_factory=dict, compare=False)
+    """The hosts that its commands were refused, in order."""
 
     @cached_property
     def clone(self) -> Clone:
@@ -118,8 +119,10 @@ class Workspace:
 
     @cached_property
     def sandbox(self) -> Sandbox | None:
-        if not wanted(self.settings.sandbox):
+        if self.settings.sandbox.mode == "off":
             return None
+        if refusal := bubblewrap.refusal():
+            raise WorkspaceError(refusal)
         worktree, checkout = self.worktree, self.checkout
         return Sandbox(
             self.settings,
@@ -132,6 +135,7 @@ class Workspace:
             checkout=checkout,
             environments=checkout.environments(self.settings.project.folder) if checkout else (),
             sealed=[Path(source) for source in self.hooks.sealed_sources()],
+            refused=self.refused,
         )
 
     @property
@@ -141,6 +145,8 @@ class Workspace:
     def shell(self, log: Log, heartbeat: Callable[[], None] = lambda: None) -> Shell:
         if checkout := self.checkout:
             log.also_mask(copies.secrets_in(checkout.path / p for p in self.settings.copied_paths))
+        if sandbox := self.sandbox:
+            log.also_mask(sandbox.packages.secrets)
         folder = self.worktree.files / self.settings.project.folder
         timeout = self.settings.limits.attempt_timeout
         return Shell(folder, log, self.stop, timeout, heartbeat, self.sandbox)

@@ -12,10 +12,11 @@ from lifecycle.guard import GuardReport
 from lifecycle.task import TaskStatus
 from lifecycle.views import Flagged
 from lifecycle.work import FileChange, Ruling
+from persistence.db.database import Database
 from persistence.db.rows import AttemptRow, TaskRow, VerdictRow
 from persistence.db.statements import among
 from persistence.db.tables import attempts, tasks, verdicts
-from persistence.db.transaction import Reading
+from persistence.db.transaction import Reading, reading
 from persistence.reads.approvals import approval_of
 from persistence.reads.verdicts import guard_report
 
@@ -31,8 +32,10 @@ def evidence_of(
     # An attempt that only pushes finished work has no summary of its own.
     summaries = {each.task: each.summary for each in tries if each.summary}
     denied: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    refused: defaultdict[str, dict[str, None]] = defaultdict(dict)
     for each in tries:
         denied[each.task] |= dict.fromkeys(each.denied)
+        refused[each.task] |= dict.fromkeys(each.refused_hosts)
     ids = select(attempts.c.id).where(
         attempts.c.project == tx.project, among(attempts.c.task, names)
     )
@@ -44,10 +47,18 @@ def evidence_of(
         task: replace(
             _evidence(attempt, list(latest[attempt.id].values()), summaries.get(task, "")),
             denied=tuple(denied[task]),
+            refused_hosts=tuple(refused[task]),
         )
         for task, attempt in {each.task: each for each in tries}.items()
         if attempt.commit
     }
+
+
+def refused_hosts(db: Database, latest_attempts: int = 200) -> list[str]:
+    with reading(db) as tx:
+        query = select(attempts.c.refused_hosts).where(attempts.c.project == tx.project)
+        found = tx.connection.scalars(query.order_by(attempts.c.id.desc()).limit(latest_attempts))
+        return list(dict.fromkeys(host for hosts in found for host in hosts))
 
 
 def summary_of(tx: Reading, task: TaskRow) -> str:

@@ -267,4 +267,5 @@ def _view(tx: Reading, row: TaskRow, graph: Graph) -> TaskView:
         corrections_made=row.corrections_made,
         question=question_in(row.reason, row.asks),
         proposed_by=row.proposed_by,
+        coder_time=row.coder_time,
     )

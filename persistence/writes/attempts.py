@@ -21,6 +21,7 @@ from lifecycle.work import (
     Remarks,
     SavedCommit,
     SentBack,
+    Trace,
     Unable,
     Withheld,
 )
@@ -79,20 +80,11 @@ def record_checkpoint(
             tx.insert_many(checkpoints, [{"task": task, "conversation": conversation, **edits}])
 
 
-def conclude(
-    db: Database,
-    me: Incarnation,
-    attempt: int,
-    outcome: Outcome,
-    log_tail: str,
-    ran_coder: bool = True,
-) -> None:
+def conclude(db: Database, me: Incarnation, attempt: int, outcome: Outcome, trace: Trace) -> None:
     """End this agent's attempt."""
     with transaction(db, me) as tx:
-        if not ran_coder:
-            tx.update(attempts, {"id": attempt}, no_coder=True)
         row = tx.get(attempts, id=attempt)
-        task = _close(tx, row, outcome, log_tail)
+        task = _close(tx, row, outcome, trace)
         if task is None:
             return
         agent = agent_state.load(tx, me.name)
@@ -170,11 +162,15 @@ def conclude_orphan(
             outcome = Interrupted(SavedCommit(saved.commit, saved.bundle), outcome.stranded)
         if not outcome.work and tx.has(tasks, id=row.task, resume_at=Stage.PUBLISH, unsaved=None):
             outcome = Interrupted(coded=True)  # it was only pushing what a coder had finished
-        if task := _close(tx, row, outcome, log_tail or row.log_tail):
+        # Nobody timed its coder, and none works for longer than this.
+        seconds = min(
+            (tx.now() - row.started_at).total_seconds(), tx.settings.limits.attempt_timeout
+        )
+        if task := _close(tx, row, outcome, Trace(log_tail or row.log_tail, seconds)):
             move(tx, task, _interruption(row.orphaned_by or "", outcome))
 
 
-def _close(tx: Transaction, attempt: AttemptRow, outcome: Outcome, log_tail: str) -> TaskRow | None:
+def _close(tx: Transaction, attempt: AttemptRow, outcome: Outcome, trace: Trace) -> TaskRow | None:
     """Close the attempt and keep its work. Returns its task, unless that no longer needs it."""
     if attempt.ended_at:
         return None
@@ -190,13 +186,16 @@ def _close(tx: Transaction, attempt: AttemptRow, outcome: Outcome, log_tail: str
         commit=work and work.commit,
         digest=footprint.digest,
         files=[vars(file) for file in footprint.files],
-        log_tail=log_tail,
+        log_tail=trace.log_tail,
+        no_coder=trace.coder_time is None,
+        refused_hosts=list(trace.refused_hosts),
         stranded=wanted and isinstance(outcome, Interrupted) and bool(outcome.stranded),
     )
     if not (wanted and isinstance(outcome, Interrupted | Unable)):
         tx.delete(checkpoints, task=task.id)
     if attempt.cost is None or attempt.cost_partial:
-        tx.update(tasks, {"id": task.id}, cost_unknown=True)
+        coder_time = task.coder_time + (trace.coder_time or 0)
+        tx.update(tasks, {"id": task.id}, cost_unknown=True, coder_time=coder_time)
     if not wanted:
         return None
     _keep_work(tx, task, outcome, footprint)

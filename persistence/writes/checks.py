@@ -139,6 +139,9 @@ def record_review(db: Database, me: Incarnation, change: Change, run: GateRun) -
             return
         missing = _missing(tx, task)  # the settings may have changed while the gates ran
         store_verdicts(tx, change, run.verdicts)
+        if run.refused_hosts:
+            refused = [*tx.get(attempts, id=change.attempt).refused_hosts, *run.refused_hosts]
+            tx.update(attempts, {"id": change.attempt}, refused_hosts=list(dict.fromkeys(refused)))
         if any(verdict.cost_unknown for verdict in run.verdicts):
             tx.update(tasks, {"id": task.id}, cost_unknown=True)
         is_current = gates.qa_key(change.settings) == gates.qa_key(tx.settings)

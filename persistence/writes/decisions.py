@@ -23,7 +23,7 @@ from lifecycle.task import (
     question_in,
 )
 from lifecycle.text import clip
-from lifecycle.wording import money
+from lifecycle.wording import duration, money
 from lifecycle.work import Answered
 from persistence.db.database import Database
 from persistence.db.rows import TaskRow
@@ -145,6 +145,11 @@ def _require_budget(tx: Transaction, task: TaskRow) -> None:
         raise Refused(
             f"task {task.id} has spent {money(to_usd(task.spent))} of its {money(to_usd(budget))}; "
             "raise that first, with `rota set limits.task_budget_usd AMOUNT`"
+        )
+    if task.coder_time >= (most := tx.settings.limits.max_coder_time):
+        raise Refused(
+            f"task {task.id} has used up its {duration(most)} of coder time; "
+            "raise that first, with `rota set limits.max_coder_time DURATION`"
         )
 
 

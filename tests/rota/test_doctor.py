@@ -1,12 +1,11 @@
 """What `rota doctor` says about QA."""
 
-import socket
-
 import pytest
 
 from rota import doctor
 from rota.openings import Opening, fewest
 from tests.support.repo import TARGET
+from tests.support.sandboxes import Site
 
 ONLY_INSIDE = "failed red only inside the sandbox. It passes with this added:\n"
 
@@ -48,22 +47,32 @@ def test_doctor_names_the_ignored_file_and_the_variable_that_qa_needs(project, m
     assert about_qa(project, "sh qa.sh")[-1] == ONLY_INSIDE + needed
 
 
-def test_doctor_names_the_network_when_qa_needs_a_server(project):
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        qa = f'python -S -c "import socket; socket.create_connection({server.getsockname()})"'
-        assert about_qa(project, qa)[-1] == ONLY_INSIDE + "sandbox.qa_network = true"
+def test_doctor_names_a_server_that_qa_or_set_up_asks_for_and_never_calls_it(project):
+    with Site("") as site:
+        curl, line = f"curl -fs {site.url}", f'sandbox.network = ["{site.listed}"]'
+        assert about_qa(project, curl)[-1].endswith(f"add:\n{line}\nsandbox.qa_network = true")
+        assert about_qa(project, "true", **{"workspace.setup": curl})[-1].endswith(f"add:\n{line}")
+        assert not site.requests
+        listed = {"workspace.setup": None, "sandbox.network": [site.listed]}
+        assert about_qa(project, curl, **listed)[-1] == ONLY_INSIDE + "sandbox.qa_network = true"
 
 
-@pytest.mark.parametrize(
-    ("program", "key"), [("ls", "sandbox.readable"), ("touch", "sandbox.writable")]
-)
-def test_doctor_names_the_path_that_set_up_needs(project, tmp_path, monkeypatch, program, key):
-    home = tmp_path / "home"
-    monkeypatch.setenv("HOME", str(home))
-    name = ".shop" if program == "ls" else "shop"  # of the home folder, dot files are hidden
-    (home / name).mkdir(parents=True)
-    said = about_qa(project, "true", **{"workspace.setup": f"{program} ~/{name}"})
-    assert said[-1] == f'{ONLY_INSIDE}{key} = ["~/{name}"]'
+def test_doctor_names_the_paths_that_set_up_needs_and_writes_to_none(
+    project, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    (shop := tmp_path / "home" / "shop").mkdir(parents=True)
+    said = about_qa(project, "true", **{"workspace.setup": "ls ~/shop"})
+    assert said[-1] == f'{ONLY_INSIDE}sandbox.readable = ["~/shop"]'
+    keys = {"workspace.setup": "touch ~/shop/made", "sandbox.readable": ["~/shop"]}
+    assert about_qa(project, "true", **keys)[-1].endswith('\nsandbox.writable = ["~/shop"]')
+    assert not list(shop.iterdir())
+
+
+def test_real_secrets_are_not_tried_where_a_listed_host_could_take_them(project, monkeypatch):
+    monkeypatch.setenv("SHOP_KEY", "shop")
+    said = about_qa(project, 'test "$SHOP_KEY"', **{"sandbox.network": ["localhost:5432"]})[-1]
+    assert said.startswith("warning if it passes outside") and "SHOP_KEY" in said
 
 
 def test_a_qa_that_is_red_anywhere_is_not_blamed_on_the_sandbox(project):

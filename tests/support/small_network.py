@@ -1,64 +1,46 @@
-"""Run as root of new namespaces: a machine with servers, and a sandboxed command that uses them.
+"""Run as root of new namespaces: a machine with far servers, and a sandboxed command on it.
 
-Usage: python -m tests.support.small_network UID NAME_SERVER
+Usage: python -m tests.support.small_network UID REPO
 """
 
-import socket
 import subprocess
 import sys
-import tempfile
-from threading import Thread
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from tests.support.sandboxes import Site, run, workspace_on
 
 FAR = "198.51.100.1"
-SERVERS = {"far": (FAR, 80), "loopback": ("127.0.0.1", 81), "six": ("::1", 82), "any": ("", 83)}
-
-_CLIENT = f"""
-import os, socket
-print(os.getuid(), *(name for _, name in socket.if_nameindex()))
-for address, port in {list(SERVERS.values())}:
-    with socket.create_connection((address or "127.0.0.1", port)) as server:
-        print(server.makefile().read())
-print(socket.gethostbyname("name.test"))
-"""
-_IN_SANDBOX = """
-import subprocess, sys
-from workshop.processes.shell import under_reaper
-from workshop.sandbox import bubblewrap
-sys.exit(subprocess.call(under_reaper(bubblewrap.command(sys.argv[1:], network=True))))
+NAMES = "pypi.org docs.corp.example db.corp.example unlisted.example"
+LISTED = ["*.corp.example", "db.corp.example:5432", f"{FAR}:5433"]
+_COMMAND = f"""
+id -u
+for url in pypi.org docs.corp.example unlisted.example pypi.org:5432 {FAR}; do
+    curl -fs http://$url || echo refused
+done
+curl -fs --proxytunnel http://docs.corp.example
+for url in db.corp.example:5432 {FAR}:5433 docs.corp.example localhost:5434; do
+    curl -fs --noproxy '*' http://$url || echo unreachable
+done
 """
 
 
-def _say(name, server):
-    while True:
-        with server.accept()[0] as client:
-            client.sendall(name.encode())
-
-
-def _resolve(server):
-    """Every name is the far address."""
-    record = bytes.fromhex("c00c 0001 0001 00000000 0004") + socket.inet_aton(FAR)
-    while True:
-        query, asker = server.recvfrom(512)
-        header = query[:2] + bytes.fromhex("8180 0001 0001 0000 0000")
-        server.sendto(header + query[12:] + record, asker)
-
-
-def main(uid, name_server):
+def machine(uid, repo):
     subprocess.run(f"ip link set lo up && ip address add {FAR} dev lo", shell=True, check=True)
-    for name, address in SERVERS.items():
-        family = socket.AF_INET6 if ":" in address[0] else socket.AF_INET
-        server = socket.create_server(address, family=family)
-        Thread(target=_say, args=[name, server], daemon=True).start()
-    resolver = socket.socket(type=socket.SOCK_DGRAM)
-    resolver.bind((name_server, 53))
-    Thread(target=_resolve, args=[resolver], daemon=True).start()
-    with tempfile.NamedTemporaryFile("w") as configuration:
-        print("nameserver", name_server, file=configuration, flush=True)
-        subprocess.run(["mount", "--bind", configuration.name, "/etc/resolv.conf"], check=True)
+    for address in ((FAR, 80), (FAR, 5432), (FAR, 5433), ("127.0.0.1", 5434)):
+        Site(f"port-{address[1]}\n", address)
+    with NamedTemporaryFile("w") as hosts:
+        print(f"127.0.0.1 localhost\n{FAR} {NAMES}", file=hosts, flush=True)
+        Path(hosts.name).chmod(0o644)
+        subprocess.run(["mount", "--bind", hosts.name, "/etc/hosts"], check=True)
         user = ["unshare", f"--map-user={uid}", f"--map-group={uid}"] if uid != "0" else []
-        python = [sys.executable, "-c"]
-        subprocess.run([*user, *python, _IN_SANDBOX, *python, _CLIENT], check=True)
+        subprocess.run([*user, sys.executable, "-m", __spec__.name, repo], check=True)
+
+
+def user(repo):
+    workspace = workspace_on(repo, network=LISTED)
+    print(run(workspace, _COMMAND, network=True).output, *workspace.refused)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    (machine if len(sys.argv) == 3 else user)(*sys.argv[1:])

@@ -15,6 +15,7 @@ from tests.support.repo import Repo
 from workshop.errors import SetupFailed, WorkspaceError
 from workshop.folders import ProjectFolder
 from workshop.jobs.preparation import agents_md
+from workshop.sandbox.access import Access
 from workshop.workspace import NoActor, Workspace
 
 PRIVATE = "only-in-the-checkout"
@@ -110,15 +111,16 @@ def test_nothing_of_the_checkout_is_in_reach(layout, tmp_path, home, monkeypatch
     assert PRIVATE not in output
 
 
-def test_a_repository_that_only_holds_the_settings_stays_as_it_is(repo, home):
+def test_of_a_repository_that_only_holds_the_settings_only_a_named_script_is_seen(repo, home):
     other = Repo.create(home / "operations", files={"coder.sh": "echo ran"})
     other.git("config", "remote.origin.url", PRIVATE)
     plant(other.path / ".env")
     repo.git("clone", "-q", "--bare", ".", bare := str(home / "server.git"))
     shell = gate(workspace_with(settings_in(other.path, {"project.repo": bare})))
-    assert shell.run(f"sh {other.path}/coder.sh").output == "ran\n"
+    script = f"sh {other.path}/coder.sh"
+    assert shell.granted(Access.to_run(script)).run(script).output == "ran\n"
     for name in (".env", ".git/config"):
-        assert "Permission denied" in shell.run(f"cp {other.path / name} copy").output
+        assert "No such file" in shell.run(f"cp {other.path / name} copy").output
 
 
 def test_a_tracked_env_file_is_the_tasks_own(repo):

@@ -1,120 +1,158 @@
-"""A command that has the network has its own ports, and still reaches what it did before."""
+"""A command reaches the hosts and ports that were named for it, and is told of the others."""
 
-import os
 import shlex
 import socket
 import subprocess
 import sys
+from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import psutil
 import pytest
 
-from rota.project_file import find_project_file
-from rota.sandbox_checks import sandbox_findings
-from tests.support.processes import started_with
-from tests.support.small_network import FAR, SERVERS
+from rota.doctor import examine
+from tests.support.sandboxes import Site, plant, run
 from tests.support.waiting import until
-from workshop.processes.shell import under_reaper
-from workshop.sandbox import bubblewrap
-
-AGENTS = {"dev-main": "a", "dev-main-2": "b", "dev-main-3": "c"}
-KEEP_PROMPT = 'cat > "$ROTA_TASK_ID"'
+from workshop.sandbox.access import Access
 
 
 def python(code):
-    return [sys.executable, "-c", f"import os, socket, sys, time\n{code}"]
-
-
-def start(code, **options):
-    command = under_reaper(bubblewrap.command(python(code), network=True))
-    return subprocess.Popen(command, **options)
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
+    return shlex.join([sys.executable, "-c", f"import os, socket, sys, time\n{code}"])
 
 
 @pytest.fixture
-def findings(project):
-    project.configure({"sandbox.mode": "require", "sandbox.writable": [str(project.signals)]})
-    return lambda: sandbox_findings(find_project_file(project.folder).settings)
+def site():
+    with Site("an answer\n") as site:
+        yield site
 
 
-def test_three_coders_listen_on_one_port_which_nobody_outside_can_reach(project, repo, findings):
-    port = free_port()
-    project.configure({"modules.main.agents": 3})
-    for task in AGENTS.values():
-        hold = project.hold(task)
-        listen = python(f"held = socket.create_server(('', {port})); os.system({hold!r})")
-        project.add(task, command=f"{shlex.join(listen)} && {KEEP_PROMPT}")
-    crew = project.crew()
-    working = [crew.step_in_background(agent) for agent in AGENTS]
-    until(lambda: len(list(project.signals.iterdir())) == 3 or any(w.done() for w in working))
-    with pytest.raises(ConnectionRefusedError):
-        socket.create_connection(("127.0.0.1", port))
-    for task in AGENTS.values():
-        project.release(task)
-    for step in working:
-        step.result()
-    crew.settle()
-
-    assert set(project.statuses().values()) == {"merged"}
-    assert "ports" not in repo.read("a")
-    assert findings() == [("ok", "bubblewrap works, and each coder has its own ports")]
-
-
-@pytest.mark.parametrize(("uid", "name_server"), [("0", FAR), ("1000", "127.0.0.53")])
-def test_the_outside_names_and_the_machines_loopback_are_in_reach(uid, name_server):
+@pytest.mark.parametrize("uid", ["0", "1000"])
+def test_only_registries_and_listed_hosts_are_in_reach(workspace, repo, uid):
     machine = ["unshare", "--user", "--map-root-user", "--net", "--mount", sys.executable]
     done = subprocess.run(
-        [*machine, "-m", "tests.support.small_network", uid, name_server],
+        [*machine, "-m", "tests.support.small_network", uid, repo.path],
         cwd=Path(__file__).parents[2],
         capture_output=True,
         text=True,
     )
-    assert done.stdout.split() == [uid, "lo", "tap0", *SERVERS, FAR], done.stderr
+    assert done.stdout.split() == [
+        uid,
+        *("port-80", "port-80", "refused", "refused", "refused", "port-80"),
+        *("port-5432", "port-5433", "unreachable", "unreachable"),
+        *("unlisted.example", "pypi.org:5432", "198.51.100.1", "localhost:5434"),
+    ], done.stderr
 
 
-def test_the_network_is_there_from_the_start_and_the_last_bytes_arrive():
-    def send(size):
-        with socket.create_server(("127.0.0.1", 0)) as server:
-            server.settimeout(120)
-            code = f"socket.create_connection({server.getsockname()}).sendall(bytes({size}))"
-            with start(code), server.accept()[0] as client, client.makefile("rb") as sent:
-                return len(sent.read())
+def test_a_server_on_this_machine_is_refused_and_named_with_the_line_that_allows_it(project, site):
+    line = f'sandbox.network = ["{site.listed}"]'
+    project.configure({"sandbox.mode": None, "gates.secops.enabled": False})
+    project.add("a", command=f"curl -s {site.url} > a; echo tried >> a")
+    project.add("b", command=f"curl -s {site.url} > b")
+    crew = project.crew()
+    crew.settle()
+    assert (project.repo.read("a"), site.requests) == ("tried", [])
+    assert project.task("a").evidence.refused_hosts == (site.listed,)
+    assert line in " ".join(project.cli("show", "a").split())
+    assert line in project.task("b").reason
+    assert [c.subject for c in examine(project.folder) if line in c.detail] == ["sandbox"]
 
-    sizes = [1, 100_000, 20_000_000] * 3
-    with ThreadPoolExecutor(3) as threads:
-        assert list(threads.map(send, sizes)) == sizes
-
-
-def test_a_server_that_starts_later_is_reached_and_no_helper_is_left(tmp_path):
-    address = ("127.0.0.1", free_port())
-    code = f"print(flush=True)\nwhile socket.socket().connect_ex({address}): time.sleep(0.05)"
-    marked = {**os.environ, "STARTED_BY": str(tmp_path)}
-    with start(code, stdout=subprocess.PIPE, env=marked) as command:
-        command.stdout.readline()
-        assert "slirp4netns" in [helper.name() for helper in started_with("STARTED_BY", tmp_path)]
-        with socket.create_server(address):
-            assert command.wait(120) == 0
-    assert not started_with("STARTED_BY", tmp_path)
+    project.configure({"sandbox.network": [site.listed]})
+    crew.up()
+    project.rota.unblock("b")
+    crew.settle()
+    assert project.repo.read("b") == "an answer"
+    assert not [check for check in examine(project.folder) if line in check.detail]
 
 
-def test_where_ports_must_be_shared_doctor_and_the_prompt_say_so(
-    project, repo, findings, tmp_path, monkeypatch
+def test_qa_has_no_network_unless_it_is_granted(workspace, site):
+    curl = f"curl -fs {site.url}"
+    assert not run(workspace(network=[site.listed]), curl).ok
+    assert not run(workspace(qa_network=True), curl).ok
+    assert run(workspace(qa_network=True, network=[site.listed]), curl).ok
+    assert run(workspace(qa_network=True, network=["*"]), curl).ok
+
+
+def test_a_port_of_the_machine_is_free_inside_and_what_listens_there_stays_inside(workspace, site):
+    one = workspace()
+    own = f"""
+if not socket.socket().connect_ex(('127.0.0.1', 1)): sys.exit(1)
+held = socket.create_server(('', {site.server_port}))
+socket.create_connection(('localhost', {site.server_port}))
+"""
+    assert run(one, python(own), network=True).ok
+    assert (site.requests, one.refused) == ([], {})
+
+
+def test_the_proxy_does_not_lead_to_this_machine_under_another_name(workspace, site):
+    one, port = workspace(), site.server_port
+    names = ["127.0.0.1", "localhost.", "[::ffff:127.0.0.1]", "0.0.0.0", "pypi.org@localhost"]
+    tries = [f"curl -fs --noproxy '' {way} http://{n}:{port}" for n in names for way in ("", "-p")]
+    assert not run(one, " || ".join(tries), network=True).ok
+    assert (site.requests, list(one.refused)) == ([], [site.listed])
+
+
+def test_a_host_that_the_coder_does_not_need_is_refused_in_silence(workspace):
+    one = workspace()
+    access = Access(network=True, needless_hosts=("*.metrics.invalid",))
+    result = run(one, "curl -s https://a.metrics.invalid; curl -s https://docs.invalid", access)
+    assert list(one.refused) == ["docs.invalid"]
+    assert 'sandbox.network = ["docs.invalid"]' in result.output
+
+
+@pytest.mark.parametrize("source", ["variable", ".npmrc"])
+def test_requests_go_through_the_users_proxy_whose_password_stays_outside(
+    workspace, site, source, monkeypatch
 ):
-    broken = tmp_path / "bin" / "slirp4netns"
-    broken.parent.mkdir()
-    broken.write_text("#!/bin/sh\necho no tap device >&2; exit 1")
-    broken.chmod(0o755)
-    monkeypatch.setenv("PATH", str(broken.parent), prepend=os.pathsep)
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        connect = python(f"socket.create_connection({server.getsockname()})")
-        project.add("a", command=f"{shlex.join(connect)} && {KEEP_PROMPT}")
-        project.crew().settle()
+    proxy = site.url.replace("//", "//me:proxy-password@")
+    plant(Path.home() / ".npmrc", "registry=http://packages.invalid/\n")
+    if source == "variable":
+        monkeypatch.setenv("HTTP_PROXY", proxy)
+        monkeypatch.setenv("https_proxy", proxy)
+    else:
+        plant(Path.home() / ".npmrc", f"registry=http://packages.invalid/\nproxy={proxy}\n")
+    command = """
+        curl -fs -d sent -H 'Host: other.invalid' http://packages.invalid/a
+        curl -fs --proxytunnel http://packages.invalid/b; curl -fs http://other.invalid
+        ! (cat ~/.npmrc /proc/[0-9]*/environ | grep -c 'proxy-passwor[d]')
+    """
+    assert run(workspace(), command, network=True).output == "an answer\nan answer\n0\n"
+    lines, headers, bodies = zip(*site.requests, strict=True)
+    assert lines == ("POST http://packages.invalid/a", "CONNECT packages.invalid:80", "GET /b")
+    assert (headers[0]["Host"], bodies[0]) == ("packages.invalid", b"sent")
+    login = f"Basic {b64encode(b'me:proxy-password').decode()}"
+    assert [each["Proxy-Authorization"] for each in headers[:2]] == [login, login]
 
-    assert "you share its network ports" in repo.read("a")
-    health, detail = findings()[-1]
-    assert (health, "can collide" in detail, "no tap device" in detail) == ("warning", True, True)
+
+def test_a_proxy_that_is_down_is_an_error_of_the_request(workspace, monkeypatch):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("all_proxy", f"socks5h://127.0.0.1:{closed.getsockname()[1]}")
+        command = "curl -s http://a.invalid; curl -sS https://a.invalid"
+        output = run(workspace(network=["a.invalid"]), command, network=True).output
+    assert "a.invalid can't be reached" in output
+    assert "502" in output
+
+
+@pytest.mark.parametrize("size", [1, 20_000_000])
+def test_the_last_bytes_that_a_command_sends_arrive(workspace, size):
+    with socket.create_server(("127.0.0.1", 0)) as server, ThreadPoolExecutor(1) as thread:
+        received = thread.submit(lambda: len(server.accept()[0].makefile("rb").read()))
+        send = python(f"socket.create_connection({server.getsockname()}).sendall(bytes({size}))")
+        one = workspace(network=[f"localhost:{server.getsockname()[1]}"])
+        assert run(one, send, network=True).ok
+        assert received.result() == size
+
+
+def test_many_connections_wait_their_turn_and_none_outlasts_the_command(workspace, site):
+    many = f"""
+address = ('127.0.0.1', 61080)
+held = [socket.create_connection(address) for _ in range(400)]
+for each in held[:300]: each.close()
+held[-1].sendall(b'GET {site.url} HTTP/1.0\\r\\n\\r\\n')
+print(held[-1].makefile().read().split()[-1])
+"""
+    one = workspace(network=[site.listed])
+    before = psutil.Process().num_fds()
+    assert run(one, python(many), network=True).output == "answer\n"
+    until(lambda: psutil.Process().num_fds() <= before)

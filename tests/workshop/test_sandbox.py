@@ -1,18 +1,17 @@
 """Each limit of the sandbox, shown with files, secrets and servers that the tests plant."""
 
 import os
-import socket
 import sys
-from threading import Event
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
-from lifecycle.settings import Settings
+from tests.support import sandboxes
 from tests.support.processes import with_argument
-from workshop.folders import ProjectFolder
-from workshop.processes.log import Log
+from tests.support.sandboxes import run
 from workshop.sandbox.access import Access
-from workshop.workspace import NoActor, Workspace
 
 PLANTED = "planted-by-a-test"
 
@@ -20,54 +19,26 @@ PLANTED = "planted-by-a-test"
 @pytest.fixture
 def home(tmp_path, monkeypatch):
     folder = tmp_path / "home"
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     monkeypatch.setenv("HOME", str(folder))
     for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"):
         monkeypatch.delenv(name, raising=False)
     return folder
 
 
-@pytest.fixture
-def workspace(repo, home, monkeypatch):
-    """Makes a workspace, with Rota's state where it would otherwise be readable."""
-    monkeypatch.setenv("ROTA_HOME", str(home / "state"))
-
-    def make(name="one", **keys):
-        tables = {
-            "project": {"name": "p", "repo": str(repo.path), "base": "main"},
-            "coder": {"kind": "command"},
-            "gates": {"qa": {"command": "true"}},
-            "sandbox": {"mode": "require", **keys},
-        }
-        made = Workspace(
-            ProjectFolder.of("p"), name, Settings.model_validate(tables), Event(), NoActor()
-        )
-        made.worktree.check_out(made.target_tip()[0], "task")
-        return made
-
-    return make
-
-
-def plant(path, text=PLANTED):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text)
-    return path
-
-
-def run(workspace, command, access=None):
-    return workspace.shell(Log()).granted(access or Access()).run(command)
+plant = partial(sandboxes.plant, text=PLANTED)
 
 
 def test_only_the_worktree_and_listed_paths_take_writes(workspace, home):
     notes = plant(home / "work" / "notes")
-    one = workspace(writable=["~/listed"])
+    one = workspace(writable=["~/listed"], readable=["~/work"])
     assert run(one, "echo a > made && echo b > ~/listed/made").ok
     assert (one.worktree.files / "made").exists()
     assert (home / "listed" / "made").exists()
 
     for path in (notes, one.clone.path / "objects" / "made"):
         assert "Read-only file system" in run(one, f"echo x >> {path}").output
-    assert run(one, "test ! -w /usr && test ! -w /etc && test ! -w /var").ok
+    assert run(one, "test ! -w /usr && test ! -w /etc && test ! -w /var && test ! -w /").ok
     assert notes.read_text() == PLANTED
 
 
@@ -83,46 +54,54 @@ def test_a_cache_that_a_variable_has_moved_is_private_and_takes_writes(
     workspace, home, monkeypatch
 ):
     for name in ("CARGO_HOME", "GOPATH", "UV_CACHE_DIR"):
-        monkeypatch.setenv(name, str(plant(home / name / "config.toml", "ordinary").parent))
+        monkeypatch.setenv(name, str(plant(home / name / "config.toml", text="ordinary").parent))
     plant(home / "CARGO_HOME" / "credentials.toml")
     go = '"${GOPATH:-$HOME/go}/pkg/made"'
     write = f"touch $CARGO_HOME/lock $CARGO_HOME/registry/made {go} $UV_CACHE_DIR/made"
     result = run(workspace(writable=["~/UV_CACHE_DIR"]), f"{write} && cat $CARGO_HOME/*.toml")
-    assert result.output == "ordinary"
+    assert result.output == "ordinary\n"
     assert [path.parent.name for path in home.glob("[A-Z]*/**/made")] == ["UV_CACHE_DIR"]
     assert run(workspace(), f"ls $CARGO_HOME/registry/made {go}").ok
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        ".ssh/id_ed25519",
-        ".config/gh/hosts.yml",
-        ".git-credentials",
-        ".ray/auth_token",
-        ".bashrc",
-        ".some-tool/token",
-        ".claude/.credentials.json",
-        "state/postgres/access.json",
-        "state/projects/p/worktrees/other/files/work.py",
-        "listed/key",
-    ],
-)
-def test_a_secret_is_not_readable(workspace, home, name):
-    plant(home / name)
-    plant(home / "work" / "notes", "ordinary")
-    output = run(workspace(hidden=["~/listed"]), f"cat ~/work/notes ~/{name}").output
+def test_nothing_is_seen_of_a_home_folder_or_a_disk_unless_it_is_named(workspace, home):
+    names = """Documents/diary work/other/.env .ssh/id_ed25519 .config/gh/hosts.yml .bashrc
+        .claude/.credentials.json state/postgres/access.json state/projects/p/worktrees/b/files/a"""
+    with TemporaryDirectory(dir=Path(sys.prefix)) as disk:  # in no folder that is replaced
+        files = [*(plant(home / name) for name in names.split()), plant(Path(disk, "data"))]
+        cat = f"cat {' '.join(map(str, files))}"
+        assert run(workspace(), cat).output.count("No such file") == len(files)
+        assert run(workspace(readable=[disk]), cat).output.count(PLANTED) == 1
+    assert run(workspace(), "test ! -e /var/log && test ! -e /boot && ! cat /etc/shadow").ok
+
+
+def test_secrets_stay_hidden_in_a_folder_that_is_named(workspace, home):
+    plant(home / "dotfiles" / "ssh" / "key")
+    plant(home / "listed" / "key")
+    plant(home / "state" / "postgres" / "access.json")
+    plant(home / "notes", text="ordinary")
+    (home / ".ssh").symlink_to("dotfiles/ssh")
+    one = workspace(readable=[str(home)], hidden=["~/listed"])
+    output = run(one, "cat ~/notes ~/.ssh/key ~/dotfiles/ssh/key ~/listed/key ~/state/*/*").output
     assert "ordinary" in output
     assert PLANTED not in output
 
 
-def test_a_link_gives_a_secret_no_second_name(workspace, home):
-    plant(home / "dotfiles" / "ssh" / "key")
-    plant(home / ".some-tool" / "token")
-    (home / ".ssh").symlink_to("dotfiles/ssh")
-    (home / "shortcut").symlink_to(".some-tool")
-    result = run(workspace(), "cat ~/.ssh/key ~/dotfiles/ssh/key ~/shortcut/token")
-    assert result.output.count("No such file") == 3
+def test_a_toolchain_is_seen_whole_and_of_a_project_on_the_path_only_its_programs(
+    workspace, home, monkeypatch
+):
+    plant(
+        home / "sdk/go/bin/tool", text='#!/bin/sh\ncat "$(dirname $(readlink -f $0))/../VERSION"'
+    ).chmod(0o755)
+    plant(home / "sdk/go/VERSION", text="ordinary")
+    (home / "sdk/go/pkg/tool").mkdir(parents=True)
+    for name in (".env", "src/main.py", "bin/.env"):
+        plant(home / "other" / name)
+    (home / "other/bin/tool").symlink_to(home / "sdk/go/bin/tool")
+    monkeypatch.setenv("PATH", str(home / "other/bin"), prepend=os.pathsep)
+    output = run(workspace(), "tool; cd ~/other; cat .env src/* bin/.env").output
+    assert output.startswith("ordinary")
+    assert PLANTED not in output
 
 
 def test_the_checkout_keeps_its_env_file_and_remote_to_itself(workspace, repo):
@@ -144,17 +123,6 @@ def test_the_environment_is_an_allow_list(workspace, monkeypatch):
     assert not names & set(withheld)
 
 
-def test_there_is_no_network_unless_it_is_granted(workspace):
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        connect = f"{sys.executable} -c 'import socket as s; s.create_connection(%s)'"
-        outside = connect % str(server.getsockname()).replace("'", '"')
-        own = connect % '(a := s.create_server(("127.0.0.1", 0))).getsockname()'
-        assert "ConnectionRefusedError" in run(workspace(), outside).output
-        assert run(workspace(), own).ok
-        assert run(workspace(), outside, Access(network=True)).ok
-        assert run(workspace(qa_network=True), outside).ok
-
-
 def test_other_processes_are_out_of_sight_and_no_capability_is_left(workspace):
     result = run(
         workspace(), f"test ! -e /proc/{os.getpid()}/cmdline && grep CapEff /proc/self/status"
@@ -169,16 +137,16 @@ def test_git_works_inside(workspace):
 
 
 def test_a_link_left_where_a_mount_goes_is_not_followed(workspace, home, tmp_path):
-    one, elsewhere = workspace(), tmp_path / "elsewhere"
+    one, elsewhere = workspace(readable=["~/.config/pip/pip.conf"]), tmp_path / "elsewhere"
     elsewhere.mkdir()
     assert run(one, f"ln -s {elsewhere} ~/.config").ok
-    plant(home / ".config" / "pip" / "pip.conf", "ordinary")
-    assert run(one, "test ! -L ~/.config && cat ~/.config/pip/pip.conf").output == "ordinary"
+    plant(home / ".config" / "pip" / "pip.conf", text="ordinary\n")
+    assert run(one, "test ! -L ~/.config && cat ~/.config/pip/pip.conf").output == "ordinary\n"
     assert not list(elsewhere.iterdir())
 
 
 def test_a_program_runs_from_a_hidden_folder_through_its_link(workspace, home, monkeypatch):
-    real = plant(home / ".tool" / "versions" / "1", "#!/bin/sh\necho ran")
+    real = plant(home / ".tool" / "versions" / "1", text="#!/bin/sh\necho ran")
     real.chmod(0o755)
     (home / ".local" / "bin").mkdir(parents=True)
     (home / ".local" / "bin" / "tool").symlink_to(real)
@@ -221,7 +189,7 @@ def test_set_up_coder_and_qa_all_run_inside(project, home):
 def test_passwords_inside_urls_and_headers_are_masked(workspace, monkeypatch):
     monkeypatch.setenv("PIP_INDEX_URL", "https://me:index-password@localhost/simple")
     monkeypatch.setenv("MY_HEADERS", "Accept: text/plain\nAuthorization: Bearer header-token")
-    output = run(workspace(pass_env=["MY_*"]), 'echo "$PIP_INDEX_URL $MY_HEADERS"').output
+    output = run(workspace(pass_env=["MY_*", "PIP_*"]), 'echo "$PIP_INDEX_URL $MY_HEADERS"').output
     assert "@localhost/simple Accept: text/plain" in output
     assert "index-password" not in output
     assert "header-token" not in output

@@ -1,5 +1,6 @@
 """Running a coder to its end: with its login, within its budget, and again after each outage."""
 
+import math
 import os
 import re
 import time
@@ -27,6 +28,7 @@ from workshop.processes.environment import secret_values
 from workshop.processes.shell import Shell
 from workshop.workspace import Workspace
 
+_CUT_SHORT = (Ending.GAVE_UP, Ending.OUTAGE, Ending.UNABLE)
 _LONGEST_WAIT = 8 * 24 * 3600
 _AFTER_OUTAGE = "\nAn earlier run on this was cut short. Whatever it did is in the files.\n"
 
@@ -62,6 +64,10 @@ class Runner:
     """The keys and tokens that the coder could read."""
     worked: float = 0
     """Seconds of work, which count toward the time-out across outages. Waiting does not."""
+    time_left: float = math.inf
+    """Seconds, for a coder that may not tell its cost."""
+    seconds: float = 0
+    """For which its program has run."""
 
     def run(self, prompt: str) -> Report:
         """The report's text is masked. It is one of an outage only if another is to go on."""
@@ -86,6 +92,8 @@ class Runner:
             report = self._run_once(job)
             if report.ending is Ending.STOPPED or self.workspace.stop.is_set():
                 raise Stopped
+            if report.ending in _CUT_SHORT and self.is_out_of_time:
+                return Report(Ending.OVER_BUDGET)
             if report.ending is Ending.OVER_BUDGET and self.meter.was_raised:
                 note = _AFTER_OUTAGE
                 continue
@@ -106,13 +114,22 @@ class Runner:
             tries += 1
         return Report(Ending.OVER_BUDGET)
 
+    @property
+    def is_out_of_time(self) -> bool:
+        return self._time_left <= 0
+
+    @property
+    def _time_left(self) -> float:
+        tells_cost = self.settings.kind not in ("acp", "command")
+        return math.inf if tells_cost else self.time_left - self.seconds
+
     def _job(self, prompt: str) -> Job:
         log = CoderLog(self.shell.log, self.workspace.hooks.show_wait)
         # Too short a run would end before the model's first answer, and look like an outage.
         timeout = max(self.shell.timeout - self.worked, self.shell.timeout / 10)
         return Job(
             prompt,
-            replace(self.shell, timeout=timeout, heartbeat=self._heartbeat),
+            replace(self.shell, timeout=min(timeout, self._time_left), heartbeat=self._heartbeat),
             self.workspace.worktree.scratch,
             self.meter,
             log,
@@ -131,6 +148,8 @@ class Runner:
             report = load_coder(self.settings).run(job)
         finally:
             job.log.end_wait()
+            if job.log.answered_at or self.settings.kind == "command":  # or it was an outage
+                self.seconds += time.monotonic() - started - job.log.waited
         self.meter.end_run()
         self._learn_secrets()  # a login may have been renewed
         self.worked += (job.log.answered_at or started) - started - job.log.waited
@@ -169,4 +188,5 @@ class Runner:
     def _learn_secrets(self) -> None:
         self.secrets.update(secret_values({**self.shell.environment(), **self.variables}))
         self.secrets.update(logins.tokens(self.shell.access))
+        self.secrets.update(self.shell.sandbox.packages.secrets if self.shell.sandbox else ())
         self.shell.log.also_mask(self.secrets)

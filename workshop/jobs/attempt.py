@@ -7,10 +7,11 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from lifecycle import hosts
 from lifecycle.limits import to_usd
 from lifecycle.task import Block, Origin
 from lifecycle.text import clip, one_line
-from lifecycle.wording import money
+from lifecycle.wording import duration, money
 from lifecycle.work import (
     MOST_FOLLOW_UPS,
     Assignment,
@@ -20,6 +21,7 @@ from lifecycle.work import (
     Outcome,
     Remarks,
     SavedCommit,
+    Trace,
     Unable,
     Unsaved,
 )
@@ -58,10 +60,10 @@ class Attempt:
         """Whether the coder has finished, so that a failure from here on must not run it again."""
         self._unsaved: Unsaved | None = None
         self._theirs: str | None = None
-        self.ran_coder = False
+        self._running: Runner | None = None
 
-    def run(self) -> tuple[Outcome, str]:
-        """How it ended, and the end of its log. A failure is an outcome, never an exception."""
+    def run(self) -> tuple[Outcome, Trace]:
+        """A failure is an outcome, never an exception."""
         outcome: Outcome
         try:
             with Log(Path(self._assignment.log_path)) as self._log:
@@ -74,7 +76,8 @@ class Attempt:
             outcome = Unable(cause, work, self._is_finished(work))
         except (WorkspaceError, OSError) as error:
             outcome = self._blocked(f"The workspace failed: {error}", Origin.INFRASTRUCTURE)
-        return outcome, self._log.tail()
+        seconds = self._running.seconds if self._running else None
+        return outcome, Trace(self._log.tail(), seconds, tuple(self._workspace.refused))
 
     def _work(self) -> Outcome:
         assignment, workspace = self._assignment, self._workspace
@@ -82,9 +85,10 @@ class Attempt:
             self._meter.read(0)
             made = reverting.inverse(workspace, assignment, assignment.undoes)
             return made if isinstance(made, Blocked) else self._submit(made, ())
-        if self._meter.spent or assignment.is_coded:
+        is_spent = self._meter.spent or self._is_out_of_time
+        if is_spent or assignment.is_coded:
             self._meter.read(0)
-        if self._meter.spent and not assignment.is_coded:
+        if is_spent and not assignment.is_coded:
             return self._over_budget()
         if (
             (unsaved := assignment.unsaved)
@@ -109,7 +113,7 @@ class Attempt:
             prompt = task_prompt(assignment, self._findings, agents_md(workspace, parent))
         except BadTemplate as error:
             return self._blocked(f"The prompt's template failed: {error}", Origin.INFRASTRUCTURE)
-        self.ran_coder = True
+        self._running = runner
         report = runner.run(prompt)
         if report.ending is Ending.OUTAGE:
             return self._hand_over(report, runner.worked)
@@ -223,14 +227,25 @@ class Attempt:
         )
 
     def _over_budget(self) -> Blocked:
-        budget = to_usd(self._assignment.settings.limits.task_budget)
-        return self._blocked(f"The task's budget of {money(budget)} is spent.", Origin.BUDGET)
+        limits = self._assignment.settings.limits
+        reason = f"The task's budget of {money(to_usd(limits.task_budget))} is spent."
+        if self._is_out_of_time:
+            reason = f"The task's {duration(limits.max_coder_time)} of coder time are used up."
+        return self._blocked(reason, Origin.BUDGET)
+
+    @property
+    def _is_out_of_time(self) -> bool:
+        if self._running:
+            return self._running.is_out_of_time
+        return self._assignment.coder_time >= self._assignment.settings.limits.max_coder_time
 
     def _blocked(self, reason: str, origin: Origin) -> Blocked:
         work, stranded = self._save()
         coded = self._is_finished(work) or self._unsaved is not None
         again = "Its coder had finished, and runs again only if you give a hint." if coded else ""
-        text = self._log.mask("\n".join(filter(None, [reason, stranded, again])))
+        refused = self._workspace.refused
+        line = hosts.refusal(refused) if refused and "sandbox.network" not in reason else ""
+        text = self._log.mask("\n".join(filter(None, [reason, line, stranded, again])))
         return Blocked(Block(text, origin), work, coded, self._unsaved)
 
     def _is_finished(self, saved: SavedCommit | None) -> bool:

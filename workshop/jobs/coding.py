@@ -46,6 +46,7 @@ def runner_for(
         results.SCHEMA,
         relief if len(chain.places(assignment.first_coder)) > 1 else None,
         worked=assignment.worked,
+        time_left=assignment.settings.limits.max_coder_time - assignment.coder_time,
     )
 
 

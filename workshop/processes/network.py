@@ -1,104 +1,107 @@
-"""Runs bubblewrap with a network of its own, connected to the outside and to our loopback.
+"""Runs bubblewrap with no network but a loopback, and hands Rota sockets that listen on it.
 
-Bubblewrap makes the namespace, and holds the command back until all is connected. slirp4netns
-carries what goes outside. Nothing leads in.
+A socket belongs to the network in which it was made, so this process joins the sandbox's to make
+them. Bubblewrap holds the command back meanwhile. Nothing leads in, and only they lead out.
 """
 
+import _signal as signal  # type: ignore[import-not-found]  # the usual two add only slow enums
+import _socket as socket
 import ctypes
 import fcntl
-import json
 import os
-import signal
-import socket
-import subprocess
+import struct
 import sys
 import time
-from functools import partial
-from pathlib import Path
 
-from workshop.processes.loopback import Relay
+WATCHER = b"watcher"
+"""Labels the socket that sees refused connections. A listener's label is its place in the list."""
 
 _NS_GET_USERNS = 0xB701
-# Its default, 10.0.2.0/24, would hide a subnet that many real networks use.
-_SLIRP = ("--configure", "--cidr=10.219.173.0/25", "--mtu=65520", "--disable-host-loopback")
+_SIOCSIFADDR = 0x8916
+_SO_ATTACH_FILTER = 26
+# Classic BPF for "nobody listens here": a TCP packet with RST and ACK, and sequence number 0.
+_REFUSALS = [
+    *((0x30, 0, 0, 33), (0x15, 0, 3, 0x14), (0x20, 0, 0, 24), (0x15, 0, 1, 0)),
+    *((0x06, 0, 0, 40), (0x06, 0, 0, 0)),
+]
 
 
-def main(slirp: str, bwrap: str, *arguments: str) -> int:
+def main(channel: str, addresses: str, bwrap: str, *arguments: str) -> int:
     (info, info_in), (go, go_in) = os.pipe(), os.pipe()
-    options = ["--unshare-net", "--info-fd", str(info_in), "--block-fd", str(go)]
-    sandbox = subprocess.Popen([bwrap, *options, *arguments], pass_fds=[info_in, go])
+    for descriptor, is_inherited in ((info_in, True), (go, True), (int(channel), False)):
+        os.set_inheritable(descriptor, is_inherited)
+    words = [bwrap, "--info-fd", str(info_in), "--block-fd", str(go), *arguments]
+    sandbox = os.posix_spawn(bwrap, words, os.environ, setsigdef=(signal.SIGPIPE, signal.SIGXFSZ))
     os.close(info_in)
-    with os.fdopen(info, "rb") as source:
-        said = source.read()
-    if not said:
-        return sandbox.wait()
-    pid = json.loads(said)["child-pid"]
+    with open(info, "rb") as source:
+        pid = source.read().partition(b'"child-pid":')[2].partition(b",")[0].strip(b" \n}")
     try:
-        relay = _connect(slirp, pid, sandbox)
+        if pid and _await_loopback(int(pid), sandbox):
+            _join_network(int(pid))
+            _hand_over(socket.socket(fileno=int(channel)), addresses.split())
+            os.write(go_in, b"1")
     except OSError as error:
-        if sandbox.poll() is None:
-            os.kill(pid, signal.SIGKILL)
-        sandbox.wait()
         print(f"sandbox network: {error}", file=sys.stderr)
+        os.kill(int(pid), signal.SIGKILL)
         return 1
-    os.write(go_in, b"1")
-    code = sandbox.wait()
-    relay.finish()
+    code = os.waitstatus_to_exitcode(os.waitpid(sandbox, 0)[1])
     return code if code >= 0 else 128 - code
 
 
-def _connect(slirp: str, pid: int, sandbox: subprocess.Popen[bytes]) -> Relay:
-    # Bubblewrap fails if anyone else brings the loopback up before it does.
-    while sandbox.poll() is None and not _has_loopback(pid):
+def _await_loopback(pid: int, sandbox: int) -> bool:
+    """False if bubblewrap has failed."""
+    while not os.waitid(os.P_PID, sandbox, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+        try:
+            with open(f"/proc/{pid}/net/fib_trie", "rb") as routes:
+                if b"127.0.0.1" in routes.read():
+                    return True
+        except OSError:
+            pass
         time.sleep(0.001)
+    return False
+
+
+def _join_network(pid: int) -> None:
     network = os.open(f"/proc/{pid}/ns/net", os.O_RDONLY)
     # Not the process's own user namespace, which may be one further in.
     owner = fcntl.ioctl(network, _NS_GET_USERNS)
-    is_ours = os.path.samestat(os.fstat(owner), Path("/proc/self/ns/user").stat())
-    namespaces = [network] if is_ours else [owner, network]
-    maker = _start_socket_maker(namespaces)
-
-    (ready, ready_in), (lifeline, _held_until_we_end) = os.pipe(), os.pipe()
-    options = [f"--ready-fd={ready_in}", f"--exit-fd={lifeline}", "--netns-type=path"]
-    options += [] if is_ours else [f"--userns-path=/proc/self/fd/{owner}"]
-    log = os.memfd_create("slirp4netns")
-    process = subprocess.Popen(
-        [slirp, *_SLIRP, *options, f"/proc/self/fd/{network}", "tap0"],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=log,
-        pass_fds=[ready_in, lifeline, *namespaces],
-    )
-    os.close(ready_in)
-    if not os.read(ready, 1):
-        process.wait()
-        raise OSError(f"slirp4netns: {os.fsdecode(os.pread(log, 1000, 0)).strip()}")
-    return Relay(partial(_socket_inside, maker))
+    is_ours = os.path.samestat(os.fstat(owner), os.stat("/proc/self/ns/user"))
+    for namespace in [network] if is_ours else [owner, network]:
+        if ctypes.CDLL(None, use_errno=True).setns(namespace, 0):
+            raise OSError(f"it can't be entered: {os.strerror(ctypes.get_errno())}")
 
 
-def _has_loopback(pid: int) -> bool:
-    return b"127.0.0.1" in Path(f"/proc/{pid}/net/fib_trie").read_bytes()
+def _hand_over(channel: socket.socket, addresses: list[str]) -> None:
+    def send(label: bytes, made: socket.socket) -> None:
+        rights = (socket.SOL_SOCKET, socket.SCM_RIGHTS, struct.pack("i", made.fileno()))
+        channel.sendmsg([label], [rights])
 
-
-def _start_socket_maker(namespaces: list[int]) -> socket.socket:
-    """A socket belongs to the network where it was made, and there is no way back from there."""
-    ours, theirs = socket.socketpair()
-    if os.fork():
-        theirs.close()
-        return ours
+    for place, address in enumerate(addresses):
+        host, _, port = address.rpartition(":")
+        try:
+            send(b"%d" % place, _listener(host, int(port), place))
+        except OSError:
+            if host != "::1":  # the machine may have no IPv6
+                raise
     try:
-        ours.close()
-        if not any(ctypes.CDLL(None).setns(namespace, 0) for namespace in namespaces):
-            while request := theirs.recv(2):
-                with socket.socket(*request) as made:
-                    socket.send_fds(theirs, [b"1"], [made.fileno()])
-    finally:
-        os._exit(0)
+        send(WATCHER, _watcher())
+    except OSError:
+        return  # ports are refused all the same, and only go unnamed
 
 
-def _socket_inside(maker: socket.socket, family: int, kind: int) -> socket.socket:
-    maker.sendall(bytes([family, kind]))
-    descriptors = socket.recv_fds(maker, 1, 1)[1]
-    if not descriptors:
-        raise OSError("no socket can be made in the sandbox's network")
-    return socket.socket(fileno=descriptors[0])
+def _listener(host: str, port: int, place: int) -> socket.socket:
+    made = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
+    if not host.startswith(("127.", "::1")):
+        request = (b"lo:%d" % place, socket.AF_INET, 0, socket.inet_aton(host))
+        fcntl.ioctl(made.fileno(), _SIOCSIFADDR, struct.pack("16sHH4s16x", *request))
+    made.bind((host, port))
+    made.listen(socket.SOMAXCONN)
+    return made
+
+
+def _watcher() -> socket.socket:
+    made = socket.socket(socket.AF_INET, socket.SOCK_RAW, socket.IPPROTO_TCP)
+    code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in _REFUSALS))
+    program = struct.pack("HP", len(_REFUSALS), ctypes.addressof(code))
+    made.setsockopt(socket.SOL_SOCKET, _SO_ATTACH_FILTER, program)
+    return made

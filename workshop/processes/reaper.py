@@ -1,6 +1,6 @@
 """Runs a command, and ends all its descendants when it ends, time is up or the lifeline closes.
 
-Usage: python reaper.py LIFELINE_FD SECONDS COMMAND...   (-1 and 0 for none)
+Usage: python reaper.py LIFELINE_FD SECONDS "RLIMIT=VALUE ..." COMMAND...   (-1, 0 and "" for none)
 
 The lifeline is a pipe whose other end the caller holds, so it closes however the caller dies.
 As a subreaper, this process inherits every orphan, even one that called setsid.
@@ -10,6 +10,7 @@ It runs as a script and imports little, because it starts before every command.
 import _signal as signal  # type: ignore[import-not-found]  # `signal` adds only slow enums
 import ctypes
 import os
+import resource
 import select
 import sys
 import time
@@ -19,7 +20,10 @@ _GRACE_SECONDS = 1.0
 _ENDING_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
 
-def main(lifeline: int, seconds: float, command: list[str]) -> int:
+def main(lifeline: int, seconds: float, ceilings: str, command: list[str]) -> int:
+    for kind, value in (map(int, ceiling.split("=")) for ceiling in ceilings.split()):
+        if not 0 <= resource.getrlimit(kind)[0] <= value:
+            resource.setrlimit(kind, (value, value))
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     signals, signals_in = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
     signal.set_wakeup_fd(signals_in, warn_on_full_buffer=False)
@@ -85,4 +89,4 @@ def _children() -> list[int]:
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1]), float(sys.argv[2]), sys.argv[3:]))
+    sys.exit(main(int(sys.argv[1]), float(sys.argv[2]), sys.argv[3], sys.argv[4:]))

@@ -7,19 +7,20 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
 from socket import socket
 from threading import Event
 
+from lifecycle import hosts
 from workshop.errors import WorkspaceError
-from workshop.folders import remove
 from workshop.processes.environment import command_environment
 from workshop.processes.log import Log
-from workshop.processes.memory import kill_runaway
 from workshop.processes.strays import MARK, end_strays
-from workshop.processes.wrappers import wrapper
-from workshop.sandbox import Sandbox
+from workshop.processes.watch import Watch
+from workshop.sandbox import Launch, Sandbox
 from workshop.sandbox.access import Access
 
 _REAPER = Path(__file__).with_name("reaper.py")
@@ -29,8 +30,11 @@ _NO_SANDBOX = ("bwrap: ", "sandbox network: ")
 _KILLED = (-signal.SIGKILL, 128 + signal.SIGKILL)
 
 
-def under_reaper(command: Sequence[str], lifeline: int = -1, seconds: float = 0) -> list[str]:
-    return [sys.executable, "-I", "-S", str(_REAPER), str(lifeline), str(seconds), *command]
+def under_reaper(
+    command: Sequence[str], lifeline: int = -1, seconds: float = 0, ceilings: str = ""
+) -> list[str]:
+    options = [str(lifeline), str(seconds), ceilings]
+    return [sys.executable, "-I", "-S", str(_REAPER), *options, *command]
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,8 @@ class Shell:
     """Called often while a command runs."""
     sandbox: Sandbox | None = None
     access: Access = field(default_factory=Access)
+    began: datetime = field(default_factory=datetime.now)
+    """What was written since then counts as its commands' use of the disk."""
 
     def granted(self, more: Access) -> "Shell":
         return replace(self, access=self.access | more)
@@ -91,29 +97,48 @@ class Shell:
         deadline = time.monotonic() + self.timeout
         lifeline, held = os.pipe()
         channel = stdout.fileno() if isinstance(stdout, socket) else None
+        watch = Watch(
+            self.sandbox.writable if self.sandbox else [self.folder], self.began.timestamp()
+        )
         with (
             os.fdopen(lifeline, "rb"),
             os.fdopen(held, "wb") as our_end,
             Path(stdin or os.devnull).open("rb") as source,
+            self._launch(command, variables or {}) as launch,
             subprocess.Popen(
-                self._wrapped(command, lifeline),
+                self._reaped(launch.words, lifeline, watch),
                 cwd=self.folder,
-                env={**self.environment(), **(variables or {}), MARK: str(self.folder)},
+                env=launch.environment,
                 stdin=channel or source,
                 stdout=channel or subprocess.PIPE,
                 stderr=subprocess.PIPE if stdout else subprocess.STDOUT,
-                pass_fds=[lifeline],
+                pass_fds=[lifeline, *launch.descriptors],
                 start_new_session=True,
             ) as process,
         ):
+
+            def is_over() -> bool:
+                self.heartbeat()
+                is_late = time.monotonic() >= deadline
+                return (
+                    self.stop.is_set()
+                    or is_late
+                    or enough()
+                    or watch.objects(process.pid, self.log.note)
+                )
+
             takers = (stdout if callable(stdout) else self.log.write, self.log.write)
             pipes = zip((process.stdout, process.stderr), takers, strict=True)
             sinks = {pipe.fileno(): taker for pipe, taker in pipes if pipe}
             with our_end:
-                finished = self._pump(process, sinks, lambda: self._is_over(deadline) or enough())
+                finished = self._pump(process, sinks, is_over)
             if not finished:
                 self._pump(process, sinks, lambda: False)
         self.log.flush()
+        if excess := watch.settle():
+            raise WorkspaceError(excess)
+        if launch.refused and process.returncode:
+            self.log.note(hosts.refusal(launch.refused))
         output = self.log.tail(start)
         if self.sandbox and process.returncode == 1 and output.startswith(_NO_SANDBOX):
             raise WorkspaceError(f"the sandbox could not start: {output.strip()}")
@@ -125,23 +150,18 @@ class Shell:
         every = self.sandbox.environment(self.access) if self.sandbox else command_environment()
         return {name: value for name, value in every.items() if name not in self.access.withheld}
 
-    def _wrapped(self, command: str, lifeline: int) -> list[str]:
+    def _launch(self, command: str, variables: Mapping[str, str]) -> AbstractContextManager[Launch]:
         words = ["/bin/sh", "-c", command]
+        environment = {**self.environment(), **variables, MARK: str(self.folder)}
         if self.sandbox:
-            words = self.sandbox.around(words, self.access)
-            for login in self.access.logins:
-                copy = self.outside(login.parent) / login.name
-                remove(copy)
-                if login.is_file():
-                    words = wrapper("login_sync", [login, copy, *words])
+            return self.sandbox.enclose(words, environment, self.access)
+        return nullcontext(Launch(words, environment))
+
+    def _reaped(self, words: Sequence[str], lifeline: int, watch: Watch) -> list[str]:
         # The reaper has its own clock, in case this process is frozen. The outer shell is there
         # because Ray kills a dying worker's direct children, which must not be the reaper.
-        reaped = under_reaper(words, lifeline, self.timeout + 5)
+        reaped = under_reaper(words, lifeline, self.timeout + 5, watch.ceilings)
         return ["/bin/sh", "-c", '"$@"; exit $?', "sh", *reaped]
-
-    def _is_over(self, deadline: float) -> bool:
-        self.heartbeat()
-        return self.stop.is_set() or time.monotonic() >= deadline
 
     def _pump(
         self,
@@ -153,15 +173,14 @@ class Shell:
         output = select.poll()
         for pipe in sinks:
             output.register(pipe, select.POLLIN)
-        next_look = time.monotonic() + _CHECK_SECONDS
         while not give_up():
             ended = process.poll() is not None
             if process.returncode in _KILLED:
                 end_strays(self.folder)  # it may have been the reaper that was killed
-            if not ended and time.monotonic() >= next_look:
-                next_look = time.monotonic() + _CHECK_SECONDS
-                if note := kill_runaway(process.pid):
-                    self.log.note(note)
+            if not (sinks or ended):  # it may have closed its output, and go on
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(_CHECK_SECONDS)
+                continue
             ready = output.poll(0 if ended else _CHECK_SECONDS * 1000)
             if ended and not ready:
                 return True
@@ -171,6 +190,4 @@ class Shell:
                 else:
                     output.unregister(pipe)
                     del sinks[pipe]
-            if not sinks:
-                process.wait()
         return False

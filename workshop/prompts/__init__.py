@@ -9,7 +9,6 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from lifecycle.settings import Settings
 from lifecycle.work import MOST_FOLLOW_UPS, Assignment, MergedDependency, TaskSpec
-from workshop.sandbox import bubblewrap
 
 
 class BadTemplate(Exception):
@@ -27,7 +26,7 @@ def _templates() -> SandboxedEnvironment:
 
 
 def task_prompt(assignment: Assignment, findings: str, agents_md: str) -> str:
-    shares_ports = bubblewrap.shares_ports(assignment.settings.sandbox)
+    shares_ports = assignment.settings.sandbox.mode == "off"
     # Apart from the template, so that a project's own need not know how results are read.
     closing = (
         _templates()

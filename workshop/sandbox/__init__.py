@@ -1,19 +1,40 @@
 """Running code that nobody has read, under bubblewrap."""
 
+import os
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from fnmatch import translate
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 from lifecycle.settings import SandboxSettings, Settings
 from workshop.checkout import Checkout
+from workshop.folders import remove
+from workshop.network.bridge import Bridge
+from workshop.network.policy import REGISTRIES, Policy, proxy_variables
+from workshop.network.upstream import Upstream, is_proxy_variable
 from workshop.processes.environment import command_environment, is_secret_name
-from workshop.sandbox import bubblewrap, defaults
+from workshop.processes.wrappers import wrapper
+from workshop.sandbox import bubblewrap, defaults, programs
 from workshop.sandbox.access import Access
 from workshop.sandbox.mount_points import MountPoints
 from workshop.sandbox.mounts import Mounts
+from workshop.sandbox.package_settings import PackageSettings, is_for_outside, without_login
+
+_HOSTS = Path("/etc/hosts")
+
+
+@dataclass
+class Launch:
+    """How a command is started."""
+
+    words: list[str]
+    environment: dict[str, str]
+    descriptors: list[int] = field(default_factory=list)
+    refused: list[str] = field(default_factory=list)
+    """The hosts that it was refused, once it has ended."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +54,8 @@ class Sandbox:
     environments: Sequence[Path] = ()
     """The checkout's, to be shown even if they are not active."""
     sealed: Sequence[Path] = ()
+    refused: dict[str, None] = field(default_factory=dict)
+    """Gets the hosts that its commands are refused."""
 
     @property
     def settings(self) -> SandboxSettings:
@@ -48,49 +71,109 @@ class Sandbox:
         """Where commands start."""
         return self.root / self.project.project.folder
 
+    @property
+    def writable(self) -> list[Path]:
+        """Where the files that its commands write really are, less those of the settings."""
+        return [self.files, self.scratch, self.private, self.caches]
+
+    @cached_property
+    def packages(self) -> PackageSettings:
+        opened = {path.resolve() for path in _paths(self.settings.readable)}
+        packages = PackageSettings(opened, self.environment(Access()))
+        packages.read({*self._toolchains, *(path.parent for path in self._toolchains)})
+        return packages
+
     def environment(self, access: Access) -> dict[str, str]:
         named = (*self.settings.pass_env, *access.variables)
         allowed = {
-            name: value
+            name: value if _matches(name, named) else without_login(value)
             for name, value in command_environment().items()
             if _matches(name, named) or self._is_passed_unasked(name, value)
         }
         return {**allowed, "HOME": str(Path.home()), "TMPDIR": "/tmp"}
 
+    def policy(self, access: Access) -> Policy:
+        registries = [*REGISTRIES, *self.packages.registries]
+        return Policy([*self.settings.network, *access.hosts], registries, access.needless_hosts)
+
+    @contextmanager
+    def enclose(
+        self, words: Sequence[str], environment: Mapping[str, str], access: Access
+    ) -> Iterator[Launch]:
+        """Run the command inside this block, which serves its network."""
+        inside = {name: v for name, v in environment.items() if not is_proxy_variable(name)}
+        if not (access.network or self.settings.qa_network):
+            yield Launch(self._with_logins(self._command(words, access), access), inside)
+            return
+        policy = self.policy(access)
+        if policy.aliases:
+            hosts = policy.aliases.encode() + _HOSTS.read_bytes()
+            access |= Access(rewritten=((_HOSTS, hosts),))
+        upstream = Upstream({**os.environ, **environment}, policy.registries, self.packages.proxies)
+        command = self._command(words, access)
+        with Bridge(policy, upstream, dict(access.servers)) as bridge:
+            command = bubblewrap.with_listeners(command, bridge.addresses, bridge.channel)
+            inside |= proxy_variables(inside)
+            launch = Launch(self._with_logins(command, access), inside, [bridge.channel.fileno()])
+            yield launch
+        launch.refused += bridge.refused
+        self.refused.update(bridge.refused)
+
     def _is_passed_unasked(self, name: str, value: str) -> bool:
         if name in defaults.WRITTEN_TO and value.startswith("/"):
             return any(map(Path(value).is_relative_to, _paths(self.settings.writable)))
-        return _matches(name, defaults.VARIABLES) and not is_secret_name(name)
+        is_withheld = is_secret_name(name) or is_for_outside(name)
+        return _matches(name, defaults.VARIABLES) and not is_withheld
 
-    def around(self, command: Sequence[str], access: Access) -> list[str]:
-        start = ["--chdir", str(self.folder), "--", *command]
-        network = access.network or self.settings.qa_network
-        return bubblewrap.command([*self._mounts(access).arguments(), *start], network=network)
+    def _command(self, words: Sequence[str], access: Access) -> list[str]:
+        return bubblewrap.command(self._mounts(access).arguments(), self.folder, words)
+
+    def _with_logins(self, command: list[str], access: Access) -> list[str]:
+        for login in access.logins:
+            copy = self.backing(login.parent, access) / login.name
+            remove(copy)
+            if login.is_file():
+                command = wrapper("login_sync", [login, copy, *command])
+        return command
+
+    @cached_property
+    def _toolchains(self) -> list[Path]:
+        interpreters = [str(environment / "bin" / "python") for environment in self.environments]
+        found = [*programs.toolchains(), *self.environments, *programs.installations(interpreters)]
+        return list(filter(os.path.exists, dict.fromkeys(found)))
+
+    def _substitute(self, mounts: Mounts, files: Mapping[Path, bytes]) -> None:
+        """The copies are in a folder that no command sees."""
+        (folder := self.private / "copies").mkdir(exist_ok=True)
+        for number, (file, content) in enumerate(files.items()):
+            (folder / str(number)).write_bytes(content)
+            mounts.substitute(file, folder / str(number))
 
     def _mounts(self, access: Access) -> Mounts:
         """Of two rules for one path, the later wins. A rule for a deeper path wins over both."""
         mounts, home = Mounts(self.points, read_only=access.read_only), Path.home()
-        mounts.hide(*defaults.SHARED_FOLDERS)
+        mounts.show(*programs.SYSTEM)
         mounts.replace(Path("/tmp"), self.private / "tmp")
+        mounts.replace(Path("/var/tmp"), self.private / "var-tmp")
         if home != Path("/"):
             mounts.replace(home, self.private / "home")
-            mounts.show_entries(home.glob("[!.]*"))
         if cargo := defaults.moved_cargo_home():
             mounts.replace(cargo, self.private / "cargo")
-            mounts.reveal(cargo / "bin", cargo / "config.toml")
+            mounts.reveal(cargo / "bin")
             for name in ("registry", "git"):
                 mounts.replace(cargo / name, self.caches / ".cargo" / name)
-        mounts.reveal(*defaults.toolchains(), *defaults.installations(access.programs))
-        interpreters = [str(environment / "bin" / "python") for environment in self.environments]
-        mounts.reveal(*self.environments, *defaults.installations(interpreters))
+        mounts.reveal(*self._toolchains, *programs.installations(access.programs))
+        mounts.reveal(*self.packages.needed)
         for name in defaults.CACHES:
             mounts.replace(home / name, self.caches / name)
+        mounts.hide(*programs.private_parts(self._toolchains))
         mounts.hide(*defaults.secrets(), *([self.checkout.git_folder] if self.checkout else []))
         mounts.show(*access.shared, writable=True)
         for number, folder in enumerate(access.private):
             mounts.replace(folder, self.private / f"own-{number}")
         mounts.show(*access.readable, *access.credentials, *_paths(self.settings.readable))
         mounts.show(*_paths(self.settings.writable), writable=True, create=True)
+        self._substitute(mounts, self.packages.files | dict(access.rewritten))
         mounts.hide(*access.hidden, blank=True)
         mounts.hide(*_paths(self.settings.hidden), *self.sealed)
         mounts.show(self.objects)

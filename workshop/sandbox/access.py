@@ -3,6 +3,10 @@
 import shlex
 from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from workshop.network.bridge import Server
 
 _SCRIPTS = (".sh", ".py", ".js", ".mjs", ".ts", ".rb", ".pl")
 
@@ -32,6 +36,10 @@ class Access:
     credentials: tuple[Path, ...] = ()
     """Readable files that hold secrets."""
     hidden: tuple[Path, ...] = ()
+    rewritten: tuple[tuple[Path, bytes], ...] = ()
+    """Files that are shown with other contents than their own."""
+    servers: tuple[tuple[int, "Server"], ...] = ()
+    """Rota's own, each with its port on the command's loopback."""
 
     @classmethod
     def to_run(cls, command: str) -> "Access":

@@ -1,25 +1,23 @@
-"""The programs that make a sandbox and its network, and whether they work on this machine."""
+"""The program that makes a sandbox, and whether it works on this machine."""
 
 import os
 import shutil
+import socket
 import subprocess
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from lifecycle.settings import SandboxSettings
 from lifecycle.text import one_line
-from workshop.errors import WorkspaceError
 from workshop.processes.wrappers import wrapper
 from workshop.sandbox import defaults, remedies
 
 _ISOLATION = (
-    *("--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"),
-    *("--unshare-pid", "--unshare-ipc", "--unshare-uts", "--cap-drop", "ALL"),
+    *("--dev", "/dev", "--proc", "/proc"),
+    *("--unshare-net", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--cap-drop", "ALL"),
     *("--die-with-parent", "--new-session"),
 )
-_NOTHING = ("/bin/sh", "-c", ":")
-_TUN = "/dev/net/tun"
+_EMPTY_FOLDERS = ("--tmpfs", "/run", "--symlink", "/run", "/var/run")
 
 
 def unavailable() -> str | None:
@@ -27,66 +25,48 @@ def unavailable() -> str | None:
     program = _program()
     if not program:
         return "bubblewrap is not installed (Debian or Ubuntu: `sudo apt install bubblewrap`)"
-    if said := _failure(program, *_ISOLATION, "--unshare-net", *_NOTHING):
+    if said := _failure(program):
         remedy = remedies.for_namespaces(program)
         return f"bubblewrap does not work here ({said.rstrip('.')}. {remedy})"
     return None
 
 
-def own_network_unavailable() -> str | None:
-    """Why a sandbox that has the network must share this machine's, if it must."""
-    if not shutil.which("slirp4netns"):
-        return "slirp4netns is not installed (Debian or Ubuntu: `sudo apt install slirp4netns`)"
-    if not os.access(_TUN, os.R_OK | os.W_OK):
-        remedy = f"`sudo modprobe tun; sudo chmod 666 {_TUN}`; for a container, `--device {_TUN}`"
-        return f"slirp4netns can't open {_TUN} ({remedy})"
-    if _has_only_ipv6():
-        return "this machine reaches the outside by IPv6 alone"
-    return _failure(*_with_own_network(_NOTHING))
-
-
-def wanted(settings: SandboxSettings) -> bool:
-    if settings.mode == "off":
-        return False
+def refusal() -> str | None:
+    """What to tell someone who has not turned the sandbox off, if nothing can run."""
     cause = unavailable()
-    if cause and settings.mode == "require":
-        raise WorkspaceError(f'sandbox.mode is "require", and {cause}')
-    return cause is None
+    return cause and (
+        f"nothing runs without a sandbox, and {cause}. To run coders and tests with all your "
+        'rights instead, set sandbox.mode = "off"'
+    )
 
 
-def shares_ports(settings: SandboxSettings) -> bool:
-    return settings.mode == "off" or bool(unavailable() or own_network_unavailable())
+def command(mounts: Sequence[str], folder: Path, words: Sequence[str]) -> list[str]:
+    start = ["--remount-ro", "/", "--chdir", str(folder), "--", *words]
+    return [_program() or "bwrap", *_ISOLATION, *_EMPTY_FOLDERS, *mounts, *start]
 
 
-def command(arguments: Sequence[str], *, network: bool) -> list[str]:
-    if network and not own_network_unavailable():
-        return _with_own_network(arguments)
-    return [_program() or "bwrap", *_ISOLATION, *([] if network else ["--unshare-net"]), *arguments]
-
-
-def _with_own_network(arguments: Sequence[str]) -> list[str]:
-    programs = [shutil.which("slirp4netns") or "slirp4netns", _program() or "bwrap"]
-    return wrapper("network", [*programs, *_ISOLATION, *arguments])
+def with_listeners(command: Sequence[str], addresses: str, channel: socket.socket) -> list[str]:
+    """The same command, with sockets that listen inside it sent through the channel."""
+    return wrapper("network", [str(channel.fileno()), addresses, *command])
 
 
 def _program() -> str | None:
     return shutil.which("bwrap") or shutil.which("bwrap", path=defaults.OWN_BUBBLEWRAP)
 
 
-def _has_only_ipv6() -> bool:
-    """By its default routes. The kernel lists an unreachable one on the loopback."""
-    ipv4, ipv6 = (
-        [line.split() for line in table.read_text().splitlines()] if table.exists() else []
-        for table in (Path("/proc/net/route"), Path("/proc/net/ipv6_route"))
-    )
-    by_ipv4 = any(row[1] == "00000000" for row in ipv4)
-    return not by_ipv4 and any(row[1] == "00" and row[-1] != "lo" for row in ipv6)
-
-
 @cache
-def _failure(*command: str) -> str | None:
+def _failure(program: str) -> str | None:
+    trial = [program, "--ro-bind", "/", "/", *_ISOLATION, "/bin/sh", "-c", ":"]
+    ours, theirs = socket.socketpair()
     try:
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=60)
+        with ours, theirs:
+            done = subprocess.run(
+                with_listeners(trial, "127.0.0.1:0", theirs),
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                pass_fds=[theirs.fileno()],
+                timeout=60,
+            )
     except (OSError, subprocess.TimeoutExpired) as error:
         return str(error)
     if done.returncode == 0:

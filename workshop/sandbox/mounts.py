@@ -1,7 +1,7 @@
 """A view of the file system, stated as rules on paths and turned into bubblewrap's arguments."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
@@ -15,6 +15,7 @@ _MOST_LINKS = 40
 class _Kind(Enum):
     READ = auto()
     WRITE = auto()
+    COPY = auto()
     HIDE = auto()
     BLANK = auto()
     REPLACE = auto()
@@ -35,7 +36,7 @@ class _Rule:
 
 
 class Mounts:
-    """Rules are on real paths, so nothing that is hidden shows through under a second name."""
+    """It starts empty. Rules are on real paths, so nothing hidden shows under a second name."""
 
     def __init__(self, points: MountPoints, *, read_only: bool) -> None:
         self._rules: dict[Path, _Rule] = {}
@@ -58,13 +59,8 @@ class Mounts:
             real = self._follow(path)
             self._rules.setdefault(real, _Rule(_Kind.READ, real, guessed=True))
 
-    def show_entries(self, entries: Iterable[Path]) -> None:
-        """A link among them stays a link, and does not make its target readable."""
-        for entry in entries:
-            if entry.is_symlink():
-                self._link(entry.parent.resolve() / entry.name)
-            elif entry.is_dir() or entry.is_file():
-                self.reveal(entry)
+    def substitute(self, file: Path, copy: Path) -> None:
+        self._rules[self._follow(file)] = _Rule(_Kind.COPY, copy)
 
     def hide(self, *paths: Path, blank: bool = False) -> None:
         """A folder is empty. A file can't be opened, or if `blank`, is empty and forgets writes."""
@@ -83,7 +79,7 @@ class Mounts:
 
     def arguments(self) -> list[str]:
         """Also clears the way for each mount, so call it only while nothing runs inside."""
-        made: dict[Path, _Rule] = {Path("/"): _Rule(_Kind.READ, Path("/"))}
+        made: dict[Path, _Rule] = {Path("/"): _Rule(_Kind.HIDE, Path("/"))}
         words: list[str | Path] = []
         self._points.clear()
         for path, rule in sorted(self._rules.items(), key=lambda item: item[0].parts):
@@ -110,7 +106,7 @@ class Mounts:
             rule = self._rules.get(target, rule)
             if rule.kind not in _SHOWING or not {*_HIDING, _Kind.REPLACE}.isdisjoint(inner):
                 return None
-        if rule.kind in _SHOWING:
+        if rule.kind in (*_SHOWING, _Kind.COPY):
             for each in (path, rule.source):
                 owner = next((parent for parent in each.parents if parent in self._lenders), None)
                 if owner and not self._lenders[owner](each, rule.guessed):
@@ -143,7 +139,7 @@ def _is_needed(path: Path, rule: _Rule, around: _Rule) -> bool:
             return covered
         case _Kind.HIDE | _Kind.BLANK:
             return not covered
-        case _Kind.WORKTREE:
+        case _Kind.WORKTREE | _Kind.COPY:
             return True
         case _Kind.REPLACE:
             return covered or os.path.isdir(path)
@@ -163,7 +159,7 @@ def _words(path: Path, rule: _Rule, read_only: bool) -> list[str | Path]:
             return ["--ro-bind", rule.source, path]
         case _Kind.LINK:
             return ["--symlink", rule.source, path]
-        case _Kind.READ:
+        case _Kind.READ | _Kind.COPY:
             return ["--ro-bind-try", rule.source, path]
         case _:
             return ["--bind", rule.source, path]

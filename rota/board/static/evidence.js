@@ -9,7 +9,7 @@ export function summaryOf(text) {
   return text && h("blockquote", h("small", "The coder says"), h("p.prose", { tabindex: 0 }, text));
 }
 
-export function evidenceOf({ found, unchecked, guarded, passed, files, denied, allowed }) {
+export function evidenceOf({ found, unchecked, guarded, passed, files, denied, allowed, refused_hosts: refused }) {
   const total = (key) => number(files.reduce((sum, file) => sum + (file[key] ?? 0), 0));
   const gates = passed.map(({ gate, tree }, i) => [i > 0 && ", ", h("span", { title: tree && `On tree ${tree.slice(0, 12)}` }, gate)]);
   const concern = (text, items) => [h("p.concern", text), items.length > 0 && h("pre.reason", { tabindex: 0 }, items.join("\n"))];
@@ -20,6 +20,8 @@ export function evidenceOf({ found, unchecked, guarded, passed, files, denied, a
       guarded && !found.length && "The guard found nothing. ",
       files.length > 0 && files.length < 1000 && `${counted(files.length, "file")}, +${total("added")} −${total("removed")}.`),
     allowed.length > 0 && h("p.meta", `The task may change these, and does: ${allowed.join(", ")}`),
+    refused.length > 0 && h("p.meta", `The sandbox refused ${refused.join(", ")}. To allow that, add to rota.toml: `,
+      h("code", `sandbox.network = ${JSON.stringify(refused)}`)),
     unchecked.map(({ text }) => h("p.meta", `Not checked: ${text}`)),
   ];
 }

@@ -12,6 +12,7 @@ const FIELDS = {
   task_budget_usd: [", in dollars", "For all of one task's attempts and reviews.", "any"],
   project_budget_usd: [", in dollars", "A task starts only if its whole budget fits in what is left.", "any"],
   attempt_timeout: [", in seconds", "For each attempt, set-up and QA run.", "any"],
+  max_coder_time: [", in seconds", "For all of one task's attempts whose cost is unknown.", "any"],
   max_agents: ["", "No agent is added beyond this.", 1],
 };
 

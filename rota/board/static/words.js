@@ -58,6 +58,7 @@ export const LIMITS = {
   task_budget_usd: "Task budget",
   project_budget_usd: "Project budget",
   attempt_timeout: "Time-out",
+  max_coder_time: "Coder time",
   max_agents: "Most agents",
 };
 

@@ -8,15 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from lifecycle.errors import BadInput
-from rota import preflight
 from rota.project_file import find_project_file
 from rota.sandbox_checks import sandbox_findings
 from tests.support.agents import PROGRAMS, done, write
 from tests.support.model_server import Run
 from tests.support.project import ROTA
-from workshop.errors import WorkspaceError
-from workshop.sandbox import bubblewrap, remedies
+from workshop.sandbox import remedies
 
 # The kernel's own limit, set in a namespace that only the command lives in.
 _FORBID = "echo 0 > /proc/sys/user/max_user_namespaces"
@@ -57,50 +54,39 @@ def test_each_cause_has_its_own_remedy(tmp_path, files, remedy):
     assert said.count("`") == 2
 
 
-def test_without_a_working_bubblewrap_require_refuses_and_auto_warns(project, forbid):
-    forbid("bwrap")
-    cause = "bubblewrap does not work here .*namespace"
-    project.configure({"sandbox.mode": "auto"})
-    settings = preflight.runnable(find_project_file(project.folder))
-    assert [bubblewrap.unavailable() in said for said in preflight.warnings(settings)] == [True]
-    assert not bubblewrap.wanted(settings.sandbox)
+def test_without_a_working_bubblewrap_nothing_runs(project, forbid):
+    project.configure({"sandbox.mode": None})
+    project.add("a", command=project.counted("coder"))
+    crew = project.crew()
+    forbid("bwrap")  # as on another node
+    crew.settle()
+    assert "bubblewrap does not work here" in project.task("a").reason
+    assert project.count("coder") == 0
 
-    project.configure({"sandbox.mode": "require"})
-    file = find_project_file(project.folder)
-    with pytest.raises(BadInput, match=rf"sandbox\.mode.*{cause}"):
-        preflight.runnable(file)
-    with pytest.raises(WorkspaceError, match=cause):  # as on another node
-        bubblewrap.wanted(file.settings.sandbox)
+    for command in ("up", "doctor"):
+        done = subprocess.run(
+            [*FORBIDDEN, ROTA, command], cwd=project.folder, capture_output=True, text=True
+        )
+        said = " ".join(done.stderr.split())
+        assert done.returncode == 2
+        assert "user.max_user_namespaces=15000" in said
+        assert 'set sandbox.mode = "off"' in said
 
 
-def test_doctor_fails_a_codex_that_could_run_no_command_and_gives_the_remedy(project, use, server):
+def test_a_codex_that_could_run_no_command_is_paused_before_any_request(
+    project, use, server, forbid
+):
     use("codex")
-    project.configure({"sandbox.mode": "auto"})
-    doctor = subprocess.run(
-        [*FORBIDDEN, ROTA, "doctor"], cwd=project.folder, capture_output=True, text=True
-    )
-    said = " ".join(doctor.stdout.split())
-    assert doctor.returncode != 0
-    assert "Codex's own sandbox can't run a command" in said
-    assert "user.max_user_namespaces=15000" in said
-    assert not server.requests
-
-
-@pytest.mark.parametrize("mode", ["auto", "off"])
-def test_such_a_codex_is_paused_before_any_request(project, use, server, forbid, mode):
-    use("codex")
-    project.configure({"sandbox.mode": mode})
+    project.configure({"sandbox.mode": "off"})
     forbid(str(PROGRAMS / "codex"))
-    if mode == "auto":
-        forbid("bwrap")
     project.add("a")
     project.crew().settle()
 
     assert (project.agent().status, project.task("a").status) == ("paused", "todo")
     assert "Creating new namespace failed" in str(project.events())
     assert not server.requests
-    findings = sandbox_findings(find_project_file(project.folder).settings)
-    assert findings[-1][0] == {"auto": "warning", "off": "failed"}[mode]
+    *_, (health, _) = sandbox_findings(find_project_file(project.folder).settings)
+    assert health == "failed"
 
 
 def test_codex_works_there_once_its_own_sandbox_is_switched_off(project, use, server, forbid):

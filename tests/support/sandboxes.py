@@ -1,0 +1,65 @@
+"""Running commands in a sandbox with no database, and servers for them to reach."""
+
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Event, Thread
+
+from lifecycle.settings import Settings
+from workshop.folders import ProjectFolder
+from workshop.processes.log import Log
+from workshop.sandbox.access import Access
+from workshop.workspace import NoActor, Workspace
+
+
+def workspace_on(repo, name="one", **sandbox):
+    tables = {
+        "project": {"name": "p", "repo": str(repo), "base": "main"},
+        "coder": {"kind": "command"},
+        "gates": {"qa": {"command": "true"}},
+        "sandbox": sandbox,
+    }
+    settings = Settings.model_validate(tables)
+    workspace = Workspace(ProjectFolder.of("p"), name, settings, Event(), NoActor())
+    workspace.worktree.check_out(workspace.target_tip()[0], "task")
+    return workspace
+
+
+def run(workspace, command, access=None, *, network=False):
+    return workspace.shell(Log()).granted(access or Access(network=network)).run(command)
+
+
+def plant(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    return path
+
+
+class Site(ThreadingHTTPServer):
+    """Answers every request with one text. As a proxy it forwards nothing, and answers itself."""
+
+    def __init__(self, text, address=("127.0.0.1", 0)):
+        super().__init__(address, _Handler)
+        self.text, self.requests = text, []
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.listed = f"localhost:{self.server_port}"
+        Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def do_GET(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.server.requests.append((f"{self.command} {self.path}", dict(self.headers), body))
+        self.send_response(200)
+        self.end_headers()
+        if self.command == "CONNECT":
+            self.handle_one_request()
+        else:
+            self.wfile.write(self.server.text.encode())
+
+    do_POST = do_CONNECT = do_GET

@@ -1,0 +1,106 @@
+"""Package managers keep their settings in the sandbox, and lose their credentials."""
+
+import tomllib
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.support.sandboxes import plant, run
+from workshop.sandbox.package_settings import PackageSettings
+
+SECRET = "made-up-registry-token"
+FILES = {
+    ".npmrc": """
+        registry=https://me:{secret}@npm.invalid/
+        //npm.invalid/:_authToken={secret}
+        ; //old.invalid/:_authToken={secret}
+        _auth = "{secret}"
+        cafile={home}/company/ca.pem
+        keyfile={home}/company/client.key
+        prefix={home}/company
+        cache=/mnt/cache
+    """,
+    ".config/pip/pip.conf": """
+        [global]
+        extra-index-url =
+            https://{secret}@npm.invalid/simple
+        cert = ~/company/ca.pem
+        client-cert = ~/company/client.key
+        proxy = http://me:{secret}@proxy.invalid:3128
+    """,
+    ".yarnrc": """
+        registry "https://npm.invalid"
+        "//npm.invalid/:_authToken" "{secret}"
+        cafile "{home}/company/ca.pem"
+    """,
+    ".yarnrc.yml": """
+        npmScopes:
+          corp:
+            npmRegistryServer: "https://npm.invalid"
+            npmAuthToken: {secret}
+        httpsCaFilePath: {home}/company/ca.pem
+    """,
+    ".cargo/config.toml": """
+        registries.corp = {{ index = "sparse+https://npm.invalid/", token = "{secret}" }}
+        [registry]
+        token = "{secret}"
+        [http]
+        cainfo = "{home}/company/ca.pem"
+    """,
+    ".condarc": """
+        channels:
+          - https://npm.invalid/t/{secret}/corp
+        ssl_verify: {home}/company/ca.pem
+    """,
+    ".m2/settings.xml": """
+        <settings xmlns="http://maven.apache.org/SETTINGS/1.0.0">
+          <servers><server><configuration><value>{secret}</value></configuration></server></servers>
+          <mirrors><mirror><url>https://npm.invalid/maven</url></mirror></mirrors>
+          <profiles><profile><properties>
+            <sonar.token>{secret}</sonar.token><cafile>{home}/company/ca.pem</cafile>
+          </properties></profile></profiles>
+        </settings>
+    """,
+}
+
+
+def write(name):
+    lines = FILES[name].format(secret=SECRET, home=Path.home()).strip("\n").split("\n")
+    return plant(Path.home() / name, "\r\n".join(line[8:] for line in lines))
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_the_registry_and_certificate_stay_and_the_credentials_go(workspace, name):
+    file, packages = write(name), PackageSettings((), {})
+    packages.read(())
+    shown = packages.files[file].decode()
+    assert SECRET not in shown
+    assert "npm.invalid" in shown
+    assert {host for host in packages.registries if "invalid" in host} == {"npm.invalid"}
+    needed = [path for path in packages.needed if Path.home() in path.parents]
+    assert needed == [Path.home() / "company/ca.pem"]
+    assert {".toml": tomllib.loads, ".yml": yaml.safe_load}.get(file.suffix, str)(shown)
+
+
+def test_npm_finds_its_settings_inside_and_its_token_only_once_that_is_named(workspace):
+    write(".npmrc")
+    for name in ("ca.pem", "client.key", "notes"):
+        plant(Path.home() / "company" / name, f"{name}\n")
+    look = "cat ~/company/*; grep -c made-up ~/.npmrc; grep -v made-up ~/.npmrc | grep ^registry"
+    assert run(workspace(), look).output == "ca.pem\n0\nregistry=https://npm.invalid/\n"
+    opened = run(workspace(readable=["~/.npmrc"]), "grep _authToken ~/.npmrc").output
+    assert opened == "//npm.invalid/:_authToken=[secret]\n"
+
+
+def test_a_variable_loses_its_password_unless_it_is_named(workspace, monkeypatch):
+    monkeypatch.setenv("PIP_INDEX_URL", f"https://me:{SECRET}@pypi.invalid/simple")
+    monkeypatch.setenv("NPM_TOKEN", SECRET)
+    plant(Path.home() / ".npmrc", "//npm.invalid/:_authToken=${NPM_TOKEN}\n")
+    look = "echo $PIP_INDEX_URL $NPM_TOKEN $(cat ~/.npmrc)"
+    assert run(workspace(), look).output.split() == ["https://pypi.invalid/simple"]
+    assert run(workspace(pass_env=["PIP_INDEX_URL", "NPM_TOKEN"]), look).output.split() == [
+        "https://me:[secret]@pypi.invalid/simple",
+        "[secret]",
+        "//npm.invalid/:_authToken=${NPM_TOKEN}",
+    ]

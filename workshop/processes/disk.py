@@ -1,0 +1,90 @@
+"""Noticing a command that is filling the disk, while there is room, and taking the room back."""
+
+import os
+import stat
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from lifecycle.text import counted, one_line
+
+_MOST_RESERVE = 4 << 30
+_MOST_KEPT = 32 << 20
+_INODE = 16 << 10
+"""What an empty file counts as: a disk has about one inode for so many bytes."""
+
+
+class DiskUse:
+    """A command takes too much if the disk is nearly full, and it wrote more than is left."""
+
+    def __init__(self, folders: Sequence[Path], since: float) -> None:
+        self._folders = folders
+        self._since = since - 0.02  # a file's time comes from a coarser clock
+        status = os.statvfs(folders[0])
+        self._reserve = min(status.f_blocks * status.f_frsize // 5, _MOST_RESERVE)
+        free = status.f_bavail * status.f_frsize
+        self.largest_file = max(free - self._reserve // 2, free * 3 // 4)
+        self._look_below = min(self._reserve, self._free() * 7 // 8)
+        self._left: int | None = None
+        """What was free when it was found to take too much."""
+
+    def is_excessive(self, root: int | None) -> bool:
+        if self._left is None and (free := self._free()) < self._look_below:
+            self._look_below = free * 7 // 8  # counting is slow, and another may be at fault
+            held = sum(_deleted_but_open(root).values()) if root else 0
+            if held + sum(size for size, *_ in self._written()) > free:
+                self._left = free
+        return self._left is not None
+
+    def give_back(self) -> str:
+        """The largest and newest go first, so that a coder's edits stay."""
+        written = sorted(self._written())
+        total, removed = sum(size for size, *_ in written), list[Path]()
+        while written and total > min(_MOST_KEPT, self._reserve // 4):
+            size, _, path = written.pop()
+            total -= size
+            with suppress(OSError):
+                path.parent.chmod(0o700)
+                path.unlink()
+                removed.append(path)
+        left = (self._left or 0) >> 20
+        said = f"a command was ended: it was filling the disk, which had {left} MiB left."
+        if not removed:
+            return said
+        files, largest = counted(len(removed), "file"), one_line(removed[0].name, 80)
+        return f"{said} Rota removed {files} that it wrote, the largest being {largest}"
+
+    def _free(self) -> int:
+        with suppress(FileNotFoundError):
+            status = os.statvfs(self._folders[0])
+            free = status.f_bavail * status.f_frsize
+            return min(free, status.f_favail * _INODE) if status.f_files else free
+        return self._reserve
+
+    def _written(self) -> Iterator[tuple[int, float, Path]]:
+        """The size, time and path of each."""
+        folders = [str(folder) for folder in self._folders]
+        while folders:
+            with suppress(OSError), os.scandir(folders.pop()) as entries:
+                for entry in entries:
+                    with suppress(OSError):
+                        status = entry.stat(follow_symlinks=False)
+                        if stat.S_ISDIR(status.st_mode):
+                            folders.append(entry.path)
+                        elif status.st_ctime >= self._since:
+                            size = max(status.st_blocks * 512 // status.st_nlink, _INODE)
+                            yield size, status.st_ctime, Path(entry.path)
+
+
+def _deleted_but_open(root: int) -> dict[int, int]:
+    """The size of each such file below this process, by its inode."""
+    found = {}
+    with suppress(psutil.Error):
+        for process in psutil.Process(root).children(recursive=True):
+            with suppress(OSError):
+                for descriptor in Path(f"/proc/{process.pid}/fd").iterdir():
+                    if (status := descriptor.stat()).st_nlink == 0:
+                        found[status.st_ino] = status.st_blocks * 512
+    return found

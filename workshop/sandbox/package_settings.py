@@ -1,0 +1,160 @@
+"""The user's settings for package managers, as a command sees them: without credentials.
+
+They also tell which registries a command may reach, and which other files it needs.
+"""
+
+import os
+import re
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from xml.etree import ElementTree
+
+from lifecycle import hosts
+from workshop.processes.environment import secret_values
+from workshop.sandbox.defaults import named_by
+
+_FILES = """
+    ~/.npmrc ~/.config/pnpm/rc ~/.config/pnpm/config.yaml ~/.yarnrc ~/.yarnrc.yml ~/.bunfig.toml
+    ~/.pip/pip.conf ~/.config/pip/pip.conf ~/.config/uv/uv.toml ~/.condarc ~/.gemrc
+    ~/.cargo/config.toml ~/.cargo/config ~/.m2/settings.xml ~/.config/go/env
+    ~/.config/mise/config.toml
+    /etc/pip.conf /etc/xdg/pip/pip.conf /etc/uv/uv.toml /etc/npmrc /etc/conda/.condarc
+    /etc/maven/settings.xml
+""".split()
+_IN_A_TOOLCHAIN = ("pip.conf", ".condarc", "etc/npmrc", "conf/settings.xml")
+_NAMES_A_FILE = (
+    "PIP_CONFIG_FILE",
+    "UV_CONFIG_FILE",
+    "NPM_CONFIG_USERCONFIG",
+    "npm_config_userconfig",
+)
+_VARIABLE = re.compile(
+    r"(PIP|UV|POETRY|NPM_CONFIG|PNPM|YARN|COREPACK|CARGO|RUSTUP|CONDA|MAVEN|GRADLE)_|GOPROXY", re.I
+)
+
+# Keys are told by their words, as each tool spells them in its own way.
+_SECRET = (
+    r"token|auth|passw|passphrase|secret|credential|username|client.?cert|key(.?file(path)?)?$"
+)
+_PROXY = r"(^|[-_.]|https?)(no.?)?proxy$"
+_WRITTEN_TO = r"cache|(store|target|state).?dir|localRepository"
+_NAMES_A_NEED = (
+    r"cert|ca.?file|ca.?path|cainfo|ssl_verify|find.links|index|constraint|nodedir|directory"
+    r"|registry|url|channel|linker|wrapper|_OPTS$"
+)
+_KEY = re.compile(r"""\s*(?!\w+://)["']?([^\s="'\[-][^\s="']*?)["']?(?:\s*=|:\s|:$|\s+["'])""")
+_INLINE_SECRET = re.compile(
+    r"""((?:token|password|username|secret)["']?\s*[=:]\s*)(["']).*?\2""", re.I
+)
+_URL = re.compile(r"""https?://[^\s"',|\]}<>]+""")
+_LOGIN_IN_URL = re.compile(r"""(?<=://)[^\s/"']*@|(?<=/)t/[\w-]{16,}/""")
+_PATH = re.compile(r"""(?:^|(?<=[\s"'=\[,])|(?<=file://))((?:~|\$\{?HOME\}?)?/[^\s"',\]]+)""")
+_MOST_BYTES = 1 << 20
+
+
+@dataclass
+class PackageSettings:
+    opened: Collection[Path]
+    """Files that keep their credentials, because `sandbox.readable` names them."""
+    variables: Mapping[str, str]
+    """Those that a command gets."""
+    files: dict[Path, bytes] = field(default_factory=dict)
+    registries: list[str] = field(default_factory=list)
+    needed: list[Path] = field(default_factory=list)
+    """Such as certificates, and folders of packages."""
+    proxies: dict[str, str] = field(default_factory=dict)
+    """Taken out of the files, since only Rota can reach them."""
+    secrets: list[str] = field(default_factory=list)
+    """The credentials that were kept."""
+
+    def read(self, toolchains: Collection[Path]) -> None:
+        files = [
+            *(Path(name).expanduser() for name in _FILES),
+            *named_by(_NAMES_A_FILE),
+            *(home / "config.toml" for home in named_by(["CARGO_HOME"])),
+            *(folder / name for folder in toolchains for name in _IN_A_TOOLCHAIN),
+        ]
+        for file in filter(os.path.isfile, dict.fromkeys(files)):
+            with suppress(OSError), file.open("rb") as source:
+                content, is_open = source.read(_MOST_BYTES), file.resolve() in self.opened
+                clean = self._clean_xml if file.suffix == ".xml" else self._clean_lines
+                self.files[file] = clean(content, is_open)
+        for name, value in os.environ.items():
+            if _VARIABLE.match(name) and (name in self.variables or _is(_PROXY, name)):
+                self._keeps(name, value, is_open=False)
+
+    def _clean_lines(self, content: bytes, is_open: bool) -> bytes:
+        """INI, TOML or YAML. A line that names no key goes on with the one before."""
+        key, kept = "", []
+        for line in content.decode("utf-8-sig", "replace").splitlines():
+            if line.lstrip().startswith(("#", ";")):
+                continue  # a former token is often kept in a comment
+            if found := _KEY.match(line):
+                key = found[1]
+            elif re.fullmatch(r"\[.*\]\s*", line):
+                key = ""
+            if self._keeps(key, line[found.end() if found else 0 :], is_open):
+                bare = _INLINE_SECRET.sub(r'\1""', without_login(line))
+                kept.append(line if is_open else bare)
+        return "".join(f"{line}\n" for line in kept).encode()
+
+    def _clean_xml(self, content: bytes, is_open: bool) -> bytes:
+        """Maven's."""
+        try:
+            root = ElementTree.fromstring(content)
+        except ElementTree.ParseError:
+            return b"<settings/>"
+        for element in root.iter():
+            element.tag, element.attrib = element.tag.rpartition("}")[2], {}
+        for proxy in root.findall("proxies/proxy"):
+            if proxy.findtext("active") != "false":
+                login = ":".join(filter(None, map(proxy.findtext, ("username", "password"))))
+                place = f"{proxy.findtext('host')}:{proxy.findtext('port') or 8080}"
+                self._keeps("proxy", f"http://{login}{'@' if login else ''}{place}", is_open)
+                self._keeps("noproxy", proxy.findtext("nonProxyHosts", ""), is_open)
+        for whole in root.findall("proxies") + ([] if is_open else root.findall("servers")):
+            root.remove(whole)
+        for parent in list(root.iter()):
+            for element in list(parent):
+                if not self._keeps(element.tag, element.text or "", is_open):
+                    parent.remove(element)
+                elif element.text and not is_open:
+                    element.text = without_login(element.text)
+        return bytes(ElementTree.tostring(root))
+
+    def _keeps(self, key: str, value: str, is_open: bool) -> bool:
+        """Whether a command gets this setting. What it then needs is noted."""
+        key, value = key.rpartition(":")[2], value.strip(" \t\"'")
+        if _is(_PROXY, key):
+            if _is("no.?proxy$", key):
+                self.proxies.setdefault("no", value.replace("|", ",").replace("*.", "."))
+            elif re.search(r":\d", value):
+                self.proxies.setdefault("all", value)
+            return False
+        if _is(_SECRET, key) and not is_open:
+            reference = re.fullmatch(r"\$\{(?:env\.)?(\w+)\??\}", value)
+            return bool(reference and reference[1] in self.variables)
+        if _is(_WRITTEN_TO, key):
+            return False
+        if is_open:
+            self.secrets += secret_values({"KEY" if _is(_SECRET, key) else "": value})
+        self.registries += hosts.in_urls(_URL.findall(value))
+        if _is(_NAMES_A_NEED, key) or (is_open and _is(_SECRET, key)):
+            paths = (os.path.expandvars(path) for path in _PATH.findall(value))
+            self.needed += (Path(path).expanduser() for path in paths)
+        return True
+
+
+def without_login(text: str) -> str:
+    return _LOGIN_IN_URL.sub("", text)
+
+
+def is_for_outside(variable: str) -> bool:
+    """Whether it names a proxy or a client's certificate, which a command does not get."""
+    return bool(_VARIABLE.match(variable)) and _is(f"{_PROXY}|client.?cert", variable)
+
+
+def _is(kind: str, key: str) -> bool:
+    return bool(re.search(kind, key, re.IGNORECASE))
