@@ -1,39 +1,46 @@
-"""Steps that only look at the work, and so give a coder nothing to change."""
+"""Steps that only run the project's checks, and so give a coder nothing to change."""
 
 import re
 
-_TESTS = r"(?:tests?|testing|suites?|quickstart|validation|lint\w*|type.?check\w*|builds?|checks)"
-_LOOKS = re.compile(
-    "|".join(
-        [
-            r"(?:\w+ )?checkpoint(?: final)?(?: \d+)? ?(?:$|[:(\u2013\u2014]|- )",
-            rf"(?:re-?)?(?:run|execute) (?:\S+ ){{0,5}}?{_TESTS}\b",
-            r"(?:re-?)?(?:run|execute) .*\b(?:and|to) (?:verify|confirm|ensure|validate)\b",
-            r"(?:ensure|make sure|validate|check|verify|confirm) .*"
-            r"\b(?:tests? (?:\S+ ){0,2}(?:pass|fail)|builds\b|compiles\b|quickstart)",
-            r"(?:perform |do |final )?manual(?:ly)? (?:\S+ )?(?:test|verif|validat|qa\b|check\b)",
-            r"(?:perform )?final (?:\w+ )?(?:validation|verification|review|check)"
-            r"(?:$| ?[:(-]| (?:and|of|for) )",
-            r"(?:commit|push) (?:all |the )?changes",
-            r"(?:open|create) (?:a |the )?(?:pr|pull request)$",
-        ]
-    )
+_WHICH = (
+    r"(?:(?:that|the|all|full|whole|entire|complete|final|existing|new|unit|integration|e2e"
+    r"|end-to-end|regression|backend|frontend|project) )*"
 )
-# "Verify that it works" looks. "Verify signatures" and "... in app/auth.py" are features.
-_CONFIRMS = re.compile(
-    r"(?:verify|confirm) .*?"
-    r"\b(?:that|all|works?|pass(?:es)?|match(?:es)?|still|already|correctly|exists?|[sf][cr]-\d+)\b"
+_CHECKS = (
+    rf"{_WHICH}(?:tests?(?: suites?)?|lint(?:ers?|ing)?|type.?check(?:s|er|ing)?|build|pytest"
+    r"|(?:npm|pnpm|yarn|cargo|go|make) (?:run )?(?:test|lint|build)|quickstart(?:\.md)?"
+    r"(?: validation)?)"
 )
-_SOURCE_FILE = re.compile(r"\bin \S+\.(?!md\b)[a-z]{1,6}\b")
-_ALSO_CHANGES = re.compile(
-    r"(?:\band|\bthen|[,;&+]) (?:add|create|write|update|implement|document|record|remove)\b"
-    r"|\bin (?:ci|parallel|github actions)\b|\bon (?:every|each)\b"
+_CONFIRM = r"(?:ensure|make sure|validate|check|verify|confirm)"
+_CLAUSE = "|".join(
+    [
+        rf"(?:(?:re-?)?run |execute )?{_CHECKS}",
+        rf"{_CONFIRM} (?:{_CHECKS}|{_WHICH}(?:they|it|everything|project)) (?:all |still )?"
+        r"(?:pass(?:es)?|succeeds?|builds|compiles|(?:is|are) green)",
+        rf"{_CONFIRM} (?:there are )?no regressions",
+        r"ask the user if questions arise",
+        r"final (?:validation|verification|review|check)",
+        r"manual(?:ly)? (?:test(?:ing)?|qa)(?: (?:on|in) (?:an? |the )?\w+)?",
+        r"(?:commit|push)(?: all| the)? changes",
+        r"(?:open|create) (?:a |the )?(?:pr|pull request)",
+    ]
 )
+_BETWEEN = re.compile(r"(?:[,;:]| [-\u2013\u2014]| and| then| to)+ ")
+_CHECKPOINT = re.compile(
+    rf"(?:final )?checkpoint(?: \d+)?(?:$|(?::| [-\u2013\u2014]) (?={_CONFIRM} |all |.* complete$))"
+)
+_CHANGES = re.compile(r"\b(?:add|create|write|update|implement|document|remove|fix)\b")
 
 
 def only_verifies(title: str) -> bool:
-    """In doubt it is work: a task with nothing to change is seen, and can be marked as done."""
-    text = " ".join(re.sub(r"[`*]", "", title[:300]).lower().split())
-    if _ALSO_CHANGES.search(text):
+    """Only if every part of the title is known to change nothing. In doubt it is work."""
+    text = " ".join(re.sub(r"[`*]", "", title).lower().split()).rstrip(".")
+    if len(text) > 300:
         return False
-    return bool(_LOOKS.match(text) or (_CONFIRMS.match(text) and not _SOURCE_FILE.search(text)))
+    if _CHECKPOINT.match(text):
+        return not _CHANGES.search(text)
+    first, *rest = _BETWEEN.split(text)
+    # "Unit tests" alone asks for them to be written.
+    return not re.fullmatch(_CHECKS, first) and all(
+        re.fullmatch(_CLAUSE, part) for part in (first, *rest)
+    )
