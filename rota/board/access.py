@@ -1,12 +1,15 @@
 """Who may ask. A task can run commands, so the API is as powerful as a shell.
 
 The token travels in a header and never in a cookie: a browser would send a cookie to every other
-server on this host too, and along with requests that other sites make.
+server on this host too, and along with requests that other sites make. What a browser stores
+can be read by the next server on this port, so it gets a session, which ends with this board.
 """
 
+import hmac
 import os
 import re
 import secrets
+import time
 from collections.abc import Collection
 from pathlib import Path
 from urllib.parse import unquote
@@ -19,6 +22,7 @@ from lifecycle.errors import BadInput
 from rota.stack.daemons import write_private
 
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
+_TICKET_SECONDS = 120
 _PAGE_FILES = re.compile(r"/|/static/[\w-]+\.\w+")
 """They hold no data, and must load before the page can present its token."""
 _RESPONSE_HEADERS = {
@@ -31,10 +35,12 @@ _RESPONSE_HEADERS = {
 
 
 class Token:
-    """Kept between runs, so that an open page and a script go on working after a restart."""
+    """Kept between runs, so that a script goes on working after a restart."""
 
     def __init__(self, folder: Path) -> None:
         self._file = folder / "board-token"
+        self._secret = secrets.token_bytes(32)
+        self._tickets: dict[str, float] = {}
         self._chosen = os.environ.get("ROTA_BOARD_TOKEN")
         if self._chosen is None:
             if not self._file.exists():
@@ -54,10 +60,23 @@ class Token:
         except OSError:
             return ""
 
+    def session(self) -> str:
+        """Good until this board ends, or the token is replaced."""
+        return hmac.new(self._secret, self.read().encode(), "sha256").hexdigest()
+
+    def new_ticket(self) -> str:
+        """It can be traded for a session once, and soon."""
+        ticket = secrets.token_urlsafe(32)
+        self._tickets[ticket] = time.monotonic() + _TICKET_SECONDS
+        return ticket
+
+    def take_ticket(self, headers: Headers) -> bool:
+        return self._tickets.pop(_bearer(headers), 0) > time.monotonic()
+
     def is_in(self, headers: Headers) -> bool:
-        scheme, _, given = headers.get("authorization", "").partition(" ")
-        is_given = scheme.lower() == "bearer" and bool(given)
-        return is_given and secrets.compare_digest(given.encode(), self.read().encode())
+        given, token = _bearer(headers).encode(), self.read()
+        good = (token, self.session()) if token else ()
+        return any(secrets.compare_digest(given, one.encode()) for one in good)
 
 
 class Guard:
@@ -73,19 +92,26 @@ class Guard:
             await send(message)
 
         scope = {**scope, "path": _with_slashes_in_names(scope["raw_path"])}
-        answer = self._refusal(scope["path"], Headers(scope=scope)) or self._app
+        answer = self._own_answer(scope["path"], Headers(scope=scope)) or self._app
         await answer(scope, receive, send_with_headers)
 
-    def _refusal(self, path: str, headers: Headers) -> JSONResponse | None:
+    def _own_answer(self, path: str, headers: Headers) -> JSONResponse | None:
         host = headers.get("host", "").lower()
         if re.sub(r":\d+$", "", host) not in self._hosts:
             return _refuse(403, "this Host is not the board's; see `rota board --allow-host`")
         if headers.get("origin", f"http://{host}") not in (f"http://{host}", f"https://{host}"):
             return _refuse(403, "requests from other sites are refused")
+        if path == "/session" and (self._token.take_ticket(headers) or self._token.is_in(headers)):
+            return JSONResponse({"session": self._token.session()})
         if not self._token.is_in(headers) and not _PAGE_FILES.fullmatch(path):
             cause = "send `Authorization: Bearer TOKEN`, with the token that `rota board` prints"
             return _refuse(401, cause, {"WWW-Authenticate": "Bearer"})
         return None
+
+
+def _bearer(headers: Headers) -> str:
+    scheme, _, given = headers.get("authorization", "").partition(" ")
+    return given if scheme.lower() == "bearer" else ""
 
 
 def _with_slashes_in_names(raw_path: bytes) -> str:

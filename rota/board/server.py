@@ -37,6 +37,7 @@ class Board:
         if new_token:
             token.renew()
         self.token = token.read()
+        self._new_ticket = token.new_ticket
         # Accepted sockets inherit this. Without it, each answer waits 40 ms for a delayed ACK.
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.url = f"http://127.0.0.1:{self._socket.getsockname()[1]}"
@@ -50,6 +51,10 @@ class Board:
             timeout_graceful_shutdown=5,
         )
         self._server: uvicorn.Server = uvicorn.Server(config)
+
+    def one_time_link(self) -> str:
+        """For a browser's command line, which others can read for as long as it runs."""
+        return f"{self.url}/?token={self._new_ticket()}"
 
     def serve(self) -> None:
         """Until a signal comes, or `stop` is called from another thread."""

@@ -2,9 +2,17 @@
 
 const LONGEST_WAIT_MS = 120_000;
 
-// A link's token is stored only once it has worked, so an old link signs no other tab out.
-let offered = new URL(location.href).searchParams.get("token") || null;
-if (offered) history.replaceState(null, "", `/${location.hash}`);
+// The next server on this port can read what is stored here. So a link's token is only traded for a
+// session, which ends with the board. An old link gets none, and signs no other tab out.
+async function signIn(token) {
+  history.replaceState(null, "", `/${location.hash}`);
+  const response = await fetch("/session", { method: "POST", headers: { Authorization: `Bearer ${encodeURIComponent(token)}` } });
+  if (response.ok) localStorage.setItem("session", (await response.json()).session);
+}
+
+localStorage.removeItem("token"); // where earlier releases kept it
+const offered = new URL(location.href).searchParams.get("token");
+const signedIn = offered && signIn(offered).catch(() => {}); // the next request shows the cause
 
 // The last request to make something, with its key, while no answer to it has come.
 let unanswered = null;
@@ -13,23 +21,20 @@ export let base;
 export const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
 
 export async function request(url, { method = "GET", body, headers, signal } = {}) {
-  const [token, text] = [offered ?? localStorage.getItem("token"), body && JSON.stringify(body)];
+  await signedIn;
+  const [session, text] = [localStorage.getItem("session"), body && JSON.stringify(body)];
   const response = await fetch(url, {
     method,
     body: text,
     signal: signal ?? AbortSignal.timeout(LONGEST_WAIT_MS),
     headers: {
-      Authorization: `Bearer ${encodeURIComponent(token)}`,
+      Authorization: `Bearer ${session}`,
       "Content-Type": "application/json",
       ...headers,
     },
   }).catch(() => Promise.reject(new Error("The board's server does not answer")));
-  if (method !== "GET" && response.status < 500) unanswered = null;
-  if (token && token === offered) {
-    offered = null;
-    if (response.status !== 401) localStorage.setItem("token", token);
-  }
-  if (response.status === 401 && token !== localStorage.getItem("token")) return request(url, { method, body, headers, signal });
+  if (method !== "GET" && response.status < 500 && response.status !== 401) unanswered = null;
+  if (response.status === 401 && session !== localStorage.getItem("session")) return request(url, { method, body, headers, signal });
   if (response.ok) return response;
   const { detail } = await response.json().catch(() => ({ detail: `The server answered ${response.status}` }));
   throw Object.assign(new Error(detail), { status: response.status });

@@ -87,7 +87,7 @@ function complain(error) {
   if (error.status === 401) {
     drawHeader({ project: "Rota", needs: { total: 0 } });
     drawConnection("Signed out", "warn");
-    notice("Not signed in", "Open the link that `rota board` prints. It holds the token.");
+    notice("Not signed in", "Open the link that `rota board` prints. A browser is signed out whenever the board restarts.");
   } else if (error.status === 404) {
     get(at`/status?limit=1`).then((status) => drawConnection(...fleetOf(status)), ({ message }) => doubt(message));
     notice("Not found", `${sentence(error.message)}.`);

@@ -74,6 +74,22 @@ def test_a_new_token_ends_the_old_one_in_a_board_that_runs_and_in_its_streams(ap
     assert project.statuses() == {}
 
 
+def test_a_browsers_session_ends_with_its_board_and_a_one_time_link_opens_one(project):
+    def send(board, path, token):
+        headers = {"Authorization": f"Bearer {token}"}
+        return httpx.get(board.url + path, headers=headers, trust_env=False)
+
+    with serving(project.rota) as first:
+        ticket = first.one_time_link().partition("=")[2]
+        assert send(first, "/api/projects", ticket).status_code == 401
+        session = send(first, "/session", ticket).json()["session"]
+        assert send(first, "/session", ticket).status_code == 401
+        assert send(first, "/api/projects", session).status_code == 200
+    with serving(project.rota) as second:
+        assert send(second, "/api/projects", session).status_code == 401
+        assert send(second, "/api/projects", first.token).status_code == 200
+
+
 def test_a_port_that_is_taken_is_named(board, project):
     port = httpx.URL(board.url).port
     with pytest.raises(RotaError, match=f"port {port}: Address already in use"):

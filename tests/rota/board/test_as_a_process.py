@@ -39,6 +39,7 @@ def test_the_page_shows_the_true_state_of_its_server(page, repo, tmp_path, monke
         process.send_signal(signal.SIGCONT)
         expect(state).to_have_text("Fleet down")
     expect(state).to_have_text("Fleet unknown")
+    assert old_link.partition("=")[2] not in page.evaluate("JSON.stringify(localStorage)")
 
     with board_of(project, f"--port={url.rpartition(':')[2]}", "--new-token") as (_, link):
         expect(state).to_have_text("Signed out")
