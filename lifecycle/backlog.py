@@ -38,6 +38,10 @@ class Backlog:
     """By task. They are kept apart from the tasks, which prompts and reports are made from."""
     format: str = ""
     """The tool whose plan its file was recognised as."""
+    holds: Mapping[str, str] = field(default_factory=dict)
+    """For each task that may not run as it is written, a few words on why."""
+    source: str = ""
+    """The file, if this is all that it holds. Its earlier tasks that are missing were removed."""
 
     def blame(self, task: str, cause: str) -> BadInput:
         place = self.places.get(task)

@@ -51,6 +51,9 @@ class TaskRow(Protocol):
     touches: list[str]
     may_change: list[str]
     seal: str
+    source: str
+    imported: dict[str, Any] | None
+    hold: str
     module: str
     story: str | None
     priority: int
@@ -111,6 +114,14 @@ class DependencyRow(Protocol):
     project: str
     task: str
     needs: str
+
+
+class RequestRow(Protocol):
+    project: str
+    key: str
+    at: datetime
+    status: int | None
+    body: bytes | None
 
 
 class BundleRow(Protocol):

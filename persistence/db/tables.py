@@ -141,6 +141,9 @@ tasks = _table(
     Column("touches", ARRAY(Text), nullable=False, server_default="{}"),
     Column("may_change", ARRAY(Text), nullable=False, server_default="{}"),
     _text("seal"),  # the label of its sealed check
+    _text("source"),  # the backlog file that it came from
+    Column("imported", JSONB(none_as_null=True)),  # its fields, as that file last had them
+    _text("hold"),  # why that file does not ask for it to run
     Column("module", Text, nullable=False),
     Column("story", Text),
     _count("priority"),
@@ -262,6 +265,17 @@ dependencies = _table(
     _refers("task", "tasks"),
     _refers("needs", "tasks"),
     Index("dependencies_by_need", "project", "needs"),
+)
+
+# The HTTP requests that came with an idempotency key, each with its answer once it has one.
+requests = _table(
+    rows.RequestRow,
+    "requests",
+    _project(),
+    Column("key", Text, primary_key=True),
+    _stamp("at"),
+    Column("status", Integer),
+    Column("body", LargeBinary),
 )
 
 # A task's latest commit, while it may not be pushed.

@@ -44,6 +44,7 @@ _BULKY = (
     "answers",
     "paths",
     "refusals",
+    "imported",
 )
 _COLUMNS = [column for column in tasks.c if column.name not in _BULKY]
 _FURTHER_LINKS = 300

@@ -1,10 +1,10 @@
 """Filling the backlog."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from sqlalchemy import ColumnElement, text
+from sqlalchemy import ColumnElement, case, text
 
 from lifecycle.backlog import (
     MAX_TASKS,
@@ -20,6 +20,7 @@ from lifecycle.events import EventType
 from lifecycle.next_steps import to_type
 from lifecycle.order import in_order
 from lifecycle.receipts import Imported
+from lifecycle.reimport import as_json, merged
 from lifecycle.seal import Seal
 from lifecycle.task import FINAL, TaskStatus
 from lifecycle.text import first_ten
@@ -30,29 +31,47 @@ from persistence.db.statements import among
 from persistence.db.tables import dependencies, stories, tasks
 from persistence.db.transaction import Reading, Transaction, reading, transaction
 from persistence.reads.task_lists import counts
-from persistence.writes import claimable, scheduling, seals
+from persistence.writes import claimable, holds, scheduling, seals
 from persistence.writes.projects import add_modules
 from persistence.writes.transitions import spec_of
 
 _LARGE_IMPORT = 1000
 
 
+@dataclass(frozen=True)
+class _Plan:
+    """What an import would do."""
+
+    result: Imported
+    specs: Mapping[str, TaskSpec]
+    """The tasks as they would be stored."""
+    origins: Mapping[str, Mapping[str, object]]
+    """For each task, the changed columns that tell where it is from and what was said there."""
+    holds: holds.Holds
+
+
 def import_backlog(db: Database, backlog: Backlog) -> Imported:
     """Add what is new and update what has not started, or change nothing at all."""
     with transaction(db) as tx:
-        return store(tx, backlog)
+        return _store(tx, backlog, _plan(tx, backlog))
 
 
 def preview_import(db: Database, backlog: Backlog) -> Imported:
     with reading(db) as tx:
-        result, specs = _plan(tx, backlog)
-    written = {*result.added, *result.updated}
-    return replace(result, order=tuple(in_order([t for t in specs.values() if t.id in written])))
+        plan = _plan(tx, backlog)
+    written = {*plan.result.added, *plan.result.updated}
+    order = in_order([task for task in plan.specs.values() if task.id in written])
+    return replace(plan.result, order=tuple(order))
 
 
 def labels(db: Database) -> dict[str, Label]:
+    """As each task's file last had them, whatever was edited or held back since."""
+    columns = (
+        case((tasks.c.imported.is_(None), tasks.c[key]), else_=tasks.c.imported[key].astext)
+        for key in Label._fields
+    )
     with reading(db) as tx:
-        query = tx.query(tasks).with_only_columns(tasks.c.id, tasks.c.title, tasks.c.story)
+        query = tx.query(tasks).with_only_columns(tasks.c.id, *columns)
         rows = tx.fetch(query.order_by(tasks.c.position))
     return {name: Label(title, story) for name, title, story in rows}
 
@@ -77,7 +96,8 @@ def _add(tx: Transaction, new: Sequence[tuple[TaskSpec, str]]) -> list[str]:
         alike = tasks.c.id.startswith(id_from_title(named_after), autoescape=True)
         name = task.id or distinct_id(named_after, {*ids(tx, alike), *given, *specs})
         specs[name] = replace(task, id=name)
-    store(tx, Backlog(list(specs.values())))
+    plan = _plan(tx, backlog := Backlog(list(specs.values())))
+    _store(tx, backlog, replace(plan, origins={name: {} for name in specs}))  # no file said this
     return list(specs)
 
 
@@ -99,17 +119,27 @@ def dependency_map(tx: Reading, *where: ColumnElement[bool]) -> defaultdict[str,
     return defaultdict(tuple, {task: tuple(sorted(names)) for task, names in needs.items()})
 
 
-def _plan(tx: Reading, backlog: Backlog) -> tuple[Imported, dict[str, TaskSpec]]:
-    """What an import would do, and the tasks as they would be stored."""
-    specs = {t.id: replace(t, depends_on=tuple(sorted(set(t.depends_on)))) for t in backlog.tasks}
-    stored = {row.id: row for row in tx.rows(tasks, among(tasks.c.id, specs))}
-    needs = dependency_map(tx, among(dependencies.c.task, stored))
-    result = Imported([], [], [], [], list(backlog.notes), backlog.format)
-    result.notes.extend(_keep_unfinished(tx, backlog, specs))
-    _keep_merged(tx, backlog, specs, needs)
-    for spec in specs.values():
-        seal = backlog.seals.get(spec.id)
-        _list_for(result, spec, seal, stored.get(spec.id), needs[spec.id]).append(spec.id)
+def _plan(tx: Reading, backlog: Backlog) -> _Plan:
+    said = {t.id: replace(t, depends_on=tuple(sorted(set(t.depends_on)))) for t in backlog.tasks}
+    stored = {row.id: row for row in tx.rows(tasks, among(tasks.c.id, said))}
+    held = holds.plan(tx, backlog, stored)
+    known = [*stored, *(row.id for row in held.replaced.values())]
+    needs = dependency_map(tx, among(dependencies.c.task, known))
+    result = Imported([], [], [], [], [*backlog.notes, *held.notes()], backlog.format)
+    result.notes.extend(_keep_unfinished(tx, backlog, said, held.done))
+    _keep_merged(tx, backlog, said, needs)
+    specs, origins = {}, {}
+    for name, spec in said.items():
+        row = stored.get(name)
+        specs[name] = _with_edits(spec, row or held.replaced.get(name), needs)
+        listed = _list_for(result, specs[name], backlog.seals.get(name), row, needs[name])
+        if name in held.reopened or (listed is result.unchanged and name in held.stories):
+            listed = result.updated
+        listed.append(name)
+        origin: dict[str, object] = {"source": held.source} if held.source else {}
+        if listed is not result.started:  # a change that is not taken stays one
+            origin["imported"] = as_json(spec)
+        origins[name] = {k: v for k, v in origin.items() if not row or getattr(row, k) != v}
     advice = (_how_to_edit(specs[n], stored[n], needs[n]) for n in result.started[:10])
     result.notes.extend(filter(None, advice))
     if sum(counts(tx).values()) + len(result.added) > MAX_TASKS:
@@ -120,11 +150,24 @@ def _plan(tx: Reading, backlog: Backlog) -> tuple[Imported, dict[str, TaskSpec]]
         graph |= dependency_map(tx)
     graph |= {name: specs[name].depends_on for name in (*result.added, *result.updated)}
     check_graph(backlog, graph)
-    return result, specs
+    return _Plan(result, specs, origins, held)
 
 
-def _keep_unfinished(tx: Reading, backlog: Backlog, specs: dict[str, TaskSpec]) -> list[str]:
-    """An import removes no task, so one that was ticked later is still done, and waited for."""
+def _with_edits(
+    said: TaskSpec, row: TaskRow | None, needs: Mapping[str, tuple[str, ...]]
+) -> TaskSpec:
+    if row is None:
+        return said
+    spec = merged(spec_of(row, needs[row.id]), row.imported or {}, said)
+    if row.id != said.id:
+        return replace(spec, id=said.id, title=said.title, story=said.story)
+    return replace(spec, story=row.story) if row.hold else spec
+
+
+def _keep_unfinished(
+    tx: Reading, backlog: Backlog, specs: dict[str, TaskSpec], done: Collection[str]
+) -> list[str]:
+    """A task that was ticked after its import is waited for, until it is done here too."""
     if not backlog.finished:
         return []
     left = sorted(ids(tx, among(tasks.c.id, backlog.finished), tasks.c.status.not_in(FINAL)))
@@ -132,6 +175,7 @@ def _keep_unfinished(tx: Reading, backlog: Backlog, specs: dict[str, TaskSpec]) 
         for task in specs.keys() & backlog.finished[name]:
             needs = tuple(sorted({*specs[task].depends_on, name}))
             specs[task] = replace(specs[task], depends_on=needs)
+    left = sorted({*left} - {*done})
     commands = first_ten([f"`{to_type('rota', 'done', name)}`" for name in left])
     return [f"Done in the file, and open here until you say so: {commands}."] if left else []
 
@@ -167,15 +211,16 @@ def _how_to_edit(spec: TaskSpec, row: TaskRow, needs: tuple[str, ...]) -> str | 
     return f"To change it all the same: {to_type('rota', 'edit', *flags, row.id)}"
 
 
-def store(tx: Transaction, backlog: Backlog) -> Imported:
-    result, specs = _plan(tx, backlog)
+def _store(tx: Transaction, backlog: Backlog, plan: _Plan) -> Imported:
+    result, specs = plan.result, plan.specs
     written = [specs[name] for name in (*result.added, *result.updated)]
     add_modules(tx, sorted({task.module for task in written}))
     promoted = _add_stories(tx, backlog)
     tx.insert_many(
         tasks,
         [
-            {"id": name, "branch": branch_name(tx.project, name), **_columns(specs[name])}
+            {"id": name, "branch": branch_name(tx.project, name)}
+            | {**_columns(specs[name]), **plan.origins[name]}
             for name in result.added
         ],
     )
@@ -185,6 +230,8 @@ def store(tx: Transaction, backlog: Backlog) -> Imported:
         tx.update(tasks, {"id": name}, **_columns(specs[name]))
         tx.delete(dependencies, task=name)
         tx.emit(EventType.TASK_UPDATED, task=name)
+    for name in (*result.updated, *result.unchanged, *result.started):
+        tx.update(tasks, {"id": name}, **plan.origins[name])
     for name in (*result.updated, *filter(backlog.seals.get, result.added)):
         seals.store(tx, name, backlog.seals.get(name))
     if backlog.seals:
@@ -197,7 +244,9 @@ def store(tx: Transaction, backlog: Backlog) -> Imported:
         tx.connection.execute(text(f"ANALYZE (SKIP_LOCKED) {tasks}, {dependencies}, {stories}"))
     if result.updated or any(task.depends_on for task in written):
         scheduling.measure_chains(tx)
-    claimable.announce(tx, "imported", among(tasks.c.id, [t.id for t in written]))
+    holds.store(tx, plan.holds)
+    changed = {*result.added, *result.updated, *plan.holds.stories} - plan.holds.reopened
+    claimable.announce(tx, "imported", among(tasks.c.id, changed))
     for story in promoted:
         _promote(tx, story)
     return result

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lifecycle.backlog import Backlog, Label
 from lifecycle.errors import BadInput
+from lifecycle.text import plain
 from rota.backlogs.checklist import read_checklist
 from rota.backlogs.entries import UNSTORABLE, Written, to_backlog
 from rota.backlogs.meanings import Meanings
@@ -48,6 +49,8 @@ def read_backlog(
         entries = [replace(entry, groups=[*entry.groups, module]) for entry in written.entries]
         written = replace(written, entries=entries)
     backlog = to_backlog(written, modules, stored, seals)
+    if text is None:
+        backlog = replace(backlog, source=plain(str(path.resolve())))
     if backlog.seals and seals and seals.is_tracked(path.resolve()):
         note = f"git tracks {path}, so coders can read each sealed `check` command, not its files."
         return replace(backlog, notes=(*backlog.notes, note))

@@ -43,6 +43,8 @@ class Entry:
     """Ticked or closed where it is kept, and so left out."""
     groups: Sequence[str] = ()
     """Its headings, components or labels. One that is a module's name stands for `module`."""
+    hold: str = ""
+    """Why it may not run as it is written, in a few words."""
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,14 @@ def to_backlog(
     pairs = zip(specs, written.entries, strict=True)
     seals = {spec.id: seal for spec, entry in pairs if (seal := _seal(entry, read_seal))}
     notes = (*written.notes, *left_out)
-    return Backlog(tasks, written.stories, places, notes, done, seals, written.format)
+    pairs = zip(specs, written.entries, strict=True)
+    holds = {spec.id: story_named(entry.hold) for spec, entry in pairs if entry.hold}
+    return Backlog(tasks, written.stories, places, notes, done, seals, written.format, holds)
+
+
+def story_named(text: str) -> str:
+    """Emoji hold joiners, which are not printable."""
+    return "".join(filter(str.isprintable, one_line(text, MAX_ID))).strip()
 
 
 def _seal(entry: Entry, read: Callable[[object], Seal] | None) -> Seal | None:

@@ -1,7 +1,7 @@
 """What each task waits for, where a file links tasks through parents and items that are no task."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from graphlib import CycleError, TopologicalSorter
@@ -54,9 +54,10 @@ def dependencies(
     return needs
 
 
-def about_missing(names: Iterable[str]) -> list[str]:
-    listed = first_ten(list(dict.fromkeys(names)))
-    return [f"Not waited for, as neither the file nor Rota has them: {listed}."] if listed else []
+def without_missing(needs: Sequence[str], missing: Container[str]) -> tuple[list[str], str]:
+    """Also the cause to hold the task back: nothing says that a missing item is finished."""
+    absent = first_ten(sorted(name for name in needs if name in missing))
+    return [name for name in needs if name not in missing], absent and f"blocked by {absent}"
 
 
 class _Graph:

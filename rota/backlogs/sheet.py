@@ -60,8 +60,7 @@ def read_sheet(text: str, file: str, stored: Mapping[str, Label], meanings: Mean
     has_id = [bool(row.entry.values["id"]) for row in rows]
     if len(rows) > 1 and all(has_id[:-1]) and not (has_id[-1] or rows[-1].entry.done):
         notes.append(f"{body[-1][0]}: only this last row has no id. If it is a total, remove it.")
-    entries, about_links = linked(rows, stored)
-    return Written(entries, notes=[*notes, *about_links])
+    return Written(linked(rows, stored), notes=notes)
 
 
 def _find_header(text: str, file: str, meanings: Meanings) -> _Header:

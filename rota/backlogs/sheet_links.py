@@ -5,11 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from lifecycle.backlog import Label
-from lifecycle.text import one_line
 from lifecycle.work import TaskSpec
 from rota.backlogs.entries import Entry, split_ids
 from rota.backlogs.identity import derived_ids
-from rota.backlogs.links import Kind, Node, about_missing, dependencies
+from rota.backlogs.links import Kind, Node, dependencies, without_missing
 
 
 @dataclass(frozen=True)
@@ -26,11 +25,11 @@ class LinkedRow:
     parent: Sequence[str]
 
 
-def linked(rows: Sequence[LinkedRow], stored: Mapping[str, Label]) -> tuple[list[Entry], list[str]]:
-    """The entries with their dependencies, and notes."""
+def linked(rows: Sequence[LinkedRow], stored: Mapping[str, Label]) -> list[Entry]:
+    """The entries with their dependencies."""
     rows = _once_each(rows)
     if not any(row.blocked_by or row.blocks or row.parent for row in rows):
-        return [row.entry for row in rows], []
+        return [row.entry for row in rows]
     ids = _ids(rows, stored)
     titles = [str(row.entry.values["title"]) for row in rows]
     known = {name: name for name in stored} | dict(zip(titles[::-1], ids[::-1], strict=True))
@@ -43,12 +42,11 @@ def linked(rows: Sequence[LinkedRow], stored: Mapping[str, Label]) -> tuple[list
 
     after: defaultdict[str, list[str]] = defaultdict(list)
     parents: dict[str, str | None] = {}
-    missing, above = [], dict[str, str]()
+    missing, above = set[str](), dict[str, str]()
     for row, name, title in zip(rows, ids, titles, strict=True):
         blockers = named(row.blocked_by)
-        after[name] += [*row.depends_on, *(known[n] for n in blockers if n in known)]
-        if row.kind is Kind.TASK:
-            missing += [one_line(n, 60) for n in blockers if n not in known]
+        after[name] += [*row.depends_on, *(known.get(n, n) for n in blockers)]
+        missing.update(n for n in blockers if n not in known)
         for other in filter(None, map(known.get, named(row.blocks))):
             after[other].append(name)
         # Of several rows with the parent's title, it is the nearest above.
@@ -59,11 +57,13 @@ def linked(rows: Sequence[LinkedRow], stored: Mapping[str, Label]) -> tuple[list
         for row, name in zip(rows, ids, strict=True)
     }
     needs = dependencies(nodes, stored, tasks_hold_children=False)
-    entries = [
-        replace(row.entry, values={**row.entry.values, "id": name, "depends_on": needs.get(name)})
-        for row, name in zip(rows, ids, strict=True)
-    ]
-    return entries, about_missing(missing)
+    entries = []
+    for row, name in zip(rows, ids, strict=True):
+        needed, hold = without_missing(needs.get(name, ()), missing)
+        values = {**row.entry.values, "id": name, "depends_on": needed}
+        hold = ", ".join(filter(None, [row.entry.hold, hold]))
+        entries.append(replace(row.entry, values=values, hold=hold))
+    return entries
 
 
 def _once_each(rows: Sequence[LinkedRow]) -> list[LinkedRow]:

@@ -44,6 +44,7 @@ class RowReader:
             kind = Kind.FINISHED
         is_known = any(finished is not None for finished in states.values())
         self._can_tell_finished |= is_known or kind is Kind.FINISHED
+        hold = ""
         if kind is Kind.TASK:
             if not values["title"]:
                 row = one_line(", ".join(filter(None, cells)), 60)
@@ -52,8 +53,9 @@ class RowReader:
             values["priority"] = self._priorities.read("".join(under("priority")))
             for state in () if is_known else states:  # Jira's status category settles its status
                 self._unknown.setdefault(state, place)
+                hold = f"unknown status {state}"
         groups = [group for cell in under("labels") for group in split_ids(cell)]
-        entry = Entry(place, values, kind is not Kind.TASK, groups)
+        entry = Entry(place, values, kind is not Kind.TASK, groups, hold)
         number, links = "".join(under("issue_id")), map(under, ("blocked_by", "blocks", "parent"))
         return LinkedRow(entry, kind, number, depends_on, *links)
 
@@ -62,7 +64,7 @@ class RowReader:
         is_foreign = self._meanings.names_columns
         if self._unknown and (is_foreign or not self._can_tell_finished):
             raise statuses.refusal(self._unknown)
-        notes = [statuses.about_taking_as_open(self._unknown)] if self._unknown else []
+        notes = [statuses.about_unknown(self._unknown)] if self._unknown else []
         if is_foreign and not (self._columns.of["status"] or self._columns.of["done"]):
             option = as_options(["COLUMN"], "status")
             notes.append(f"Every row was taken as open. If a column says otherwise, add {option}")

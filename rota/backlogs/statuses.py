@@ -37,7 +37,7 @@ def refusal(unknown: Mapping[str, str]) -> BadInput:
     )
 
 
-def about_taking_as_open(unknown: Mapping[str, str]) -> str:
+def about_unknown(unknown: Mapping[str, str]) -> str:
     names = first_ten([one_line(status, 40) for status in unknown])
     option = as_options(list(unknown)[:1], "done")
-    return f"Unknown status, taken as open: {names}. If one means finished, say so: {option}"
+    return f"Unknown status: {names}. Say what it means with `rota import`: {option} (or =open)"

@@ -9,8 +9,8 @@ from lifecycle.errors import BadInput
 from lifecycle.next_steps import to_type
 from lifecycle.text import counted, first_ten, one_line
 from rota.backlogs import statuses
-from rota.backlogs.entries import MAX_ID, MAX_TITLE, Entry, Written
-from rota.backlogs.links import Kind, Node, about_missing, dependencies
+from rota.backlogs.entries import MAX_TITLE, Entry, Written, story_named
+from rota.backlogs.links import Kind, Node, dependencies, without_missing
 from rota.backlogs.meanings import Meanings, as_options
 from rota.backlogs.plans.naming import ids_for
 from rota.backlogs.plans.plan import Item, Plan, sections
@@ -41,8 +41,8 @@ def to_written(plan: Plan, stored: Mapping[str, Label], meanings: Meanings) -> W
         items = [i for i in items if i.id == only] + [i for i in met if i.id in needs.get(only, ())]
     held = {_story(i): False for i in items if i.kind is Kind.TASK and i.held_in}
     priorities = Priorities(meanings)
-    entries = [_entry(item, needs.get(item.id, []), priorities) for item in items]
-    notes = [*plan.notes, *about_missing(missing), *priorities.notes()]
+    entries = [_entry(item, needs.get(item.id, []), missing, priorities) for item in items]
+    notes = [*plan.notes, *priorities.notes()]
     if prefix:
         notes.append(f"Another plan here has ids like this one's, so these start with {prefix}")
     if empty:
@@ -86,16 +86,18 @@ def _distinct(items: Sequence[Item]) -> list[Item]:
 
 def _renamed(
     plan: Plan, ids: Mapping[str, str], prefix: str, stored: Collection[str]
-) -> tuple[list[Item], list[str]]:
-    """Also the dependencies that lead nowhere, which these tools leave behind on a deletion."""
+) -> tuple[list[Item], set[str]]:
+    """Also the dependencies that lead nowhere."""
     known = {name.lower(): name for name in stored}
     known |= {(prefix + written).lower(): name for written, name in ids.items()}
-    renamed, missing = [], []
+    renamed, missing = [], set[str]()
     for item in plan.items:
-        found = {name: known.get((prefix + name).lower()) for name in item.after}
-        if item.kind is Kind.TASK and plan.only in (None, item.id):
-            missing += [one_line(name, 60) for name, known_as in found.items() if not known_as]
+        found = {prefix + name: known.get((prefix + name).lower()) for name in item.after}
         after = [name for name in found.values() if name and name != ids[item.id]]
+        if item.kind is not Kind.FINISHED:
+            absent = [name for name, known_as in found.items() if not known_as]
+            after += absent
+            missing.update(absent)
         renamed.append(
             replace(item, id=ids[item.id], after=after, parent=ids.get(item.parent or ""))
         )
@@ -127,15 +129,17 @@ def _nodes(
 
 
 def _story(item: Item) -> str:
-    name = one_line(item.held_in or item.story or "", MAX_ID)
-    return "".join(filter(str.isprintable, name)).strip()  # emoji hold joiners, which are not
+    return story_named(item.held_in or item.story or "")
 
 
-def _entry(item: Item, needs: Sequence[str], priorities: Priorities) -> Entry:
+def _entry(
+    item: Item, needs: Sequence[str], missing: Collection[str], priorities: Priorities
+) -> Entry:
     title = one_line(item.title, MAX_TITLE)
     if item.kind is not Kind.TASK:
         return Entry(item.place, {"id": item.id, "title": title}, done=True)
     whole_title = item.title if len(item.title) > MAX_TITLE else ""
+    needed, hold = without_missing(needs, missing)
     values = {
         "id": item.id,
         "title": title,
@@ -143,9 +147,9 @@ def _entry(item: Item, needs: Sequence[str], priorities: Priorities) -> Entry:
         "acceptance": list(item.acceptance),
         "priority": priorities.read(item.priority),
         "story": _story(item),
-        "depends_on": list(needs),
+        "depends_on": needed,
     }
-    return Entry(item.place, values, groups=item.labels)
+    return Entry(item.place, values, groups=item.labels, hold=hold)
 
 
 def _about_checks(checks: Sequence[Item], prefix: str) -> list[str]:

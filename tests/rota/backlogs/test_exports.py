@@ -28,7 +28,13 @@ def test_jiras_links_and_parents_order_the_work():
         "Due date,L-4,14,Sub-task,13,,\nManual,L-5,15,Task,,L-6,\n"
     )
     assert order(backlog) == {"L-1": "", "L-3": "L-1 L-4", "L-4": "L-1", "L-5": "L-1 L-3"}
-    assert "Rota has them: OTHER-7." in backlog.notes[0]
+    assert backlog.holds == {"L-1": "blocked by OTHER-7"}
+
+
+def test_a_missing_blocker_holds_the_rows_under_an_epic_and_none_behind_a_finished_row():
+    header = "Summary,Key,Issue Type,Status,Parent,Inward issue link (Blocks)\n"
+    rows = "E,E,Epic,Open,,X\nA,A,Task,Open,E,\nB,B,Task,Done,,X\nC,C,Task,Open,,B\n"
+    assert sheet(header + rows).holds == {"A": "blocked by X"}
 
 
 def test_a_parent_does_not_wait_for_a_sub_task_that_waits_for_it():
@@ -67,7 +73,8 @@ def test_mapped_headers_and_values_are_read_as_rotas_own():
 
 def test_work_that_may_be_finished_is_never_open_in_silence():
     assert "Every row was taken as open" in sheet(GERMAN, "Titel=title").notes[-1]
-    assert "--map Live=done" in sheet("title,status\na,To do\nb,Live\n").notes[0]
+    odd = sheet("title,status\na,To do\nb,Live\n")
+    assert odd.holds == {"b": "unknown status Live"} and "--map Live=done" in odd.notes[0]
     assert sheet("title,status,status category\na,Analysing,In Progress\n").notes == ()
     with pytest.raises(BadInput, match="Unknown status: Fertig"):
         sheet("title,status\na,Fertig\n")

@@ -68,11 +68,102 @@ def test_tasks_without_ids_are_found_again_when_lines_and_headings_change(projec
     assert stories() == {"test": "B", "test-2": "A", "support-c": "B", "support-c-2": "C"}
 
 
-def test_an_item_ticked_after_its_import_is_reported_and_still_waited_for(project):
+@pytest.fixture
+def save(project, tmp_path):
+    def save(text, name="TODO.md", **options):
+        (tmp_path / name).write_text(text)
+        return project.rota.import_backlog(tmp_path / name, **options)
+
+    return save
+
+
+def held(project):
+    """Each task that a story holds back, with the start of that story's name."""
+    tasks = [t for t in project.rota.status().tasks if t.status == "todo"]
+    unready = {story.id for story in project.rota.stories(ready=False).items}
+    return {t.id: t.story.partition(" /")[0] for t in tasks if t.story in unready}
+
+
+def test_only_what_the_file_still_asks_for_is_claimed_and_the_file_can_take_that_back(
+    project, save
+):
+    whole = "## S\n- [ ] Ticked\n- [ ] Deleted\n- [ ] Kept\n  depends on: ticked\n"
+    less = whole.replace("[ ] Ticked", "[x] Ticked").replace("- [ ] Deleted\n", "")
+    save(whole)
+    save("- [ ] Elsewhere\n  priority: low", "other.md")
+    preview = save(less, dry_run=True)
+    assert held(project) == {}
+    assert save(less).notes == preview.notes
+    assert "Marked as done, as they are in the file: ticked." in preview.notes
+    assert "deleted. To run all the same: rota promote 'removed from" in preview.notes[-1]
+    assert held(project) == {"deleted": "removed from"}
+    assert project.task("ticked").status == "merged"
+    events = project.events()
+    assert save(less).unchanged == ["kept"] and project.events() == events
+
+    assert save(whole).updated == ["ticked", "deleted"]
+    assert {t.story for t in project.rota.status().tasks} == {"S", None}
+    assert set(project.statuses().values()) == {"todo"}
+    save(less)
+    project.crew().settle("merger", "dev-main")
+    assert [name for name in project.statuses() if project.task(name).attempts] == ["kept"]
+
+
+def test_a_promotion_stands_and_releases_no_task_that_is_removed_later(project, save):
+    save("- [ ] One\n- [ ] Two\n- [ ] Three")
+    save("- [ ] Two\n- [ ] Three")
+    project.rota.promote(project.task("one").spec.story)
+    save("- [ ] Three")
+    project.rota.import_backlog("TODO.md", text="- [ ] Text is no file, so it removes nothing")
+    assert held(project) == {"two": "removed from"}
+
+
+def test_an_item_ticked_in_another_file_is_held_back_and_still_waited_for(project, save):
     text = "- [{}] a\n- [ ] b\n  depends on: a\n"
-    _, again = (project.rota.import_backlog("TODO.md", text=text.format(box)) for box in " x")
-    assert again.unchanged == ["b"]
+    save(text.format(" "))
+    again = save(text.format("x"), "copy.md")
+    assert (again.unchanged, held(project)) == (["b"], {"a": "finished in its file"})
     assert "open here until you say so: `rota done a`." in again.notes[-1]
+
+
+def test_a_retitled_task_does_not_run_twice_and_keeps_its_edits(project, save):
+    save("- [ ] Add the login form\n- [ ] Send recipts")
+    project.rota.done("add-the-login-form")
+    project.rota.edit("send-recipts", check="true")
+    for _ in range(2):
+        save("- [ ] Add a login form\n- [ ] Send receipts\n- [ ] Export orders")
+        assert held(project) == {
+            "send-recipts": "removed from",
+            "add-a-login-form": "maybe the same as add-the-login-form",
+        }
+        assert project.task("send-receipts").spec.check == "true"
+
+
+def test_a_plan_that_is_written_anew_takes_the_place_of_the_old_one(project, save):
+    save("# Tasks: A\n## Phase 1\n- [ ] T001 Lend books\n- [ ] T002 Charge fines", "tasks.md")
+    project.rota.done("T001")
+    new = "# Tasks: B\n## Phase 1\n- [ ] T001 Keep members\n- [ ] T002 Lend books"
+    assert save(new, "tasks.md").added == save(new, "tasks.md").unchanged == ["b-T001", "b-T002"]
+    assert held(project) == {"T002": "removed from", "b-T002": "maybe the same as T001"}
+
+
+def test_a_row_is_held_back_until_its_status_and_its_blocker_are_known(project, save):
+    text = "Key,Summary,Status,Inward issue link (Blocks)\nA,a,Open,X\nB,b,Live,\nC,c,Open,\n"
+    save(text, "jira.csv")
+    assert held(project) == {"A": "blocked by X", "B": "unknown status Live"}
+    save(text + "X,x,Open,\n", "jira.csv", mapping=["Live=open"])
+    assert (held(project), project.task("A").spec.depends_on) == ({}, ("X",))
+
+
+def test_a_field_changes_only_if_the_file_changed_it(project, save):
+    text = "- [ ] a\n- [ ] b\n- [ ] c\n  depends on: a\n  priority: {}\n"
+    save(text.format(1))
+    project.rota.add("Typed", check="true")
+    project.rota.edit("c", title="C!", check="true", priority=7, after=["b"], not_after=["a"])
+    edited = project.task("c").spec
+    assert save(text.format(1) + "- [ ] Typed").unchanged == ["a", "b", "c", "typed"]
+    assert save(text.format(2) + "- [ ] Typed").updated == ["c"]
+    assert project.task("c").spec == replace(edited, priority=2)
 
 
 def test_the_command_names_a_plans_format_and_passes_its_options_on(project, tmp_path):

@@ -33,7 +33,7 @@ def test_task_master_keeps_order_across_finished_tasks_and_subtasks_in_the_text(
     text = "Test strategy:\nLend one\n\nSubtasks:\n- T2\n  Details:\n  By ISBN"
     assert (backlog.tasks[0].description, backlog.tasks[0].priority) == (text, 1)
     assert backlog.stories == {"master: deferred": False}
-    assert backlog.notes[0] == "Not waited for, as neither the file nor Rota has them: 9."
+    assert backlog.holds == {"3": "blocked by 9"}
 
 
 def test_only_task_masters_current_tag_is_ready(tmp_path):
