@@ -72,8 +72,9 @@ class Block:
     asks: Ask | None = None
 
     @classmethod
-    def asking(cls, question: str) -> "Block":
-        return cls(_ASKS + question, Origin.WORK, counts=False, asks=Ask.ANSWER)
+    def asking(cls, question: str, *, stated: bool = True) -> "Block":
+        """Words that are only taken for a question count: a broken coder ends every task so."""
+        return cls(_ASKS + question, Origin.WORK, counts=not stated, asks=Ask.ANSWER)
 
 
 def question_in(reason: str | None, asks: str | None) -> str | None:

@@ -15,6 +15,8 @@ _SHELLS = {"Bash": "command", "bash": "command", "run": "command", "exec_command
 _ERRORS = {
     400: ("invalid_request_error", "The request is malformed"),
     401: ("authentication_error", "Incorrect API key provided"),
+    402: ("billing_error", "Payment is required"),
+    403: ("permission_error", "Not permitted"),
     404: ("not_found_error", "The model does not exist"),
     429: ("rate_limit_error", "Rate limit reached"),
     500: ("api_error", "Internal server error"),
@@ -27,6 +29,10 @@ def say(text):
 
 def call(tool, **arguments):
     return Turn(tool=tool, arguments=arguments)
+
+
+def refuse():
+    return Turn(refused=True)
 
 
 @dataclass(frozen=True)
@@ -151,7 +157,7 @@ class _Handler(BaseHTTPRequestHandler):
                     kind = {"Content-Type": "application/vnd.amazon.eventstream"}
                     self._send(200, [bedrock_frame(event) for event in events], kind, cut)
                 elif body.get("stream"):
-                    kind = {"Content-Type": "text/event-stream"}
+                    kind = {"Content-Type": "text/event-stream", **getattr(reply, "headers", {})}
                     self._send(200, [_event(event) for event in events], kind, cut)
                 else:
                     self._send(200, [json.dumps(whole)[:9], "", json.dumps(whole)[9:]], {}, cut)

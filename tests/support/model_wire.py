@@ -4,7 +4,7 @@ import json
 import secrets
 import struct
 from base64 import b64encode
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from zlib import crc32
 
 INPUT_TOKENS, OUTPUT_TOKENS = 1000, 100
@@ -15,6 +15,11 @@ class Turn:
     text: str = ""
     tool: str = ""
     arguments: dict | None = None
+    namespace: str = ""
+    """Of the tool, in the Responses API."""
+    refused: bool = False
+    """By the provider's filter."""
+    headers: dict = field(default_factory=dict)
 
 
 def messages(model, turn):
@@ -30,11 +35,19 @@ def messages(model, turn):
     usage = {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS}
     head = {"id": _id("msg"), "type": "message", "role": "assistant", "model": model}
     start = {**head, "content": [], "stop_reason": None, "usage": {**usage, "output_tokens": 1}}
-    return {**head, "content": [block], "stop_reason": reason, "usage": usage}, [
+    blocks, parts = (
+        [block],
+        [
+            {"type": "content_block_start", "index": 0, "content_block": empty},
+            {"type": "content_block_delta", "index": 0, "delta": delta},
+            {"type": "content_block_stop", "index": 0},
+        ],
+    )
+    if turn.refused:
+        blocks, parts, reason = [], [], "refusal"
+    return {**head, "content": blocks, "stop_reason": reason, "usage": usage}, [
         {"type": "message_start", "message": start},
-        {"type": "content_block_start", "index": 0, "content_block": empty},
-        {"type": "content_block_delta", "index": 0, "delta": delta},
-        {"type": "content_block_stop", "index": 0},
+        *parts,
         {
             "type": "message_delta",
             "delta": {"stop_reason": reason},
@@ -49,6 +62,7 @@ def responses(model, turn):
     if turn.tool:
         call = {"call_id": _id("call"), "name": turn.tool, "arguments": json.dumps(turn.arguments)}
         item = {"type": "function_call", "id": _id("fc"), **call}
+        item |= {"namespace": turn.namespace} if turn.namespace else {}
     else:
         content = [{"type": "output_text", "text": turn.text, "annotations": []}]
         item = {"type": "message", "id": _id("msg"), "role": "assistant", "content": content}
@@ -58,6 +72,10 @@ def responses(model, turn):
         "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
     }
     head = {"id": _id("resp"), "object": "response", "created_at": 1, "model": model}
+    if turn.refused:
+        error = {"code": "cyber_policy", "message": "This was flagged for possible risk."}
+        whole = {**head, "status": "failed", "output": [], "error": error}
+        return whole, [{"type": "response.failed", "response": whole}]
     whole = {**head, "status": "completed", "output": [item], "usage": usage}
     return whole, [
         {"type": "response.created", "response": {**head, "status": "in_progress", "output": []}},
@@ -75,6 +93,7 @@ def completions(model, turn):
         call = {"index": 0, "id": _id("call"), "type": "function", "function": function}
         message["tool_calls"] = [call]
     end = {"index": 0, "finish_reason": "tool_calls" if turn.tool else "stop"}
+    end |= {"finish_reason": "content_filter"} if turn.refused else {}
     usage = {
         "prompt_tokens": INPUT_TOKENS,
         "completion_tokens": OUTPUT_TOKENS,

@@ -18,6 +18,8 @@ class Ending(Enum):
     DONE = auto()
     ASKED = auto()
     """Its question is the report's cause."""
+    NO_RESULT = auto()
+    """Its last words, which are the report's cause, state none."""
     ALREADY_DONE = auto()
     GAVE_UP = auto()
     OVER_BUDGET = auto()

@@ -1,6 +1,7 @@
 """Claude Code, through its stream of JSON events."""
 
 import json
+import os
 import time
 from dataclasses import dataclass, field, replace
 
@@ -15,7 +16,20 @@ _NAME = "Claude Code"
 _ALWAYS = (
     *("-p", "--output-format=stream-json", "--verbose", "--include-partial-messages"),
     "--no-session-persistence",
+    "--disallowedTools=EnterWorktree,Agent(isolation:worktree)",
 )
+_DEFAULTS = {
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    # A command in the background outlasts the result, and its end starts another turn.
+    "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
+    # They reach the account's mail and files, and nobody is there to be asked.
+    "ENABLE_CLAUDEAI_MCP_SERVERS": "false",
+}
+"""Variables, unless the user has set them."""
+# Work in another worktree is no part of the change. The definition of a sub-agent or a workflow
+# can ask for one too, which no rule on tools sees.
+_STAY = {"type": "command", "command": "echo 'Work in the current folder.' >&2; exit 1"}
+_HOOKS = {"WorktreeCreate": [{"hooks": [_STAY]}]}
 _TOOLS = "--allowedTools=Bash,Read,WebFetch,WebSearch"
 _TO_EDIT = ("--permission-mode=acceptEdits", _TOOLS)
 # The tools are named too, because an organisation may forbid this mode.
@@ -26,6 +40,7 @@ _LOGIN_TRIES = 3
 """It renews a login after the first refusal, and would try a bad key for minutes."""
 _TRIES_BEFORE_FALLBACK = 4
 _MOST_DENIED = 20
+_SECONDS_TO_EXIT = 2
 _COUNTS = (
     "input_tokens",
     "output_tokens",
@@ -40,8 +55,7 @@ class ClaudeCoder:
     settings: CoderSettings
 
     def run(self, job: Job) -> Report:
-        if job.shell.sandbox:  # as root, it drops its prompts only when told of a sandbox
-            job = replace(job, variables={**job.variables, "IS_SANDBOX": "1"})
+        job = replace(job, variables=_variables(job))
         session = _Session(job, self.settings)
         job.meter.read(0)
         command = streams.command_line(self.settings.program, self._arguments(job))
@@ -51,6 +65,9 @@ class ClaudeCoder:
     def _arguments(self, job: Job) -> list[str]:
         to_edit = _IN_SANDBOX if job.shell.sandbox else _TO_EDIT
         arguments = [*_ALWAYS, *(_TO_READ if job.read_only else to_edit)]
+        # Its own sandbox can't be relied on to start inside Rota's.
+        walls = {"sandbox": {"enabled": False}} if job.shell.sandbox else {}
+        arguments.append(f"--settings={json.dumps({'hooks': _HOOKS, **walls})}")
         if job.schema:
             arguments.append(f"--json-schema={json.dumps(job.schema)}")
         if root := way_to_root(job.shell.folder):
@@ -66,18 +83,27 @@ def create(settings: CoderSettings) -> Coder:
     return ClaudeCoder(settings)
 
 
+def _variables(job: Job) -> dict[str, str]:
+    # With no background, a long test run has to fit into one call.
+    defaults = {**_DEFAULTS, "BASH_MAX_TIMEOUT_MS": str(int(job.shell.timeout * 1000))}
+    variables = {name: os.environ.get(name, value) for name, value in defaults.items()}
+    # As root, it drops its prompts only when told of a sandbox.
+    return {**variables, **job.variables, **({"IS_SANDBOX": "1"} if job.shell.sandbox else {})}
+
+
 @dataclass
 class _Session:
     job: Job
     settings: CoderSettings
     report: Report | None = None
-    is_given_up: bool = False
-    """Whether it is to be ended, though it would try again."""
+    ends_at: float | None = None
+    """Once the report is final: when the program is ended, if it is still there."""
     refusals: int = 0
     retries: int = 0
     last_words: str = ""
     has_subagents: bool = False
-    resets_at: float = 0
+    limit: Event = field(default_factory=dict)
+    """What it last said of the subscription's usage limits."""
     responses: dict[str, tuple[str, dict[str, int]]] = field(default_factory=dict)
     """The model and usage of each response, by its id."""
     costs: dict[str, int | None] = field(default_factory=dict)
@@ -86,7 +112,7 @@ class _Session:
     def must_end(self) -> bool:
         """By its own prices it stops by itself, and then tells the exact cost."""
         overran = self.job.meter.spent and (self.settings.price or self.job.meter.was_cut)
-        return self.is_given_up or bool(overran)
+        return bool(overran) or (self.ends_at is not None and time.monotonic() >= self.ends_at)
 
     def take(self, event: Event) -> None:
         match event["type"], event.get("subtype"):
@@ -97,12 +123,14 @@ class _Session:
                 self._take_answer(event["message"])
             case "user", _:
                 self._take_results(event["message"]["content"])
-            case "system", "api_retry":
+            case "system", "api_retry" if self.ends_at is None:
                 self._take_retry(event)
-            case "rate_limit_event", _ if event["rate_limit_info"]["status"] == "rejected":
-                self.resets_at = float(event["rate_limit_info"]["resetsAt"])
+            case "rate_limit_event", _:
+                self.limit = dict(event["rate_limit_info"])
             case "result", _:
-                self._take_end(event)
+                self._take_total(event)
+                if self.ends_at is None:
+                    self._take_end(event)
 
     def _take_part(self, part: Event) -> None:
         if part["type"] == "message_start":
@@ -145,18 +173,15 @@ class _Session:
 
     def _give_up(self, ending: Ending, cause: str, retry_after: float = 0) -> None:
         self.report = Report(ending, f"{_NAME}: {cause}", retry_after=retry_after)
-        self.is_given_up = True
+        self.ends_at = 0
 
     def _take_end(self, event: Event) -> None:
-        self._take_total(event)
-        text = event.get("result") or " ".join(event.get("errors", [])) or event["subtype"]
         if event["subtype"] == "error_max_budget_usd":
             report = Report(Ending.OVER_BUDGET)
         elif event["subtype"] == "error_max_structured_output_retries":
             report = results.report_of(self.job, self.last_words)
         elif event["is_error"]:  # its subtype says "success" even then
-            report = failures.failed(self.job, _NAME, text, event.get("api_error_status"))
-            report = replace(report, retry_after=self.resets_at - time.time())
+            report = self._failure(event)
         elif (structured := event.get("structured_output")) is not None:
             report = results.report_of(self.job, json.dumps(structured, ensure_ascii=False))
         else:
@@ -164,6 +189,20 @@ class _Session:
         calls = (event.get("permission_denials") or [])[:_MOST_DENIED]
         denied = (self.job.log.described(c["tool_name"], c["tool_input"]) for c in calls)
         self.report = replace(report, denied=tuple(dict.fromkeys(denied)))
+        if report.ending is not Ending.NO_RESULT:  # else a later turn may yet state one
+            self.ends_at = time.monotonic() + _SECONDS_TO_EXIT
+
+    def _failure(self, event: Event) -> Report:
+        text = event.get("result") or " ".join(event.get("errors", [])) or event["subtype"]
+        status = event.get("api_error_status")
+        report = failures.failed(self.job, _NAME, text, status)
+        if event.get("stop_reason") == "refusal":
+            return replace(report, ending=Ending.GAVE_UP)
+        # A full window stops nothing while extra usage pays, and "overage" is a cap on that.
+        is_full = self.limit.get("status") == "rejected" and not self.limit.get("isUsingOverage")
+        if status == 429 and is_full and self.limit.get("rateLimitType") != "overage":
+            return failures.until_reset(report, float(self.limit.get("resetsAt") or 0))
+        return report
 
     def _take_total(self, event: Event) -> None:
         """Only this counts all: the stream leaves out most of what sub-agents use."""

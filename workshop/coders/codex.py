@@ -1,16 +1,32 @@
 """Codex, through its stream of JSON events."""
 
 import json
-import time
 from dataclasses import dataclass, replace
 
 from lifecycle.settings import CoderSettings
 from workshop.coders import Coder, Ending, Job, Report, failures, logins, prices, results, streams
+from workshop.coders.codex_quiet import quiet_options
 from workshop.coders.codex_sessions import Sessions, tokens_of
 from workshop.coders.streams import Event
 from workshop.folders import remove, way_to_root
 
 _NAME = "Codex"
+# A login shell would reset PATH, and lose the project's tools.
+_ALWAYS = ("--json", "-c", 'approval_policy="never"', "-c", "allow_login_shell=false")
+_ERRORS = {
+    Ending.GAVE_UP: (
+        *("cyber_policy", "bio_policy", "misalignment_policy_violation", "invalid_prompt"),
+        *("inference_hook_denied", "context_window_exceeded", "session_budget_exceeded"),
+    ),
+    Ending.OUTAGE: ("server_overloaded", "internal_server_error", "policy_capacity_unavailable"),
+    Ending.NO_CREDIT: (
+        "api_key_spend_limit_exceeded",
+        "project_spend_limit_exceeded",
+        "organization_spend_limit_exceeded",
+    ),
+    Ending.UNABLE: ("unauthorized", "model_not_found"),
+}
+"""By Codex's names for them. Any other goes by its status and words."""
 
 
 @dataclass(frozen=True)
@@ -28,15 +44,17 @@ class CodexCoder:
             job.meter.read(None)
         if turn.unpriced:
             return Report(Ending.UNABLE, f"{_NAME}: {prices.unpriced(turn.unpriced)}")
-        report = turn.report or failures.unfinished(job, _NAME, ended)
-        return replace(report, retry_after=turn.sessions.resets_at - time.time())
+        if turn.report:
+            return turn.explained(turn.report)
+        return failures.unfinished(job, _NAME, ended)
 
     def _arguments(self, job: Job) -> list[str]:
         own_sandbox = "read-only" if job.read_only else "workspace-write"
         # Inside bubblewrap its own sandbox can't start, and every command would fail.
         mode = "danger-full-access" if job.shell.sandbox else own_sandbox
         model = ["--model", self.settings.model] if self.settings.model else []
-        options = ["--json", "--sandbox", mode, "-c", 'approval_policy="never"', *model]
+        quiet = quiet_options(logins.codex_folder(job.variables), self.settings.args)
+        options = [*_ALWAYS, *quiet, "--sandbox", mode, *model]
         if mode == "workspace-write" and (root := way_to_root(job.shell.folder)):
             options.append(f"--add-dir={root}")
         if job.schema:
@@ -72,6 +90,13 @@ class _Turn:
         if model and not self.responses and not prices.is_priced(model, self.settings.price):
             self.unpriced = model
 
+    def explained(self, report: Report) -> Report:
+        """Its events give an error's words. Only its session file, written later, has the kind."""
+        if (error := self.sessions.error) == "usage_limit_exceeded":
+            return failures.until_reset(report, self.sessions.resets_at)
+        known = (ending for ending, errors in _ERRORS.items() if error in errors)
+        return replace(report, ending=next(known, report.ending))
+
     def take(self, event: Event) -> None:
         match event["type"]:
             case "thread.started":
@@ -79,7 +104,8 @@ class _Turn:
             case "item.started" | "item.completed":
                 self._take_item(event["item"], event["type"] == "item.completed")
             case "error" if event["message"].startswith("Reconnecting"):
-                if failures.ending_of(event["message"].partition("(")[2]) is not Ending.UNABLE:
+                ending = failures.ending_of(event["message"].partition("(")[2])
+                if ending not in (Ending.UNABLE, Ending.NO_CREDIT):
                     self.job.log.retrying(f"{_NAME}: {event['message']}")
             case "turn.failed":
                 self.report = failures.failed(self.job, _NAME, event["error"]["message"])

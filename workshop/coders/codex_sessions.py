@@ -26,6 +26,7 @@ class _File:
     offset: int = 0
     model: str = ""
     is_ours: bool | None = None
+    is_subagents: bool = False
 
 
 class Sessions:
@@ -35,14 +36,16 @@ class Sessions:
         self.thread = ""
         self.model = ""
         self.resets_at = 0.0
-        """When the usage limit that was reached ends."""
+        """When the usage windows that are full end."""
+        self.error = ""
+        """Codex's name for the error that ended the thread's turn."""
         self._folder = folder
         self._files = {path: _File(is_ours=False) for path in self._recent()}
         self._responses: list[tuple[str, Tokens]] = []
 
     def new_responses(self) -> list[tuple[str, Tokens]]:
         for path in self._recent() if self.thread else []:
-            file = self._files.setdefault(path, _File())
+            file = self._files.setdefault(path, _File(is_subagents=self.thread not in path.name))
             if file.is_ours is not False:
                 self._read_on(path, file)
         found, self._responses = self._responses, []
@@ -81,6 +84,8 @@ class Sessions:
         elif record["type"] == "token_usage_record":
             model = str(payload.get("model") or file.model)
             self._responses.append((model, tokens_of(payload["usage"])))
+        elif payload.get("type") == "task_complete" and not file.is_subagents:
+            self.error = str((payload.get("error") or {}).get("codex_error_info", ""))
         elif limits := payload.get("rate_limits"):
             windows = filter(None, [limits.get("primary"), limits.get("secondary")])
             full = [float(w["resets_at"]) for w in windows if w["used_percent"] >= 100]

@@ -1,9 +1,11 @@
 """Telling an outage from rejected credentials and from a failed task.
 
-Agents pass on a provider's error as text, often without its status, so the words must do.
+Where an agent passes on a provider's error only as text, often without its status, words must do.
 """
 
 import re
+import time
+from dataclasses import replace
 
 from lifecycle.text import clip
 from workshop.coders import Ending, Job, Report
@@ -15,7 +17,9 @@ TOO_LARGE = r"context.(window|length)|prompt is too long|request.(entity )?too.l
 _STATUS = re.compile(r"(?:status|error|code|http)\W{1,3}([45]\d\d)\b", re.IGNORECASE)
 # In order: a provider calls an empty account a rate limit, and points a rate limit to billing.
 _BY_WORDS = (
-    (Ending.GAVE_UP, rf"{TOO_LARGE}|invalid.prompt|content.(filter|policy)"),
+    (Ending.GAVE_UP, rf"{TOO_LARGE}|invalid.prompt|content.filter|(content|cyber|bio).policy"),
+    # A spend limit that is named beside a window's reset holds only until then.
+    (Ending.OUTAGE, r"\bresets (at |in )?\d"),
     (
         Ending.NO_CREDIT,
         r"credit balance|(out of|insufficient).(extra )?(credit|usage|funds|balance|quota)"
@@ -46,13 +50,13 @@ def ending_of(error: str, status: int | None = None) -> Ending | None:
         status = int(found[1])
     if status and (status >= 500 or status in (408, 409)):
         return Ending.OUTAGE
+    if status == 402:
+        return Ending.NO_CREDIT
     for ending, words in _BY_WORDS:
         if re.search(words, error, re.IGNORECASE):
             return ending
     if status == 413:
         return Ending.GAVE_UP
-    if status == 402:
-        return Ending.NO_CREDIT
     if status in (401, 403, 404):
         return Ending.UNABLE
     if status == 429 or (not status and re.search(_TRANSIENT, error, re.IGNORECASE)):
@@ -65,6 +69,12 @@ def failed(job: Job, name: str, error: str, status: int | None = None) -> Report
     otherwise = Ending.GAVE_UP if job.log.answered_at else Ending.UNABLE
     error = clip(job.shell.log.mask(error.strip()), 2000)
     return Report(ending_of(error, status) or otherwise, f"{name}: {error}")
+
+
+def until_reset(report: Report, resets_at: float) -> Report:
+    """For a request that a full usage window stopped, whatever else its error names."""
+    seconds = resets_at - time.time()
+    return replace(report, ending=Ending.OUTAGE, retry_after=seconds) if seconds > 0 else report
 
 
 def timed_out(job: Job, name: str) -> Report:

@@ -54,7 +54,7 @@ def report_of(job: Job, last_words: str) -> Report:
     """Only a result that says "done" is done. A job that only reads gets the words as they are."""
     if job.read_only:
         return Report(Ending.DONE, summary=last_words)
-    return stated_in(last_words) or Report(Ending.ASKED, last_words.strip())
+    return stated_in(last_words) or Report(Ending.NO_RESULT, last_words.strip())
 
 
 def stated_in(last_words: str) -> Report | None:

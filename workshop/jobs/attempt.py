@@ -136,12 +136,13 @@ class Attempt:
             case Ending.DONE:
                 self._coded = True
                 return self._commit_and_submit(remarks.summary, secrets)
-            case Ending.ASKED if not report.cause.strip():
+            case Ending.ASKED | Ending.NO_RESULT if not report.cause.strip():
                 return self._blocked("The coder ended without a result, or a word.", Origin.WORK)
-            case Ending.ASKED:
+            case Ending.ASKED | Ending.NO_RESULT:
                 asked = screening.without_secrets(workspace, clip(report.cause, 4000), "question")
                 work, stranded = self._save()
-                return Blocked(Block.asking(f"{asked}\n{stranded}".strip()), work)
+                question = f"{asked}\n{stranded}".strip()
+                return Blocked(Block.asking(question, stated=report.ending is Ending.ASKED), work)
             case Ending.ALREADY_DONE:
                 edits = workspace.worktree.save(self._assignment.attempt)
                 return already_done.judge(

@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.agents import RESPONSE_USD, claude, done, write
+from tests.support.agents import KEY, RESPONSE_USD, claude, done, write
 from tests.support.board import region, serving
 from tests.support.model_server import Run, call, say
 from tests.support.project import ROTA
@@ -60,9 +61,63 @@ def test_in_the_sandbox_only_the_users_own_rules_deny_it_anything(project, serve
     assert "denied Bash: shred README" in project.cli("show", "a")
 
 
+def test_it_stays_in_its_worktree_and_in_the_foreground_and_calls_no_other_host(
+    project, server, monkeypatch
+):
+    monkeypatch.delenv("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", raising=False)
+    own_sandbox = {"sandbox": {"enabled": True, "failIfUnavailable": True}}
+    apart = "---\nname: apart\ndescription: Works apart\nisolation: worktree\n---\nWork."
+    project.repo.commit(
+        {".claude/settings.json": json.dumps(own_sandbox), ".claude/agents/apart.md": apart}
+    )
+    helper = {"description": "Help", "prompt": "Help out."}
+    server.script(
+        call("EnterWorktree", name="elsewhere"),
+        call("Agent", **helper, isolation="worktree"),
+        call("Agent", **helper, subagent_type="apart"),
+        call("Bash", command="touch background", run_in_background=True),
+        Run("test ! -e .claude/worktrees && touch made"),
+        done("Done."),
+    )
+    project.add("a")
+    project.crew().step("dev-main")
+    assert re.findall(r"^diff --git a/(\S+)", project.rota.diff("a"), re.M) == ["made"]
+    assert "Work in the current folder." in server.requests[-1].text
+    assert server.refused_hosts == []
+
+
+def test_a_stated_result_stands_while_something_still_runs(project, server, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "0")
+    server.script(
+        call("Bash", command="touch made; sleep 500", run_in_background=True),
+        Run("until test -e made; do sleep 0.1; done"),
+        done("Done."),
+        say("Is there anything else?"),
+    )
+    project.add("a")
+    project.crew().step("dev-main")
+    assert (project.task("a").status, len(server.requests)) == ("in_review", 3)
+
+
+@pytest.mark.parametrize("asked", [False, True])
+def test_the_accounts_connectors_load_only_if_asked_for(project, server, home, monkeypatch, asked):
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    if asked:
+        monkeypatch.setenv("ENABLE_CLAUDEAI_MCP_SERVERS", "true")
+    scopes = ["user:inference", "user:mcp_servers"]
+    login = {"accessToken": KEY, "expiresAt": 4 * 10**12, "scopes": scopes}
+    write(home / ".claude/.credentials.json", json.dumps({"claudeAiOauth": login}))
+    project.configure({"coder.args": ["--debug-file=/tmp/debug"]})
+    wait = "until grep claudeai-mcp /tmp/debug > seen; do sleep 0.1; done"
+    server.script(Run(wait), done("Done."))
+    project.add("a")
+    project.crew().step("dev-main")
+    assert ("/v1/mcp_servers" if asked else "Disabled") in project.rota.diff("a")
+
+
 def test_a_sub_agents_cost_is_counted_at_the_given_price_and_shown(project, server, page):
     project.configure({"coder.price.input": 3, "coder.price.output": 15})
-    helper = {"description": "Look", "prompt": "Look around.", "run_in_background": False}
+    helper = {"description": "Look", "prompt": "Look around."}
     server.script(call("Agent", **helper), Run("touch made"), say("Looked."), done("Done."))
     project.add("a")
     project.crew().step("dev-main")

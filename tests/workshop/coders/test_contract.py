@@ -7,7 +7,7 @@ from itertools import product
 import pytest
 
 from tests.support.agents import KEY, RESPONSE_USD, done, ends, write
-from tests.support.model_server import Cut, Fail, Run, Stall, say
+from tests.support.model_server import Cut, Fail, Run, Stall, refuse, say
 from tests.support.processes import with_argument
 from tests.support.waiting import until
 
@@ -103,7 +103,16 @@ def test_last_words_with_no_result_are_a_question(agent, project, server):
     task = project.task("a")
     assert (task.status, task.question) == ("blocked", "Shall I use Stripe or Adyen?")
     assert "TODO" in project.rota.diff("a")
-    assert_nothing_counted(project)
+    assert project.agent().consecutive_blocked == 1, "a question that is stated does not count"
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex", "model"], indirect=True)
+def test_a_prompt_that_the_provider_refuses_blocks_its_task(agent, project, server):
+    server.script(refuse())
+    project.crew().settle("dev-main")
+    task = project.task("a")
+    assert (task.status, task.origin, task.question) == ("blocked", "work", None)
+    assert project.agent().status == "idle"
 
 
 def test_rejected_credentials_pause_the_agent(agent, project, server):

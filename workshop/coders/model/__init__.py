@@ -98,6 +98,8 @@ class _Loop:
                 return None
             return provider.report_of(self._job, self._settings.model, error)
         self._take(response)
+        if response.finish_reason == "content_filter":
+            return Report(Ending.GAVE_UP, f"{self._settings.model}: the provider refused the task")
         return self._answer(resumed=False)
 
     def _take(self, response: ModelResponse) -> None:
