@@ -6,6 +6,7 @@ A tool's docstring is all that the agent is told of it, and is paid for in each 
 import json
 import os
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import wraps
 from importlib.metadata import version
 from pathlib import Path
@@ -17,9 +18,11 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel, ConfigDict, Field
 
+from lifecycle.fleet import FleetMode
 from lifecycle.text import clip
 from lifecycle.wording import tally
 from rota import Need, Rota, RotaError, TaskStatus, TaskView
+from rota.mcp_start import require_working_coders
 from workshop.folders import rota_home
 from workshop.processes.strays import MARK
 
@@ -30,6 +33,9 @@ _INSTRUCTIONS = (
 )
 _MOST_TEXT = 20_000
 _PAGE = 50
+_CALL_SECONDS = 55
+"""Many clients give up on a call after a minute, and Codex after five."""
+_WAIT_SECONDS = 45
 _Task = Annotated[str, Field(description="A task's id")]
 
 
@@ -57,6 +63,9 @@ class Tools:
         self._folder = folder
         self._opened: Rota | None = None
         self._lock = Lock()
+        self._threads = ThreadPoolExecutor(64)
+        self._late: dict[Future[object], str] = {}
+        """The calls that took too long to be answered, with their tools' names."""
 
     @property
     def _project(self) -> Rota:
@@ -67,7 +76,36 @@ class Tools:
             self._opened = self._opened or Rota(self._folder)
             return self._opened
 
+    def as_text(self, tool: Callable[..., object], name: str) -> Callable[..., str]:
+        """The tool as it is served. A slow call goes on, and `status` tells how it ended."""
+
+        @wraps(tool)
+        def call(**arguments: object) -> str:
+            running = self._threads.submit(tool, **arguments)
+            if not wait([running], _CALL_SECONDS).done:
+                self._late[running] = name
+                return json.dumps({"still_running": "Do not repeat it. See status for its result."})
+            try:
+                return json.dumps(running.result(), ensure_ascii=False)
+            except RotaError as error:
+                raise ToolError(str(error)) from None
+
+        return call
+
+    def _late_calls(self) -> list[dict[str, object]]:
+        """Each result is told once."""
+        told: list[dict[str, object]] = []
+        for call, name in list(self._late.items()):
+            if not call.done():
+                told.append({"tool": name, "still_running": True})
+            elif self._late.pop(call, None):
+                error = call.exception()
+                ending = {"error": str(error)} if error else {"result": call.result()}
+                told.append({"tool": name, **ending})
+        return told
+
     def close(self) -> None:
+        self._threads.shutdown()
         if self._opened:
             self._opened.close()
 
@@ -82,6 +120,7 @@ class Tools:
             "working": {agent.name: agent.task for agent in found.agents if agent.task},
             "needs_total": found.needs.total,
             "needs": [_need(need) for need in found.needs.items],
+            **_given({"earlier_calls": self._late_calls()}),
         }
 
     def list_tasks(
@@ -111,9 +150,10 @@ class Tools:
         }
         return _brief(found) | _given(facts)
 
-    def wait(self, seconds: Annotated[int, Field(ge=0, le=600)] = 45) -> object:
-        """Wait until nothing can move without a person, or the time is up. Returns the status."""
-        return {"still_moving": self._project.wait(seconds).moving, "status": self.status()}
+    def wait(self, seconds: Annotated[int, Field(ge=0)] = _WAIT_SECONDS) -> object:
+        """Wait until nothing can move without a person, for at most 45 s. Returns the status."""
+        moving = self._project.wait(min(seconds, _WAIT_SECONDS)).moving
+        return {"still_moving": moving, "status": self.status()}
 
     def add_tasks(self, tasks: Annotated[list[NewTask], Field(max_length=200)]) -> object:
         """Add tasks: all, or none. Keep each small. They start at once if the fleet is up."""
@@ -163,6 +203,9 @@ class Tools:
 
     def start_fleet(self) -> object:
         """Start the agents in the background, with the settings in rota.toml. It costs money."""
+        found = self._project.overview(1)
+        if found.lost or found.fleet == FleetMode.DOWN:
+            require_working_coders(self._folder)
         return {"warnings": self._project.up().warnings, "status": self.status()}
 
 
@@ -177,7 +220,7 @@ def server_of(tools: Tools, *, allow_decisions: bool) -> MCPServer[Any]:
     for tool in offered:
         is_widened = allow_decisions and tool == tools.add_tasks
         server.add_tool(
-            _as_text(tools.add_trusted_tasks if is_widened else tool),
+            tools.as_text(tools.add_trusted_tasks if is_widened else tool, tool.__name__),
             name=tool.__name__,
             description=tool.__doc__,
             annotations=ToolAnnotations(
@@ -186,17 +229,6 @@ def server_of(tools: Tools, *, allow_decisions: bool) -> MCPServer[Any]:
             structured_output=False,
         )
     return server
-
-
-def _as_text(tool: Callable[..., object]) -> Callable[..., str]:
-    @wraps(tool)
-    def call(**arguments: object) -> str:
-        try:
-            return json.dumps(tool(**arguments), ensure_ascii=False)
-        except RotaError as error:
-            raise ToolError(str(error)) from None
-
-    return call
 
 
 def _brief(task: TaskView) -> dict[str, object]:

@@ -1,10 +1,12 @@
 import asyncio
 import json
 from contextlib import closing
+from threading import Event
 
 import pytest
 from mcp import Client
 
+from rota import Rota, RotaError
 from rota.mcp_server import Tools, server_of
 
 
@@ -69,3 +71,34 @@ def test_a_question_is_seen_and_answered_and_no_other_block_is_lifted(project, u
     assert "has no question" in use("answer", task="failed", text="Go on.")
     assert "the user's decision" in use("revise", task="failed", text="Go on.")
     assert use("answer", task="a", text="Because.")["status"] == "todo"
+
+
+def test_no_call_outlasts_a_client_and_a_late_result_is_told(project, monkeypatch):
+    may_end, waits, real_wait = Event(), [], Rota.wait
+
+    def slow_answer(*_):
+        may_end.wait()
+        raise RotaError("It went wrong.")
+
+    monkeypatch.setattr(Rota, "answer", slow_answer)
+    monkeypatch.setattr(Rota, "wait", lambda self, s: waits.append(s) or real_wait(self, 0))
+
+    async def conversation(client):
+        async def ask(tool, **arguments):
+            return json.loads((await client.call_tool(tool, arguments)).content[0].text)
+
+        try:
+            with monkeypatch.context() as patch:
+                patch.setattr("rota.mcp_server._CALL_SECONDS", 0)
+                assert "still_running" in await ask("answer", task="a", text="Yes.")
+            running = [{"tool": "answer", "still_running": True}]
+            assert (await ask("wait", seconds=600))["status"]["earlier_calls"] == running
+        finally:
+            may_end.set()
+        while (told := (await ask("status"))["earlier_calls"]) == running:
+            await asyncio.sleep(0.01)
+        assert told == [{"tool": "answer", "error": "It went wrong."}]
+        assert "earlier_calls" not in await ask("status")
+
+    talk(project.folder, conversation)
+    assert waits == [45]
