@@ -1,10 +1,11 @@
 """Keeping Codex from hosts and account connectors that no task needs, unless the user asks."""
 
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from itertools import pairwise
 from pathlib import Path
+
+from workshop.coders.configuration import read
 
 # Codex refuses to start on a key that it does not know, so only those that matter are here.
 _ASKED_FOR_BY = {
@@ -22,20 +23,13 @@ def quiet_options(folder: Path, args: Sequence[str]) -> list[str]:
     words = [part for arg in args for part in arg.split("=", 1)]
     profiles = [name for flag, name in pairwise(words) if flag in ("-p", "--profile")]
     files = [_SYSTEM, folder / "config.toml", *(folder / f"{p}.config.toml" for p in profiles)]
-    given = [key for file in files for key in _turned_on(_read(file))]
+    given = [key for file in files for key in _turned_on(read(file))]
     return [
         word
         for switch, others in _ASKED_FOR_BY.items()
         if not any(fnmatchcase(key, wanted) for key in given for wanted in (switch, *others))
         for word in ("-c", f"{switch}=false")
     ]
-
-
-def _read(file: Path) -> Mapping[str, object]:
-    try:
-        return tomllib.loads(file.read_text(encoding="utf-8"))
-    except (OSError, ValueError):
-        return {}  # Codex itself says what is wrong with it
 
 
 def _turned_on(table: Mapping[str, object]) -> Iterator[str]:

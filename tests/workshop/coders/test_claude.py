@@ -65,6 +65,8 @@ def test_it_stays_in_its_worktree_and_in_the_foreground_and_calls_no_other_host(
     project, server, monkeypatch
 ):
     monkeypatch.delenv("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", raising=False)
+    # So that every call reaches `server`, as the proxy, and none is refused in silence.
+    project.configure({"sandbox.network": ["*.com", "*.ai", "*.io"]})
     own_sandbox = {"sandbox": {"enabled": True, "failIfUnavailable": True}}
     apart = "---\nname: apart\ndescription: Works apart\nisolation: worktree\n---\nWork."
     project.repo.commit(

@@ -19,6 +19,8 @@ def test_it_finds_the_projects_tools_and_calls_no_other_host(project, server, us
     config = home / ".codex/config.toml"
     quieting = r"^(features|analytics|otel|feedback|check_for|chatgpt_base).*\n"
     config.write_text(re.sub(quieting, "", config.read_text(), flags=re.M))
+    # So that every call reaches `server`, as the proxy, and none is refused in silence.
+    project.configure({"sandbox.network": ["*.com", "*.ai", "*.io"]})
     path = f"/project/tools:{os.environ['PATH']}"
     project.configure({"coder.env.PATH": path, "gates.secops.enabled": False})
     server.script(Run('echo "$PATH" > path; shopt login_shell >> path'), done("Done."))
