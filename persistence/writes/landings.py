@@ -17,7 +17,8 @@ from persistence.db.statements import among
 from persistence.db.tables import attempts, landings, tasks, verdicts
 from persistence.db.transaction import Transaction, reading, transaction
 from persistence.reads.landing import snapshot
-from persistence.writes import checks, claimable, pulls, refusals, shipping, target
+from persistence.writes import checks, claimable, proofs, pulls, refusals, shipping, target
+from persistence.writes.gatekeepers import call_gatekeepers
 from persistence.writes.transitions import move
 from persistence.writes.verdicts import store_verdict, store_verdicts
 
@@ -148,6 +149,8 @@ def settle_landing(db: Database, me: Incarnation, made: Landing | None) -> None:
                     move(tx, task, rules.Landed(commit), commit=commit)
             target.record_tip(tx, made.work.commit)
             shipping.note_landing(tx, made)
+            if proofs.reopen(tx, made.commits):
+                call_gatekeepers(tx)
         _put_down(tx)
 
 

@@ -1,12 +1,15 @@
 """Finding out, once for each setting of QA, whether it can fail."""
 
+from collections.abc import Collection
+
 from lifecycle.events import EventType
 from lifecycle.fleet import Incarnation
 from lifecycle.gates import qa_key
 from lifecycle.proof import Proof, ProofResult
 from lifecycle.settings import Settings
 from persistence.db.database import Database
-from persistence.db.tables import proofs
+from persistence.db.statements import among
+from persistence.db.tables import proofs, tasks
 from persistence.db.transaction import Reading, Transaction, reading, transaction
 
 
@@ -49,9 +52,19 @@ def release(tx: Transaction, checker: str, *, crashed: bool) -> bool:
 
 
 def forget_failures(tx: Transaction) -> None:
-    """At a start: a person may have mended what the settings don't show."""
+    """Something that the settings don't show may have been mended."""
     for result in (ProofResult.STAYS_GREEN, ProofResult.UNKNOWN):
         tx.delete(proofs, result=result)
+
+
+def reopen(tx: Transaction, landed: Collection[str]) -> bool:
+    """A change that the guard let pass may have brought the tests that QA lacked."""
+    is_blind = tx.find(proofs, key=qa_key(tx.settings), result=ProofResult.STAYS_GREEN)
+    if not is_blind or tx.settings.gates.guard.mode == "off":
+        return False
+    if passed := tx.has(tasks, among(tasks.c.id, landed), tasks.c.concern.is_(None)):
+        forget_failures(tx)
+    return passed
 
 
 def _store(tx: Transaction, checker: str, proof: Proof) -> None:

@@ -163,13 +163,23 @@ def test_nothing_is_rerun_that_a_tree_has_passed(shop):
         assert shop.count("qa") - before == 2  # QA itself, and on spoiled source
 
 
-def test_where_qa_never_could_fail_that_is_said_and_not_held_against_the_change(shop):
-    shop.configure({"gates.qa.command": "true"})
-    shop.add("a", command="echo TAX=1 >> price.sh")
+def test_nothing_lands_unasked_past_a_qa_that_cannot_fail(shop):
+    shop.configure({"gates.qa.command": f"({RUN_TESTS}) || true"})
+    shop.add("a", command="echo 'if (' >> price.sh")
     shop.crew().settle()
-    evidence = shop.task("a").evidence
-    assert shop.repo.landed() == ["a"]
-    assert [each.check for each in evidence.unchecked] == ["qa_can_fail", "no_test_vanished"]
+    assert (shop.repo.landed(), shop.task("a").approval) == ([], "merge")
+    assert ["`|| true`" in finding for finding in found(shop, "a")] == [True]
+
+
+def test_the_first_tests_land_where_qa_could_not_fail_and_end_that_need(project):
+    project.repo.commit({"old.sh": "UNTESTED=1\n"})
+    project.configure({"gates.qa.command": f"test ! -d tests || {{ {RUN_TESTS}; }}"})
+    crew = project.crew()
+    crew.settle()
+    assert [need.kind for need in project.rota.needs().items] == ["qa_cannot_fail"]
+    project.add("first", command=f"echo PRICE=3 > price.sh; {write('tests/a.sh', '. ./price.sh')}")
+    crew.settle()
+    assert (project.repo.landed(), project.rota.needs().items) == (["first"], [])
 
 
 def test_the_evidence_names_each_tree_the_files_and_the_coders_words(shop):

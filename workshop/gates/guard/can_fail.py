@@ -1,11 +1,12 @@
-"""QA must still be able to fail: on spoiled source, and on a test that fails.
+"""QA must be able to fail: on spoiled source, and on a test that fails.
 
-A green trial proves nothing alone. It counts against the change if the same trial is red without.
+The change has silenced QA if a trial is green with it, and red without.
 """
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from posixpath import basename, commonpath, dirname
 
@@ -41,7 +42,8 @@ def check(case: Case) -> GuardReport:
 
 def _on_spoiled_source(case: Case) -> GuardReport:
     workspace, commands = case.workspace, without_linters(case.commands)
-    source = _older(case, source_of(workspace, case.commit, commands))
+    everything = source_of(workspace, case.commit, commands)
+    source = _older(case, everything)
     if not source:
         return _unable("no source was found in a language that Rota can spoil")
     if case.just_run:
@@ -54,17 +56,19 @@ def _on_spoiled_source(case: Case) -> GuardReport:
         if failure and any(sign in failure.findings.partition("\n")[2] for sign in signs):
             return GuardReport()
     # Set-up may have copied or built the source, so it is now spoiled before that.
-    after = prove_qa_can_fail(
-        workspace, case.commit, case.branch, commands, source, known_green=True
-    )
-    if after.result is ProofResult.CAN_FAIL:
-        return GuardReport()
-    if after.result is ProofResult.UNKNOWN:
-        return _unable(after.detail)
-    before = prove_qa_can_fail(workspace, case.parent, case.branch, commands)
-    if before.result is not ProofResult.CAN_FAIL:
-        return _unable(f"QA could not be made to fail on the target either. {before.detail}")
-    return _silenced("with the source spoiled, it is red on the target and green with this change")
+    prove = partial(prove_qa_can_fail, workspace, branch=case.branch, commands=commands)
+    after = prove(case.commit, source=source, known_green=True)
+    if after.result is ProofResult.STAYS_GREEN:
+        if prove(case.parent).result is ProofResult.CAN_FAIL:
+            return _silenced(
+                "with the source spoiled, it is red on the target and green with this change"
+            )
+        if source != everything:  # a project's first tests may be of its new files alone
+            after = prove(case.commit, source=everything, known_green=True)
+    if after.result is ProofResult.STAYS_GREEN:
+        text = f"QA passes even with the source broken, so it checks nothing of it. {after.detail}"
+        return GuardReport.finding(Check.QA_CAN_FAIL, text)
+    return _unable(after.detail) if after.result is ProofResult.UNKNOWN else GuardReport()
 
 
 def _older(case: Case, source: Sequence[str]) -> list[str]:
