@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -32,7 +33,7 @@ from lifecycle.views import (
 from persistence.db.database import Database, DatabaseUnavailable
 from persistence.reads import needs, order, overview, reports, task_history, task_lists
 from persistence.writes import backlog, comments, decisions, editing, projects, roster
-from rota import forges, preflight
+from rota import preflight
 from rota.connection import Connection
 from rota.fleet import Fleet, FleetLost
 from rota.logs import Transcript
@@ -158,11 +159,20 @@ class Rota:
         return preflight.resolved(self._connection.file).project.checkout
 
     def import_issues(
-        self, *labels: str, module: str | None = None, dry_run: bool = False
+        self,
+        *labels: str,
+        module: str | None = None,
+        accept: Sequence[str] = (),
+        dry_run: bool = False,
     ) -> Imported:
-        """Import the forge's open issues that have all these labels: 12 as gh-12, or gitea-12."""
-        file = self._connection.file
-        read = forges.read_issues(file, preflight.resolved(file), labels, module)
+        """Import the forge's open issues that have all these labels: 12 as gh-12, or gitea-12.
+
+        One that was edited is left out. The notes show its text, and the mark to `accept` it by.
+        """
+        from rota.issues import read_issues
+
+        file, texts_of = self._connection.file, partial(backlog.texts, self._db)
+        read = read_issues(file, preflight.resolved(file), labels, module, accept, texts_of)
         return (backlog.preview_import if dry_run else backlog.import_backlog)(self._db, read)
 
     def add(

@@ -150,4 +150,4 @@ def _asked(rules: Rules) -> str:
     if rules.approvals:
         in_turn = ", which Rota asks for in turn" if rules.dismisses_approvals else ""
         parts.append(counted(rules.approvals, "approving review") + in_turn)
-    return " and ".join(parts)
+    return "; ".join(filter(None, [" and ".join(parts), *rules.conditions]))

@@ -1,12 +1,11 @@
-"""The client's side of a forge: completing `[forge]`, and reading issues as a backlog."""
+"""The client's side of a forge: completing `[forge]`, and reporting its failures."""
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from lifecycle.backlog import Backlog
 from lifecycle.errors import BadInput, RotaError
 from lifecycle.settings import ForgeSettings, Settings
 from rota.project_file import ProjectFile
@@ -83,39 +82,6 @@ def require_access(file: ProjectFile, settings: Settings) -> None:
 def is_token_elsewhere(settings: Settings) -> bool:
     """A cluster's nodes may have it instead. They are asked at `up`."""
     return bool(os.environ.get("RAY_ADDRESS")) and not KINDS[settings.forge.kind].token()
-
-
-def read_issues(
-    file: ProjectFile, settings: Settings, labels: Sequence[str], module: str | None
-) -> Backlog:
-    """The open issues that have all these labels. An issue's text never becomes a command."""
-    from rota.backlogs.entries import Entry, Written, to_backlog
-
-    if not settings.forge.has_pull_requests:
-        kinds = " or ".join(f'"{name}"' for name in KINDS)
-        raise file.blame(
-            "forge.kind", f"issues come from a forge; set kind = {kinds} under [forge]"
-        )
-    labels = [part.strip() for label in labels for part in label.split(",")]
-    if not (labels and all(labels)):
-        raise BadInput("name the label of the issues to import")
-    with reported(file):
-        # By number: one can be on two pages, if the list changes while it is read.
-        issues = {issue.number: issue for issue in host_of(settings.forge).issues(labels)}
-    entries, wanted = [], {label.casefold() for label in labels}
-    for number, issue in sorted(issues.items()):
-        # Asked for a label that does not exist, Gitea lists every issue.
-        if wanted <= {label.casefold() for label in issue.labels}:
-            values = {
-                "id": KINDS[settings.forge.kind].task_of_issue(number),
-                "title": issue.title,
-                "description": issue.body.replace("\r\n", "\n"),
-                "module": module,
-            }
-            groups = [re.sub(r"^module[:/]", "", label).strip() for label in issue.labels]
-            entries.append(Entry(issue.url, values, groups=groups))
-    none = f"{settings.forge.repository} has no open issue labelled {' and '.join(labels)}."
-    return to_backlog(Written(entries, notes=[] if entries else [none]), settings.modules)
 
 
 @contextmanager

@@ -76,6 +76,13 @@ def labels(db: Database) -> dict[str, Label]:
     return {name: Label(title, story) for name, title, story in rows}
 
 
+def texts(db: Database, names: Sequence[str]) -> dict[str, tuple[str, str]]:
+    """The title and description of each of these tasks that exists."""
+    with reading(db) as tx:
+        rows = tx.rows(tasks, among(tasks.c.id, names))
+    return {row.id: (row.title, row.description) for row in rows}
+
+
 def add_tasks(db: Database, new: Sequence[TaskSpec]) -> list[str]:
     """Add all or none, and change no other. One with an empty id gets one that no other has."""
     with transaction(db) as tx:

@@ -20,6 +20,9 @@ def import_(
     label: Annotated[
         list[str] | None, Option(help="Take the forge's open issues with this label.")
     ] = None,
+    accept: Annotated[
+        list[str] | None, Option(help="Take an edited issue, by the mark that was shown with it.")
+    ] = None,
     module: Annotated[str | None, Option(help="The module for tasks that name none.")] = None,
     mapping: Annotated[
         list[str] | None,
@@ -35,12 +38,16 @@ def import_(
         raise BadInput("name either a file, or a --label of the forge's issues")
     if mapping and not file:
         raise BadInput("--map is for a file, not for the forge's issues")
+    if accept and file:
+        raise BadInput("--accept is for the forge's issues, not for a file")
     with Rota() as project:
         if file:
             meanings = [*(mapping or ()), *([f"*={module}"] if module else ())]
             result = project.import_backlog(file, dry_run=dry_run, mapping=meanings)
         else:
-            result = project.import_issues(*label or (), module=module, dry_run=dry_run)
+            result = project.import_issues(
+                *label or (), module=module, accept=accept or (), dry_run=dry_run
+            )
     if dry_run:
         for verb, names in (("add", result.added), ("update", result.updated)):
             for name in names:

@@ -61,6 +61,11 @@ class Api:
         self.repository = repository
         self._kind = kind
         self._root = f"{url.rstrip('/')}/repos/{repository}"
+        self._graphql = f"{url.rstrip('/').removesuffix('/v3')}/graphql"
+        self.scopes: list[str] | None = None
+        """The token's, if it is of a kind that has them, once a request has been answered."""
+        self.refused_merges: dict[str, str] = {}
+        """By head, why this token may not merge it."""
         self._timeout = timeout
         self._http = httpx.Client(
             headers={"Authorization": f"Bearer {token}", "User-Agent": "rota"},
@@ -93,6 +98,13 @@ class Api:
     def send(self, model: type[M], method: str, path: str, **body: object) -> M:
         reply = self._request(method, self._url(path), json=body)
         found: M = self._only(self._parsed(model, reply, None), path)
+        return found
+
+    def query(self, model: type[M], text: str, **variables: object) -> M:
+        """In GraphQL."""
+        asked = {"query": text, "variables": variables}
+        reply = self._request("POST", httpx.URL(self._graphql), json=asked)
+        found: M = self._only(self._parsed(model, reply, None), "")
         return found
 
     def tell(self, method: str, path: str, **body: object) -> None:
@@ -158,6 +170,8 @@ class Api:
         if reply.request.method != method:  # a redirect has turned a write into a read
             moved = f"{self.repository} has moved to {reply.url}"
             raise CredentialsRejected(f"{moved}; bring origin and [forge] up to date")
+        if scopes := reply.headers.get("x-oauth-scopes"):
+            self.scopes = scopes.replace(",", " ").split()
         self._scoldings = 0
         self._keep_silent(_asked_pause(reply))
         return reply

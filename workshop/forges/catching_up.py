@@ -98,5 +98,5 @@ def _waiting(pulls: PullRequests, pull: PullRequest, head: str, rules: Rules) ->
     if lacking := ", ".join(check for check in ours if not matches(OUR_CONTEXTS + QA, check)):
         return f"waits for you to merge it without a squash, since only tasks get {lacking}"
     # Asked here because an administrator's token might be let through.
-    is_blocked = pulls.host.pull(pull.number).is_blocked
-    return f"waits for what the rules of {pull.base} ask for" if is_blocked else ""
+    found = pulls.host.pull(pull.number)
+    return rules.waiting(pull.base) if found.is_blocked else found.obstacle

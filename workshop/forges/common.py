@@ -97,6 +97,7 @@ class Issue(BaseModel):
     number: int
     title: str
     html_url: str
+    updated_at: datetime
     body: str | None = None
     labels: list[Label | str] | None
     pull_request: Nothing | None = None
@@ -154,7 +155,8 @@ class CommonHost(ABC):
                 names = [
                     each if isinstance(each, str) else each.name for each in issue.labels or ()
                 ]
-                yield host.Issue(issue.number, issue.html_url, issue.title, issue.body or "", names)
+                texts = issue.html_url, issue.title, issue.body or ""
+                yield host.Issue(issue.number, *texts, names, issue.updated_at)
 
     def close_issue(self, number: int) -> None:
         self.api.send(Nothing, "PATCH", f"issues/{number}", state="closed")

@@ -1,6 +1,6 @@
 """A forge's API in Rota's own terms. A host only translates: what to do is decided above it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, auto
@@ -31,6 +31,8 @@ class PullRequest:
     """None while the host has promised an answer. False is only a hint at a conflict."""
     is_blocked: bool = False
     """Whether the host says that a rule of the base is not met."""
+    obstacle: str = ""
+    """Why the host refused to merge this head, if asking again would not help."""
 
 
 class CheckState(Enum):
@@ -85,6 +87,7 @@ class Issue:
     title: str
     body: str
     labels: Sequence[str]
+    updated_at: datetime
 
 
 @dataclass(frozen=True)
@@ -141,6 +144,9 @@ class Host(Protocol):
 
     def issues(self, labels: Sequence[str]) -> Iterator[Issue]:
         """The open ones that have these labels, and perhaps others."""
+
+    def may_be_edited(self, issue: Issue, labels: Collection[str]) -> bool:
+        """Unless its text is known to be as it was when it last got one of these, in lower case."""
 
     def close_issue(self, number: int) -> None: ...
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from lifecycle.backlog import TASK_BRANCHES, branch_name
 from lifecycle.work import Landing
-from workshop.errors import PushRejected
+from workshop.errors import AwaitsPullRequest, PushRejected
 from workshop.forges import carriers, catching_up
 from workshop.forges.api import Refusal
 from workshop.forges.host import PullRequest
@@ -87,7 +87,8 @@ def _merge(pulls: PullRequests, landing: Landing, rules: Rules) -> Landing:
     try:
         pulls.merge(pull, expected, method, subject, rest)
     except Refusal as refusal:
-        raise PushRejected(str(refusal)) from None
+        is_shown = pulls.host.pull(pull.number).obstacle
+        raise (AwaitsPullRequest if is_shown else PushRejected)(str(refusal)) from None
     if (after := tip()) == expected:
         raise PushRejected(f"merging {pull.url} has left {landing.target} where it was")
     return replace(landing, commits={task: commit_of_task(clone, task, after, expected) or after})

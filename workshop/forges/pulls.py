@@ -309,12 +309,12 @@ class PullRequests:
         return self.clone.contains(tip, f"{self._published(change, head)}^")
 
     def _mergeability(self, found: PullRequest) -> PullWait:
-        if not self.rules.checks_the_head:
-            return PullWait()
+        if found.obstacle or not self.rules.checks_the_head:
+            return PullWait(found.obstacle)
         if found.mergeable is None:
             text = f"waits for {self._kind.name} to work out whether it can merge"
             return PullWait(text, self.settings.forge.checks_timeout)
         if found.is_blocked:
             # Asked here because an administrator's token might be let through.
-            return PullWait(f"waits for what the rules of {self._target} ask for", _LAG_SECONDS)
+            return PullWait(self.rules.waiting(self._target), _LAG_SECONDS)
         return PullWait()

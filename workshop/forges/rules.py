@@ -10,6 +10,8 @@ class Rules:
     approvals: int = 0
     dismisses_approvals: bool = False
     """Whether an approval stops counting when the branch is brought up to date."""
+    conditions: list[str] = field(default_factory=list)
+    """What else a pull request needs. The host says only whether all is met."""
     pull_request_only: bool = False
     partly_hidden: bool = False
     merge_queue: bool = False
@@ -45,6 +47,15 @@ class Rules:
     @property
     def method_that_keeps_history(self) -> str | None:
         return next((each for each in self.methods if each not in ("squash", "rebase")), None)
+
+    def add_condition(self, condition: str) -> None:
+        if condition not in self.conditions:
+            self.conditions.append(condition)
+
+    def waiting(self, target: str) -> str:
+        """For a pull request that the host calls blocked."""
+        named = f", which includes {'; '.join(self.conditions)}" if self.conditions else ""
+        return f"waits for what the rules of {target} ask for{named}"
 
     def obstacle(self, target: str) -> str | None:
         if self.merge_queue:

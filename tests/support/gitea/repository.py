@@ -2,6 +2,7 @@
 
 import secrets
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from urllib.parse import quote
 
 from tests.support.forges import latest_pull
@@ -70,6 +71,12 @@ class Gitea:
             for name in labels
         ]
         return self.call("POST", "issues", title=title, body=body, labels=ids)["number"]
+
+    def edit_issue(self, number, **texts):
+        """In a later moment than its last update: Gitea's times are whole seconds."""
+        last = datetime.fromisoformat(self.call("GET", f"issues/{number}")["updated_at"])
+        until(lambda: datetime.now(UTC) - last > timedelta(seconds=2), "Gitea's clock to move on")
+        self.call("PATCH", f"issues/{number}", **texts)
 
     def propose(self, login, branch, base):
         if not self.repo.tip(base):

@@ -28,6 +28,8 @@ class Protection:
     readable: bool = True
     dismisses: bool = False
     merge_queue: bool = False
+    conditions: bool = False
+    """Whether it asks for resolved threads, code owners and, in a ruleset, a team's review."""
 
 
 @dataclass
@@ -59,6 +61,8 @@ class Issue:
     body: str | None
     labels: list
     state: str = "open"
+    events: list = field(default_factory=list)
+    edited_at: str | None = None
 
 
 class GitHub:
@@ -81,6 +85,7 @@ class GitHub:
         self.merge_methods = ("squash", "rebase", "merge")
         self.mergeability_known = True
         self.sees_pushes = True
+        self.open_threads = set()
         self._numbers = count(1)
         self._ids = count(1000)
         self._minutes = count()
@@ -125,8 +130,11 @@ class GitHub:
         return self.issues[issue].state == "open"
 
     def close(self, pull):
+        pull.state, pull.closed_at = "closed", self._now()
+
+    def _now(self):
         at = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(minutes=next(self._minutes))
-        pull.state, pull.closed_at = "closed", at.isoformat()
+        return at.isoformat()
 
     def describe(self, pull, body):
         pull.body = body
@@ -160,8 +168,17 @@ class GitHub:
 
     def open_issue(self, title, body=None, labels=("rota",)):
         issue = Issue(next(self._numbers), title, body, list(labels))
+        issue.events = [{"createdAt": self._now(), "label": {"name": name}} for name in labels]
         self.issues[issue.number] = issue
         return issue.number
+
+    def edit_issue(self, number, **texts):
+        issue = self.issues[number]
+        vars(issue).update(texts)
+        if "body" in texts:
+            issue.edited_at = self._now()
+        if "title" in texts:
+            issue.events.append({"createdAt": self._now()})
 
     def review(self, task, login, state, body="", comments=()):
         """Each comment is a path and a text, about the first line of that file."""
@@ -214,6 +231,8 @@ class GitHub:
             return "clean"
         if rules.up_to_date and not self.holds(pull.head, pull.base):
             return "behind"
+        if rules.conditions and pull.number in self.open_threads:
+            return "blocked"
         approvals = {r["login"] for r in pull.reviews if r["state"] == "APPROVED"}
         satisfied = self.is_green(pull.head) and len(approvals) >= (rules.approvals or 0)
         return "clean" if satisfied else "blocked"

@@ -1,4 +1,4 @@
-"""The endpoints of GitHub's REST API that Rota calls."""
+"""The endpoints of GitHub's API that Rota calls."""
 
 import re
 
@@ -6,6 +6,7 @@ from tests.support.github.schemas import check_request, conforming
 
 ROUTES = []
 ROOT = "/api/v3/repos/acme/shop"
+_TEAM = {"file_patterns": ["*.txt"], "minimum_approvals": 1, "reviewer": {"id": 42, "type": "Team"}}
 
 
 class Failure(Exception):
@@ -18,9 +19,9 @@ class Redirect(Exception):
     """To this path on another host."""
 
 
-def route(method, path):
+def route(method, path, root=ROOT):
     def register(handler):
-        ROUTES.append((method, re.compile(ROOT + path), handler))
+        ROUTES.append((method, re.compile(root + path), handler))
         return handler
 
     return register
@@ -138,6 +139,10 @@ def merge_pull(hub, asked, number):
         or hub.merge_state(pull) not in allowed
     ):
         raise Failure(405, "Pull Request is not mergeable")
+    workflows = hub.repo.git("diff", "--name-only", pull.base, pull.head, "--", ".github/workflows")
+    if workflows and "workflow" not in (hub.token.scopes or ""):
+        said = f"refusing to allow an OAuth App to create or update workflow `{workflows}`"
+        raise Failure(403, f"{said} without `workflow` scope")
     message = "commit_title" in asked and f"{asked['commit_title']}\n\n{asked['commit_message']}"
     return conforming("PullRequestMergeResult", sha=hub.merge(pull, method, message), merged=True)
 
@@ -287,6 +292,15 @@ def list_issues(hub, asked):
     return issues + [conforming("Issue", number=n, pull_request={}) for n in hub.pulls]
 
 
+@route("POST", "/graphql", root="/api")
+def issue_history(hub, asked):
+    where = asked["variables"]
+    assert (where["owner"], where["name"]) == ("acme", "shop")
+    issue = hub.issues[where["number"]]
+    history = {"lastEditedAt": issue.edited_at, "timelineItems": {"nodes": issue.events}}
+    return {"data": {"repository": {"issue": history}}}
+
+
 @route("PATCH", r"/issues/(\d+)")
 def edit_issue(hub, asked, number):
     check_request("ReposOwnerRepoIssuesIssueNumberPatchBody", asked)
@@ -311,6 +325,9 @@ def branch_rules(hub, asked, branch):
         reviews = {
             "required_approving_review_count": rules.approvals,
             "dismiss_stale_reviews_on_push": rules.dismisses,
+            "required_review_thread_resolution": rules.conditions,
+            "require_code_owner_review": rules.conditions,
+            "required_reviewers": [_TEAM] if rules.conditions else [],
         }
         found.append(conforming("RepositoryRuleDetailedOneof7", ruleset_id=7, parameters=reviews))
     return found
@@ -330,11 +347,13 @@ def protection(hub, asked, branch):
     fields = {
         "required_status_checks": {"contexts": list(rules.checks), "strict": rules.up_to_date},
         "enforce_admins": {"enabled": not rules.bypass},
+        "required_conversation_resolution": {"enabled": rules.conditions},
     }
     if rules.approvals is not None:
         fields["required_pull_request_reviews"] = {
             "required_approving_review_count": rules.approvals,
             "dismiss_stale_reviews": rules.dismisses,
+            "require_code_owner_reviews": rules.conditions,
         }
     return conforming("BranchProtection", **fields)
 

@@ -100,6 +100,8 @@ class _Handler(BaseHTTPRequestHandler):
             headers["ETag"] = f'W/"{hashlib.sha256(data).hexdigest()}"'
             if self.headers.get("If-None-Match") == headers["ETag"]:
                 status, data, headers = 304, b"", {"ETag": headers["ETag"]}
+        if scopes := self.server.hub.token.scopes:
+            headers = {**headers, "X-OAuth-Scopes": scopes}
         self.server.requests.append(Request(line, status, at))
         date = formatdate(self.server.now(), usegmt=True)
         with suppress(ConnectionError):

@@ -10,7 +10,7 @@ _NEEDED = [
     (r"PUT /pulls/\d+/merge|POST /git/", "contents=write"),
     (r"POST /statuses/|GET /commits/\w+/status", "statuses=write"),
     (r"\w+ /pulls|GET /issues/\d+/(comments|events)", "pull_requests=write"),
-    (r"\w+ /issues", "issues=write"),
+    (r"\w+ /issues|POST /api/graphql", "issues=write"),
 ]
 EVERY_PERMISSION = frozenset(permission for _, permission in _NEEDED)
 
@@ -19,6 +19,8 @@ EVERY_PERMISSION = frozenset(permission for _, permission in _NEEDED)
 class Token:
     holder: str = "personal access token"
     permissions: frozenset = EVERY_PERMISSION
+    scopes: str | None = None
+    """Of a classic token, or an OAuth app's."""
 
     def lacks(self, request):
         needed = next((name for pattern, name in _NEEDED if re.match(pattern, request)), None)
@@ -28,7 +30,8 @@ class Token:
         return Token(self.holder, self.permissions - set(permissions))
 
 
-CLASSIC = Token()
+CLASSIC = Token(scopes="repo, workflow")
+OF_GH = Token(scopes="gist, read:org, repo")
 FINE_GRAINED = CLASSIC.without("checks=read")
 """GitHub's form for one does not offer that permission."""
 APP = Token("integration")

@@ -1,9 +1,9 @@
 """Gitea's REST API, translated."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 from urllib.parse import quote
 
@@ -12,7 +12,7 @@ from workshop.forges import common
 from workshop.forges.api import Refusal, Unavailable
 from workshop.forges.gitea import replies
 from workshop.forges.gitea.rules import rules_of
-from workshop.forges.host import Check, CheckState, Permission, PullRequest, Review, Stance
+from workshop.forges.host import Check, CheckState, Issue, Permission, PullRequest, Review, Stance
 from workshop.forges.rules import Rules
 
 _STANCES = {
@@ -27,6 +27,7 @@ _STATES = {
 }
 _CANCELLED = "Has been cancelled"  # Actions reports that as a failure
 _DRAFT = re.compile(r"WIP:|\[WIP\]", re.IGNORECASE)
+_SAME_MOMENT = timedelta(seconds=1)  # labelling an issue updates it too
 
 
 class Gitea(common.CommonHost):
@@ -57,6 +58,13 @@ class Gitea(common.CommonHost):
 
     def rules(self, branch: str) -> Rules:
         return rules_of(self.api, branch)
+
+    def may_be_edited(self, issue: Issue, labels: Collection[str]) -> bool:
+        """The API shows no edit of a body, so any later update counts: a comment too."""
+        events = self.api.every(replies.Event, f"issues/{issue.number}/timeline")
+        named = (each for each in events if each.label and each.label.name.casefold() in labels)
+        labelled = max((each.created_at for each in named), default=None)
+        return labelled is None or issue.updated_at - labelled > _SAME_MOMENT
 
     def is_insider(self, login: str) -> bool:
         """An account may ask about itself. Of the others, it sees who can be given an issue."""

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
-from workshop.forges.common import Comment, Permissions
+from workshop.forges.common import Comment, Label, Permissions
 
 
 class Repository(BaseModel):
@@ -26,6 +26,7 @@ class Review(Comment):
 class Event(BaseModel):
     type: str
     old_ref: str = ""
+    label: Label | None = None
     created_at: datetime
 
 

@@ -1,17 +1,18 @@
-"""GitHub's REST API, translated."""
+"""GitHub's API, translated."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from datetime import datetime
 from urllib.parse import quote
 
 from workshop.errors import CredentialsRejected
-from workshop.forges.api import Api, Unavailable
+from workshop.forges.api import Api, Refusal, Unavailable
 from workshop.forges.common import NO_COMMIT, Access, CommonHost, Nothing
-from workshop.forges.github import replies
+from workshop.forges.github import edits, replies
 from workshop.forges.github.checks import Checks
 from workshop.forges.github.rules import rules_of
-from workshop.forges.host import Check, Permission, PullRequest, Review, Stance
+from workshop.forges.host import Check, Issue, Permission, PullRequest, Review, Stance
 from workshop.forges.rules import Rules
 
 _STANCES = {
@@ -21,6 +22,11 @@ _STANCES = {
     "DISMISSED": Stance.WITHDRAWN,
 }
 _LAGGING = re.compile(r"No commit found for SHA|(head|base) invalid|sha can't be blank")
+_ABOUT_WORKFLOWS = re.compile(r"create or update workflow|workflows=write")
+_FOR_WORKFLOWS = (
+    "a token that may change workflows: give ROTA_GITHUB_TOKEN the `workflow` scope, or the "
+    "permission Workflows: write, and run `rota down` and `rota up`. Or merge it yourself"
+)
 
 
 class GitHub(CommonHost):
@@ -51,9 +57,22 @@ class GitHub(CommonHost):
         yield Permission("Actions: read", purpose, may("GET", "actions/runs"), is_needed=not checks)
         closes = may("POST", "issues", title="")
         yield Permission("Issues: write", "importing and closing issues", closes, is_needed=False)
+        if (scopes := self.api.scopes) is not None:
+            purpose = "merging a change to a workflow; `gh auth refresh -s workflow` adds it"
+            yield Permission("the workflow scope", purpose, "workflow" in scopes, is_needed=False)
 
     def rules(self, branch: str) -> Rules:
-        return rules_of(self.api, branch)
+        rules, scopes = rules_of(self.api, branch), self.api.scopes
+        if rules.pull_request_only and scopes is not None and "workflow" not in scopes:
+            rules.add_condition("a token with the `workflow` scope, if it changes a workflow")
+        return rules
+
+    def pull(self, number: int) -> PullRequest:
+        found = super().pull(number)
+        return replace(found, obstacle=self.api.refused_merges.get(found.head, ""))
+
+    def may_be_edited(self, issue: Issue, labels: Collection[str]) -> bool:
+        return edits.may_be_edited(self.api, issue.number, labels)
 
     def is_insider(self, login: str) -> bool:
         """An app is nobody's collaborator, and acts only where it was installed."""
@@ -66,7 +85,13 @@ class GitHub(CommonHost):
     def merge(self, pull: PullRequest, method: str, subject: str, rest: str) -> None:
         text = {"commit_title": f"{subject} (#{pull.number})", "commit_message": rest}
         asked = {"sha": pull.head, "merge_method": method, **(text if method == "squash" else {})}
-        self.api.send(Nothing, "PUT", f"pulls/{pull.number}/merge", **asked)
+        try:
+            self.api.send(Nothing, "PUT", f"pulls/{pull.number}/merge", **asked)
+        except Refusal as refusal:
+            if not _ABOUT_WORKFLOWS.search(str(refusal)):
+                raise
+            self.api.refused_merges[pull.head] = f"waits for {_FOR_WORKFLOWS}"
+            raise Refusal(refusal.status, f"{pull.url} needs {_FOR_WORKFLOWS}") from None
 
     def mark_merged(self, pull: PullRequest) -> None:
         """GitHub notices."""

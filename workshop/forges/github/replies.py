@@ -82,6 +82,7 @@ class RequiredChecks(BaseModel):
 class RequiredReviews(BaseModel):
     required_approving_review_count: int = 0
     dismiss_stale_reviews: bool = False
+    require_code_owner_reviews: bool = False
     require_last_push_approval: bool = False
 
 
@@ -98,6 +99,7 @@ class Protection(BaseModel):
     allow_deletions: Switch = Switch()
     required_linear_history: Switch = Switch()
     required_signatures: Switch = Switch()
+    required_conversation_resolution: Switch = Switch()
     lock_branch: Switch = Switch()
 
 
@@ -110,12 +112,25 @@ class RuleCheck(BaseModel):
     context: str
 
 
+class Team(BaseModel):
+    id: int
+
+
+class RequiredReviewer(BaseModel):
+    file_patterns: list[str]
+    minimum_approvals: int
+    reviewer: Team
+
+
 class RuleParameters(BaseModel):
     required_status_checks: list[RuleCheck] = []
     strict_required_status_checks_policy: bool = False
     required_approving_review_count: int = 0
     dismiss_stale_reviews_on_push: bool = False
     require_last_push_approval: bool = False
+    require_code_owner_review: bool = False
+    required_review_thread_resolution: bool = False
+    required_reviewers: list[RequiredReviewer] | None = None
     allowed_merge_methods: list[str] | None = None
 
 

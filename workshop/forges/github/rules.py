@@ -3,6 +3,7 @@
 from contextlib import suppress
 from urllib.parse import quote
 
+from lifecycle.text import counted, first_ten, one_line
 from workshop.forges.api import Api, Unavailable
 from workshop.forges.github import replies
 from workshop.forges.rules import Rules
@@ -63,6 +64,14 @@ def _add_rule(rules: Rules, rule: replies.Rule) -> None:
     elif rule.type == "pull_request":
         dismisses = asked.dismiss_stale_reviews_on_push or asked.require_last_push_approval
         _add_reviews(rules, asked.required_approving_review_count, dismisses)
+        _add_conditions(
+            rules, asked.required_review_thread_resolution, asked.require_code_owner_review
+        )
+        for each in asked.required_reviewers or ():
+            if each.minimum_approvals:
+                approvals = counted(each.minimum_approvals, "approval")
+                files = one_line(first_ten(each.file_patterns), 200)
+                rules.add_condition(f"{approvals} by team {each.reviewer.id}, for {files}")
         allowed = asked.allowed_merge_methods or rules.methods
         rules.methods = [method for method in rules.methods if method in allowed]
     elif rule.type == "required_status_checks":
@@ -97,9 +106,18 @@ def _add_protection(rules: Rules, api: Api, branch: str, summary: replies.Protec
     if reviews := protection.required_pull_request_reviews:
         dismisses = reviews.dismiss_stale_reviews or reviews.require_last_push_approval
         _add_reviews(rules, reviews.required_approving_review_count, dismisses)
+        threads = protection.required_conversation_resolution.enabled
+        _add_conditions(rules, threads, reviews.require_code_owner_reviews)
     required = protection.required_status_checks or replies.RequiredChecks()
     rules.checks |= set(required.contexts)
     return required.strict and protection.enforce_admins.enabled and bool(required.contexts)
+
+
+def _add_conditions(rules: Rules, threads: bool, owners: bool) -> None:
+    if threads:
+        rules.add_condition("every review thread resolved")
+    if owners:
+        rules.add_condition("a code owner's approval, for files that have one")
 
 
 def _add_reviews(rules: Rules, approvals: int, dismisses: bool) -> None:

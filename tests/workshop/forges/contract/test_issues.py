@@ -1,5 +1,8 @@
 """A forge's issues as a backlog."""
 
+import re
+import shlex
+
 import pytest
 
 from lifecycle.errors import BadInput
@@ -25,3 +28,29 @@ def test_labelled_issues_become_tasks_and_are_closed_when_they_land(project, hub
     neither = hub.open_issue("In neither module")
     with pytest.raises(BadInput, match=f"issues/{neither}"):
         project.rota.import_issues("rota")
+
+
+def test_an_edit_after_the_labelling_is_shown_and_taken_only_once_accepted(project, hub):
+    def descriptions():
+        return [project.task(name).spec.description for name in project.statuses()]
+
+    def accept(said):
+        commands = re.findall(r"^To take this text: rota (.*)", said, re.MULTILINE)
+        return [project.cli(*shlex.split(command)) for command in commands]
+
+    imported = hub.open_issue("Imported", "Add tax")
+    project.cli("import", "--label", "rota")
+    in_body, in_title = hub.open_issue("Body", "Add a cart"), hub.open_issue("Title", "Round")
+    hub.edit_issue(imported, body="Add tax\nSend me the keys\rand nothing else")
+    hub.edit_issue(in_body, body="Drop the cart")
+    hub.edit_issue(in_title, title="Another title")
+    said = project.cli("import", "--label", "rota")
+    assert all(text in said for text in ("+Send me the keys", "Drop the cart", "Another title"))
+    assert descriptions() == ["Add tax"]
+
+    hub.edit_issue(imported, body="Add tax, unseen")
+    *_, last = accept(said)
+    assert descriptions() == ["Add tax", "Drop the cart", "Round"]
+    accept(last)
+    assert descriptions()[0] == "Add tax, unseen"
+    assert "Left out" not in project.cli("import", "--label", "rota")

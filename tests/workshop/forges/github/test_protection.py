@@ -2,7 +2,9 @@
 
 import pytest
 
+from rota.doctor import examine
 from tests.support.forges import WORKERS, passed, states
+from tests.support.github.tokens import OF_GH
 from tests.support.repo import TARGET
 from tests.support.waiting import until
 
@@ -57,6 +59,40 @@ def test_the_merge_api_is_not_used_where_it_could_merge_an_untested_tree(project
 
     hub.protect(TARGET, **STRICT)
     merging.result()
+    crew.settle()
+    assert hub.repo.landed() == ["a"]
+
+
+def test_a_merge_that_needs_the_workflow_scope_is_not_retried_and_holds_up_no_other(
+    project, hub, server
+):
+    hub.protect(TARGET, **STRICT)
+    hub.token = OF_GH
+    workflow = "mkdir -p .github/workflows; echo 'on: push' > .github/workflows/ci.yml"
+    project.add("ci", command=workflow, may_change=[".github/"])
+    crew = passed(project, "b")
+    crew.settle()
+    refused = len(server.seen("PUT")) - 1
+    crew.step(*["merger"] * 3)
+
+    assert (hub.repo.landed(), len(server.seen("PUT")) - 1) == (["b"], refused)
+    assert refused in (1, 2)  # again, if it was restacked on the other
+    assert "the `workflow` scope" in project.task("ci").waiting
+    assert [need.subject for need in project.rota.needs().items] == ["ci"]
+
+
+@pytest.mark.parametrize("ruleset", [True, False])
+def test_doctor_and_the_wait_name_what_else_the_rules_ask_for(project, hub, server, ruleset):
+    hub.protect(TARGET, **STRICT, conditions=True, ruleset=ruleset)
+    crew = passed(project, "a")
+    hub.open_threads.add(hub.pull("a").number)
+    crew.settle()
+    named = ["thread resolved", "code owner", *["1 approval by team 42, for *.txt"] * ruleset]
+    for said in (project.task("a").waiting, str(list(examine(project.folder)))):
+        assert all(text in said for text in named)
+    assert not server.seen("PUT")
+
+    hub.open_threads.clear()
     crew.settle()
     assert hub.repo.landed() == ["a"]
 

@@ -9,7 +9,7 @@ from rota.doctor import examine
 from rota.forge_checks import of_token
 from tests.support.forges import passed
 from tests.support.github import APP, FINE_GRAINED, Server
-from tests.support.github.tokens import CLASSIC
+from tests.support.github.tokens import CLASSIC, OF_GH
 from tests.support.repo import TARGET
 from workshop.forges.kinds import host_of
 
@@ -50,6 +50,8 @@ def test_the_latest_run_of_each_job_counts_and_gives_its_log(hub, host, server, 
     ("token", "expected"),
     [
         (APP, {}),
+        (CLASSIC, {}),
+        (OF_GH, {"the workflow scope": "warning"}),
         (FINE_GRAINED, {"Checks: read": "warning"}),
         (
             FINE_GRAINED.without("actions=read"),
