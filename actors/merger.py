@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import assert_never
 
 from actors import base_follower, reconciler
@@ -16,9 +17,9 @@ from lifecycle.text import counted, one_line
 from lifecycle.work import Change, Landing, Ruling
 from persistence.reads import landing as queue
 from persistence.reads.landing import Agenda
-from persistence.writes import base_branch, landings
-from workshop.errors import Outage, PushRejected, WorkspaceError
-from workshop.jobs import gate_run, merging
+from persistence.writes import base_branch, landings, shipping
+from workshop.errors import AwaitsPullRequest, Outage, PushRejected, WorkspaceError
+from workshop.jobs import gate_run, merging, purging
 from workshop.workspace import Workspace
 
 _OBSTACLE_RETRY_SECONDS = 1
@@ -28,6 +29,7 @@ _REFUSAL_RETRY_SECONDS = 30
 class Merger(Worker):
     rest_seconds: float | None = 60  # git tells nobody when a branch moves
     _forge_heard_at = float("-inf")
+    _purged_with: tuple[Tips, dict[str, str]] | None = None
 
     def step(self) -> bool:
         agenda = self.persist(queue.agenda)
@@ -50,12 +52,16 @@ class Merger(Worker):
         return not isinstance(order.step, steps.Wait)
 
     def rest(self) -> None:
-        """Delete the branches of merged and cancelled tasks."""
+        """Delete the branches of merged and cancelled tasks, and what keeps purged history."""
+        finished_among = partial(self.persist, landings.finished_branches)
         with self.job("deleting finished branches", self._settings()) as workspace:
             try:
-                merging.discard_branches(
-                    workspace, lambda found: self.persist(landings.finished_branches, found)
-                )
+                merging.discard_branches(workspace, finished_among)
+                if (tips := self.persist(shipping.known).tips) and tips.given_up:
+                    unused = purging.unused_refs(workspace, finished_among)
+                    if self._purged_with != (tips, unused):
+                        purging.let_go(workspace, tips, unused)
+                        self._purged_with = (tips, unused)
             except (WorkspaceError, Outage, OSError) as error:
                 self.log.warning("branches are left for next time: %s", error)
 
@@ -195,7 +201,10 @@ class Merger(Worker):
             if isinstance(error, PushRejected):
                 self.persist(landings.record_refused_push, self.me, landing)
             reason = one_line(f"can't move {landing.target}: {error}", 600)
-            workspace.wait(reason, _REFUSAL_RETRY_SECONDS, needs_person=True)
+            # The next poll finds such a pull request waiting, and the others go on.
+            is_polled = isinstance(error, AwaitsPullRequest)
+            seconds = workspace.settings.forge.poll_every if is_polled else _REFUSAL_RETRY_SECONDS
+            workspace.wait(reason, seconds, needs_person=True)
         else:
             self.persist(landings.settle_landing, self.me, made)
 

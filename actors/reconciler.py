@@ -24,7 +24,7 @@ def reconcile(worker: Worker, workspace: Workspace, listed: Mapping[str, str]) -
             return worker.persist(shipping.landed, with_shipped)
 
         if now[1] and not (now[0] or landed(True)):  # nothing to compare, so no need to clone
-            found = Reconciled(Tips(None, now[1], now[1]))
+            found = Reconciled(Tips(None, now[1], now[1], given_up=tips.given_up if tips else []))
         else:
             found = reconciling.reconcile(workspace, tips, landed)
         worker.persist(shipping.record, worker.me, settings, found)
@@ -61,4 +61,4 @@ def _restart(worker: Worker, workspace: Workspace, tips: Tips, *, is_asked: bool
         )
         kept_as = reconciling.restart(workspace, tips, as_branch=is_asked)
     worker.persist(shipping.record_restart, worker.me, tips, kept_as)
-    return Tips(tips.target and tips.base, tips.base, tips.base)
+    return tips.restarted()

@@ -34,6 +34,11 @@ class Tips:
     dropped: list[str] = field(default_factory=list)
     """Tips that the base has given up since the target last moved. A dead merger's push of one
     may yet arrive."""
+    given_up: list[str] = field(default_factory=list)
+    """The latest tips that it has ever given up. Rota's own refs must not keep their history."""
+
+    def restarted(self) -> "Tips":
+        return Tips(self.target and self.base, self.base, self.base, given_up=self.given_up)
 
 
 @dataclass(frozen=True)

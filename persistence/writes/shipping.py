@@ -127,7 +127,7 @@ def _approval(tx: Reading, task: str) -> str | None:
 
 def record_restart(db: Database, me: Incarnation, old: Tips, kept_as: str | None) -> None:
     with transaction(db, me) as tx:
-        fresh = vars(Tips(old.target and old.base, old.base, old.base))
+        fresh = vars(old.restarted())
         if old.target != fresh["target"] and tx.project_row.reconciled != fresh:
             tx.emit(EventType.TARGET_RESTARTED, commit=old.base, was=old.target, kept_as=kept_as)
             # Those that wait are now built on history that the target lacks.

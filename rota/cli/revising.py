@@ -94,6 +94,7 @@ def rebase() -> None:
         asked = project.rebase()
         say(f"The target starts again, and up to {counted(asked.tasks, 'task')} will land again.")
         say(f"The old target will be kept as {asked.kept_as}.")
+        say("If the base was rewritten, that branch goes once it holds no other work of yours.")
         if asked.left_behind:
             say("These commits are no task's, and stay there. To keep one, cherry-pick it:")
         for line in asked.left_behind:

@@ -173,11 +173,14 @@ def test_a_shipped_task_is_lost_with_its_squash_and_not_by_an_amend(project, cre
 
 def test_after_a_purge_nothing_goes_on_and_a_rebase_does_not_bring_the_file_back(project, crew):
     repo = project.repo
-    repo.commit({"leak": "", "kept": ""})
+    leak = repo.commit({"leak": "", "kept": ""})
+    repo.git("tag", "old")
+    shutil.rmtree(clone := project.rota.state_folder / "clone.git")  # the next has all that
     crew.settle()
     theirs = repo.commit_to(TARGET, {"theirs": ""})
     repo.git("rm", "-q", "leak")
     repo.git("commit", "-q", "--amend", "--no-edit")
+    repo.git("tag", "-d", "old")
     old = repo.tip()
     project.add("c")
     next_day(crew)
@@ -190,6 +193,26 @@ def test_after_a_purge_nothing_goes_on_and_a_rebase_does_not_bring_the_file_back
     assert sorted(repo.landed()) == ["a", "b", "c"] and project.count("coder") == 2
     assert not repo.git("log", TARGET, "--", "leak")
     assert (repo.tip(asked.kept_as), steps(project)) == (old, [])
+
+    leading_there = ["for-each-ref", "--format=%(refname:short)", "--contains", leak]
+    crew.workers["merger"].rest()
+    assert repo.git(*leading_there) == asked.kept_as
+    repo.git("cherry-pick", theirs)
+    crew.settle()
+    crew.workers["merger"].rest()
+    assert (repo.git(*leading_there), repo.git("-C", clone, *leading_there)) == ("", "")
+
+
+def test_after_a_purge_the_commit_of_a_lost_task_is_kept_until_it_is_cancelled(project, crew):
+    repo, first = project.repo, project.repo.tip("main")
+    leading_there = ["for-each-ref", "--format=%(refname)", "--contains", first]
+    repo.git("commit", "-q", "--amend", "-m", "Purged")
+    repo.git("branch", "-D", TARGET)
+    crew.settle()
+    project.rota.cancel("a")
+    crew.workers["merger"].rest()
+    left = repo.git(*leading_there).split()
+    assert left == [f"refs/{place}/{project.task('b').branch}" for place in ("heads", "rota-gated")]
 
 
 def test_a_push_that_arrives_late_with_what_the_base_has_dropped_is_noticed(project, crew):

@@ -38,6 +38,7 @@ from workshop.jobs import (
     gate_run,
     preparation,
     proof,
+    purging,
     screening,
     seal_trial,
 )
@@ -93,6 +94,8 @@ def _everywhere(world):
         (history.entries, git.entries),
         (changes.line_counts, lambda clone, commit: []),
         (lfs.upload, IGNORED),
+        (purging.unused_refs, lambda *_: {}),
+        (purging.let_go, IGNORED),
         (survey.real_branch, lambda url, branch: branch),
         (diffs.diff_of, _no_text),
         (preparation.agents_md, _no_text),

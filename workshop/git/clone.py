@@ -23,6 +23,7 @@ TRAILER = "Rota-Task"
 COMMITTER = "Rota ("
 LACKS_PREREQUISITES = "lacks these prerequisite commits"
 """What git says of a bundle whose parent is not here."""
+ACTORS_REFS = "refs/rota/"
 _EMAIL = "rota@localhost"
 MAX_BUNDLE_BYTES = 256 * 1024 * 1024
 _HEADER = "--format=%H %T %ct %P"
@@ -276,6 +277,17 @@ class Clone:
         orders = "".join(f"delete {self._ref(name, user)}\n" for name in names)
         self.git("update-ref", "--stdin", stdin=orders.encode())
 
+    def forget_leading_to(self, commits: Sequence[str]) -> None:
+        """Drop such refs of every actor's: an idle one would keep them for good."""
+        words = ["for-each-ref", "--format=delete %(refname) %(objectname)"]
+        if orders := self.git(*words, *(f"--contains={each}" for each in commits), ACTORS_REFS):
+            self.git("update-ref", "--stdin", stdin=f"{orders}\n".encode())
+
+    @property
+    def own_refs(self) -> str:
+        """What the names of this actor's refs start with."""
+        return self._ref("")
+
     def fetch(self, branch: str, name: str) -> str:
         self.remote.fetch(branch, self._ref(name))
         return self.git("rev-parse", self._ref(name))
@@ -297,7 +309,7 @@ class Clone:
                 raise failure
 
     def _ref(self, name: str, user: str | None = None) -> str:
-        return f"refs/rota/{(user or self.user).encode().hex()}/{name}"
+        return f"{ACTORS_REFS}{(user or self.user).encode().hex()}/{name}"
 
 
 def _are_ids(*names: str) -> bool:

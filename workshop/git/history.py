@@ -44,6 +44,14 @@ def within(clone: Clone, tip: str, commits: Collection[str]) -> set[str]:
     )
 
 
+def first_beyond(clone: Clone, tips: Collection[str], known: str) -> list[str]:
+    """The oldest commits that lead to these tips, and not to the known one."""
+    asked = "".join(f"{each}\n" for each in (*present(clone, tips), f"^{known}")).encode()
+    lines = clone.git("rev-list", "--parents", "--stdin", stdin=asked).splitlines()
+    parents = {commit: rest for commit, *rest in map(str.split, lines)}
+    return [commit for commit, rest in parents.items() if parents.keys().isdisjoint(rest)]
+
+
 def fork(clone: Clone, one: str, other: str) -> str | None:
     """None if they share no history, or one of them is not here."""
     found = clone.git.run("merge-base", one, other, allowed=(0, 1, 128))

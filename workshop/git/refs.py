@@ -2,7 +2,7 @@
 
 from lifecycle.backlog import TASK_BRANCHES
 from workshop.errors import CredentialsRejected, WorkspaceError
-from workshop.git.clone import Clone
+from workshop.git.clone import ACTORS_REFS, Clone
 
 # Named by object, so that actors which fetch at the same time agree, and need no lock.
 _HELD = "refs/held/"
@@ -33,11 +33,15 @@ def _fetched(clone: Clone) -> dict[str, str]:
     wanted = set(refs.values())
     if missing := wanted - set(here.values()):
         clone.remote.fetch_objects(missing)
-        stale = [ref for ref, oid in here.items() if ref.startswith(_HELD) and oid not in wanted]
-        orders = [f"update {_HELD}{oid} {oid}\n" for oid in missing]
-        orders += [f"delete {ref}\n" for ref in stale]
+    # No ref may keep history that the repository has dropped. Other actors see to their own.
+    ours = (r for r in here if r.startswith(clone.own_refs) or not r.startswith(ACTORS_REFS))
+    moves = {ref: "" for ref in ours if here[ref] not in wanted}
+    if (base := f"refs/heads/{clone.base}") in moves and base in refs:
+        moves[base] = refs[base]  # the clone's HEAD names it
+    moves |= {_HELD + oid: oid for oid in missing}
+    if orders := [f"update {r} {oid}\n" if oid else f"delete {r}\n" for r, oid in moves.items()]:
         # If another actor holds one of these locked, the next checkout makes up for it.
         clone.git.run("update-ref", "--stdin", stdin="".join(orders).encode(), allowed=(0, 128))
-        if len(missing) > _MOST_LOOSE:
-            clone.git.run("pack-refs", "--all", allowed=(0, 128))
+    if len(missing) > _MOST_LOOSE:
+        clone.git.run("pack-refs", "--all", allowed=(0, 128))
     return refs

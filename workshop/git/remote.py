@@ -58,6 +58,9 @@ class Remote:
         """By their full names."""
         return {ref: oid for oid, ref in self._list("--heads", "--tags", "--refs", "--", self.url)}
 
+    def refs(self, *patterns: str) -> dict[str, str]:
+        return {ref: oid for oid, ref in self._list("--", self.url, *patterns)}
+
     def default_branch(self) -> str | None:
         lines = self._list("--symref", "--", self.url, "HEAD")
         named = [value for value, ref in lines if value.startswith("ref: ") and ref == "HEAD"]
@@ -104,13 +107,16 @@ class Remote:
 
     def delete(self, branches: Mapping[str, str]) -> None:
         """Each only if it is still at this tip."""
-        self._update([_Update(_HEADS + name, "", tip) for name, tip in branches.items()])
+        self.delete_refs({_HEADS + name: tip for name, tip in branches.items()})
+
+    def delete_refs(self, refs: Mapping[str, str]) -> None:
+        self._update([_Update(ref, "", tip) for ref, tip in refs.items()])
 
     def delete_kept(self, branches: Sequence[str]) -> None:
         self._update([_Update(KEPT + name, "") for name in branches])
 
     def kept_branches(self) -> list[str]:
-        return [ref.removeprefix(KEPT) for _, ref in self._list("--", self.url, f"{KEPT}*")]
+        return [ref.removeprefix(KEPT) for ref in self.refs(f"{KEPT}*")]
 
     def _update(self, updates: Sequence[_Update], most: int = _MOST_REFS) -> None:
         """In as many pushes as it takes. Only a refusal tells how many refs a host takes in one."""

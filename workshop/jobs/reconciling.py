@@ -1,7 +1,7 @@
 """Comparing the merged tasks with what git holds, and starting the target again from the base."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -11,6 +11,9 @@ from workshop.git import history
 from workshop.git.remote import KEPT
 from workshop.jobs.holders import adds_nothing, holders
 from workshop.workspace import Workspace
+
+OLD_TARGETS = "rota/before-rebase-"
+_MOST_GIVEN_UP = 50
 
 
 def current_tips(workspace: Workspace) -> tuple[str | None, str]:
@@ -69,6 +72,9 @@ def reconcile(
     tips = with_followed(workspace, before, target, base)
     if target and before and before.target in (target, ""):
         tips = replace(tips, dropped=[*before.dropped, *([] if went_on else [before.base])])
+    if before:
+        given_up = [*before.given_up, *([] if went_on else [before.base])]
+        tips = replace(tips, given_up=given_up[-_MOST_GIVEN_UP:])
     if target and not in_target and _can_restart(workspace, tips):
         tips = replace(tips, is_shipped=True)
     moved = _news(tasks, in_target, shipped=False)
@@ -123,10 +129,17 @@ def left_behind(workspace: Workspace, tips: Tips) -> list[history.Entry]:
     assert tips.target
     log = history.since(workspace.clone, tips.target, [tips.base, tips.followed or tips.base])
     own = (entry for entry in log if entry.paths and not entry.is_merge)
+    return not_in_base(workspace, own, tips.base, tips.target)
+
+
+def not_in_base(
+    workspace: Workspace, own: Iterable[history.Entry], base: str, top: str
+) -> list[history.Entry]:
+    """Of these commits, which lead to `top`, those whose changes the base lacks."""
     # A task's id in the base says nothing of what a person amended its commit with.
     named = {min(e.tasks, default=e.commit) if e.is_ours else e.commit: e for e in own}
     changes = [Landed(name, "", e.commit, e.commit) for name, e in named.items()]
-    held = holders(workspace.clone, changes, tips.base, [tips.target])
+    held = holders(workspace.clone, changes, base, [top])
     return [entry for name, entry in named.items() if name not in held]
 
 
@@ -150,7 +163,7 @@ def obtain(workspace: Workspace, commit: str) -> bool:
 
 
 def old_target_branch(tip: str) -> str:
-    return f"rota/before-rebase-{tip[:8]}"
+    return OLD_TARGETS + tip[:8]
 
 
 def restart(workspace: Workspace, tips: Tips, *, as_branch: bool) -> str:
