@@ -15,12 +15,15 @@ def test_a_fleet_warns_of_a_qa_that_cannot_fail_until_it_is_mended(project, caps
     assert not project.events("qa.proved")
     crew.settle()
 
+    assert [project.task(name).approval for name in "ab"] == ["merge", "merge"]
     say_summary(project.rota.status())
     for said in (capsys.readouterr().out, project.cli("status")):
         assert "QA does not test the task's code" in said
         assert "`|| true`" in said
 
     project.configure({"gates.qa.command": SOUND})
+    for name in "ab":
+        project.rota.approve(name)
     for task in ("c", "d"):
         crew.down()
         crew.up()

@@ -107,6 +107,7 @@ def test_gates_see_the_commit_and_not_the_coders_ignored_files(project):
 
 
 def test_a_secret_never_reaches_the_repository_or_the_record(project):
+    project.configure({"gates.qa.command": "test ! -e config.py || python -BS config.py"})
     leak = f"printf 'key = \"%s%s\"\\n' {AWS_KEY[:4]} {AWS_KEY[4:]} > config.py"
     project.add(
         "a", command=f"if [ -e config.py ]; then echo 'key = 1' > config.py; else {leak}; fi"

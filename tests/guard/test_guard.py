@@ -115,6 +115,7 @@ def test_tests_that_go_with_their_rust_file_have_vanished(shop):
     module = "#[cfg(test)]\nmod tests {\n    #[test]\n    fn rounds() {}\n}\n"
     shop.repo.commit({"src/old.rs": module, "src/moved.rs": module.replace("rounds", "adds")})
     shop.repo.commit({"src/plain.rs": "fn plain() {}\n"})
+    shop.configure({"gates.qa.command": "! grep -r compile_error! src"})  # as rustc would stop
     shop.add("drop", command="rm src/old.rs")
     shop.add("move", command="mv src/moved.rs src/new.rs; rm src/plain.rs")
     shop.crew().settle()

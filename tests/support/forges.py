@@ -1,7 +1,7 @@
 """What the tests of pull requests share."""
 
 WORKERS = ("dev-main", "gate-1")
-KEEP_THE_PROMPT = 'cat > "prompt-$ROTA_ATTEMPT"; echo "x = 1" > cart.py'
+KEEP_THE_PROMPT = 'cat > "prompt-$ROTA_ATTEMPT"; echo "x = 1" > cart.txt'
 
 
 def passed(project, *names, **fields):

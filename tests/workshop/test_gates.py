@@ -20,6 +20,7 @@ def attempt(project, files):
     source.mkdir()
     for name, text in files.items():
         (source / name).write_text(text)
+    project.configure({"gates.guard.mode": "off"})  # no QA here runs these files
     project.add("a", command=f"cp '{source}'/* .")
     crew = project.crew(max_gate_corrections=0)
     crew.settle()

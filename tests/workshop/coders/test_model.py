@@ -28,7 +28,7 @@ def test_the_tools_read_search_and_edit_and_explain_mistakes(project, repo, serv
     repo.commit({"dos.txt": "one\r\ntwo\r\ntwo\r\n", "long.txt": "a line\n" * 10_000})
     write(home / ".ssh" / "key", "planted")
     steps = {
-        "Wrote": call("edit", path="src/néw.py", new="x = 1\n"),
+        "Wrote": call("edit", path="src/néw.txt", new="x = 1\n"),
         "occurs 2 times": call("edit", path="dos.txt", old="two", new="2"),
         "Wrote dos.txt": call("edit", path="dos.txt", old="one\ntwo", new="1\n2"),
         "2\ntwo": call("read", path="dos.txt", line=2),
@@ -48,7 +48,7 @@ def test_the_tools_read_search_and_edit_and_explain_mistakes(project, repo, serv
     for expected, result in zip(steps, results(server), strict=True):
         assert expected in result
         assert len(result) < 17_000
-    assert repo.read("src/néw.py") == "x = 1"
+    assert repo.read("src/néw.txt") == "x = 1"
     assert repo.git("cat-file", "-s", "rota/integration:dos.txt") == str(len("1\r\n2\r\ntwo\r\n"))
 
 
