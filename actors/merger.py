@@ -3,7 +3,6 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import assert_never
 
 from actors import base_follower, reconciler
@@ -53,7 +52,10 @@ class Merger(Worker):
 
     def rest(self) -> None:
         """Delete the branches of merged and cancelled tasks, and what keeps purged history."""
-        finished_among = partial(self.persist, landings.finished_branches)
+
+        def finished_among(branches: list[str]) -> Mapping[str, set[str]]:
+            return self.persist(landings.finished_branches, branches)
+
         with self.job("deleting finished branches", self._settings()) as workspace:
             try:
                 merging.discard_branches(workspace, finished_among)

@@ -4,7 +4,7 @@ import os
 import re
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lifecycle.errors import RotaError
 from lifecycle.fleet import USER, Incarnation
@@ -36,7 +36,7 @@ def holds_secret(url: str) -> bool:
     """Whether it is written out whole, with a part that Apprise would mask."""
     from apprise import Apprise
 
-    service = None if "${" in url else Apprise.instantiate(url)
+    service: Any = None if "${" in url else Apprise.instantiate(url)
     return service is not None and service.url(privacy=True) != service.url(privacy=False)
 
 

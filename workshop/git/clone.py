@@ -23,7 +23,7 @@ TRAILER = "Rota-Task"
 COMMITTER = "Rota ("
 LACKS_PREREQUISITES = "lacks these prerequisite commits"
 """What git says of a bundle whose parent is not here."""
-ACTORS_REFS = "refs/rota/"
+_ACTORS_REFS = "refs/rota/"
 _EMAIL = "rota@localhost"
 MAX_BUNDLE_BYTES = 256 * 1024 * 1024
 _HEADER = "--format=%H %T %ct %P"
@@ -280,7 +280,7 @@ class Clone:
     def forget_leading_to(self, commits: Sequence[str]) -> None:
         """Drop such refs of every actor's: an idle one would keep them for good."""
         words = ["for-each-ref", "--format=delete %(refname) %(objectname)"]
-        if orders := self.git(*words, *(f"--contains={each}" for each in commits), ACTORS_REFS):
+        if orders := self.git(*words, *(f"--contains={each}" for each in commits), _ACTORS_REFS):
             self.git("update-ref", "--stdin", stdin=f"{orders}\n".encode())
 
     @property
@@ -309,7 +309,7 @@ class Clone:
                 raise failure
 
     def _ref(self, name: str, user: str | None = None) -> str:
-        return f"{ACTORS_REFS}{(user or self.user).encode().hex()}/{name}"
+        return f"{_ACTORS_REFS}{(user or self.user).encode().hex()}/{name}"
 
 
 def _are_ids(*names: str) -> bool:

@@ -2,7 +2,7 @@
 
 from lifecycle.backlog import TASK_BRANCHES
 from workshop.errors import CredentialsRejected, WorkspaceError
-from workshop.git.clone import ACTORS_REFS, Clone
+from workshop.git.clone import Clone
 
 # Named by object, so that actors which fetch at the same time agree, and need no lock.
 _HELD = "refs/held/"
@@ -34,8 +34,8 @@ def _fetched(clone: Clone) -> dict[str, str]:
     if missing := wanted - set(here.values()):
         clone.remote.fetch_objects(missing)
     # No ref may keep history that the repository has dropped. Other actors see to their own.
-    ours = (r for r in here if r.startswith(clone.own_refs) or not r.startswith(ACTORS_REFS))
-    moves = {ref: "" for ref in ours if here[ref] not in wanted}
+    copies = (_HELD, "refs/heads/", "refs/tags/", clone.own_refs)
+    moves = {ref: "" for ref, oid in here.items() if ref.startswith(copies) and oid not in wanted}
     if (base := f"refs/heads/{clone.base}") in moves and base in refs:
         moves[base] = refs[base]  # the clone's HEAD names it
     moves |= {_HELD + oid: oid for oid in missing}
