@@ -36,6 +36,8 @@ _TO_EDIT = ("--permission-mode=acceptEdits", _TOOLS)
 _IN_SANDBOX = ("--permission-mode=bypassPermissions", "--allowedTools=Edit,Write", _TOOLS)
 # The branch under review gives its reviewer no settings, hooks or servers.
 _TO_READ = ("--tools=Read,Grep,Glob", "--setting-sources=user", "--strict-mcp-config")
+_MAY_BE_OUTAGES = ("org_verify_failed", "remote_settings_required_unavailable")
+"""Of its reasons not to start, those that depend on its provider."""
 _LOGIN_TRIES = 3
 """It renews a login after the first refusal, and would try a bad key for minutes."""
 _TRIES_BEFORE_FALLBACK = 4
@@ -198,6 +200,8 @@ class _Session:
         report = failures.failed(self.job, _NAME, text, status)
         if event.get("stop_reason") == "refusal":
             return replace(report, ending=Ending.GAVE_UP)
+        if (reason := event.get("startup_failure_reason")) and reason not in _MAY_BE_OUTAGES:
+            return replace(report, ending=Ending.UNABLE)
         # A full window stops nothing while extra usage pays, and "overage" is a cap on that.
         is_full = self.limit.get("status") == "rejected" and not self.limit.get("isUsingOverage")
         if status == 429 and is_full and self.limit.get("rateLimitType") != "overage":

@@ -88,6 +88,16 @@ def test_it_stays_in_its_worktree_and_in_the_foreground_and_calls_no_other_host(
     assert server.refused_hosts == []
 
 
+def test_a_refusal_to_start_is_no_outage(project):
+    error = {"errors": ["Sandbox required but unavailable"], "is_error": True}
+    end = {"type": "result", "subtype": "error_during_execution", "total_cost_usd": 0, **error}
+    end["startup_failure_reason"] = "sandbox_required_unavailable"
+    project.configure({"coder.command": f"echo '{json.dumps(end)}'; true"})
+    project.add("a")
+    project.crew().settle("dev-main")
+    assert (project.agent().status, project.task("a").status) == ("paused", "todo")
+
+
 def test_a_stated_result_stands_while_something_still_runs(project, server, monkeypatch):
     monkeypatch.setenv("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "0")
     server.script(
