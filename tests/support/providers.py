@@ -118,7 +118,7 @@ class _UnderItsRealName:
         """opencode wants each item announced, and its text in pieces."""
         if not str(part).startswith("event: response.output_item.done"):
             return [part]
-        item = json.loads(part.partition("data: ")[2])["item"]
+        item = {"status": "completed", **json.loads(part.partition("data: ")[2])["item"]}
         if self.in_code_mode and item["type"] == "function_call":
             code = f"text(await tools.{item['name']}({item.pop('arguments')}))"
             item |= {"type": "custom_tool_call", "name": "exec", "input": code}

@@ -5,6 +5,7 @@ configuration is read-only: that names hooks and servers which the user's own se
 Past conversations stay out of sight.
 """
 
+import json
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -96,16 +97,12 @@ def codex_folder(env: Variables) -> Path:
 
 
 def opencode(own: Variables, checkout: Path | None = None) -> Access:
-    env = {**os.environ, **own}
-    data = _folder(own, "XDG_DATA_HOME", ".local/share") / "opencode"
-    folder = _folder(own, "XDG_CONFIG_HOME", ".config") / "opencode"
-    files = [*_OPENCODE_SETTINGS, *map(str, clouds.files_in(env, "OPENCODE_CONFIG"))]
-    configured = [table(read(folder / name), "provider") for name in files]
-    logged_in = read(data / "auth.json")
+    folder, files = _opencode_settings(own)
+    login = _opencode_login(own)
+    logged_in = read(login)
     subscribed = [name for name in logged_in if table(logged_in, name).get("type") == "oauth"]
-    # Its maker's own models need no key.
-    providers = ["opencode", *logged_in, *provider_hosts.with_keys(env)]
-    providers += [name for each in configured for name in each]
+    providers = _opencode_providers(own) or ["opencode"]  # its maker's free models need no key
+    configured = [table(read(folder / name), "provider") for name in files]
     variables = (*_PROVIDER_VARIABLES, "OPENCODE_*", "XDG_DATA_HOME", "XDG_CONFIG_HOME")
     return (
         Access(
@@ -118,9 +115,31 @@ def opencode(own: Variables, checkout: Path | None = None) -> Access:
             variables=(*variables, *configuration.inserted_variables(configured)),
             private=(folder,),
         )
-        | _own_copy(data, "auth.json")
-        | configuration.needs(folder, (*files, *_OPENCODE_CONFIGURATION), env)
+        | _own_copy(login.parent, login.name)
+        | configuration.needs(folder, (*files, *_OPENCODE_CONFIGURATION), {**os.environ, **own})
     )
+
+
+def _opencode_login(own: Variables) -> Path:
+    return _folder(own, "XDG_DATA_HOME", ".local/share") / "opencode" / "auth.json"
+
+
+def _opencode_settings(own: Variables) -> tuple[Path, list[str]]:
+    elsewhere = map(str, clouds.files_in({**os.environ, **own}, "OPENCODE_CONFIG"))
+    folder = _folder(own, "XDG_CONFIG_HOME", ".config") / "opencode"
+    return folder, [*_OPENCODE_SETTINGS, *elsewhere]
+
+
+def _opencode_providers(own: Variables) -> list[str]:
+    """Those for which the user has a login, a key, settings or a chosen model."""
+    folder, files = _opencode_settings(own)
+    settings = [read(folder / name) for name in files]
+    return [
+        *read(_opencode_login(own)),
+        *provider_hosts.with_keys({**os.environ, **own}),
+        *(name for each in settings for name in table(each, "provider")),
+        *(text.partition("/")[0] for key, text in strings(settings) if key.endswith("model")),
+    ]
 
 
 def _in_opencodes_catalogue(own: Variables, providers: list[str]) -> tuple[str, ...]:
@@ -173,6 +192,8 @@ def of(
         apis = provider_hosts.of(provider_hosts.with_keys(every), login=False)
         named = [login(env, checkout) for name, login in _KNOWN.items() if _names(command, name)]
         access = reduce(or_, named, access | Access(hosts=apis, variables=_PROVIDER_VARIABLES))
+    if _names(command, "opencode"):
+        access |= Access(hosts=provider_hosts.of([settings.model.partition("/")[0]], login=False))
     # A task's own command line names no host: it need not come from the user.
     in_arguments = _URL_ARGUMENT.findall(" ".join([settings.program, *settings.args]))
     return access | Access(
@@ -181,6 +202,19 @@ def of(
             *hosts.in_urls(in_arguments),
         )
     )
+
+
+def default_variables(settings: CoderSettings, own: Variables) -> dict[str, str]:
+    """`opencode acp` would send the code to its maker's free model, whoever its user pays."""
+    name = "OPENCODE_CONFIG_CONTENT"
+    if not _names(settings.program, "opencode") or settings.model or name in {**os.environ, **own}:
+        return {}
+    providers = _opencode_providers(own)
+    if not providers or "opencode" in providers:
+        return {}
+    folder, files = _opencode_settings(own)
+    disabled = strings([read(folder / file).get("disabled_providers") for file in files])
+    return {name: json.dumps({"disabled_providers": ["opencode", *(v for _, v in disabled)]})}
 
 
 def variables_of_program(settings: CoderSettings) -> list[str]:

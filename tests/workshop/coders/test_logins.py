@@ -1,16 +1,21 @@
-"""Claude Code and Codex with a subscription's login in place of a key, in the sandbox."""
+"""The real agents with a subscription's login in place of a key, in the sandbox."""
 
 import base64
 import json
+import re
 import time
 from datetime import UTC, datetime
 
 import pytest
 
+from lifecycle.hosts import Address
 from rota.doctor import examine
-from tests.support.agents import RESPONSE_USD, done, write
+from rota.project_file import find_project_file
+from tests.support.agents import RESPONSE_USD, done, log_in, write
 from tests.support.model_server import Fail, Run
+from tests.support.token_server import tokens
 from tests.support.waiting import until
+from workshop.coders import logins
 
 TOKEN = "dummy-access-token-of-a-login"
 
@@ -22,24 +27,54 @@ def login(request, use, home, project, monkeypatch):
     if request.param == "claude":
         use("claude")
         monkeypatch.delenv("ANTHROPIC_API_KEY")
-        tokens = {"accessToken": TOKEN, "refreshToken": "dummy-refresh", "expiresAt": 4 * 10**12}
-        content = {"claudeAiOauth": {**tokens, "scopes": ["user:inference"]}}
+        held = {"accessToken": TOKEN, "refreshToken": "dummy-refresh", "expiresAt": 4 * 10**12}
+        content = {"claudeAiOauth": {**held, "scopes": ["user:inference"]}}
         file = home / ".claude" / ".credentials.json"
         write(home / ".claude.json", '{"hasCompletedOnboarding": true}')
         write(home / ".claude" / "CLAUDE.md", "Spell the British way.")
     else:
         use("codex", login="requires_openai_auth = true")
         claims = base64.urlsafe_b64encode(b'{"email": "user@localhost"}').decode().rstrip("=")
-        tokens = {"id_token": f"e30.{claims}.c2ln", "access_token": TOKEN, "account_id": "account"}
+        held = {"id_token": f"e30.{claims}.c2ln", "access_token": TOKEN, "account_id": "account"}
         content = {
             "auth_mode": "chatgpt",
-            "tokens": {**tokens, "refresh_token": "dummy-refresh"},
+            "tokens": {**held, "refresh_token": "dummy-refresh"},
             "last_refresh": datetime.now(UTC).isoformat(),
         }
         file = home / ".codex" / "auth.json"
         write(home / ".codex" / "AGENTS.md", "Spell the British way.")
     write(file, json.dumps(content))
     return file
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex", "opencode"])
+def test_a_newcomers_agent_renews_its_login_and_lands_a_task(
+    project, home, server, issuer, providers, monkeypatch, agent
+):
+    login = log_in(agent, home)
+    monkeypatch.setenv("npm_config_offline", "true")  # or opencode waits for the registry
+    file = project.folder / "rota.toml"
+    file.unlink()
+    project.cli("init", "--coder", agent, "--qa", "test ! -e broken")
+    # Only the name is changed, because all tests share a database.
+    file.write_text(re.sub(r"(?m)^name = .*", f'name = "{project.name}"', file.read_text()))
+    coder = find_project_file(project.folder).settings.coder
+    for name, value in logins.default_variables(coder, {}).items():
+        monkeypatch.setenv(name, value)
+    server.script(Run("echo hello > greeting"), done("Done."))
+    project.add("a")
+    project.crew().settle()
+
+    assert project.task("a").status == "merged", "".join(project.rota.logs("a"))
+    assert "greeting" in project.repo.files()
+    assert all(map(issuer.accepts, server.requests))
+    assert tokens(1)["refresh_token"] in login.read_text()
+    assert list(login.parent.iterdir()) == [login]
+    access = logins.of(coder, "", {})
+    for host in providers.reached:
+        assert any(map(Address(host, 443).matches, access.hosts)), host
+    for host in providers.other_hosts:
+        assert any(map(Address(host, 443).matches, access.hosts + access.needless_hosts)), host
 
 
 def test_a_login_works_and_its_token_reaches_no_log_event_or_commit(login, project, server):
