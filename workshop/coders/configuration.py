@@ -93,10 +93,14 @@ class _Search:
         self._opened: set[Path] = set()
 
     def take_entry(self, entry: Path) -> None:
+        if _is_led_on(entry):
+            return
         self.files.append(entry)
         self._open(entry)
         # No deeper: there lie the plugins and skills of others, whose word opens nothing.
         for inner in entry.glob("*"):
+            if _is_led_on(inner):
+                continue
             if inner.is_symlink():
                 self.files.append(inner)
             if inner.suffix in (".md", ".toml"):
@@ -163,11 +167,24 @@ def _file_at(name: str, base: Path) -> Path | None:
     """Never a folder, and never what a link in a repository leads to, unless that is a program."""
     with suppress(OSError, ValueError, RuntimeError):  # any text is tried
         path = Path(os.path.normpath(base / Path(name.removeprefix("file://")).expanduser()))
-        if path.is_file():
-            root = _repository(path)
-            is_linked = root and path.resolve() != root.resolve() / path.relative_to(root)
-            return None if is_linked and not os.access(path, os.X_OK) else path
+        if path.is_file() and (os.access(path, os.X_OK) or not _is_linked(path, _repository(path))):
+            return path
     return None
+
+
+def _is_linked(path: Path, root: Path | None) -> bool:
+    """Whether there is a link on the way to it from this folder."""
+    return root is not None and Path(os.path.realpath(path)) != root.resolve() / path.relative_to(
+        root
+    )
+
+
+def _is_led_on(link: Path) -> bool:
+    """Whether the user's link leads into a project, and from there on by one of the project's."""
+    with suppress(OSError):
+        target = Path(os.path.normpath(link.parent.resolve() / link.readlink()))
+        return _is_linked(target, _nearest(target, "rota.toml"))
+    return False
 
 
 def _stays_within(folder: Path, name: str) -> bool:

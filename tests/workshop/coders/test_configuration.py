@@ -174,6 +174,7 @@ def test_a_file_that_a_coder_can_write_opens_nothing(home):
     imports = "@~/repo/AGENTS.md @~/repo/link.md @~/writable/notes.md, but not `@~/private.md`"
     write(home / ".claude/CLAUDE.md", imports)
     (home / ".claude/settings.json").symlink_to(home / "repo/settings.json")
+    (home / ".claude/skills").symlink_to(home / "repo/link.md")
     granted = access("claude")
     own = {".claude/CLAUDE.md", ".claude/settings.json"}
     assert shown(granted, home) == {*own, "repo/AGENTS.md", "writable/notes.md"}
