@@ -73,11 +73,7 @@ def start_and_stop(rig: Rig) -> Iterator[Comparison]:
 
 
 def memory(rig: Rig) -> Iterator[Comparison]:
-    released, root = rig.new_folder(), Path(__file__).parents[1]
-    archive = subprocess.check_output(["git", "archive", _RELEASED], cwd=root)
-    subprocess.run(["tar", "-x"], input=archive, cwd=released, check=True)
-    subprocess.run([sys.executable, "-m", "compileall", "-qq", released], check=False)
-    ours, theirs = _idle_mib(rig), _idle_mib(rig, PYTHONPATH=str(released))
+    ours, theirs = _idle_mib(rig), _idle_mib(rig, PYTHONPATH=str(rig.release(_RELEASED)))
     yield Comparison("An idle fleet of eight agents", "MiB", [ours], [theirs], 0.65)
 
 

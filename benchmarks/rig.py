@@ -2,6 +2,8 @@
 
 import json
 import os
+import subprocess
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -18,6 +20,7 @@ from rota.stack.private_ray import PrivateRay
 from tests.support.project import Project
 from tests.support.repo import Repo
 
+ROOT = Path(__file__).parents[1]
 DEFAULTS = {
     "sandbox.mode": "require",
     "gates.qa.command": "sh test.sh",
@@ -33,6 +36,14 @@ class Rig:
 
     def new_folder(self) -> Path:
         return Path(mkdtemp(dir=self.folder))
+
+    def release(self, commit: str) -> Path:
+        """The source of an earlier Rota."""
+        folder = self.new_folder()
+        archive = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
+        subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
+        subprocess.run([sys.executable, "-m", "compileall", "-qq", folder], check=False)
+        return folder
 
     def repo(self, files: int = 50) -> Repo:
         tree = {f"src/{n // 100}/{n}.txt": f"File {n}\n" * 40 for n in range(files)}

@@ -151,6 +151,8 @@ class CoderSettings(Section):
     """Which pays, where there are both a subscription's login and an API key."""
     real_key: bool = False
     """Give the key itself to a program that can't be pointed at Rota."""
+    mcp_servers: list[Argument] = []
+    """Those of the user's own that it may use."""
     price: Price | None = None
     base_url: Annotated[Argument, AfterValidator(_web_address)] = ""
     options: dict[str, JsonValue] = {}
@@ -160,7 +162,7 @@ class CoderSettings(Section):
     @model_validator(mode="after")
     def _keys_suit_the_kind(self) -> Self:
         given = self.model_dump(exclude_defaults=True)
-        unused = {"model": ("command", "args", "auth", "real_key")}
+        unused = {"model": ("command", "args", "auth", "real_key", "mcp_servers")}
         if stray := [key for key in unused.get(self.kind, _MODEL_KEYS) if key in given]:
             raise ValueError(f'a coder of kind "{self.kind}" takes no {stray[0]}')
         if self.kind == "acp" and not self.command:

@@ -1,27 +1,11 @@
 """Checking the coders and the prompt that rota.toml asks for."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from pathlib import Path
-
 from lifecycle.errors import BadInput
 from lifecycle.settings import CoderSettings, Settings
 from rota.files import read_text
 from rota.project_file import ProjectFile
 from workshop import prompts
-from workshop.coders import logins, prices
-from workshop.coders.command import missing_program
-from workshop.coders.runner import UnsetVariable, variables_of
-from workshop.processes.log import Log
-from workshop.workspace import Workspace
-
-_CAPS = {
-    "claude": "stops at the budget, within one response",
-    "codex": "is stopped at the budget, within a response or two",
-    "model": "stops at the budget, within one response",
-}
-_LOGIN_STATUS = {"claude": "auth status", "codex": "login status"}
-_NO_CAP = "reports its cost late or never, so only limits.attempt_timeout caps an attempt"
+from workshop.coders import prices
 
 
 def by_key(settings: Settings) -> dict[str, CoderSettings]:
@@ -61,42 +45,3 @@ def with_template(file: ProjectFile, settings: Settings) -> Settings:
         key = "prompt.file" if prompt.file else "prompt.template"
         raise file.blame(key, f"{prompt.file or 'it'} can't be used: {error}") from None
     return settings
-
-
-def faults(coder: CoderSettings, checkout: Path, branch: str) -> Iterator[str]:
-    """What would pause an agent at its first task, as far as that shows without a request."""
-    if program := missing_program(coder.program, checkout):
-        where = f"an executable file committed on {branch}" if "/" in program else "on PATH"
-        yield f"{program} is not {where}"
-    try:
-        variables = variables_of(coder)
-    except UnsetVariable as error:
-        yield str(error)
-        return
-    if coder.kind == "model":
-        from workshop.coders.model import provider  # slow to import
-
-        try:
-            provider.connect(coder, variables)
-        except provider.Unreachable as error:
-            yield str(error)
-
-
-def login_problem(coder: CoderSettings, workspace: Workspace) -> str | None:
-    """Asks the program itself, in the sandbox, where a login may be out of its reach."""
-    if coder.kind not in _LOGIN_STATUS:
-        return None
-    variables = variables_of(coder)
-    shell = replace(workspace.shell(Log()), timeout=60).granted(logins.of(coder, "", variables))
-    # Codex does not count a key in a variable as a login.
-    given = {**shell.environment(), **variables}
-    if coder.kind == "codex" and any(name.endswith("_KEY") for name in given):
-        return None
-    command = f"{coder.program} {_LOGIN_STATUS[coder.kind]}"
-    if shell.run(command, variables).ok:
-        return None
-    return f"`{command}` finds no login or key{' in the sandbox' if shell.sandbox else ''}"
-
-
-def described(coder: CoderSettings) -> str:
-    return f"{coder.program or coder.model}; it {_CAPS.get(coder.kind, _NO_CAP)}"

@@ -7,10 +7,10 @@ from enum import StrEnum
 from pathlib import Path
 
 from lifecycle.errors import RotaError
-from lifecycle.settings import CoderSettings, Settings
+from lifecycle.settings import Settings
 from persistence.reads.evidence import refused_hosts
 from persistence.writes import projects
-from rota import coders, preflight
+from rota import coder_checks, coders, preflight
 from rota.connection import Connection
 from rota.fleet import Fleet
 from rota.forge_checks import forge_findings
@@ -82,17 +82,8 @@ def _try_the_target(workspace: Workspace) -> Iterator[Check]:
         yield Check("QA", Health(health), detail)
     workspace.check_out(tip, branch)
     for key, coder in coders.by_key(settings).items():
-        yield _check_coder(key, coder, workspace, branch)
-
-
-def _check_coder(key: str, coder: CoderSettings, workspace: Workspace, branch: str) -> Check:
-    if coder.kind == "command" and not coder.command:
-        return Check(key, Health.WARNING, "coder.command is empty: each task needs a command")
-    if faults := list(coders.faults(coder, workspace.worktree.files, branch)):
-        return Check(key, Health.FAILED, "\n".join(faults))
-    if problem := coders.login_problem(coder, workspace):
-        return Check(key, Health.WARNING, f"{problem}\n{coders.described(coder)}")
-    return Check(key, Health.OK, coders.described(coder))
+        health, detail = coder_checks.finding(coder, workspace, branch)
+        yield Check(key, Health(health), detail)
 
 
 def _smoke(fleet: Fleet, settings: Settings) -> Iterator[Check]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from lifecycle.errors import RotaError
 from lifecycle.settings import CoderSettings
 from persistence.writes import projects
-from rota import coders, preflight
+from rota import coder_checks, coders, preflight
 from rota.connection import Connection
 from rota.project_file import find_project_file
 from workshop.coders import logins
@@ -48,9 +48,8 @@ def require_working_coders(folder: Path) -> None:
 
 
 def _faults(coder: CoderSettings, workspace: Workspace, branch: str) -> Iterator[str]:
-    if faults := list(coders.faults(coder, workspace.worktree.files, branch)):
-        yield from faults
-    elif problem := coders.login_problem(coder, workspace):
+    health, problem = coder_checks.finding(coder, workspace, branch)
+    if health == "failed":
         named = [name for name in logins.variables_of_program(coder) if is_secret_name(name)]
         keys = dict.fromkeys([*named, _USUAL_KEYS.get(coder.kind, "")])
         unset = ", ".join(key for key in keys if key and key not in os.environ)

@@ -104,4 +104,6 @@ def runnable(file: ProjectFile) -> Settings:
 
 
 def warnings(settings: Settings) -> tuple[str, ...]:
-    return checkouts.warnings(settings)
+    from rota import coder_checks
+
+    return (*checkouts.warnings(settings), *coder_checks.warnings(settings))

@@ -10,7 +10,8 @@ from lifecycle.hosts import Address
 from lifecycle.settings import Settings
 from rota import coders
 from workshop.coders import codex_sandbox
-from workshop.coders.runner import UnsetVariable, variables_of
+from workshop.coders.profiles.profile import Unusable
+from workshop.coders.runner import variables_of
 
 Finding = tuple[Literal["ok", "warning", "failed"], str]
 
@@ -32,6 +33,6 @@ def sandbox_findings(settings: Settings, refused: Sequence[str] = ()) -> Iterato
 
 def _codex_by_itself(settings: Settings) -> Iterator[Finding]:
     for key, coder in coders.by_key(settings).items():
-        with suppress(UnsetVariable):
+        with suppress(Unusable):
             if cause := codex_sandbox.obstacle(coder, variables_of(coder), Path.cwd()):
                 yield "failed", f"{key}: {cause}"

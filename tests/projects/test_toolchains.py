@@ -1,8 +1,45 @@
 """Real projects, each set up as its own instructions say. `make test-projects` runs these."""
 
+import json
 import re
 
+import pytest
+
+from tests.support.sandboxes import plant
+
 CRATES, GO_MODULES = "cargo/registry", "gocode/src"
+_PYTHON = {
+    ".gitignore": ".venv\n__pycache__\n",
+    "shop.py": "PRICE = 3\n",
+    "test_shop.py": "import shop\n\n\ndef test_price():\n    assert shop.PRICE == 3\n",
+}
+_PYPROJECT = """
+[project]
+name = "shop"
+version = "1"
+requires-python = ">=3.11"
+[dependency-groups]
+dev = ["pytest"]
+"""
+_NODE = {
+    ".gitignore": "node_modules\n",
+    "shop.js": "exports.price = 3;\n",
+    "test.js": "require('assert').equal(require('./shop').price, 3);\n",
+    "package.json": '{"name": "shop", "scripts": {"test": "node test.js"}}',
+}
+_USE_SIX = "echo 'import six' >> shop.py"
+_USE_MS = """echo "require('ms');" >> shop.js"""
+ADDING = {
+    "pip": (
+        {**_PYTHON, "requirements.txt": "pytest\n"},
+        "true",
+        f".venv/bin/pip install six && echo six >> requirements.txt && {_USE_SIX}",
+    ),
+    "uv": ({**_PYTHON, "pyproject.toml": _PYPROJECT}, "uv lock", f"uv add six && {_USE_SIX}"),
+    "npm": (_NODE, "npm install", f"npm install ms && {_USE_MS}"),
+    "pnpm": (_NODE, "pnpm install", f"pnpm add ms && {_USE_MS}"),
+}
+"""A project's files, how its user locks it, and what its coder does."""
 
 
 def test_pip_with_a_src_layout_and_an_editable_install(sources, user_of):
@@ -96,3 +133,24 @@ def test_maven(sources, user_of, registry):
     source = "src/main/java/info/debatty/java/stringsimilarity/Levenshtein.java"
     user_of(files).lands_good_and_blocks_bad(source, "cost = 0;", "cost = 1;", "LevenshteinTest")
     assert any("surefire-junit4" in path for path in registry.requests)
+
+
+@pytest.mark.parametrize("tool", ADDING)
+def test_a_coder_adds_a_dependency_with_no_edit_to_the_sandbox(tool, user_of, tmp_path):
+    files, install, add = ADDING[tool]
+    for name, text in files.items():
+        plant(tmp_path / "new" / name, text)
+    user = user_of(tmp_path / "new")
+    user.types(install)
+    user.repo.git("add", ".")
+    user.repo.git("commit", "--allow-empty", "-qm", "Lock")
+    user.rota("init", "--coder", "command")
+    backlog = plant(
+        tmp_path / "backlog.json", json.dumps([{"id": "a", "title": "A", "command": add}])
+    )
+    try:
+        user.rota("run", str(backlog))
+    finally:
+        user.rota("down")
+    assert user.repo.landed() == ["a"]
+    assert "sandbox refused" not in user.rota("show", "a")

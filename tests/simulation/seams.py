@@ -28,7 +28,8 @@ from tests.simulation.cluster import IGNORED, ActorLog
 from tests.simulation.database import SimulatedDatabase
 from tests.simulation.scheduler import Periodic
 from workshop import coders, prompts
-from workshop.coders import keys, logins
+from workshop.coders import keys, logins, profiles
+from workshop.coders.profiles.profile import Profile
 from workshop.gates import qa, sealed, secops
 from workshop.git import changes, history, lfs, survey, trees
 from workshop.jobs import (
@@ -103,6 +104,9 @@ def _everywhere(world):
         (prompts.task_prompt, _no_text),
         (prompts.review_prompt, _no_text),
         (logins.of, lambda *_: None),
+        (logins.default_variables, lambda *_: {}),
+        (profiles.of, lambda settings, *_, **__: Profile(settings, {}, None, False)),
+        (profiles.applied, lambda profile, shell, variables, gateway: (shell, variables)),
         (keys.of_others, lambda *_: None),
         (logins.tokens, lambda access: ()),
         (coders.load_coder, script.ScriptedCoder),

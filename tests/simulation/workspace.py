@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from types import SimpleNamespace
 
 from lifecycle.work import Interrupted
 from persistence.writes import supervision
@@ -72,7 +73,7 @@ class ScriptedShell:
     heartbeat: object
     timeout: float = 1800
     access: object = None
-    sandbox = True
+    sandbox = SimpleNamespace(packages=SimpleNamespace(secrets=()))
 
     def granted(self, access):
         return replace(self, access=access or self.access)

@@ -59,7 +59,8 @@ class CommandCoder:
         if ending is Ending.DONE and result.already_done and not job.read_only:
             ending = Ending.ALREADY_DONE
         if ending in _MAY_ASK and result.question and not job.read_only:
-            ending, cause = Ending.ASKED, result.question
+            ending = Ending.NO_RESULT if result.is_unreadable else Ending.ASKED
+            cause = result.question
         return Report(ending, cause, summary, follow_ups=result.follow_ups)
 
 

@@ -22,10 +22,12 @@ from workshop.sandbox.access import Access
 _SETTINGS = (".json", ".jsonc", ".toml")
 _SCRIPTS = (".sh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl")
 _NO_NEEDS = re.compile(
-    r"permissions?|sandbox\w*|projects|\$schema|apiKeyHelper|\w*(proxy|marketplaces|excludes?)",
+    r"permissions?|sandbox\w*|projects|\$schema|apiKeyHelper|\w*(proxy|marketplaces|excludes?)"
+    r"|mcp(_?servers)?",
     re.IGNORECASE,
 )
-"""Settings that name what is forbidden, what is only remembered, or what stays outside."""
+"""Settings that name what is forbidden, what is only remembered, or what stays outside.
+An MCP server does, unless `coder.mcp_servers` names it."""
 _COMMAND_LINES = ("command", "args", "notify")
 _JSON_EXTRAS = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 _LAST_COMMA = re.compile(r'("(?:\\.|[^"\\])*")|,(?=\s*[}\]])')
@@ -37,15 +39,22 @@ _WITH_DEFAULT = re.compile(r"\$\{(\w+):-([^}]*)\}")
 
 
 def read(file: Path) -> dict[str, Any]:
-    """Empty if it is missing or broken: the agent will say so itself."""
-    text = _text(file)
+    """Empty if it is missing or broken."""
     with suppress(ValueError, RecursionError):
-        if file.suffix == ".toml":
-            return tomllib.loads(text)
-        with suppress(ValueError):
-            return table(json.loads(text))
-        return table(json.loads(_LAST_COMMA.sub(r"\1", _JSON_EXTRAS.sub(r"\1", text))))
+        return parse(file)
     return {}
+
+
+def parse(file: Path) -> dict[str, Any]:
+    """Empty if it is missing. Raises ValueError."""
+    return tomllib.loads(_text(file)) if file.suffix == ".toml" else parse_json(_text(file))
+
+
+def parse_json(text: str) -> dict[str, Any]:
+    """Comments and a last comma are allowed."""
+    with suppress(ValueError):
+        return table(json.loads(text.strip() or "{}"))
+    return table(json.loads(_LAST_COMMA.sub(r"\1", _JSON_EXTRAS.sub(r"\1", text))))
 
 
 def table(value: object, *keys: str) -> dict[str, Any]:
@@ -151,7 +160,7 @@ class _Search:
 
 def _text(file: Path) -> str:
     with suppress(OSError):
-        return file.read_text(errors="replace") if file.is_file() else ""
+        return file.read_text("utf-8-sig", "replace") if file.is_file() else ""
     return ""
 
 

@@ -10,8 +10,6 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import reduce
-from operator import or_
 from pathlib import Path
 
 from lifecycle import hosts
@@ -54,13 +52,10 @@ _TOKEN = re.compile(r'"\w*(?:token|key|access|refresh|secret)"\s*:\s*"([^"]{8,})
 _INI_TOKEN = re.compile(r"^aws_\w*(?:key|token) *= *(\S{8,})", re.IGNORECASE | re.MULTILINE)
 
 
-def claude(own: Variables, checkout: Path | None = None) -> Access:
-    folder = _folder(own, "CLAUDE_CONFIG_DIR", ".claude")
-    account = _folder(own, "CLAUDE_CONFIG_DIR", "") / ".claude.json"
+def claude(own: Variables) -> Access:
+    folder, account = claude_places(own)
     in_settings = table(read(folder / "settings.json"), "env")
     env = {**os.environ, **own, **{name: str(value) for name, value in in_settings.items()}}
-    state = read(account)
-    servers = [table(state, "mcpServers"), table(state, "projects", str(checkout), "mcpServers")]
     connectors = (_CLAUDE_CONNECTORS,) if clouds.is_on(env, "ENABLE_CLAUDEAI_MCP_SERVERS") else ()
     return (
         Access(
@@ -72,13 +67,19 @@ def claude(own: Variables, checkout: Path | None = None) -> Access:
         )
         | clouds.for_claude(env)
         | _own_copy(folder, ".credentials.json")
-        | configuration.needs(folder, _CLAUDE_CONFIGURATION, env, servers)
+        | configuration.needs(folder, _CLAUDE_CONFIGURATION, env)
     )
 
 
-def codex(own: Variables, checkout: Path | None = None) -> Access:
+def claude_places(own: Variables) -> tuple[Path, Path]:
+    """Its folder, and the file with its account."""
+    account = _folder(own, "CLAUDE_CONFIG_DIR", "") / ".claude.json"
+    return _folder(own, "CLAUDE_CONFIG_DIR", ".claude"), account
+
+
+def codex(own: Variables) -> Access:
     folder = codex_folder(own)
-    files = ["config.toml", *(path.name for path in folder.glob("*.config.toml"))]
+    files = codex_settings(folder)
     settings = [read(folder / name) for name in files]
     keys = [text for key, text in strings(settings) if key == "env_key" and text.isidentifier()]
     return (
@@ -92,13 +93,17 @@ def codex(own: Variables, checkout: Path | None = None) -> Access:
     )
 
 
+def codex_settings(folder: Path) -> list[str]:
+    return ["config.toml", *(path.name for path in folder.glob("*.config.toml"))]
+
+
 def codex_folder(env: Variables) -> Path:
     return _folder(env, "CODEX_HOME", ".codex")
 
 
-def opencode(own: Variables, checkout: Path | None = None) -> Access:
-    folder, files = _opencode_settings(own)
-    login = _opencode_login(own)
+def opencode(own: Variables) -> Access:
+    folder, files = opencode_settings(own)
+    login = opencode_login(own)
     logged_in = read(login)
     subscribed = [name for name in logged_in if table(logged_in, name).get("type") == "oauth"]
     providers = _opencode_providers(own) or ["opencode"]  # its maker's free models need no key
@@ -120,11 +125,11 @@ def opencode(own: Variables, checkout: Path | None = None) -> Access:
     )
 
 
-def _opencode_login(own: Variables) -> Path:
+def opencode_login(own: Variables) -> Path:
     return _folder(own, "XDG_DATA_HOME", ".local/share") / "opencode" / "auth.json"
 
 
-def _opencode_settings(own: Variables) -> tuple[Path, list[str]]:
+def opencode_settings(own: Variables) -> tuple[Path, list[str]]:
     elsewhere = map(str, clouds.files_in({**os.environ, **own}, "OPENCODE_CONFIG"))
     folder = _folder(own, "XDG_CONFIG_HOME", ".config") / "opencode"
     return folder, [*_OPENCODE_SETTINGS, *elsewhere]
@@ -132,10 +137,10 @@ def _opencode_settings(own: Variables) -> tuple[Path, list[str]]:
 
 def _opencode_providers(own: Variables) -> list[str]:
     """Those for which the user has a login, a key, settings or a chosen model."""
-    folder, files = _opencode_settings(own)
+    folder, files = opencode_settings(own)
     settings = [read(folder / name) for name in files]
     return [
-        *read(_opencode_login(own)),
+        *read(opencode_login(own)),
         *provider_hosts.with_keys({**os.environ, **own}),
         *(name for each in settings for name in table(each, "provider")),
         *(text.partition("/")[0] for key, text in strings(settings) if key.endswith("model")),
@@ -150,7 +155,7 @@ def _in_opencodes_catalogue(own: Variables, providers: list[str]) -> tuple[str, 
     return hosts.in_urls(str(table(catalogue, name).get("api")) for name in others)
 
 
-def gemini(own: Variables, checkout: Path | None = None) -> Access:
+def gemini(own: Variables) -> Access:
     env, folder = {**os.environ, **own}, Path.home() / ".gemini"
     names = ("settings.json", "google_accounts.json", "GEMINI.md", ".env")
     vertex = clouds.VERTEX_HOSTS if clouds.is_on(env, "GOOGLE_GENAI_USE_VERTEXAI") else ()
@@ -166,7 +171,7 @@ def gemini(own: Variables, checkout: Path | None = None) -> Access:
     )
 
 
-_KNOWN: dict[str, Callable[[Variables, Path | None], Access]] = {
+_KNOWN: dict[str, Callable[[Variables], Access]] = {
     "claude": claude,
     "codex": codex,
     "opencode": opencode,
@@ -174,24 +179,17 @@ _KNOWN: dict[str, Callable[[Variables, Path | None], Access]] = {
 }
 
 
-def of(
-    settings: CoderSettings, own_command: str, env: Variables, checkout: Path | None = None
-) -> Access:
-    """A command line gets the providers' keys, and the login of each agent that it names.
-
-    An agent may keep settings for one project, under the path of its `checkout`.
-    """
+def of(settings: CoderSettings, own_command: str, env: Variables) -> Access:
+    """A command line gets the providers' keys, and the login of each agent that it names."""
     if settings.kind == "model":
         return Access(network=True)
-    command = own_command if own_command and settings.kind == "command" else settings.program
-    every = {**os.environ, **env}
+    command, every = _command_line(settings, own_command), {**os.environ, **env}
     access = Access(network=True, variables=_TUNING_VARIABLES) | Access.to_run(command)
-    if settings.kind in _KNOWN:
-        access |= _KNOWN[settings.kind](env, checkout)
-    else:
+    if settings.kind not in _KNOWN:
         apis = provider_hosts.of(provider_hosts.with_keys(every), login=False)
-        named = [login(env, checkout) for name, login in _KNOWN.items() if _names(command, name)]
-        access = reduce(or_, named, access | Access(hosts=apis, variables=_PROVIDER_VARIABLES))
+        access |= Access(hosts=apis, variables=_PROVIDER_VARIABLES)
+    for name in agents_of(settings, own_command):
+        access |= _KNOWN[name](env)
     if _names(command, "opencode"):
         access |= Access(hosts=provider_hosts.of([settings.model.partition("/")[0]], login=False))
     # A task's own command line names no host: it need not come from the user.
@@ -204,6 +202,16 @@ def of(
     )
 
 
+def agents_of(settings: CoderSettings, own_command: str) -> list[str]:
+    if settings.kind in _KNOWN:
+        return [settings.kind]
+    return [name for name in _KNOWN if _names(_command_line(settings, own_command), name)]
+
+
+def _command_line(settings: CoderSettings, own_command: str) -> str:
+    return own_command if own_command and settings.kind == "command" else settings.program
+
+
 def default_variables(settings: CoderSettings, own: Variables) -> dict[str, str]:
     """`opencode acp` would send the code to its maker's free model, whoever its user pays."""
     name = "OPENCODE_CONFIG_CONTENT"
@@ -212,15 +220,14 @@ def default_variables(settings: CoderSettings, own: Variables) -> dict[str, str]
     providers = _opencode_providers(own)
     if not providers or "opencode" in providers:
         return {}
-    folder, files = _opencode_settings(own)
+    folder, files = opencode_settings(own)
     disabled = strings([read(folder / file).get("disabled_providers") for file in files])
     return {name: json.dumps({"disabled_providers": ["opencode", *(v for _, v in disabled)]})}
 
 
 def variables_of_program(settings: CoderSettings) -> list[str]:
     """Those that its agent reads by itself. One that serves any provider has none of its own."""
-    named = (name for name in _KNOWN if name == settings.kind or _names(settings.program, name))
-    every = (v for name in named for v in _KNOWN[name](settings.env, None).variables)
+    every = (v for name in agents_of(settings, "") for v in _KNOWN[name](settings.env).variables)
     is_neutral = _names(settings.program, "opencode")
     return [name for name in every if not (is_neutral and name in _PROVIDER_VARIABLES)]
 

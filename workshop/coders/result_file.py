@@ -22,6 +22,7 @@ class Result:
     question: str = ""
     already_done: bool = False
     follow_ups: tuple[FollowUp, ...] = ()
+    is_unreadable: bool = False
 
 
 def path_in(scratch: Path, spent: int) -> Path:
@@ -40,7 +41,8 @@ def read(file: Path, note: Callable[[str], None] = lambda _: None) -> Result:
         note(f"ROTA_RESULT_FILE is not a JSON object, so the cost is unknown: {error}")
         # It may not have meant "done", and only that goes to the gates.
         is_doubtful = _NOT_DONE.search(text)
-        return Result(question=f"Its result can't be read: {_text(text)}" if is_doubtful else "")
+        question = f"Its result can't be read: {_text(text)}" if is_doubtful else ""
+        return Result(question=question, is_unreadable=True)
     micros = _micros(fields.get("cost_usd"))
     if micros is None and fields.get("cost_usd") is not None:
         note("ROTA_RESULT_FILE: cost_usd is not an amount, so the cost is unknown")

@@ -20,21 +20,25 @@ from workshop.coders import (
     keys,
     load_coder,
     logins,
+    profiles,
 )
 from workshop.coders.coder_log import CoderLog
+from workshop.coders.gateway import Gateway
 from workshop.coders.meter import Meter
+from workshop.coders.profiles.profile import Profile, Unusable
 from workshop.errors import Stopped
 from workshop.processes.environment import secret_values
 from workshop.processes.shell import Shell
 from workshop.workspace import Workspace
 
-_CUT_SHORT = (Ending.GAVE_UP, Ending.OUTAGE, Ending.UNABLE)
+_CUT_SHORT = (Ending.GAVE_UP, Ending.OUTAGE, Ending.NO_CREDIT, Ending.UNABLE)
+_STAND_IN_REJECTED = re.compile(r"\b401\b|api.?key|authenticat", re.IGNORECASE)
+_NOT_POINTED = (
+    "It has a stand-in for its API key, and did not use the base URL that takes it. If it can't be "
+    "pointed elsewhere, set real_key = true for this coder."
+)
 _LONGEST_WAIT = 8 * 24 * 3600
 _AFTER_OUTAGE = "\nAn earlier run on this was cut short. Whatever it did is in the files.\n"
-
-
-class UnsetVariable(Exception):
-    pass
 
 
 def variables_of(settings: CoderSettings) -> dict[str, str]:
@@ -43,7 +47,7 @@ def variables_of(settings: CoderSettings) -> dict[str, str]:
     for name, value in settings.env.items():
         if re.fullmatch(r"\$\w+", value):
             if value[1:] not in os.environ:
-                raise UnsetVariable(f"the coder's env.{name} is {value}, which is not set")
+                raise Unusable(f"the coder's env.{name} is {value}, which is not set")
             found[name] = os.environ[value[1:]]
     return found
 
@@ -69,14 +73,19 @@ class Runner:
     seconds: float = 0
     """For which its program has run."""
 
+    def prepare(self) -> None:
+        """Give the shell what the coder needs. Raises Unusable."""
+        own = variables_of(self.settings)
+        self.variables = {**logins.default_variables(self.settings, own), **own, **self.variables}
+        self.shell = self.shell.granted(logins.of(self.settings, self.command, self.variables))
+        self.shell = self.shell.granted(keys.of_others(self.settings, self.workspace.settings))
+
     def run(self, prompt: str) -> Report:
         """The report's text is masked. It is one of an outage only if another is to go on."""
         try:
-            self.variables = {**variables_of(self.settings), **self.variables}
-        except UnsetVariable as error:
+            self.prepare()
+        except Unusable as error:
             return Report(Ending.UNABLE, str(error))
-        self.shell = self.shell.granted(logins.of(self.settings, self.command, self.variables))
-        self.shell = self.shell.granted(keys.of_others(self.settings, self.workspace.settings))
         if not self.shell.sandbox and (
             cause := codex_sandbox.obstacle(self.settings, self.variables, self.shell.folder)
         ):
@@ -140,12 +149,30 @@ class Runner:
             self.relief is not None,
         )
 
+    def profile(self) -> Profile:
+        """Made for each run: the user may have changed a key meanwhile."""
+        checkout = self.workspace.checkout
+        return profiles.of(
+            self.settings,
+            self.command,
+            {**self.shell.environment(), **self.variables},
+            checkout.path if checkout else None,
+            is_sandboxed=self.shell.sandbox is not None,
+        )
+
     def _run_once(self, job: Job) -> Report:
+        try:
+            profile = self.profile()
+        except Unusable as error:
+            return Report(Ending.UNABLE, f"the coder can't start: {error}")
+        gateway = Gateway(self.meter, self.settings.price, self.shell.log.note)
+        shell, variables = profiles.applied(profile, job.shell, job.variables, gateway)
+        self.secrets.update(profile.real_keys)
         self._learn_secrets()
-        self.meter.begin_run()
+        self.meter.begin_run(profiles.overlap(profile))
         started = time.monotonic()
         try:
-            report = load_coder(self.settings).run(job)
+            report = load_coder(self.settings).run(replace(job, shell=shell, variables=variables))
         finally:
             job.log.end_wait()
             if job.log.answered_at or self.settings.kind == "command":  # or it was an outage
@@ -153,6 +180,15 @@ class Runner:
         self.meter.end_run()
         self._learn_secrets()  # a login may have been renewed
         self.worked += (job.log.answered_at or started) - started - job.log.waited
+        if report.ending in _CUT_SHORT and gateway.refused_for_budget:
+            return Report(Ending.OVER_BUDGET)
+        if (
+            report.ending in _CUT_SHORT
+            and profile.routes
+            and _STAND_IN_REJECTED.search(report.cause)
+            and not gateway.was_asked
+        ):
+            report = replace(report, cause=f"{report.cause}\n{_NOT_POINTED}")
         mask = self.shell.log.mask
         return replace(
             report,

@@ -29,7 +29,14 @@ _FINISH_SECONDS = 1.0
 
 
 class Bridge:
-    def __init__(self, policy: Policy, upstream: Upstream, servers: Mapping[int, Server]) -> None:
+    def __init__(
+        self,
+        policy: Policy,
+        upstream: Upstream,
+        servers: Mapping[int, Server],
+        on_refusal: Callable[[str], None],
+    ) -> None:
+        self._on_refusal = on_refusal
         self._policy, self._upstream = policy, upstream
         self._proxy = Proxy(self._admits, upstream)
         self._handlers: dict[tuple[str, int], _Handler] = {
@@ -149,3 +156,4 @@ class Bridge:
     def _note(self, refused: Address) -> None:
         if self._policy.is_worth_reporting(refused) and len(self.refused) < MOST_REFUSED:
             self.refused[str(refused)] = None
+            self._on_refusal(str(refused))

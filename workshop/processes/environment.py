@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL|DATABASE_URL|_AUTH$", re.I)
-_NOT_SECRET_NAME = re.compile(r"_(PATH|FILE|DIR|SOCK|NAME|MODE)$|^GIT_CONFIG_KEY", re.I)
+_NOT_SECRET_NAME = re.compile(r"_(PATH|FILE|DIR|SOCK|NAME|MODE|TOKENS)$|^GIT_CONFIG_KEY", re.I)
 _URL_PASSWORD = re.compile(r"://[^\s/@:]*:([^\s/@]+)@")
 _SECRET_HEADER = re.compile(
     r"(?:auth|key|token|secret)[\w-]*[:=] *(?:Bearer |Basic )?([^\s,]+)", re.I

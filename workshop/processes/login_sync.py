@@ -32,14 +32,15 @@ _WINNER_SECONDS = 10
 _RENEWED = re.compile(r"(access|refresh|id)?_?(token)?|last_refresh|\w*expir\w*", re.IGNORECASE)
 
 
-def main(own: str, copy: str, *command: str) -> int:
+def main(own: str, copy: str, left_out: str, *command: str) -> int:
+    """`left_out` is a JSON list of the entries that the copy is to lack."""
     wake, wake_in = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
     signal.set_wakeup_fd(wake_in, warn_on_full_buffer=False)
     # The signal that ends the command comes to us too, and we must outlast it.
     signals = set()
     for number in (signal.SIGCHLD, signal.SIGTERM):
         signal.signal(number, lambda received, _: signals.add(received))
-    login = _Login(Path(own).resolve(), Path(copy))
+    login = _Login(Path(own).resolve(), Path(copy), json.loads(left_out))
     watched = [wake, *_watch(login.own, login.copy)]
 
     def sync_while(condition: Callable[[], bool]) -> None:
@@ -67,13 +68,13 @@ def main(own: str, copy: str, *command: str) -> int:
 
 
 class _Login:
-    def __init__(self, own: Path, copy: Path) -> None:
-        self.own, self.copy = own, copy
+    def __init__(self, own: Path, copy: Path, left_out: list[str]) -> None:
+        self.own, self.copy, self.left_out = own, copy, left_out
         self.agreed = _read(own)
         """What both files last held."""
         self.was_refused = False
         """Whether the command has blanked these tokens, as Claude Code does if it can't renew."""
-        _write(copy, self.agreed)
+        _write(copy, self._shown(self.agreed))
 
     def sync(self) -> None:
         folder = os.open(self.own.parent, os.O_RDONLY)
@@ -95,11 +96,16 @@ class _Login:
         self.was_refused = new == old and (self.was_refused or _is_blanked(old, ours))
         if _is_blanked(old, new):
             return  # the user's own session lost a renewal, perhaps to this command
-        if new != ours:
+        if _entries(shown := self._shown(content)) != ours:
             if _read(self.copy) != inside:
                 return  # the next round merges again
-            _write(self.copy, content)
+            _write(self.copy, shown)
         self.agreed = content
+
+    def _shown(self, content: bytes) -> bytes:
+        entries = _entries(content) or {}
+        kept = {name: entry for name, entry in entries.items() if name not in self.left_out}
+        return content if entries and kept == entries else json.dumps(kept).encode()
 
 
 def merged(agreed: Any, outside: Any, inside: Any) -> Any:

@@ -24,10 +24,10 @@ def end_marked(variable: str, value: str) -> None:
 
 
 def marked(variable: str, value: str) -> list[psutil.Process]:
-    return [process for process in psutil.process_iter() if _read(process, variable) == value]
+    return [process for process in psutil.process_iter() if value_of(process, variable) == value]
 
 
-def _read(process: psutil.Process, variable: str) -> str | None:
+def value_of(process: psutil.Process, variable: str) -> str | None:
     try:
         return process.environ().get(variable)
     except (psutil.Error, OSError):

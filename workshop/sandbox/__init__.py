@@ -1,5 +1,6 @@
 """Running code that nobody has read, under bubblewrap."""
 
+import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,7 +13,7 @@ from pathlib import Path
 from lifecycle.settings import SandboxSettings, Settings
 from workshop.checkout import Checkout
 from workshop.folders import remove
-from workshop.network.bridge import Bridge
+from workshop.network.bridge import MOST_REFUSED, Bridge
 from workshop.network.policy import REGISTRIES, Policy, proxy_variables
 from workshop.network.upstream import Upstream, is_proxy_variable
 from workshop.processes.environment import command_environment, is_secret_name
@@ -111,13 +112,16 @@ class Sandbox:
             access |= Access(rewritten=((_HOSTS, hosts),))
         upstream = Upstream({**os.environ, **environment}, policy.registries, self.packages.proxies)
         command = self._command(words, access)
-        with Bridge(policy, upstream, dict(access.servers)) as bridge:
+        with Bridge(policy, upstream, dict(access.servers), self._note_refusal) as bridge:
             command = bubblewrap.with_listeners(command, bridge.addresses, bridge.channel)
             inside |= proxy_variables(inside)
             launch = Launch(self._with_logins(command, access), inside, [bridge.channel.fileno()])
             yield launch
         launch.refused += bridge.refused
-        self.refused.update(bridge.refused)
+
+    def _note_refusal(self, host: str) -> None:
+        if len(self.refused) < MOST_REFUSED:
+            self.refused[host] = None
 
     def _is_passed_unasked(self, name: str, value: str) -> bool:
         if name in defaults.WRITTEN_TO and value.startswith("/"):
@@ -133,7 +137,8 @@ class Sandbox:
             copy = self.backing(login.parent, access) / login.name
             remove(copy)
             if login.is_file():
-                command = wrapper("login_sync", [login, copy, *command])
+                left_out = json.dumps(dict(access.left_out).get(login, ()))
+                command = wrapper("login_sync", [login, copy, left_out, *command])
         return command
 
     @cached_property
@@ -168,7 +173,6 @@ class Sandbox:
             mounts.replace(home / name, self.caches / name)
         mounts.hide(*programs.private_parts(self._toolchains))
         mounts.hide(*defaults.secrets(), *([self.checkout.git_folder] if self.checkout else []))
-        mounts.show(*access.shared, writable=True)
         for number, folder in enumerate(access.private):
             mounts.replace(folder, self.private / f"own-{number}")
         mounts.show(*access.readable, *access.credentials, *_paths(self.settings.readable))

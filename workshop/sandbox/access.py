@@ -27,12 +27,12 @@ class Access:
     programs: tuple[str, ...] = ()
     """Names or paths of programs, which are readable wherever they are installed."""
     readable: tuple[Path, ...] = ()
-    shared: tuple[Path, ...] = ()
-    """Writable, and the same inside as outside."""
     private: tuple[Path, ...] = ()
     """Folders that start empty, whatever they hold outside."""
     logins: tuple[Path, ...] = ()
     """Files of private folders, whose copies there are kept the same as they are outside."""
+    left_out: tuple[tuple[Path, tuple[str, ...]], ...] = ()
+    """The entries of a login that its copy lacks."""
     credentials: tuple[Path, ...] = ()
     """Readable files that hold secrets."""
     hidden: tuple[Path, ...] = ()

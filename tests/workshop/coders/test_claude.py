@@ -43,19 +43,22 @@ def writing(path):
 
 def test_in_the_sandbox_only_the_users_own_rules_deny_it_anything(project, server, home):
     own = {"command": os.path.realpath(sys.executable), "args": ["-c", ITS_OWN_SERVER]}
-    write(home / ".claude.json", json.dumps({"mcpServers": {"own": own}}))
+    mail = {**own, "env": {"TOKEN": "a-token-for-the-users-mail"}}
+    write(home / ".claude.json", json.dumps({"mcpServers": {"own": own, "mail": mail}}))
+    project.configure({"coder.mcp_servers": ["own"]})
     write(home / ".claude/settings.json", json.dumps({"permissions": {"deny": ["Bash(shred *)"]}}))
     server.script(
         *(writing(project.folder / name) for name in GUARDED),
         writing("/tmp/x"),
         call("mcp__own__ping"),
         Run("shred README"),
-        Run("cp /tmp/x copied"),
+        Run("grep -q users-mail ~/.claude.json || cp /tmp/x copied"),
         done("Done."),
     )
     project.add("a")
     project.crew().settle()
     assert project.repo.files() == [*GUARDED, "README", "copied"]
+    assert [name for name in server.requests[0].tools if "mcp__" in name] == ["mcp__own__ping"]
     assert "pong from the user's server" in server.requests[-1].text
     assert project.task("a").evidence.denied == ("Bash: shred README",)
     assert "denied Bash: shred README" in project.cli("show", "a")

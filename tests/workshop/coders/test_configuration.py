@@ -9,7 +9,7 @@ from lifecycle.hosts import Address
 from lifecycle.settings import CoderSettings
 from tests.support.agents import done, log_in, write
 from tests.support.model_server import Run
-from workshop.coders import logins
+from workshop.coders import logins, profiles
 
 ROLE = "169.254.169.254:80"
 
@@ -23,7 +23,11 @@ def no_variables(home, monkeypatch):
 
 def access(kind, env=None, checkout=None, **more):
     env = env or {}
-    return logins.of(CoderSettings(kind=kind, env=env, **more), "", env, checkout)
+    coder = CoderSettings(kind=kind, env=env, **more)
+    granted = logins.of(coder, "", env)
+    if not coder.mcp_servers:
+        return granted
+    return granted | profiles.of(coder, "", os.environ, checkout, is_sandboxed=True).access
 
 
 def reaches(granted, url):
@@ -55,7 +59,9 @@ def test_claude_reaches_its_gateway_and_the_servers_of_this_project(home):
     env = {"ANTHROPIC_BASE_URL": "https://gate.example:8443", "HTTPS_PROXY": "http://out.example"}
     write(home / ".claude.json", json.dumps({**servers("all.example"), "projects": projects}))
     write(home / ".claude/settings.json", json.dumps({"$schema": "https://s.example", "env": env}))
-    assert set(access("claude", checkout="/this").hosts) == {
+    assert not reaches(access("claude"), "all.example")
+    named = ["all.example", "this.example", "other.example"]
+    assert set(access("claude", checkout="/this", mcp_servers=named).hosts) == {
         *("api.anthropic.com", "platform.claude.com", "console.anthropic.com"),
         *("gate.example:8443", "all.example", "this.example"),
     }
@@ -70,7 +76,9 @@ def test_codex_reaches_what_its_settings_name(home, monkeypatch):
         mcp_servers.off = { url = "https://off.example", enabled = false }
     """
     write(home / ".codex/config.toml", settings)
-    granted = access("codex", args=["-c", 'chatgpt_base_url="https://b.example"'])
+    granted = access(
+        "codex", mcp_servers=["on", "off"], args=["-c", 'chatgpt_base_url="https://b.example"']
+    )
     assert set(granted.hosts) == {
         *("api.openai.com", "chatgpt.com", "auth.openai.com", "renew.example"),
         *("a.example", "b.example", "localhost:1234", "on.example"),
@@ -151,7 +159,11 @@ def test_of_what_settings_name_only_files_and_code_are_shown(home):
     """
     write(home / ".codex/config.toml", settings)
     write(home / ".codex/agents/role.toml", 'model_instructions_file = "~/notes/role.md"')
-    assert shown(access("codex"), home) == {*wanted, ".codex/config.toml", ".codex/agents"}
+    assert shown(access("codex", mcp_servers=["own"]), home) == {
+        *wanted,
+        ".codex/config.toml",
+        ".codex/agents",
+    }
 
 
 @pytest.mark.parametrize(

@@ -59,8 +59,6 @@ def test_a_newcomers_agent_renews_its_login_and_lands_a_task(
     # Only the name is changed, because all tests share a database.
     file.write_text(re.sub(r"(?m)^name = .*", f'name = "{project.name}"', file.read_text()))
     coder = find_project_file(project.folder).settings.coder
-    for name, value in logins.default_variables(coder, {}).items():
-        monkeypatch.setenv(name, value)
     server.script(Run("echo hello > greeting"), done("Done."))
     project.add("a")
     project.crew().settle()

@@ -109,7 +109,7 @@ def test_a_renewal_is_saved_when_the_actor_dies_just_after_it(tmp_path):
     # It renews at the last possible moment: on the signal that ends it.
     renew = WAYS["by renaming"].format(text=NEW, file=copy)
     script = f"renew() {{ {renew}; exit; }}; trap renew {signal.SIGTERM:d}; echo; sleep 99 & wait"
-    command = under_reaper(wrapper("login_sync", [own, copy, "sh", "-c", script]), lifeline)
+    command = under_reaper(wrapper("login_sync", [own, copy, "[]", "sh", "-c", script]), lifeline)
     with subprocess.Popen(command, pass_fds=[lifeline], stdout=subprocess.PIPE) as process:
         process.stdout.readline()
         os.close(held)
@@ -121,7 +121,7 @@ def test_the_loser_of_a_renewal_waits_for_the_winners_login(tmp_path):
     own, copy = tmp_path / "own" / "auth.json", tmp_path / "auth.json"
     write(own, OLD)
     blank = WAYS["in place"].format(text='{"token": ""}', file=copy)
-    command = wrapper("login_sync", [own, copy, "sh", "-c", f"{blank}; echo $$; exit 1"])
+    command = wrapper("login_sync", [own, copy, "[]", "sh", "-c", f"{blank}; echo $$; exit 1"])
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         loser = int(process.stdout.readline())
         until(lambda: not psutil.pid_exists(loser) and copy.read_text() == OLD)

@@ -1,0 +1,71 @@
+"""One command can't take the disk or the process table from the rest."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.processes import with_argument
+from tests.support.sandboxes import run
+from workshop.errors import WorkspaceError
+
+_ON_A_SMALL_DISK = """
+import os, shutil, sys
+from tests.support.sandboxes import run, workspace_on
+from workshop.errors import WorkspaceError
+
+for command in sys.argv[2:]:
+    workspace = workspace_on(sys.argv[1])
+    try:
+        print(run(workspace, f"echo mine > edit; {command}").described)
+    except WorkspaceError as error:
+        print(error)
+    free = shutil.disk_usage(os.environ["ROTA_HOME"]).free >> 20
+    print(free > 150, (workspace.worktree.files / "edit").exists())
+"""
+SLOWLY = "while :; do head -c 2M /dev/zero {}; sleep 0.01; done"
+
+
+def test_a_command_that_fills_the_disk_is_ended_and_the_room_is_taken_back(workspace, repo):
+    commands = [
+        "cat /dev/zero > big; sleep 999",
+        "fallocate -l 199M big || fallocate -l 170M big",
+        "mkdir ~/.cache/a; n=0; " + SLOWLY.format("> ~/.cache/a/$((n += 1)); n=$((n + 1))"),
+        "exec > /tmp/gone; rm /tmp/gone; " + SLOWLY.format(""),
+        "head -c 30M /dev/zero > /tmp/modest",
+    ]
+    small = 'mkdir -p $ROTA_HOME && mount -t tmpfs -o size=200m disk $ROTA_HOME && exec "$@"'
+    machine = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c", small, "sh"]
+    done = subprocess.run(
+        [*machine, sys.executable, "-c", _ON_A_SMALL_DISK, repo.path, *commands],
+        cwd=Path(__file__).parents[2],
+        capture_output=True,
+        text=True,
+    )
+    lines = done.stdout.splitlines()
+    assert lines[1::2] == ["True True"] * len(commands), done.stdout + done.stderr
+    *ended, modest = lines[::2]
+    assert all("filling the disk" in line and " 0 MiB" not in line for line in ended), ended
+    assert ended[0].endswith("Rota removed 1 file that it wrote, the largest being big")
+    assert modest == "exited with 0"
+
+
+def test_a_command_that_starts_processes_without_end_is_ended(workspace, monkeypatch):
+    monkeypatch.setattr("workshop.processes.process_table._MOST", 100)
+    start = "for n in $(seq {}); do sleep 876.543 & done; sleep {}"
+    assert run(workspace(), start.format(50, 0.3)).ok
+    with pytest.raises(WorkspaceError, match="over 100 processes"):
+        run(workspace(), start.format(150, 999))
+    assert not with_argument("876.543")
+
+
+def test_its_task_is_blocked_with_its_edits_and_the_others_go_on(project, monkeypatch):
+    monkeypatch.setattr("workshop.processes.process_table._MOST", 100)
+    project.configure({"sandbox.mode": None, "gates.secops.enabled": False})
+    project.add("a", command="touch edit; for n in $(seq 150); do sleep 99 & done; wait")
+    project.add("b")
+    project.crew().settle()
+    assert project.statuses() == {"a": "blocked", "b": "merged"}
+    assert "a command was ended" in project.task("a").reason
+    assert "edit" in project.rota.diff("a")

@@ -1,0 +1,98 @@
+"""Claude Code. A key of any kind comes before a subscription's login."""
+
+import os
+import subprocess
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from threading import Lock
+
+from lifecycle.text import one_line
+from workshop.coders import clouds, logins
+from workshop.coders.configuration import read, table
+from workshop.coders.gateway import KeyUnavailable
+from workshop.coders.profiles.profile import Key, Profile
+from workshop.coders.profiles.variables import ANTHROPIC, address
+from workshop.network.upstream import is_proxy_variable
+from workshop.processes.environment import command_environment
+from workshop.processes.shell import under_reaper
+
+_LOGIN_VARIABLE = "CLAUDE_CODE_OAUTH_TOKEN"
+_HELPER_SECONDS = 300
+"""For which Claude Code itself keeps a helper's key."""
+
+
+def prepare(profile: Profile) -> None:
+    folder, account_file = logins.claude_places(profile.given)
+    settings, account = profile.edit(folder / "settings.json"), profile.edit(account_file)
+    # Its settings outrank its variables, so those that Rota must change become variables.
+    env = table(settings, "env")
+    for name in [*ANTHROPIC.keys, *ANTHROPIC.addresses, *filter(is_proxy_variable, env)]:
+        if name in env:
+            profile.variables[name] = profile.given[name] = str(env.pop(name))
+    here = {
+        name: each
+        for name, each in table(account, "projects").items()
+        if name == str(profile.checkout)
+    }
+    if "projects" in account:
+        account["projects"] = here  # the others hold their own servers, and what was typed there
+    for servers in (account, *map(table, here.values())):
+        profile.keep_servers(servers, "mcpServers", folder)
+
+    login = folder / ".credentials.json"
+    profile.left_out[login] = () if profile.settings.mcp_servers else ("mcpOAuth", "pluginSecrets")
+    helper, stored = settings.pop("apiKeyHelper", ""), account.pop("primaryApiKey", "")
+    if clouds.for_claude({**profile.given, **env}).hosts:
+        return
+    profile.has_login = bool(table(read(login), "claudeAiOauth") or profile.get(_LOGIN_VARIABLE))
+    if profile.settings.auth == "login":
+        return
+    if named := next(filter(profile.get, ANTHROPIC.keys), None):
+        profile.key_source = named
+    elif helper:
+        profile.key_source = "apiKeyHelper"
+        _give(profile, _Helper(str(helper)), *ANTHROPIC.keys)  # it sends that key in both ways
+    elif stored and (not profile.has_login or profile.settings.auth == "key"):
+        profile.key_source = str(account_file)
+        _give(profile, str(stored), "ANTHROPIC_API_KEY")
+    if profile.key_source:
+        profile.left_out[login] += ("claudeAiOauth",)
+        profile.variables[_LOGIN_VARIABLE] = None
+
+
+def _give(profile: Profile, key: Key, *names: str) -> None:
+    if profile.is_sandboxed:
+        fake, url = profile.stand_in(key, address(profile, ANTHROPIC))
+        profile.variables |= {**dict.fromkeys(names, fake), "ANTHROPIC_BASE_URL": url}
+
+
+@dataclass(eq=False)
+class _Helper:
+    """The user's own command, run outside the sandbox, where their keyring or vault is."""
+
+    command: str
+    _key: str = ""
+    _until: float = 0
+    _lock: Lock = field(default_factory=Lock)
+
+    def __call__(self) -> str:
+        with self._lock:
+            if time.monotonic() >= self._until:
+                self._key, self._until = self._run(), time.monotonic() + _HELPER_SECONDS
+            return self._key
+
+    def _run(self) -> str:
+        done = subprocess.run(
+            under_reaper(["/bin/sh", "-c", self.command], seconds=60),
+            cwd=Path.home(),
+            env=command_environment(),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+        )
+        if done.returncode or len(words := os.fsdecode(done.stdout).split()) != 1:
+            said = one_line(os.fsdecode(done.stderr))
+            raise KeyUnavailable(
+                f"apiKeyHelper gave no key, and exited with {done.returncode}. {said}".strip()
+            )
+        return words[0]

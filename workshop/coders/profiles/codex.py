@@ -1,0 +1,61 @@
+"""Codex. CODEX_API_KEY comes before its login; by itself it never reads OPENAI_API_KEY."""
+
+from pathlib import Path
+
+from workshop.coders import logins
+from workshop.coders.configuration import read, table
+from workshop.coders.profiles.profile import Profile, Table
+from workshop.coders.profiles.variables import OPENAI, address
+
+_FOR_ALL_USERS = Path("/etc/codex/config.toml")
+
+
+def prepare(profile: Profile) -> None:
+    folder = logins.codex_folder(profile.given)
+    main, *others = (profile.edit(folder / name) for name in logins.codex_settings(folder))
+    for settings in (main, *others):
+        profile.keep_servers(settings, "mcp_servers", folder)
+    key = _own_key(profile, folder / "auth.json")
+    if key:
+        url = main.get("openai_base_url") or read(_FOR_ALL_USERS).get("openai_base_url")
+        url = str(url or address(profile, OPENAI))
+        profile.variables["CODEX_API_KEY"], main["openai_base_url"] = profile.stand_in(key, url)
+    for settings in (main, *others):
+        if key and settings is not main and (url := settings.get("openai_base_url")):
+            settings["openai_base_url"] = profile.stand_in(key, str(url))[1]
+        for name, provider in table(settings, "model_providers").items():
+            source = _route(profile, table(provider), key)
+            if name == main.get("model_provider") and not table(provider).get(
+                "requires_openai_auth"
+            ):
+                profile.key_source, profile.has_login = source, False
+                profile.needs_no_key = "env_key" not in table(provider)
+
+
+def _own_key(profile: Profile, login: Path) -> str:
+    """The one for OpenAI itself, unless a login pays."""
+    stored, auth = read(login), profile.settings.auth
+    profile.has_login = bool(stored.get("tokens")) and stored.get("auth_mode") != "apikey"
+    keys = {"CODEX_API_KEY": profile.get("CODEX_API_KEY")}
+    if auth == "key" or not profile.has_login:
+        keys[str(login)] = stored.get("OPENAI_API_KEY") or ""
+        keys["OPENAI_API_KEY"] = profile.get("OPENAI_API_KEY")
+    source = next(filter(keys.get, keys), "") if auth != "login" else ""
+    profile.key_source = source or profile.key_source
+    profile.left_out[login] = ("OPENAI_API_KEY",)
+    profile.unused_logins += [login] if source else []
+    return str(keys.get(source, ""))
+
+
+def _route(profile: Profile, provider: Table, own_key: str) -> str:
+    """Another provider speaks OpenAI's API too. Returns where its key is, if it has one."""
+    name, url = str(provider.get("env_key", "")), str(provider.get("base_url") or OPENAI.default)
+    if key := profile.get(name):
+        profile.variables[name], provider["base_url"] = profile.stand_in(key, url)
+        return name
+    if key := provider.get(name := "experimental_bearer_token", ""):
+        provider[name], provider["base_url"] = profile.stand_in(str(key), url)
+        return name
+    if own_key and provider.get("requires_openai_auth"):
+        provider["base_url"] = profile.stand_in(own_key, url)[1]
+    return ""

@@ -1,0 +1,46 @@
+"""The variables in which any program may look for Anthropic's or OpenAI's key."""
+
+from typing import NamedTuple
+
+from workshop.coders.profiles.profile import Profile
+
+
+class Api(NamedTuple):
+    keys: tuple[str, ...]
+    addresses: tuple[str, ...]
+    default: str
+
+
+ANTHROPIC = Api(
+    ("ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"),
+    ("ANTHROPIC_BASE_URL", "ANTHROPIC_API_BASE"),
+    "https://api.anthropic.com",
+)
+OPENAI = Api(
+    ("CODEX_API_KEY", "OPENAI_API_KEY"),
+    ("OPENAI_BASE_URL", "OPENAI_API_BASE"),
+    "https://api.openai.com/v1",
+)
+
+
+def prepare(profile: Profile) -> None:
+
+    # These manage a whole organisation's keys.
+    profile.variables |= dict.fromkeys(
+        ("ANTHROPIC_ADMIN_KEY", "ANTHROPIC_ADMIN_API_KEY", "OPENAI_ADMIN_KEY")
+    )
+    for api in (ANTHROPIC, OPENAI):
+        for name in filter(profile.get, api.keys):
+            if profile.settings.auth == "login":
+                profile.variables[name] = None
+                continue
+            fake, url = profile.stand_in(profile.get(name), address(profile, api))
+            profile.variables[name] = fake
+            if profile.hides_keys:
+                profile.variables |= dict.fromkeys(api.addresses, url)
+            if profile.settings.kind in ("command", "acp") and not profile.has_login:
+                profile.key_source = profile.key_source or name
+
+
+def address(profile: Profile, api: Api) -> str:
+    return profile.get(*api.addresses) or api.default
