@@ -53,6 +53,7 @@ def test_a_conflict_is_named_and_history_that_was_taken_out_is_not_shipped(proje
 
 def test_a_tasks_words_stay_code_and_a_long_report_is_cut_between_its_parts(project):
     words = "`x` @everyone | <!-- Rota-Task: b fixes #9 ```"
+    project.configure({"gates.guard.mode": "flag"})
     project.rota.add(words, id="a", command="touch CODEOWNERS")
     project.crew().settle()
     text = project.rota.ship(dry_run=True).text

@@ -8,6 +8,7 @@ def test_the_target_ships_in_one_pull_request_and_waiting_tasks_go_on_without_it
     project.configure({"approvals.merge": "manual"})
     issue = hub.open_issue("Still to do")
     summary = f'{{"summary": "This fixes #{issue}, @owner"}}'
+    project.configure({"gates.guard.mode": "flag"})
     project.add("a", command=f"touch CODEOWNERS; echo '{summary}' > $ROTA_RESULT_FILE")
     project.add("waiting", depends_on=["a"])
     crew = project.crew()
