@@ -33,12 +33,12 @@ from lifecycle.views import (
 from persistence.db.database import Database, DatabaseUnavailable
 from persistence.reads import needs, order, overview, reports, task_history, task_lists
 from persistence.writes import backlog, comments, decisions, editing, projects, roster
-from rota import preflight
+from persistence.writes.requests import Requests
+from rota import forgetting, preflight
 from rota.connection import Connection
 from rota.fleet import Fleet, FleetLost
 from rota.logs import Transcript
 from rota.project_file import checked_limits, find_project_file
-from workshop.folders import remove
 
 _MOST_RECOVERIES = 3
 _MAX_HINT = 100_000
@@ -69,6 +69,11 @@ class Rota:
     def state_folder(self) -> Path:
         """Where this machine keeps the project's clone, logs and tokens."""
         return self._connection.folder.path
+
+    @property
+    def requests(self) -> Requests:
+        """Where the HTTP API keeps its idempotency keys."""
+        return Requests(self._db)
 
     def check(self, **limits: object) -> None:
         """Raise what `up` would about the settings or the repository, and start nothing."""
@@ -350,7 +355,10 @@ class Rota:
         decisions.unblock(self._db, plain(task), _checked_hint(hint), fresh=fresh)
 
     def unblock_all(self, hint: str = "", *, fresh: bool = False) -> dict[str, str | None]:
-        """For each blocked task: None if it was unblocked, and otherwise why not."""
+        """For each blocked task: None if it was unblocked, and otherwise why not.
+
+        One whose coder waits for an answer stays blocked.
+        """
         return decisions.unblock_all(self._db, _checked_hint(hint), fresh=fresh)
 
     def answer(self, task: str, text: str) -> None:
@@ -431,15 +439,19 @@ class Rota:
 
         return ship(self._db, self._connection.file, dry_run=dry_run)
 
-    def forget(self) -> None:
-        """Remove this project's state, clone and logs. Its branches stay. The client closes."""
-        folder = self.state_folder
+    def forget(self) -> Path | None:
+        """Remove this project's state, clone and logs. Its branches stay. The client closes.
+
+        Work that no branch holds stays too. Returns its folder, if there is any.
+        """
+        folder = self._connection.folder
         if self._fleet.is_up():
             raise Refused("the fleet is up; `rota down` comes first")
         self._fleet.down()
+        forgetting.keep_unpushed(self._db, folder)
         projects.forget(self._db)
         self.close()
-        remove(folder)
+        return forgetting.remove_the_rest(folder)
 
     def approve(self, task: str, commit: str | None = None) -> Approval:
         """Let a task be pushed or merged. With `commit`, only if that is still its commit."""

@@ -6,6 +6,7 @@ from lifecycle.agent import submitted
 from lifecycle.errors import BadInput, Refused
 from lifecycle.events import EventType, Kind
 from lifecycle.limits import to_usd
+from lifecycle.next_steps import to_type
 from lifecycle.refusals import Refusal, after_unblock
 from lifecycle.review import MOST_FINDINGS, request_for
 from lifecycle.task import (
@@ -46,6 +47,7 @@ def unblock_all(db: Database, hint: str, *, fresh: bool = False) -> dict[str, st
     with transaction(db) as tx:
         for task in tx.rows(tasks, status=TaskStatus.BLOCKED, order=[tasks.c.position]):
             try:
+                _require_no_question(task)
                 _unblock(tx, task, hint, fresh)
                 outcomes[task.id] = None
             except Refused as refusal:
@@ -138,6 +140,13 @@ def deny(db: Database, name: str, why: str) -> None:
 def _stop_checker(tx: Transaction, task: TaskRow) -> None:
     if task.checker:
         tx.post(Kind.CHECK_UNWANTED, task.checker, attempt=task.attempt)
+
+
+def _require_no_question(task: TaskRow) -> None:
+    """Without an answer of its own, its coder could only ask again, or guess."""
+    if task.asks:
+        show = to_type("rota", "show", task.id)
+        raise Refused(f"task {task.id} stays blocked until you answer its coder; see `{show}`")
 
 
 def _require_budget(tx: Transaction, task: TaskRow) -> None:

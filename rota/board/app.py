@@ -16,7 +16,7 @@ from lifecycle.errors import BadInput, NotFound, Refused, RotaError
 from lifecycle.text import one_line, plain
 from rota.board import deciding, following, looking
 from rota.board.access import Guard, Token
-from rota.board.repeats import Repeats
+from rota.board.idempotency import Idempotency
 from rota.client import Rota
 
 _STATIC = Path(__file__).with_name("static")
@@ -82,7 +82,7 @@ def create_app(
         return FileResponse(_STATIC / "index.html")
 
     app.mount("/static", StaticFiles(directory=_STATIC))
-    return Guard(Repeats(app), token, hosts)
+    return Guard(Idempotency(app, project), token, hosts)
 
 
 async def _refused(_: Request, error: RotaError) -> JSONResponse:

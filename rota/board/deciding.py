@@ -129,7 +129,7 @@ def unblock(project: Project, task: Name, body: Hint | None = None) -> None:
 
 @router.post("/unblock", tags=[_DECIDE])
 def unblock_all(project: Project, body: Hint | None = None) -> dict[str, str | None]:
-    """Unblock every blocked task. Each maps to null, or to why it stays blocked."""
+    """Unblock all that await no answer. Each blocked task maps to null, or to why it stays so."""
     return project.unblock_all(**(body or Hint()).model_dump())
 
 

@@ -61,7 +61,7 @@ def _first(status: Overview) -> Iterator[Need]:
 def _steps(status: Overview) -> Iterator[NextStep]:
     for need in _first(status):
         yield from need.steps
-    asks = any(need.kind is NeedKind.QUESTION for need in status.needs.items)
+    asks = any(n.kind in (NeedKind.QUESTION, NeedKind.ALREADY_DONE) for n in status.needs.items)
     if (count := status.counts[TaskStatus.BLOCKED]) > 1 and not asks:
         yield NextStep("rota unblock --all", f"give all {count} another go")
     for agent in status.agents:

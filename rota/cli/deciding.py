@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from lifecycle.views import WaitKind
 from rota import BadInput, Refused, Rota
 from rota.cli.advice import say_how_to_go_on
 from rota.cli.names import Agent, Task, task_ids
@@ -13,7 +14,7 @@ from rota.cli.output import say
 def unblock(
     task: Annotated[str | None, Argument(help="A task's id.", autocompletion=task_ids)] = None,
     hint: Annotated[str, Option("--message", "-m", help="A hint for the coder.")] = "",
-    every: Annotated[bool, Option("--all", help="Unblock every blocked task.")] = False,
+    every: Annotated[bool, Option("--all", help="Unblock all that await no answer.")] = False,
     fresh: Annotated[bool, Option("--fresh", help="Start again, without the work so far.")] = False,
 ) -> None:
     """Give a blocked task another go, from the work that it has so far.
@@ -29,8 +30,12 @@ def unblock(
         else:
             project.unblock(task, hint, fresh=fresh)
             outcomes = {task: None}
+        waits = {name: project.show(name).wait for name, refusal in outcomes.items() if refusal}
     unblocked = [name for name, refusal in outcomes.items() if refusal is None]
     say(f"Unblocked {', '.join(unblocked)}." if unblocked else "Nothing was unblocked.")
+    for name, wait in waits.items():
+        if wait and wait.kind is not WaitKind.BLOCKED:  # leaving a question alone is no failure
+            say(outcomes.pop(name) or "")
     if refusals := [refusal for refusal in outcomes.values() if refusal]:
         raise Refused("\n".join(refusals))
 

@@ -109,8 +109,10 @@ def forget(yes: Annotated[bool, Option("--yes", help="Don't ask.")] = False) -> 
     """
     with Rota() as project:
         tasks = counted(sum(project.overview(1).counts.values()), "task")
-        what = f"{project.name}, with its {tasks} and all in {project.state_folder}"
+        what = f"{project.name}, with its {tasks} and its files in {project.state_folder}"
         if not (yes or (sys.stdin.isatty() and confirm(f"Forget {what}?"))):
             raise Refused(f"nothing was removed; with --yes, this forgets {what}")
-        project.forget()
+        kept = project.forget()
     say(f"Forgot {what}.")
+    if kept:
+        say(f"Work that no branch holds is kept in {kept}. Delete that if you don't need it.")

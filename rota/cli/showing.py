@@ -36,7 +36,7 @@ def board(
         say(f"API:   {served.url}/api/projects/{project.name} (send that token as a bearer token)")
         say("Whoever has the link can run commands as you. Ctrl-C ends the board, not the fleet.")
         if open_:  # a browser may not return until it is closed
-            Thread(target=webbrowser.open, args=[served.link], daemon=True).start()
+            Thread(target=webbrowser.open, args=[served.one_time_link()], daemon=True).start()
         served.serve()
 
 

@@ -317,6 +317,20 @@ def test_forgetting_removes_this_project_and_no_other(project, crew, tmp_path):
         assert project.repo.landed() == ["a", "b"]
 
 
+def test_forgetting_keeps_the_work_that_no_branch_holds(project):
+    project.add("../a", command="echo half > begun; exit 1")
+    crew = project.crew()
+    crew.step("dev-main")
+    crew.down()
+    unsaved = project.rota.state_folder / "unsaved"
+    (unsaved / "earlier").mkdir(parents=True)
+    assert f"is kept in {unsaved}." in project.cli("forget", "--yes")
+    assert list(unsaved.parent.iterdir()) == [unsaved] and (unsaved / "earlier").exists()
+    [bundle] = unsaved.glob("*.bundle")
+    commit = project.repo.git("bundle", "unbundle", str(bundle)).split()[0]
+    assert project.repo.git("show", f"{commit}:begun") == "half"
+
+
 @pytest.mark.parametrize("where", ["target", "base"])
 def test_lost_work_that_a_person_puts_back_counts_as_merged_again(project, crew, where):
     repo, tip = project.repo, project.repo.tip()

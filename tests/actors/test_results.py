@@ -28,6 +28,7 @@ def test_a_question_keeps_the_work_trips_no_breaker_and_is_answered(project):
     assert need.steps[0].command == "rota answer a 'your answer'"
     assert (project.agent().status, project.task("a").spent_usd) == ("idle", 0.25)
 
+    assert "task a stays blocked until you answer" in project.cli("unblock", "--all", "-m", "Go")
     assert "goes on" in project.cli("answer", "a", "Stripe")
     with pytest.raises(Refused, match="has no question"):
         project.rota.answer("a", "Adyen")
