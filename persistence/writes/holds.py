@@ -101,10 +101,13 @@ def store(tx: Transaction, holds: Holds) -> None:
             tx.insert(stories, id=story, ready=False)
     # A task that no import has recorded yet must still be known by its own story.
     label = func.jsonb_build_object("title", tasks.c.title, "story", tasks.c.story)
+    alike = defaultdict(list)
     for name, cause in holds.causes.items():
-        moved = {"story": holds.stories[name]} if name in holds.stories else {}
+        alike[cause, holds.stories.get(name, tasks.c.story)].append(name)
+    for (cause, place), names in alike.items():
+        chosen = tasks.update().where(tasks.c.project == tx.project, among(tasks.c.id, names))
         imported = func.coalesce(tasks.c.imported, label)
-        tx.update(tasks, {"id": name}, hold=cause, imported=imported, **moved)
+        tx.connection.execute(chosen.values(hold=cause, story=place, imported=imported))
     for story, names in holds.held().items():
         for name in names:
             tx.emit(EventType.TASK_UPDATED, task=name, fields=["story"], story=story)
