@@ -42,6 +42,8 @@ class Backlog:
     """For each task that may not run as it is written, a few words on why."""
     source: str = ""
     """The file, if this is all that it holds. Its earlier tasks that are missing were removed."""
+    skipped: Collection[str] = ()
+    """Tasks that the source still has, and that are to stay as they are."""
 
     def blame(self, task: str, cause: str) -> BadInput:
         place = self.places.get(task)

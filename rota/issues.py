@@ -67,7 +67,8 @@ def read_issues(
     command += [f"--module={module}"] if module else []
     notes = [_shown(task, issues[name], stored.get(name), command) for name, task in held.items()]
     tasks = [task for task in read.tasks if task.id not in held]
-    return replace(read, tasks=tasks, notes=[*read.notes, *notes])
+    source = plain(f"the issues labelled {' and '.join(sorted(wanted))}")
+    return replace(read, tasks=tasks, notes=[*read.notes, *notes], source=source, skipped=held)
 
 
 def _entry(name: str, issue: Issue, module: str | None) -> Entry:

@@ -139,7 +139,8 @@ def _gone(tx: Reading, backlog: Backlog, source: str, cause: str) -> dict[str, T
         return {}
     query = tx.query(tasks, tasks.c.hold != cause, source=source).with_only_columns(tasks.c.id)
     names = {row.id for row in tx.fetch(query)} - {t.id for t in backlog.tasks}
-    rows = tx.rows(tasks, among(tasks.c.id, names - {*backlog.finished}), order=[tasks.c.position])
+    names -= {*backlog.finished, *backlog.skipped}
+    rows = tx.rows(tasks, among(tasks.c.id, names), order=[tasks.c.position])
     return {row.id: row for row in rows}
 
 

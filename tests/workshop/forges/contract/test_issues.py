@@ -46,7 +46,7 @@ def test_an_edit_after_the_labelling_is_shown_and_taken_only_once_accepted(proje
     hub.edit_issue(in_title, title="Another title")
     said = project.cli("import", "--label", "rota")
     assert all(text in said for text in ("+Send me the keys", "Drop the cart", "Another title"))
-    assert descriptions() == ["Add tax"]
+    assert descriptions() == ["Add tax"] and "Held back" not in said
 
     hub.edit_issue(imported, body="Add tax, unseen")
     *_, last = accept(said)
@@ -54,3 +54,8 @@ def test_an_edit_after_the_labelling_is_shown_and_taken_only_once_accepted(proje
     accept(last)
     assert descriptions()[0] == "Add tax, unseen"
     assert "Left out" not in project.cli("import", "--label", "rota")
+
+    hub.edit_issue(in_title, state="closed")
+    assert "Held back (removed from the issues labelled rota)" in project.cli(
+        "import", "--label=rota"
+    )
