@@ -65,7 +65,8 @@ def test_codex_costs_nothing_only_if_it_got_no_answer(project, server, use, answ
     project.add("a")
     server.script(*answers, Fail(401))
     project.crew().settle()
-    assert (project.task("a").spent_usd, project.task("a").cost_unknown) == (0, bool(answers))
+    task = project.task("a")
+    assert (task.spent_usd > 0, task.cost_unknown) == (bool(answers), bool(answers))
 
 
 @pytest.mark.parametrize("agent", ["claude", "model"])

@@ -58,7 +58,7 @@ def test_in_the_sandbox_only_the_users_own_rules_deny_it_anything(project, serve
     project.add("a")
     project.crew().settle()
     assert project.repo.files() == [*GUARDED, "README", "copied"]
-    assert [name for name in server.requests[0].tools if "mcp__" in name] == ["mcp__own__ping"]
+    assert "mcp__mail" not in server.requests[-1].text
     assert "pong from the user's server" in server.requests[-1].text
     assert project.task("a").evidence.denied == ("Bash: shred README",)
     assert "denied Bash: shred README" in project.cli("show", "a")

@@ -61,7 +61,7 @@ def test_a_task_is_rejected_corrected_and_merged(agent, project, server, home):
     assert "echo rude > greeting" in log
     assert "No such file" in log
     assert '"type":' not in log.replace('{"scripted": {"type":', "")
-    assert ("[secret]" in log) == (agent != "model"), "only the model coder's key stays outside"
+    assert ("[secret]" in log) == (agent == "opencode"), "only another provider's key is inside"
     assert KEY not in log + str(project.events()) + str(task)
     assert not with_argument(seconds)
 

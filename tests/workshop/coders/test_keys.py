@@ -195,7 +195,7 @@ def test_work_of_unknown_cost_has_a_cap_on_coder_time_over_all_attempts(project)
     task = project.task("a")
     assert (task.origin, len(task.attempts)) == ("budget", 2)
     assert "1 h 0 min of coder time" in task.reason
-    assert "raise that first" in project.cli("unblock", "a", code=1)
+    assert "raise that first" in project.cli("unblock", "a", code=3)
     [raise_it] = [s.command for s in project.rota.needs().items[0].steps if "set" in s.command]
     project.cli(*raise_it.split()[1:])
     project.rota.unblock("a")

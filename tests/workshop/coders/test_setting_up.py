@@ -43,7 +43,7 @@ def test_doctor_checks_each_coder_and_says_what_caps_it(project, use):
     found = {
         check.subject: f"{check.health} {check.detail}" for check in doctor.examine(project.folder)
     }
-    assert "only limits.attempt_timeout caps" in found["coder"]
+    assert "limits.max_coder_time caps" in found["coder"]
     assert found["modules.b.coder"].startswith("ok claude; it stops at the budget")
     assert found["modules.c.coder"] == "failed no-such-agent is not on PATH"
     assert found["gates.review.qa.coder"].startswith("failed")
