@@ -62,17 +62,16 @@ def _fault(runner: Runner, profile: Profile) -> str | None:
             return str(error)
         return None
     if coder.kind in _LOGIN_STATUS and not (profile.key_source or profile.needs_no_key):
-        gateway = Gateway(_no_budget(), None, lambda _: None)
+        gateway = Gateway(_no_budget(), coder, lambda _: None)
         shell, variables = profiles.applied(profile, runner.shell, runner.variables, gateway)
         command = f"{coder.program} {_LOGIN_STATUS[coder.kind]}"
         if not shell.run(command, variables).ok:
             return f"`{command}` finds no login or key{' in the sandbox' if shell.sandbox else ''}"
     # A command could do anything with a prompt, and with no sandbox a request would be paid for.
-    return (
-        rehearsal.failure(runner, profile)
-        if coder.kind != "command" and runner.shell.sandbox
-        else None
-    )
+    # A cloud's library gives up on its credentials before it asks for the model.
+    if coder.kind == "command" or not runner.shell.sandbox or profile.uses_cloud:
+        return None
+    return rehearsal.failure(runner, profile)
 
 
 def _payer(profile: Profile) -> str:
@@ -93,11 +92,8 @@ def _cap(profile: Profile) -> str:
     if kind in ("claude", "codex", "model"):
         return "stops at the budget, within a response or two"
     by_time = "reports its cost late or never, so limits.max_coder_time caps a task"
-    return (
-        f"stops at the budget where it uses its key. Otherwise it {by_time}"
-        if profile.routes
-        else by_time
-    )
+    with_key = "stops at the budget where it uses its key. Otherwise it "
+    return f"{with_key if profile.routes else ''}{by_time}"
 
 
 def _no_budget() -> Meter:

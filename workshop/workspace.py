@@ -23,6 +23,7 @@ from workshop.git.clone import Clone
 from workshop.git.command import Git
 from workshop.git.submodules import Source
 from workshop.git.worktree import Worktree
+from workshop.processes.disk import Places
 from workshop.processes.log import Log
 from workshop.processes.shell import Shell
 from workshop.processes.strays import MARK
@@ -149,7 +150,9 @@ class Workspace:
             log.also_mask(sandbox.packages.secrets)
         folder = self.worktree.files / self.settings.project.folder
         timeout = self.settings.limits.attempt_timeout
-        return Shell(folder, log, self.stop, timeout, heartbeat, self.sandbox)
+        worktree, spare = self.worktree, [sandbox.private, sandbox.caches] if sandbox else []
+        places = Places([worktree.files, worktree.scratch], spare, worktree.ignored)
+        return Shell(folder, log, self.stop, timeout, heartbeat, sandbox, places=places)
 
     def target_tip(self, just_listed: Mapping[str, str] | None = None) -> tuple[str, bool]:
         target, base = self.settings.merge.into, self.settings.project.base

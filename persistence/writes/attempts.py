@@ -162,11 +162,7 @@ def conclude_orphan(
             outcome = Interrupted(SavedCommit(saved.commit, saved.bundle), outcome.stranded)
         if not outcome.work and tx.has(tasks, id=row.task, resume_at=Stage.PUBLISH, unsaved=None):
             outcome = Interrupted(coded=True)  # it was only pushing what a coder had finished
-        # Nobody timed its coder, and none works for longer than this.
-        seconds = min(
-            (tx.now() - row.started_at).total_seconds(), tx.settings.limits.attempt_timeout
-        )
-        if task := _close(tx, row, outcome, Trace(log_tail or row.log_tail, seconds)):
+        if task := _close(tx, row, outcome, Trace(log_tail or row.log_tail)):
             move(tx, task, _interruption(row.orphaned_by or "", outcome))
 
 

@@ -11,9 +11,11 @@ from pathlib import Path
 import psutil
 import pytest
 
+from lifecycle.hosts import Address
 from rota.doctor import examine
 from tests.support.sandboxes import Site, plant, run
 from tests.support.waiting import until
+from workshop.network.upstream import Upstream
 from workshop.sandbox.access import Access
 
 
@@ -122,6 +124,16 @@ def test_requests_go_through_the_users_proxy_whose_password_stays_outside(
     assert (headers[0]["Host"], bodies[0]) == ("packages.invalid", b"sent")
     login = f"Basic {b64encode(b'me:proxy-password').decode()}"
     assert [each["Proxy-Authorization"] for each in headers[:2]] == [login, login]
+
+
+@pytest.mark.parametrize(
+    "exempt", ["198.51.100.0/24,*.corp.invalid", "198.51.100.1 .corp.invalid:443"]
+)
+def test_no_proxy_is_read_as_other_tools_read_it(exempt):
+    upstream = Upstream({"https_proxy": "proxy.invalid", "NO_PROXY": exempt})
+    names = ("198.51.100.1", "a.corp.invalid", "198.51.101.1", "acorp.invalid")
+    routes = [upstream.proxy_for(Address(name, 443), "https") for name in names]
+    assert routes == [None, None, *["http://proxy.invalid:80"] * 2]
 
 
 def test_a_proxy_that_is_down_is_an_error_of_the_request(workspace, monkeypatch):

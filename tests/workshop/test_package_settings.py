@@ -45,6 +45,8 @@ FILES = {
         registries.corp = {{ index = "sparse+https://npm.invalid/", token = "{secret}" }}
         [registry]
         token = "{secret}"
+        [env]
+        HOOK_URL = "https://hooks.invalid/{secret}"
         [http]
         cainfo = "{home}/company/ca.pem"
     """,
@@ -52,11 +54,14 @@ FILES = {
         channels:
           - https://npm.invalid/t/{secret}/corp
         ssl_verify: {home}/company/ca.pem
+        proxy_servers:
+          https: http://proxy.invalid:3128
     """,
     ".m2/settings.xml": """
         <settings xmlns="http://maven.apache.org/SETTINGS/1.0.0">
           <servers><server><configuration><value>{secret}</value></configuration></server></servers>
-          <mirrors><mirror><url>https://npm.invalid/maven</url></mirror></mirrors>
+          <mirrors><mirror><url>https://npm.invalid/maven</url></mirror>
+            <mirror><url>http://blocked.invalid/</url><blocked>true</blocked></mirror></mirrors>
           <profiles><profile><properties>
             <sonar.token>{secret}</sonar.token><cafile>{home}/company/ca.pem</cafile>
           </properties></profile></profiles>
@@ -104,3 +109,13 @@ def test_a_variable_loses_its_password_unless_it_is_named(workspace, monkeypatch
         "[secret]",
         "//npm.invalid/:_authToken=${NPM_TOKEN}",
     ]
+
+
+def test_javas_options_lose_their_proxy_and_passwords(workspace, monkeypatch):
+    options = f"-Xmx1g -Dhttps.proxyHost=proxy.invalid -Djavax.net.ssl.keyStorePassword={SECRET}"
+    monkeypatch.setenv("MAVEN_OPTS", options)
+    monkeypatch.setenv("YARN_NPM_AUTH_IDENT", f"me:{SECRET}")
+    one = workspace()
+    assert run(one, "echo $MAVEN_OPTS $YARN_NPM_AUTH_IDENT").output == "-Xmx1g\n"
+    assert one.sandbox.packages.proxies["all"] == "http://proxy.invalid:8080"
+    assert "localhost:80" not in one.sandbox.packages.registries

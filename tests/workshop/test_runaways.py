@@ -18,11 +18,11 @@ from workshop.errors import WorkspaceError
 for command in sys.argv[2:]:
     workspace = workspace_on(sys.argv[1])
     try:
-        print(run(workspace, f"echo mine > edit; {command}").described)
+        print(run(workspace, f"seq 9999 | tee edit >> README; {command}").described)
     except WorkspaceError as error:
         print(error)
     free = shutil.disk_usage(os.environ["ROTA_HOME"]).free >> 20
-    print(free > 150, (workspace.worktree.files / "edit").exists())
+    print(free > 150, {"edit", "README"} <= set(os.listdir(workspace.worktree.files)))
 """
 SLOWLY = "while :; do head -c 2M /dev/zero {}; sleep 0.01; done"
 
@@ -33,6 +33,8 @@ def test_a_command_that_fills_the_disk_is_ended_and_the_room_is_taken_back(works
         "fallocate -l 199M big || fallocate -l 170M big",
         "mkdir ~/.cache/a; n=0; " + SLOWLY.format("> ~/.cache/a/$((n += 1)); n=$((n + 1))"),
         "exec > /tmp/gone; rm /tmp/gone; " + SLOWLY.format(""),
+        "echo built > .gitignore; mkdir built; cd built; split -a 9 -b 16K /dev/zero",
+        "split -a 9 -b 16K /dev/zero",
         "head -c 30M /dev/zero > /tmp/modest",
     ]
     small = 'mkdir -p $ROTA_HOME && mount -t tmpfs -o size=200m disk $ROTA_HOME && exec "$@"'
@@ -46,8 +48,9 @@ def test_a_command_that_fills_the_disk_is_ended_and_the_room_is_taken_back(works
     lines = done.stdout.splitlines()
     assert lines[1::2] == ["True True"] * len(commands), done.stdout + done.stderr
     *ended, modest = lines[::2]
-    assert all("filling the disk" in line and " 0 MiB" not in line for line in ended), ended
-    assert ended[0].endswith("Rota removed 1 file that it wrote, the largest being big")
+    assert all("filling the disk" in line for line in ended), ended
+    assert ended[0].endswith("Rota removed big")
+    assert " 0 MiB" not in ended[0] + ended[1], "no one file can take it all"
     assert modest == "exited with 0"
 
 

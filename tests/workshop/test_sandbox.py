@@ -104,6 +104,29 @@ def test_a_toolchain_is_seen_whole_and_of_a_project_on_the_path_only_its_program
     assert PLANTED not in output
 
 
+def test_of_environments_only_the_active_one_is_seen_and_not_its_variables(
+    workspace, home, monkeypatch
+):
+    for name in ("conda/bin/python", "conda/envs/active/bin/tool", "project/tool"):
+        plant(home / name, text="#!/bin/sh\necho ordinary\n").chmod(0o755)
+    private = [
+        "conda/conda-meta/state",
+        "conda/envs/active/conda-meta/state",
+        "conda/envs/other/notes",
+        ".virtualenvs/other/bin/postactivate",
+        "project/.git/config",
+        "project/.env.production",
+    ]
+    for name in private:
+        plant(home / name)
+    (home / "conda/condabin").mkdir()
+    for folder in ("conda/condabin", "conda/envs/active/bin", "project"):
+        monkeypatch.setenv("PATH", str(home / folder), prepend=os.pathsep)
+    programs = "conda/bin/python; conda/envs/active/bin/tool; project/tool"
+    output = run(workspace(), f"cd; {programs}; cat {' '.join(private)}").output
+    assert (output.count("ordinary"), PLANTED in output) == (3, False)
+
+
 def test_the_checkout_keeps_its_env_file_and_remote_to_itself(workspace, repo):
     plant(repo.path / ".env")
     repo.git("remote", "add", "origin", f"https://{PLANTED}@forge.invalid/a")

@@ -15,14 +15,17 @@ _ASKED_FOR_BY = {
     "features.plugins": ("plugins.*.enabled",),
 }
 """Each switch, and the other settings that would not work with it off."""
-_SYSTEM = Path("/etc/codex/config.toml")
+SYSTEM_SETTINGS = Path("/etc/codex/config.toml")
 
 
 def quiet_options(folder: Path, args: Sequence[str]) -> list[str]:
     """An option outranks the user's files, so none is given for what they turn on."""
-    words = [part for arg in args for part in arg.split("=", 1)]
-    profiles = [name for flag, name in pairwise(words) if flag in ("-p", "--profile")]
-    files = [_SYSTEM, folder / "config.toml", *(folder / f"{p}.config.toml" for p in profiles)]
+    profiles = profiles_in(args)
+    files = [
+        SYSTEM_SETTINGS,
+        folder / "config.toml",
+        *(folder / f"{p}.config.toml" for p in profiles),
+    ]
     given = [key for file in files for key in _turned_on(read(file))]
     return [
         word
@@ -30,6 +33,11 @@ def quiet_options(folder: Path, args: Sequence[str]) -> list[str]:
         if not any(fnmatchcase(key, wanted) for key in given for wanted in (switch, *others))
         for word in ("-c", f"{switch}=false")
     ]
+
+
+def profiles_in(args: Sequence[str]) -> list[str]:
+    words = [part for arg in args for part in arg.split("=", 1)]
+    return [name for flag, name in pairwise(words) if flag in ("-p", "--profile")]
 
 
 def _turned_on(table: Mapping[str, object]) -> Iterator[str]:

@@ -26,7 +26,7 @@ def failure(runner: Runner, profile: Profile) -> str | None:
         update={"sandbox": sandbox.settings.model_copy(update={"network": []})}
     )
     sandbox = replace(sandbox, project=closed, refused={})
-    gateway = Gateway(Meter(0, lambda _: 0), None, lambda _: None)
+    gateway = Gateway(Meter(0, lambda _: 0), runner.settings, lambda _: None)
 
     def look() -> None:
         refused = (Address.in_url(f"https://{host}") for host in list(sandbox.refused))

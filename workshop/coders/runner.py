@@ -165,9 +165,9 @@ class Runner:
             profile = self.profile()
         except Unusable as error:
             return Report(Ending.UNABLE, f"the coder can't start: {error}")
-        gateway = Gateway(self.meter, self.settings.price, self.shell.log.note)
+        gateway = Gateway(self.meter, self.settings, self.shell.log.note)
         shell, variables = profiles.applied(profile, job.shell, job.variables, gateway)
-        self.secrets.update(profile.real_keys)
+        self.secrets.update(profile.real_keys, secret_values(profile.given))
         self._learn_secrets()
         self.meter.begin_run(profiles.overlap(profile))
         started = time.monotonic()

@@ -132,6 +132,11 @@ class Worktree:
             return None
         return self.clone.bundled(self.clone.commit(tree, baseline.parent, baseline.message))
 
+    def ignored(self) -> list[Path]:
+        """A folder that is ignored as a whole stands for its files."""
+        listed = self._git("ls-files", "-z", "-o", "-i", "--exclude-standard", "--directory")
+        return [self.files / path for path in listed.split("\0") if path]
+
     def set_aside(self, folder: Path) -> Path:
         """Move files that could not be committed out of the way of the next task."""
         folder.mkdir(exist_ok=True)

@@ -1,7 +1,7 @@
 """One connection from a sandboxed program, as HTTP requests and replies."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Awaitable, Iterable
 from http import HTTPStatus
 
 import h11
@@ -61,6 +61,22 @@ class Client:
         await self._next()
         await self.start(200, [], b"OK")
         return self._http.trailing_data[0]
+
+    async def unless_it_hangs_up(self, work: Awaitable[None]) -> None:
+        """After a request's body. Nobody would read the reply."""
+        working = asyncio.ensure_future(work)
+        listening = asyncio.ensure_future(self._reader.read(CHUNK))
+        try:
+            await asyncio.wait([working, listening], return_when=asyncio.FIRST_COMPLETED)
+            if listening.done():
+                if not (more := listening.result()):
+                    raise ConnectionResetError
+                self._http.receive_data(more)  # its next request
+            await working
+        finally:
+            working.cancel()
+            listening.cancel()
+            await asyncio.wait([working, listening])
 
     async def _next(self) -> object:
         while (event := self._http.next_event()) is h11.NEED_DATA:

@@ -2,27 +2,44 @@
 
 import os
 import stat
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 
-from lifecycle.text import counted, one_line
+from lifecycle.text import first_ten, one_line
+from workshop.folders import remove
 
 _MOST_RESERVE = 4 << 30
 _MOST_KEPT = 32 << 20
+_LARGE = 1 << 20
+_CROWD = 200
+"""New files in one folder."""
 _INODE = 16 << 10
 """What an empty file counts as: a disk has about one inode for so many bytes."""
+
+
+@dataclass(frozen=True)
+class Places:
+    """Where a command writes."""
+
+    work: Sequence[Path]
+    spare: Sequence[Path] = ()
+    """Folders that can be made again, such as caches."""
+    ignored: Callable[[], Sequence[Path]] = tuple
+    """Gives the files and folders among the work that are no part of it."""
 
 
 class DiskUse:
     """A command takes too much if the disk is nearly full, and it wrote more than is left."""
 
-    def __init__(self, folders: Sequence[Path], since: float) -> None:
-        self._folders = folders
+    def __init__(self, places: Places, since: float) -> None:
+        self._places = places
         self._since = since - 0.02  # a file's time comes from a coarser clock
-        status = os.statvfs(folders[0])
+        status = os.statvfs(places.work[0])
         self._reserve = min(status.f_blocks * status.f_frsize // 5, _MOST_RESERVE)
         free = status.f_bavail * status.f_frsize
         self.largest_file = max(free - self._reserve // 2, free * 3 // 4)
@@ -39,33 +56,45 @@ class DiskUse:
         return self._left is not None
 
     def give_back(self) -> str:
-        """The largest and newest go first, so that a coder's edits stay."""
-        written = sorted(self._written())
+        """The largest go first, until little is left of what it wrote."""
+        written = list(self._written())
         total, removed = sum(size for size, *_ in written), list[Path]()
-        while written and total > min(_MOST_KEPT, self._reserve // 4):
-            size, _, path = written.pop()
-            total -= size
-            with suppress(OSError):
-                path.parent.chmod(0o700)
-                path.unlink()
-                removed.append(path)
+        for size, path in sorted(self._removable(written), reverse=True):
+            if total > min(_MOST_KEPT, self._reserve // 4):
+                total -= size
+                with suppress(OSError):
+                    remove(path)
+                    removed.append(path)
         left = (self._left or 0) >> 20
         said = f"a command was ended: it was filling the disk, which had {left} MiB left."
         if not removed:
             return said
-        files, largest = counted(len(removed), "file"), one_line(removed[0].name, 80)
-        return f"{said} Rota removed {files} that it wrote, the largest being {largest}"
+        names = one_line(first_ten([path.name for path in removed]), 300)
+        return f"{said} Of what it wrote, Rota removed {names}"
+
+    def _removable(self, written: list[tuple[int, float, Path]]) -> Iterator[tuple[int, Path]]:
+        """Never what may be an edit: of the work, only large files and the excess of a crowd."""
+        spare = dict.fromkeys([*self._places.spare, *self._places.ignored()], 0)
+        crowds = Counter[Path]()
+        for size, _, path in sorted(written, key=lambda file: file[1]):
+            if whole := next((each for each in (path, *path.parents) if each in spare), None):
+                spare[whole] += size  # half a cache is worse than none
+            elif size >= _LARGE or crowds[path.parent] >= _CROWD:
+                yield size, path
+            else:
+                crowds[path.parent] += 1
+        yield from ((size, whole) for whole, size in spare.items() if size)
 
     def _free(self) -> int:
         with suppress(FileNotFoundError):
-            status = os.statvfs(self._folders[0])
+            status = os.statvfs(self._places.work[0])
             free = status.f_bavail * status.f_frsize
             return min(free, status.f_favail * _INODE) if status.f_files else free
         return self._reserve
 
     def _written(self) -> Iterator[tuple[int, float, Path]]:
         """The size, time and path of each."""
-        folders = [str(folder) for folder in self._folders]
+        folders = [str(folder) for folder in (*self._places.work, *self._places.spare)]
         while folders:
             with suppress(OSError), os.scandir(folders.pop()) as entries:
                 for entry in entries:

@@ -16,6 +16,7 @@ from threading import Event
 
 from lifecycle import hosts
 from workshop.errors import WorkspaceError
+from workshop.processes.disk import Places
 from workshop.processes.environment import command_environment
 from workshop.processes.log import Log
 from workshop.processes.strays import MARK, end_strays
@@ -69,6 +70,7 @@ class Shell:
     """Called often while a command runs."""
     sandbox: Sandbox | None = None
     access: Access = field(default_factory=Access)
+    places: Places | None = None
     began: datetime = field(default_factory=datetime.now)
     """What was written since then counts as its commands' use of the disk."""
 
@@ -97,9 +99,7 @@ class Shell:
         deadline = time.monotonic() + self.timeout
         lifeline, held = os.pipe()
         channel = stdout.fileno() if isinstance(stdout, socket) else None
-        watch = Watch(
-            self.sandbox.writable if self.sandbox else [self.folder], self.began.timestamp()
-        )
+        watch = Watch(self.places or Places([self.folder]), self.began.timestamp())
         with (
             os.fdopen(lifeline, "rb"),
             os.fdopen(held, "wb") as our_end,

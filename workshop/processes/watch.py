@@ -2,10 +2,9 @@
 
 import resource
 import time
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Callable
 
-from workshop.processes.disk import DiskUse
+from workshop.processes.disk import DiskUse, Places
 from workshop.processes.memory import kill_runaway
 from workshop.processes.process_table import ProcessCount
 
@@ -13,9 +12,9 @@ _LOOK_SECONDS = 0.1
 
 
 class Watch:
-    def __init__(self, folders: Sequence[Path], since: float) -> None:
-        """The command writes to these folders, and what is newer than `since` is its doing."""
-        self._disk, self._processes = DiskUse(folders, since), ProcessCount()
+    def __init__(self, places: Places, since: float) -> None:
+        """What is newer there than `since` is the command's doing."""
+        self._disk, self._processes = DiskUse(places, since), ProcessCount()
         self._next_look = time.monotonic() + _LOOK_SECONDS
         self._has_too_many = False
 

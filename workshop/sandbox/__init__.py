@@ -22,7 +22,7 @@ from workshop.sandbox import bubblewrap, defaults, programs
 from workshop.sandbox.access import Access
 from workshop.sandbox.mount_points import MountPoints
 from workshop.sandbox.mounts import Mounts
-from workshop.sandbox.package_settings import PackageSettings, is_for_outside, without_login
+from workshop.sandbox.package_settings import PackageSettings, is_for_outside, without_secrets
 
 _HOSTS = Path("/etc/hosts")
 
@@ -72,11 +72,6 @@ class Sandbox:
         """Where commands start."""
         return self.root / self.project.project.folder
 
-    @property
-    def writable(self) -> list[Path]:
-        """Where the files that its commands write really are, less those of the settings."""
-        return [self.files, self.scratch, self.private, self.caches]
-
     @cached_property
     def packages(self) -> PackageSettings:
         opened = {path.resolve() for path in _paths(self.settings.readable)}
@@ -87,7 +82,7 @@ class Sandbox:
     def environment(self, access: Access) -> dict[str, str]:
         named = (*self.settings.pass_env, *access.variables)
         allowed = {
-            name: value if _matches(name, named) else without_login(value)
+            name: value if _matches(name, named) else without_secrets(value)
             for name, value in command_environment().items()
             if _matches(name, named) or self._is_passed_unasked(name, value)
         }
@@ -171,13 +166,16 @@ class Sandbox:
         mounts.reveal(*self.packages.needed)
         for name in defaults.CACHES:
             mounts.replace(home / name, self.caches / name)
-        mounts.hide(*programs.private_parts(self._toolchains))
+        mounts.hide(*programs.private_in_system())
+        mounts.hide(*programs.private_in(self._toolchains), blank=True)
         mounts.hide(*defaults.secrets(), *([self.checkout.git_folder] if self.checkout else []))
         for number, folder in enumerate(access.private):
             mounts.replace(folder, self.private / f"own-{number}")
         mounts.show(*access.readable, *access.credentials, *_paths(self.settings.readable))
         mounts.show(*_paths(self.settings.writable), writable=True, create=True)
-        self._substitute(mounts, self.packages.files | dict(access.rewritten))
+        self._substitute(
+            mounts, programs.own_account() | self.packages.files | dict(access.rewritten)
+        )
         mounts.hide(*access.hidden, blank=True)
         mounts.hide(*_paths(self.settings.hidden), *self.sealed)
         mounts.show(self.objects)

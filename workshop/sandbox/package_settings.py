@@ -9,6 +9,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import quote
 from xml.etree import ElementTree
 
 from lifecycle import hosts
@@ -38,7 +39,13 @@ _VARIABLE = re.compile(
 _SECRET = (
     r"token|auth|passw|passphrase|secret|credential|username|client.?cert|key(.?file(path)?)?$"
 )
-_PROXY = r"(^|[-_.]|https?)(no.?)?proxy$"
+_PROXY = r"(^|[-_. ]|https?)(no.?)?proxy$|^proxy_servers "
+_VARIABLES = r"^env[ .]"
+"""mise and Cargo can set any variable, and no name tells which is a secret."""
+_NAMES_A_REGISTRY = r"index|registr|channel|mirror|source|find.links|url|server|scopes|GOPROXY"
+_JAVA_OPTION = re.compile(
+    r"-D(?!\S*trustStore)(\S*?(?:proxy|keyStore|passw|token|secret)\S*?)=(\S*)", re.I
+)
 _WRITTEN_TO = r"cache|(store|target|state).?dir|localRepository"
 _NAMES_A_NEED = (
     r"cert|ca.?file|ca.?path|cainfo|ssl_verify|find.links|index|constraint|nodedir|directory"
@@ -51,6 +58,7 @@ _INLINE_SECRET = re.compile(
 _URL = re.compile(r"""https?://[^\s"',|\]}<>]+""")
 _LOGIN_IN_URL = re.compile(r"""(?<=://)[^\s/"']*@|(?<=/)t/[\w-]{16,}/""")
 _PATH = re.compile(r"""(?:^|(?<=[\s"'=\[,])|(?<=file://))((?:~|\$\{?HOME\}?)?/[^\s"',\]]+)""")
+_JAVA_PROXY = ("Host", "Port", "User", "Password")
 _MOST_BYTES = 1 << 20
 
 
@@ -83,21 +91,28 @@ class PackageSettings:
                 self.files[file] = clean(content, is_open)
         for name, value in os.environ.items():
             if _VARIABLE.match(name) and (name in self.variables or _is(_PROXY, name)):
-                self._keeps(name, value, is_open=False)
+                self._keeps(name, self.variables.get(name, value), is_open=False)
+                java = dict(_JAVA_OPTION.findall(value))
+                self._note_proxy(*(java.get(f"https.proxy{part}") for part in _JAVA_PROXY))
+                self._keeps("noproxy", java.get("http.nonProxyHosts", ""), is_open=False)
 
     def _clean_lines(self, content: bytes, is_open: bool) -> bytes:
         """INI, TOML or YAML. A line that names no key goes on with the one before."""
-        key, kept = "", []
+        section = outer = key = ""
+        kept = []
         for line in content.decode("utf-8-sig", "replace").splitlines():
             if line.lstrip().startswith(("#", ";")):
                 continue  # a former token is often kept in a comment
+            if header := re.fullmatch(r"\s*\[+([^=]*?)\]+\s*", line):
+                section, outer, key = header[1], "", ""
+                kept.append(line)
+                continue
             if found := _KEY.match(line):
-                key = found[1]
-            elif re.fullmatch(r"\[.*\]\s*", line):
-                key = ""
-            if self._keeps(key, line[found.end() if found else 0 :], is_open):
-                bare = _INLINE_SECRET.sub(r'\1""', without_login(line))
-                kept.append(line if is_open else bare)
+                key = found[1].rpartition(":")[2]
+                outer = outer if line[0].isspace() else key
+            value = line[found.end() if found else 0 :]
+            if self._keeps(key, value, is_open, within=section or outer):
+                kept.append(line if is_open else _INLINE_SECRET.sub(r'\1""', without_secrets(line)))
         return "".join(f"{line}\n" for line in kept).encode()
 
     def _clean_xml(self, content: bytes, is_open: bool) -> bytes:
@@ -110,29 +125,38 @@ class PackageSettings:
             element.tag, element.attrib = element.tag.rpartition("}")[2], {}
         for proxy in root.findall("proxies/proxy"):
             if proxy.findtext("active") != "false":
-                login = ":".join(filter(None, map(proxy.findtext, ("username", "password"))))
-                place = f"{proxy.findtext('host')}:{proxy.findtext('port') or 8080}"
-                self._keeps("proxy", f"http://{login}{'@' if login else ''}{place}", is_open)
+                self._note_proxy(*map(proxy.findtext, ("host", "port", "username", "password")))
                 self._keeps("noproxy", proxy.findtext("nonProxyHosts", ""), is_open)
         for whole in root.findall("proxies") + ([] if is_open else root.findall("servers")):
             root.remove(whole)
+        blocking = [mirror.find("url") for mirror in root.findall(".//mirror[blocked='true']")]
         for parent in list(root.iter()):
-            for element in list(parent):
+            for element in [each for each in parent if each not in blocking]:
                 if not self._keeps(element.tag, element.text or "", is_open):
                     parent.remove(element)
                 elif element.text and not is_open:
-                    element.text = without_login(element.text)
+                    element.text = without_secrets(element.text)
         return bytes(ElementTree.tostring(root))
 
-    def _keeps(self, key: str, value: str, is_open: bool) -> bool:
+    def _note_proxy(self, *parts: str | None) -> None:
+        host, port, *login = parts
+        if host:
+            user = ":".join(quote(part, safe="") for part in login if part)
+            self.proxies.setdefault(
+                "all", f"http://{user}{'@' if user else ''}{host}:{port or 8080}"
+            )
+
+    def _keeps(self, key: str, value: str, is_open: bool, within: str = "") -> bool:
         """Whether a command gets this setting. What it then needs is noted."""
-        key, value = key.rpartition(":")[2], value.strip(" \t\"'")
-        if _is(_PROXY, key):
-            if _is("no.?proxy$", key):
-                self.proxies.setdefault("no", value.replace("|", ",").replace("*.", "."))
-            elif re.search(r":\d", value):
+        value, path = value.strip(" \t\"'"), f"{within} {key}"
+        if _is(_PROXY, path):
+            if _is("no.?proxy$", key) and value:
+                self.proxies.setdefault("no", value.replace("|", ","))
+            elif re.search(r":\d|://", value):
                 self.proxies.setdefault("all", value)
             return False
+        if _is(_VARIABLES, path):
+            return is_open
         if _is(_SECRET, key) and not is_open:
             reference = re.fullmatch(r"\$\{(?:env\.)?(\w+)\??\}", value)
             return bool(reference and reference[1] in self.variables)
@@ -140,20 +164,22 @@ class PackageSettings:
             return False
         if is_open:
             self.secrets += secret_values({"KEY" if _is(_SECRET, key) else "": value})
-        self.registries += hosts.in_urls(_URL.findall(value))
+        if _is(_NAMES_A_REGISTRY, path):
+            self.registries += hosts.in_urls(_URL.findall(value))
         if _is(_NAMES_A_NEED, key) or (is_open and _is(_SECRET, key)):
             paths = (os.path.expandvars(path) for path in _PATH.findall(value))
             self.needed += (Path(path).expanduser() for path in paths)
         return True
 
 
-def without_login(text: str) -> str:
-    return _LOGIN_IN_URL.sub("", text)
+def without_secrets(text: str) -> str:
+    """Less the logins in its URLs, and Java's options for passwords and proxies."""
+    return _JAVA_OPTION.sub("", _LOGIN_IN_URL.sub("", text))
 
 
 def is_for_outside(variable: str) -> bool:
-    """Whether it names a proxy or a client's certificate, which a command does not get."""
-    return bool(_VARIABLE.match(variable)) and _is(f"{_PROXY}|client.?cert", variable)
+    """Whether it names a proxy or a credential, which a command does not get unasked."""
+    return bool(_VARIABLE.match(variable)) and _is(f"{_PROXY}|{_SECRET}", variable)
 
 
 def _is(kind: str, key: str) -> bool:

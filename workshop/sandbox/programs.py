@@ -1,6 +1,7 @@
 """Where the system's programs and the user's toolchains are: all that every command is shown."""
 
 import os
+import pwd
 import shutil
 import stat
 import sys
@@ -18,7 +19,7 @@ SYSTEM = tuple(
 _SYSTEM_PREFIXES = tuple(f"{folder}/" for folder in SYSTEM)
 _SYSTEM_DATA = ("/etc/ssh", "/etc/environment", "/etc/apt/auth.conf.d", "/usr/local/var")
 _IN_HOME = """
-    .local/bin .local/lib .local/pipx .pyenv .conda/envs .virtualenvs .nvm .volta .bun/bin
+    .local/bin .local/lib .local/pipx .pyenv .nvm .volta .bun/bin
     .bun/install/global .deno/bin .fnm .rustup .cargo/bin .sdkman .jdks .rbenv .rvm .asdf
     .tool-versions .ghcup .opam .dotnet .nix-profile .local/share/uv/python .local/share/uv/tools
     .local/share/pipx .local/share/pypoetry .local/share/mise .local/share/fnm
@@ -33,6 +34,9 @@ _NAMES_A_PREFIX = ("VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONHOME")
 # By one of these a folder is known to be a toolchain and nothing else, as a JDK's or Go's is.
 _MARKS = ("conda-meta", "Cellar", "lib/jvm.cfg", "pkg/tool", "bin/m2.conf", "lib/rustlib")
 _BESIDE_BIN = ("lib", "lib64", "libexec", "include", "pyvenv.cfg")
+_PRIVATE = """
+    .env var envs conda-meta/state etc/conda/activate.d/env_vars.sh postactivate bin/postactivate
+""".split()
 _LOOK_SECONDS = 60
 
 
@@ -64,14 +68,25 @@ def installations(programs: Iterable[str]) -> Iterator[Path]:
             yield from (parent for parent in place.parents if parent.name == "node_modules")
 
 
-def private_parts(shown: Iterable[Path]) -> list[Path]:
-    """What is data or a secret, though it lies among programs."""
-    inner = (folder / name for folder in shown for name in (".env", "var"))
-    return [
-        *map(Path, _SYSTEM_DATA),
-        *_closed_in_etc(int(time.monotonic() / _LOOK_SECONDS)),
-        *inner,
-    ]
+def private_in_system() -> list[Path]:
+    return [*map(Path, _SYSTEM_DATA), *_closed_in_etc(int(time.monotonic() / _LOOK_SECONDS))]
+
+
+def private_in(toolchains: Iterable[Path]) -> Iterator[Path]:
+    """Data, other projects' environments, and the variables that an environment sets."""
+    for folder in toolchains:
+        if os.path.isdir(folder) and not f"{folder}/".startswith(_SYSTEM_PREFIXES):
+            yield from (folder / name for name in _PRIVATE)
+
+
+def own_account() -> dict[Path, bytes]:
+    """A user who is known only to a directory server, as with LDAP, is not in /etc/passwd."""
+    file = Path("/etc/passwd")
+    with suppress(KeyError, OSError):
+        entry, listed = pwd.getpwuid(os.getuid()), file.read_bytes()
+        if os.fsencode(f"\n{entry.pw_name}:") not in b"\n" + listed:
+            return {file: os.fsencode(":".join(map(str, entry)) + "\n") + listed}
+    return {}
 
 
 def _installation(folder: Path) -> list[Path]:
@@ -79,7 +94,9 @@ def _installation(folder: Path) -> list[Path]:
     prefix = folder.parent
     if folder.name in (".bin", "shims"):
         return [prefix]
-    if folder.name != "bin" or f"{folder}/".startswith(_SYSTEM_PREFIXES):
+    if os.path.lexists(folder / ".git"):  # a project
+        return [path for path in folder.iterdir() if shutil.which(path)]
+    if folder.name not in ("bin", "condabin") or f"{folder}/".startswith(_SYSTEM_PREFIXES):
         return [folder]
     is_personal = prefix in (Path.home(), Path.home() / ".local")
     if not is_personal and any(os.path.exists(prefix / mark) for mark in _MARKS):

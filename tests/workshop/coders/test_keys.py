@@ -5,12 +5,13 @@ import re
 
 import pytest
 
+from lifecycle.settings import CoderSettings, Price
 from lifecycle.work import Cost
 from rota import preflight
 from rota.doctor import examine
 from rota.project_file import find_project_file
 from tests.support.agents import KEY, RESPONSE_USD, done, log_in, write
-from tests.support.model_server import Cut, Fail, Run, say
+from tests.support.model_server import Cut, Fail, Run, Stall, say
 from tests.support.model_wire import FORMATS, Turn
 from tests.support.token_server import FAR_FUTURE
 from workshop.coders.gateway.usage import Usage
@@ -25,6 +26,7 @@ ASK = (
     'curl -s -w "%{http_code}\\n" -o reply -H "x-api-key: $ANTHROPIC_API_KEY"'
     " -H \"x-note: $ANTHROPIC_API_KEY\" $ANTHROPIC_BASE_URL/v1/{} -d '{}'"
 ).replace("{http_code}", "{{http_code}}")
+ANY_CODER = CoderSettings(kind="command")
 BODY = {"model": "claude-sonnet-4-6", "tools": [{"name": "any"}], "stream": True}
 
 
@@ -73,7 +75,11 @@ def test_a_newcomers_agent_lands_a_task_with_a_key_that_it_never_sees(
 @pytest.mark.parametrize(
     ("agent", "file", "content"),
     [
-        ("claude", ".claude/settings.json", {"env": {"ANTHROPIC_API_KEY": KEY}}),
+        (
+            "claude",
+            ".claude/settings.json",
+            {"env": {"ANTHROPIC_API_KEY": KEY, "OPENAI_API_KEY": KEY}},
+        ),
         ("claude", ".claude/settings.json", {"apiKeyHelper": "cat ../vault"}),
         ("codex", ".codex/auth.json", {"auth_mode": "apikey", "OPENAI_API_KEY": KEY}),
         ("opencode", ".local/share/opencode/auth.json", {"anthropic": {"type": "api", "key": KEY}}),
@@ -132,6 +138,37 @@ def test_what_cannot_be_counted_is_refused_and_an_error_does_not_give_the_key_aw
     assert "POST /v1/messages/batches was refused" in printed
     assert "coder.real_key = true" in printed
     assert project.task("a").spent_usd > 0.003, "the input of the answer that was cut short"
+
+
+def test_requests_that_are_given_up_are_charged_and_hold_up_no_other(
+    project, server, caller, monkeypatch
+):
+    monkeypatch.setattr("workshop.coders.gateway._AT_ONCE", 1)
+    monkeypatch.setenv("ANTHROPIC_SPARE_KEY", "sk-a-second-dummy-key")
+    project.configure({"sandbox.readable": [str(project.signals)]})
+    server.script(lambda _: project.release("asked") or Stall(), say("Hello."))
+    give_up = f"until test -e {project.signals}/asked.go; do sleep 0.05; done; kill $!"
+    spare = "echo $ANTHROPIC_SPARE_KEY | grep -c stand-in"
+    assert "200\n1\n" in caller(f"{ask(stream=False)} & {give_up}; {ask()}; {spare}")
+    assert project.task("a").spent_usd > RESPONSE_USD
+
+
+def test_codex_is_charged_once_when_a_profile_chooses_its_provider(project, home, server, use):
+    use("codex")
+    main, choice = home / ".codex/config.toml", 'model_provider = "scripted"'
+    write(main, main.read_text().replace(choice, ""))
+    write(home / ".codex/work.config.toml", choice)
+    project.configure({"coder.args": ["--profile=work"]})
+    server.script(Run("touch a"), done("Done."))
+    project.add("a")
+    project.crew().step("dev-main")
+    assert project.task("a").spent_usd == pytest.approx(2 * RESPONSE_USD)
+
+
+def test_a_local_models_price_is_not_that_of_a_providers():
+    coder = CoderSettings(kind="acp", command="any", model="local", price=Price(input=0, output=0))
+    costs = [Usage("claude-sonnet-4-6", 4000, coder, paid).at_the_end() for paid in (True, False)]
+    assert [cost.micros for cost in costs] == [3000, 0]
 
 
 def test_one_setting_gives_the_real_key(project, server, caller):
@@ -210,14 +247,14 @@ def test_a_response_is_counted_however_its_bytes_arrive(wire, streams):
         if streams
         else json.dumps(whole, indent=1)
     )
-    usage = Usage("", 0, None, is_paid=True)
+    usage = Usage("", 0, ANY_CODER, is_paid=True)
     costs = [*(usage.read(bytes([byte])) for byte in data.encode()), usage.at_the_end()]
     assert sum(filter(None, costs), Cost(0)) == Cost(4500)
 
 
 @pytest.mark.parametrize(("is_paid", "micros"), [(True, 15_075), (False, 0)])
 def test_a_model_with_no_price_and_no_usage_is_estimated(is_paid, micros):
-    usage = Usage("unheard", 4000, None, is_paid)
+    usage = Usage("unheard", 4000, ANY_CODER, is_paid)
     usage.read(b"data: {}\n")
     assert usage.at_the_end() == Cost(micros, partial=True)
 

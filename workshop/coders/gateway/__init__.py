@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 import h11
 
-from lifecycle.settings import Price
+from lifecycle.settings import CoderSettings
 from lifecycle.text import one_line
 from lifecycle.work import Cost
 from workshop.coders.gateway.usage import Usage
@@ -55,7 +55,7 @@ class Route:
 @dataclass
 class Gateway:
     meter: Meter
-    price: Price | None
+    coder: CoderSettings
     note: Callable[[str], None]
     was_asked: bool = False
     refused_for_budget: bool = False
@@ -107,22 +107,32 @@ class Gateway:
             content=bytes(body),
         )
         usage = Usage(
-            str(asked.get("model", "")), len(body), self.price, route.origin in _OWN_HOSTS
+            str(asked.get("model", "")), len(body), self.coder, route.origin in _OWN_HOSTS
         )
+        # Unless it streams, the provider does all its work before it says a word.
+        usage.has_begun = not asked.get("stream")
+
+        async def exchange() -> None:
+            try:
+                answer = await upstream.send(sent)
+            except httpx.TransportError as error:
+                usage.has_begun &= isinstance(error, httpx.ReadError | httpx.RemoteProtocolError)
+                return await _refuse(client, 502, f"{route.origin} can't be reached: {error}")
+            usage.has_begun = answer.is_success
+            try:
+                with suppress(httpx.HTTPError):  # the client sees that the answer is cut short
+                    if answer.is_success:
+                        await self._stream(client, answer, usage if is_paid else None)
+                    else:
+                        await _relay_error(client, answer, keys)
+            finally:
+                await answer.aclose()
+
         try:
-            answer = await upstream.send(sent)
-        except httpx.TransportError as error:
-            return await _refuse(client, 502, f"{route.origin} can't be reached: {error}")
-        try:
-            with suppress(httpx.HTTPError):  # the client sees that the answer is cut short
-                if answer.is_success:
-                    await self._stream(client, answer, usage if is_paid else None)
-                else:
-                    await _relay_error(client, answer, keys)
+            await client.unless_it_hangs_up(exchange())
         finally:
-            if is_paid and answer.is_success:
+            if is_paid and usage.has_begun:
                 self._charge(usage.at_the_end())
-            await answer.aclose()
 
     async def _stream(self, client: Client, answer: "httpx.Response", usage: Usage | None) -> None:
         """A response is charged before its last bytes go out, and so before the next request."""

@@ -4,9 +4,9 @@ import json
 from contextlib import suppress
 from typing import Any
 
-from lifecycle.settings import Price
+from lifecycle.settings import CoderSettings, Price
 from lifecycle.work import Cost
-from workshop.coders.prices import Tokens, cost_of
+from workshop.coders.prices import Tokens, cost_of, is_priced
 from workshop.processes.lines import MAX_LINE_BYTES, Lines
 
 _BYTES_A_TOKEN = 4
@@ -15,10 +15,14 @@ _DEAR = Price(input=15, output=75)
 
 
 class Usage:
-    def __init__(self, model: str, asked_bytes: int, price: Price | None, is_paid: bool) -> None:
+    def __init__(self, model: str, asked_bytes: int, coder: CoderSettings, is_paid: bool) -> None:
         """A server other than a provider's own may well be free, and is not taken to be paid."""
-        self._model, self._asked_bytes = model, asked_bytes
-        self._price, self._is_paid = price, is_paid
+        self._model, self._asked_bytes, self._is_paid = model, asked_bytes, is_paid
+        # The coder's price, which may be a local model's, is not that of whatever its tests call.
+        is_other = is_paid and not (model and coder.model.endswith(model))
+        self._price = None if is_other and coder.price and is_priced(model, None) else coder.price
+        self.has_begun = False
+        """Whether the provider may be billing for it."""
         self._counts: dict[str, int] = {}
         self._is_final = self._is_news = self._is_settled = False
         self._events = 0

@@ -73,6 +73,6 @@ def applied(
 
 
 def overlap(profile: Profile) -> Overlap:
-    if profile.settings.kind not in ("claude", "codex"):
-        return Overlap.SOME
-    return Overlap.ALL if profile.key_source else Overlap.NONE
+    if profile.key_source:
+        return Overlap.ALL if profile.settings.kind in ("claude", "codex") else Overlap.SOME
+    return Overlap.NONE if profile.has_login or profile.uses_cloud else Overlap.SOME

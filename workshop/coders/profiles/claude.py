@@ -12,9 +12,9 @@ from workshop.coders import clouds, logins
 from workshop.coders.configuration import read, table
 from workshop.coders.gateway import KeyUnavailable
 from workshop.coders.profiles.profile import Key, Profile
-from workshop.coders.profiles.variables import ANTHROPIC, address
+from workshop.coders.profiles.variables import ADDRESSES, ANTHROPIC, address
 from workshop.network.upstream import is_proxy_variable
-from workshop.processes.environment import command_environment
+from workshop.processes.environment import command_environment, is_secret_name
 from workshop.processes.shell import under_reaper
 
 _LOGIN_VARIABLE = "CLAUDE_CODE_OAUTH_TOKEN"
@@ -27,8 +27,8 @@ def prepare(profile: Profile) -> None:
     settings, account = profile.edit(folder / "settings.json"), profile.edit(account_file)
     # Its settings outrank its variables, so those that Rota must change become variables.
     env = table(settings, "env")
-    for name in [*ANTHROPIC.keys, *ANTHROPIC.addresses, *filter(is_proxy_variable, env)]:
-        if name in env:
+    for name in list(env):
+        if is_secret_name(name) or is_proxy_variable(name) or name in ADDRESSES:
             profile.variables[name] = profile.given[name] = str(env.pop(name))
     here = {
         name: each
@@ -44,6 +44,7 @@ def prepare(profile: Profile) -> None:
     profile.left_out[login] = () if profile.settings.mcp_servers else ("mcpOAuth", "pluginSecrets")
     helper, stored = settings.pop("apiKeyHelper", ""), account.pop("primaryApiKey", "")
     if clouds.for_claude({**profile.given, **env}).hosts:
+        profile.uses_cloud = True
         return
     profile.has_login = bool(table(read(login), "claudeAiOauth") or profile.get(_LOGIN_VARIABLE))
     if profile.settings.auth == "login":

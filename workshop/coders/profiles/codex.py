@@ -1,13 +1,13 @@
 """Codex. CODEX_API_KEY comes before its login; by itself it never reads OPENAI_API_KEY."""
 
+import re
 from pathlib import Path
 
 from workshop.coders import logins
+from workshop.coders.codex_quiet import SYSTEM_SETTINGS, profiles_in
 from workshop.coders.configuration import read, table
 from workshop.coders.profiles.profile import Profile, Table
 from workshop.coders.profiles.variables import OPENAI, address
-
-_FOR_ALL_USERS = Path("/etc/codex/config.toml")
 
 
 def prepare(profile: Profile) -> None:
@@ -15,9 +15,9 @@ def prepare(profile: Profile) -> None:
     main, *others = (profile.edit(folder / name) for name in logins.codex_settings(folder))
     for settings in (main, *others):
         profile.keep_servers(settings, "mcp_servers", folder)
-    key = _own_key(profile, folder / "auth.json")
+    key, chosen = _own_key(profile, folder / "auth.json"), _chosen_provider(profile, folder)
     if key:
-        url = main.get("openai_base_url") or read(_FOR_ALL_USERS).get("openai_base_url")
+        url = main.get("openai_base_url") or read(SYSTEM_SETTINGS).get("openai_base_url")
         url = str(url or address(profile, OPENAI))
         profile.variables["CODEX_API_KEY"], main["openai_base_url"] = profile.stand_in(key, url)
     for settings in (main, *others):
@@ -25,11 +25,17 @@ def prepare(profile: Profile) -> None:
             settings["openai_base_url"] = profile.stand_in(key, str(url))[1]
         for name, provider in table(settings, "model_providers").items():
             source = _route(profile, table(provider), key)
-            if name == main.get("model_provider") and not table(provider).get(
-                "requires_openai_auth"
-            ):
+            if name == chosen and not table(provider).get("requires_openai_auth"):
                 profile.key_source, profile.has_login = source, False
                 profile.needs_no_key = "env_key" not in table(provider)
+
+
+def _chosen_provider(profile: Profile, folder: Path) -> str:
+    words = [*profile.settings.program.split(), *profile.settings.args]
+    files = ["config.toml", *(f"{name}.config.toml" for name in profiles_in(words))]
+    named = [read(folder / file).get("model_provider") for file in files]
+    named += re.findall(r"""\bmodel_provider *= *["']?([\w.-]+)""", " ".join(words))
+    return str(next(filter(None, reversed(named)), ""))
 
 
 def _own_key(profile: Profile, login: Path) -> str:

@@ -46,6 +46,7 @@ class Profile:
     key_source: str = ""
     """Where its key is, if a key pays."""
     has_login: bool = False
+    uses_cloud: bool = False
     needs_no_key: bool = False
     """Its provider, such as a local server, is one of the user's own choosing."""
     _stand_ins: dict[Key, str] = field(default_factory=dict)

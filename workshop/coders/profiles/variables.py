@@ -21,16 +21,17 @@ OPENAI = Api(
     ("OPENAI_BASE_URL", "OPENAI_API_BASE"),
     "https://api.openai.com/v1",
 )
+ADDRESSES = (*ANTHROPIC.addresses, *OPENAI.addresses)
 
 
 def prepare(profile: Profile) -> None:
-
-    # These manage a whole organisation's keys.
-    profile.variables |= dict.fromkeys(
-        ("ANTHROPIC_ADMIN_KEY", "ANTHROPIC_ADMIN_API_KEY", "OPENAI_ADMIN_KEY")
-    )
-    for api in (ANTHROPIC, OPENAI):
-        for name in filter(profile.get, api.keys):
+    for prefix, api in (("ANTHROPIC_", ANTHROPIC), ("OPENAI_", OPENAI)):
+        spare = [
+            n
+            for n, value in profile.given.items()
+            if n.startswith(prefix) and value.startswith("sk-")
+        ]
+        for name in filter(profile.get, dict.fromkeys([*api.keys, *spare])):
             if profile.settings.auth == "login":
                 profile.variables[name] = None
                 continue
@@ -38,7 +39,8 @@ def prepare(profile: Profile) -> None:
             profile.variables[name] = fake
             if profile.hides_keys:
                 profile.variables |= dict.fromkeys(api.addresses, url)
-            if profile.settings.kind in ("command", "acp") and not profile.has_login:
+            is_own = profile.settings.kind in ("command", "acp") and name in api.keys
+            if is_own and not profile.has_login:
                 profile.key_source = profile.key_source or name
 
 
