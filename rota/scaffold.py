@@ -13,7 +13,6 @@ from lifecycle.settings import CoderSettings, MergeSettings
 from rota import forges, toolchains
 from rota.project_file import FILE_NAME, default_name
 from rota.toolchains.folder import Folder, Guess
-from rota.toolchains.reports import with_report
 from workshop.git import survey
 
 _TEMPLATE = Path(__file__).with_name("rota.toml.jinja")
@@ -50,7 +49,7 @@ def coder_keys(name: str, command: str, model: str) -> dict[str, str]:
 
 
 def _choose(folder: Folder, qa: str) -> Guess:
-    found = toolchains.guess_in(folder, own_qa=True) if qa else toolchains.guess(folder)
+    found = toolchains.without_tests(folder, own_qa=True) if qa else toolchains.guess(folder)
     missing = [program for program in found.programs if not shutil.which(program)]
     if missing and found.qa and not qa:
         raise Refused(
@@ -59,7 +58,7 @@ def _choose(folder: Folder, qa: str) -> Guess:
         )
     if missing:
         return Guess(qa, folder=found.folder)
-    return replace(found, qa=qa) if qa else with_report(found, folder)
+    return replace(found, qa=qa) if qa else found
 
 
 def write_project_file(folder: Path, coder: dict[str, str], qa: str = "") -> tuple[Path, Guess]:

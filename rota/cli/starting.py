@@ -56,9 +56,6 @@ def init(
     say(f"QA command: {chosen.qa}" if chosen.qa else "No tests found: set gates.qa.command in it.")
     if chosen.setup:
         say(f"Set-up: {chosen.setup}")
-    for language, other in chosen.left_out.items():
-        set_up = f", and `{other.setup}` to set-up" if other.setup else ""
-        say(f"QA does not run the {language} tests. To have it, add `{other.qa}` to it{set_up}.")
     if chosen.folder:
         say(f"Coders and QA run in {chosen.folder}.")
     if keys["kind"] == "command" and not command:

@@ -5,51 +5,106 @@ it builds in the worktree: the tests then see the task's code with or without a 
 """
 
 import shlex
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 
-from rota.toolchains import javascript, others, python
+from lifecycle.paths import TESTS, matching
+from rota.toolchains import hooks, javascript, others, python
 from rota.toolchains.folder import Folder, Guess
+from rota.toolchains.reports import with_reports
 
-# The first that finds tests wins.
-_TOOLCHAINS = {
-    python.uv: "Python",
-    python.poetry: "Python",
-    others.cargo: "Rust",
-    others.go: "Go",
-    python.pip: "Python",
-    javascript.node: "JavaScript",
-    others.maven: "Java",
-    others.gradle: "Java",
-    others.bundler: "Ruby",
-    others.mix: "Elixir",
-    others.make: None,  # it most likely runs one of the others
-    python.bare_tests: None,
-}
+
+@dataclass(frozen=True)
+class _Language:
+    tools: tuple[Callable[[Folder], Guess | None], ...]
+    """The first that finds tests wins."""
+    manifests: str
+    suffixes: str
+
+    def suite(self, folder: Folder) -> Guess | None:
+        found = (tool(folder) for tool in self.tools)
+        return next((_placed(each, folder) for each in found if each and each.qa), None)
+
+    def has_tests(self, folder: Folder) -> bool:
+        """Most runners fail where they find none. Rust's may be in any file."""
+        own = [path for path in folder.files() if path.endswith(tuple(self.suffixes.split()))]
+        return bool(matching(own, [*TESTS, "*.rs"]))
+
+
+_PYTHON = _Language((python.uv, python.poetry, python.pip), "", ".py")
+_LANGUAGES = (
+    _PYTHON,
+    _Language((others.cargo,), "Cargo.toml", ".rs"),
+    _Language((others.go,), "go.mod go.work", "_test.go"),
+    _Language((javascript.node,), "package.json", ".js .jsx .mjs .cjs .ts .tsx .mts .cts"),
+    _Language((others.maven, others.gradle), "pom.xml gradlew *.gradle*", ".java .kt .groovy"),
+    _Language((others.bundler,), "Gemfile", ".rb"),
+    _Language((others.mix,), "mix.exs", ".exs"),
+)
 
 
 def guess(start: Folder) -> Guess:
-    """For this folder, or else for the nearest one above it that has tests."""
-    guesses = (guess_in(folder) for folder in start.upward())
-    return next((found for found in guesses if found.qa), None) or guess_in(start)
+    """Every suite in and below this folder, or else the nearest one above it that has any."""
+    alone = without_tests(start)
+    for folder in start.upward():
+        suites = _suites(folder)
+        own = [name for each in suites if each.folder == folder.name for name in each.programs]
+        # A project with no tests yet is not judged by its neighbours' alone.
+        if own or (suites and (folder == start or not alone.programs)):
+            joined = _joined(folder, with_reports(suites, folder))
+            return replace(joined, qa=_chain([joined.qa, *hooks.linters(folder, own)]))
+    return alone
 
 
-def guess_in(folder: Folder, *, own_qa: bool = False) -> Guess:
+def without_tests(folder: Folder, *, own_qa: bool = False) -> Guess:
     """A QA command of the user's own runs in their Python environment, so pip builds none."""
-    skipped = (python.pip, python.bare_tests) if own_qa else ()
-    found = {tool: each for tool in _TOOLCHAINS if tool not in skipped and (each := tool(folder))}
-    by_language: dict[str | None, Guess] = {}
-    for tool, each in found.items():
-        if each.qa:
-            by_language.setdefault(_TOOLCHAINS[tool], each)
-    best = next(iter([*by_language.values(), *found.values()]), Guess())
-    left_out = {name: each for name, each in by_language.items() if name and each is not best}
-    return replace(
-        _without_litter(best, folder), folder=folder.name, left_out={} if own_qa else left_out
-    )
+    tools = [tool for language in _LANGUAGES for tool in language.tools]
+    found = [
+        each for tool in tools if not (own_qa and tool is python.pip) and (each := tool(folder))
+    ]
+    return replace(_placed(max(found, key=lambda g: bool(g.qa), default=Guess()), folder), qa="")
 
 
-def _without_litter(found: Guess, folder: Folder) -> Guess:
+def _suites(folder: Folder) -> list[Guess]:
+    own = {language: suite for language in _LANGUAGES if (suite := language.suite(folder))}
+    tested = [suite for language, suite in own.items() if language.has_tests(folder)]
+    suites = tested or list(own.values())[:1]
+    if not suites and (made := others.make(folder)):  # else it most likely runs one of those
+        suites.append(_placed(made, folder))
+    elif _PYTHON not in own and (bare := python.bare_tests(folder)) and bare.qa:
+        suites.insert(0, _placed(bare, folder))
+    for language in _LANGUAGES:
+        run = [own[language]] if language in own else []
+        below = folder.below(language.manifests.split())
+        for inner in python.projects_below(folder) if language is _PYTHON else below:
+            suite = language.has_tests(inner) and language.suite(inner)
+            if suite and not any(each.runs_members and each.top == suite.top for each in run):
+                run.append(suite)
+                suites.append(suite)
+    return suites
+
+
+def _placed(found: Guess, folder: Folder) -> Guess:
     """A folder of build output that the repository doesn't ignore is made to ignore itself."""
     exposed = [shlex.quote(path) for path in found.keep if not folder.ignores(path)]
     steps = [f"mkdir -p {path} && echo '*' > {path}/.gitignore" for path in exposed]
-    return replace(found, setup=" && ".join(filter(None, [found.setup, *steps])))
+    setup = _chain([found.setup, *steps])
+    return replace(found, setup=setup, folder=folder.name, top=found.top or folder.path)
+
+
+def _joined(folder: Folder, suites: Sequence[Guess]) -> Guess:
+    qa, setup, keep, installed = [], [], [], set()
+    for suite in suites:
+        place = folder.at(suite.folder)
+        qa.append(folder.run_in(place, suite.qa))
+        keep += [folder.way_to(place, path) for path in suite.keep]
+        if suite.setup and (suite.top, suite.programs) not in installed:
+            setup.append(folder.run_in(place, suite.setup))
+        installed.add((suite.top, suite.programs))
+    programs = tuple(dict.fromkeys(program for suite in suites for program in suite.programs))
+    kept = tuple(dict.fromkeys(keep))
+    return Guess(_chain(qa), _chain(setup), kept, programs, folder.name, suites[0].report)
+
+
+def _chain(commands: Iterable[str]) -> str:
+    return " && ".join(dict.fromkeys(filter(None, commands)))

@@ -4,13 +4,24 @@ import json
 import os
 import shlex
 import tomllib
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+import yaml
+
 from lifecycle.errors import BadInput
+from lifecycle.paths import matching
 from workshop.git.command import Git
+
+# A manifest in one of these is not of a part of the project.
+_ASIDE = """
+    .*/ _*/ test/ tests/ testdata/ test[-_]*/ spec/ e2e/ *[-_]e2e/ *fixture*/ *example/ *examples/
+    example[-_]*/ sample/ samples/ demo/ demos/ playground*/ template/ templates/ *{{*/ doc/ docs/
+    bench/ benches/ benchmark*/ fuzz/ vendor/ vendored/ third[-_]party/ 3rdparty/ extern/ external/
+    deps/ node_modules/ bower_components/ site-packages/ dist/
+""".split()  # noqa: SIM905
 
 
 @dataclass(frozen=True)
@@ -23,8 +34,10 @@ class Guess:
     folder: str = ""
     report: str = ""
     """The JUnit files that QA writes."""
-    left_out: Mapping[str, "Guess"] = field(default_factory=dict)
-    """By language, the folder's other tests, which `qa` does not run."""
+    top: Path | None = None
+    """The workspace that it is installed with."""
+    runs_members: bool = False
+    """Whether `qa` runs the tests of all that workspace."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +62,16 @@ class Folder:
         """This one, then each above it as far as the root."""
         paths = (self.path, *self.path.parents)
         return (replace(self, path=path) for path in paths if path.is_relative_to(self.root))
+
+    def at(self, name: str) -> "Folder":
+        """The one that has this name."""
+        return replace(self, path=self.root / name)
+
+    def below(self, manifests: Sequence[str]) -> list["Folder"]:
+        """The project's parts that commit one of these files, each before those inside it."""
+        found = matching([path for path in self.files() if "/" in path], manifests)
+        names = {Path(path).parent for path in set(found).difference(matching(found, _ASIDE))}
+        return [replace(self, path=self.path / name) for name in sorted(names)]
 
     def way_to(self, other: "Folder", name: str = ".") -> str:
         return os.path.relpath(other.path / name, self.path)
@@ -83,10 +106,13 @@ class Folder:
     def json(self, name: str) -> dict[str, Any]:
         return self._parsed(name, json.loads)
 
+    def yaml(self, name: str) -> dict[str, Any]:
+        return self._parsed(name, yaml.safe_load)
+
     def _parsed(self, name: str, parse: Callable[[str], object]) -> dict[str, Any]:
         try:
             found = parse(text) if (text := self.text(name)) else {}
-        except ValueError as error:
+        except (ValueError, yaml.YAMLError) as error:
             raise BadInput(f"{self.path / name} can't be read: {error}") from None
         return table(found)
 

@@ -2,6 +2,7 @@
 
 import re
 
+from lifecycle.paths import matching
 from rota.toolchains.folder import Folder, Guess, table
 
 _LOCK_FILES = {
@@ -11,12 +12,14 @@ _LOCK_FILES = {
     "npm-shrinkwrap.json": "npm",
 }
 _EVERY_PACKAGE = {"npm": "npm test --workspaces --if-present", "pnpm": "pnpm --recursive test"}
+# A workspace's `test` script that goes through its members, or whose runner looks in them all.
+_RUNS_MEMBERS = re.compile(r"workspaces|--recursive|pnpm -r|-ws\b|\b(turbo|lerna|nx|jest|vitest)\b")
 
 
 def node(folder: Folder) -> Guess | None:
     if not folder.has("package.json"):
         return None
-    tops = (f for f in folder.upward() if _is_workspace(f) or (f == folder and _lock_file(f)))
+    tops = (f for f in folder.upward() if _holds(f, folder) or (f == folder and _lock_file(f)))
     top = next(tops, folder)
     lock = _lock_file(top)
     declared = str(top.json("package.json").get("packageManager")).partition("@")[0]
@@ -24,7 +27,9 @@ def node(folder: Folder) -> Guess | None:
     tool = declared if declared in _LOCK_FILES.values() else _LOCK_FILES.get(lock, usual)
     setup = folder.run_in(top, _install(tool, top, locked=bool(lock) and top.commits(lock)))
     keep = tuple(dict.fromkeys(["node_modules", folder.way_to(top, "node_modules")]))
-    return Guess(_tests(tool, folder), setup, keep, (tool, "node"))
+    qa, script = _tests(tool, folder), table(folder.json("package.json"), "scripts").get("test")
+    every = top == folder and bool(_RUNS_MEMBERS.search(f"{qa} {script}"))
+    return Guess(qa, setup, keep, (tool, "node"), top=top.path, runs_members=every)
 
 
 def _lock_file(folder: Folder) -> str:
@@ -34,6 +39,15 @@ def _lock_file(folder: Folder) -> str:
 
 def _is_workspace(folder: Folder) -> bool:
     return folder.has("pnpm-workspace.yaml") or "workspaces" in folder.json("package.json")
+
+
+def _holds(top: Folder, member: Folder) -> bool:
+    listed = top.yaml("pnpm-workspace.yaml") or top.json("package.json").get("workspaces")
+    globs = listed.get("packages") if isinstance(listed, dict) else listed
+    if top == member or not isinstance(globs, list):
+        return _is_workspace(top)
+    manifests = [re.sub(r"^(!?)(?:\./)?(.*?)/?$", r"\1/\2/package.json", str(g)) for g in globs]
+    return bool(matching([top.way_to(member, "package.json")], manifests))
 
 
 def _install(tool: str, top: Folder, *, locked: bool) -> str:

@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from rota.toolchains.folder import Folder, Guess
+from rota.toolchains.folder import Folder, Guess, table
 
 # Surefire fetches its test runner only once it has a test class to run, which
 # `dependency:go-offline` misses. This gives it every class, and no method.
@@ -13,19 +13,26 @@ _NO_MAVEN_TEST = "'-Dtest=*#none' -DfailIfNoTests=false -Dsurefire.failIfNoSpeci
 def cargo(folder: Folder) -> Guess | None:
     if not folder.has("Cargo.toml"):
         return None
-    top = next((f for f in folder.upward() if "workspace" in f.toml("Cargo.toml")), None)
-    qa = "cargo test --workspace" if top == folder else "cargo test"
-    return Guess(qa, "cargo fetch", (folder.way_to(top or folder, "target"),), ("cargo",))
+    top = next((f for f in folder.upward() if "workspace" in f.toml("Cargo.toml")), folder)
+    excluded = table(top.toml("Cargo.toml"), "workspace").get("exclude")
+    if isinstance(excluded, list) and any(
+        folder.path.is_relative_to(top.path / str(path)) for path in excluded
+    ):
+        top = folder
+    every = "workspace" in folder.toml("Cargo.toml")
+    qa = "cargo test --workspace" if every else "cargo test"
+    setup = "cargo fetch --locked" if top.commits("Cargo.lock") else "cargo fetch"
+    keep = (folder.way_to(top, "target"),)
+    return Guess(qa, setup, keep, ("cargo",), top=top.path, runs_members=every)
 
 
 def go(folder: Folder) -> Guess | None:
-    if folder.has("go.mod"):
-        vendored = folder.commits("vendor/modules.txt")
-        return Guess("go test ./...", "" if vendored else "go mod download", programs=("go",))
-    if folder.has("go.work"):
+    setup = "" if folder.commits("vendor/modules.txt") else "go mod download"
+    if folder.commits("go.work"):
         qa = "go test $(go list -m -f '{{.Path}}/...')"
-        return Guess(qa, "go mod download", programs=("go",))
-    return None
+        return Guess(qa, setup, programs=("go",), runs_members=True)
+    top = next((above.path for above in folder.upward() if above.commits("go.work")), None)
+    return Guess("go test ./...", setup, (), ("go",), top=top) if folder.has("go.mod") else None
 
 
 def maven(folder: Folder) -> Guess | None:
@@ -42,18 +49,22 @@ def maven(folder: Folder) -> Guess | None:
         words += ["-f", folder.way_to(top, "pom.xml"), "-pl", top.way_to(folder), "-am"]
     mvn = shlex.join(words)
     setup = f"{mvn} -q test {_NO_MAVEN_TEST}"
-    return Guess(f"{mvn} -o test", setup, ("target",), ("java",) if wrapper else ("mvn",))
+    qa, programs = f"{mvn} -o test", ("java",) if wrapper else ("mvn",)
+    return Guess(qa, setup, ("target",), programs, top=top.path, runs_members=top == folder)
 
 
 def gradle(folder: Folder) -> Guess | None:
-    if not any(map(folder.has, ("gradlew", "build.gradle", "build.gradle.kts"))):
+    settings = ("settings.gradle", "settings.gradle.kts")
+    if not any(map(folder.has, ("gradlew", "build.gradle", "build.gradle.kts", *settings))):
         return None
     wrapper = _wrapper(folder, "gradlew")
     run = f"{wrapper or 'gradle'} --no-daemon"
     # Only `test` fetches what tests need to run. It then fails, for finding no test of that name.
     setup = f"{run} testClasses && ({run} test --continue --tests none || true)"
     programs = ("java",) if wrapper else ("gradle",)
-    return Guess(f"{run} --offline test", setup, ("build", ".gradle"), programs)
+    top = next((above for above in folder.upward() if any(map(above.has, settings))), folder)
+    qa, keep = f"{run} --offline test", ("build", ".gradle")
+    return Guess(qa, setup, keep, programs, top=top.path, runs_members=top == folder)
 
 
 def bundler(folder: Folder) -> Guess | None:
@@ -65,8 +76,12 @@ def bundler(folder: Folder) -> Guess | None:
 
 
 def mix(folder: Folder) -> Guess | None:
+    if not folder.has("mix.exs"):
+        return None
     setup = "mix local.hex --if-missing --force && mix deps.get"
-    return Guess("mix test", setup, ("deps", "_build"), ("mix",)) if folder.has("mix.exs") else None
+    top = next((above for above in folder.upward() if "apps_path" in above.text("mix.exs")), folder)
+    keep = ("deps", "_build")
+    return Guess("mix test", setup, keep, ("mix",), top=top.path, runs_members=top == folder)
 
 
 def make(folder: Folder) -> Guess | None:

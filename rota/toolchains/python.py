@@ -30,7 +30,8 @@ def uv(folder: Folder) -> Guess | None:
     is_workspace = "workspace" in table(top.toml("pyproject.toml"), "tool", "uv")
     if top != folder and not is_workspace:
         return None
-    setup = ["uv", "sync", *(["--all-packages"] if is_workspace else [])]
+    setup = ["uv", "sync", *(["--locked"] if top.commits("uv.lock") else [])]
+    setup += ["--all-packages"] if is_workspace else []
     manifest = folder.toml("pyproject.toml")
     if group := _for_tests(table(manifest, "dependency-groups")):
         setup += ["--group", group]
@@ -39,7 +40,9 @@ def uv(folder: Folder) -> Guess | None:
     environment, command = folder.way_to(top, ".venv"), shlex.join(setup)
     if 'name = "pytest"' not in top.text("uv.lock"):
         command += f" && uv pip install --python {environment} pytest"
-    return Guess(_tests(folder, "uv run --no-sync "), command, (environment,), ("uv",))
+    qa = _tests(folder, "uv run --no-sync ", is_workspace=is_workspace)
+    every = top == folder and "testpaths" not in _settings(folder)
+    return Guess(qa, command, (environment,), ("uv",), top=top.path, runs_members=every)
 
 
 def poetry(folder: Folder) -> Guess | None:
@@ -71,6 +74,16 @@ def bare_tests(folder: Folder) -> Guess | None:
     return _with_pip(folder) if near and folder.path.name not in ("test", "tests") else None
 
 
+def projects_below(folder: Folder) -> list[Folder]:
+    """Those that say what to install. One with only tools' settings is part of this one."""
+    return [
+        inner
+        for inner in folder.below(_MANIFESTS)
+        if any(map(inner.commits, ("setup.py", "requirements.txt", "poetry.lock")))
+        or inner.toml("pyproject.toml").keys() & {"project", "build-system"}
+    ]
+
+
 def _with_pip(folder: Folder) -> Guess:
     manifest = folder.toml("pyproject.toml")
     extra = _for_tests(table(manifest, "project", "optional-dependencies") or _old_extras(folder))
@@ -91,16 +104,29 @@ def _with_pip(folder: Folder) -> Guess:
     return Guess(_tests(folder, _ACTIVATE), " && ".join(steps), (".venv",), (python,))
 
 
-def _tests(folder: Folder, prefix: str) -> str:
+def _tests(folder: Folder, prefix: str, *, is_workspace: bool = False) -> str:
     python = prefix + ("python" if folder.ignores("__pycache__") else "python -B")
-    settings = "".join(map(folder.text, [*_MANIFESTS, "tox.ini"]))
+    settings = _settings(folder)
     if folder.has("manage.py") and not (folder.has("pytest.ini") or "pytest" in settings):
         return f"{python} manage.py test"
-    files = folder.files()
-    if matching(files, _TEST_FILES) or re.search("python_files|--doctest", settings):
-        return f"{python} -m pytest -q"
+    # A project with an environment of its own is a suite of its own.
+    apart = [
+        folder.way_to(inner)
+        for inner in projects_below(folder)
+        if (inner.has("uv.lock") or not is_workspace) and matching(inner.files(), _TEST_FILES)
+    ]
+    files = [path for path in folder.files() if not path.startswith(tuple(f"{a}/" for a in apart))]
+    pytest = f"{python} -m pytest {shlex.join(['-q', *(f'--ignore={path}' for path in apart)])}"
+    if matching(files, _TEST_FILES) or (
+        not apart and re.search("python_files|--doctest", settings)
+    ):
+        return pytest
     named = matching(files, _OTHER_TEST_FILES)
-    return f"{python} -m pytest -q {shlex.join(named)}" if named else ""
+    return f"{pytest} {shlex.join(named)}" if named else ""
+
+
+def _settings(folder: Folder) -> str:
+    return "".join(map(folder.text, [*_MANIFESTS, "tox.ini"]))
 
 
 def _for_tests(lists: Mapping[str, object]) -> str | None:

@@ -4,15 +4,17 @@ import json
 import os
 import subprocess
 from functools import partial
+from pathlib import Path
 from shutil import which
 
 import pytest
 
 from lifecycle.errors import BadInput, Refused
 from rota import scaffold
-from rota.cli import starting
 from rota.project_file import find_project_file
+from workshop.gates import junit
 
+AGENT_PROGRAMS = Path(__file__).parents[1] / "agents/node_modules/.bin"  # has a recent Node
 PYTHON = {"tests/test_a.py": "", ".gitignore": "__pycache__\n.venv\n"}
 JUNIT = "--junitxml=rota-junit.xml"
 PROJECT = '[project]\nname = "a"\n'
@@ -131,7 +133,7 @@ def test_pip_uses_the_version_of_python_that_the_users_environment_has(
                 "apps/cart/test_cart.py": "",
                 ".gitignore": PYTHON[".gitignore"],
             },
-            "uv sync --all-packages",
+            "uv sync --locked --all-packages",
             "uv run --no-sync python -m pytest -q",
             ["../../.venv"],
         ),
@@ -166,12 +168,103 @@ def test_a_pyproject_with_no_python_tests_does_not_hide_the_real_ones(init):
     assert init(files).gates.qa.command == "npm test"
 
 
-def test_tests_in_a_second_language_are_named(init, repo, monkeypatch, capsys):
-    repo.commit({**PYTHON, "setup.py": "", "package.json": TESTED, "Makefile": "test:"})
-    monkeypatch.chdir(repo.path)
-    starting.init(coder="command")
-    (said,) = [line for line in capsys.readouterr().out.split("\n") if "does not run" in line]
-    assert "JavaScript tests" in said and "`npm test`" in said
+def package(folder, script="mocha", **keys):
+    manifest = json.dumps({"scripts": {"test": script}, **keys})
+    return {f"{folder}package.json": manifest, f"{folder}test/a.js": ""}
+
+
+PYTEST = ". .venv/bin/activate && python -m pytest -q"
+BACKEND = {"backend/requirements.txt": "", "backend/test_a.py": ""}
+
+
+@pytest.mark.parametrize(
+    ("files", "qa"),
+    [
+        ({**PYTHON, "setup.py": "", **package(""), "Makefile": "test:"}, f"{PYTEST} && npm test"),
+        (
+            {"pyproject.toml": "[tool.ruff]", **BACKEND, **package("web/")},
+            f"(cd backend && {PYTEST}) && (cd web && npm test)",
+        ),
+        (
+            {**PYTHON, **BACKEND, **package("web/")},
+            f"{PYTEST} --ignore=backend && (cd backend && {PYTEST}) && (cd web && npm test)",
+        ),
+        (
+            package("")
+            | package("examples/a/")
+            | package("test/fixtures/a/")
+            | package("vendor/a/")
+            | {"untested/package.json": TESTED, "go.mod": "", "tools/go.mod": ""},
+            "npm test",
+        ),
+        (
+            package("", "", workspaces=["apps/*"]) | package("apps/a/") | package("cli/"),
+            "npm test --workspaces --if-present && (cd cli && npm test)",
+        ),
+        (
+            package("", workspaces=["apps/*"]) | package("apps/a/"),
+            "npm test && (cd apps/a && npm test)",
+        ),
+        (
+            {"Cargo.toml": '[workspace]\nexclude = ["b"]'}
+            | {f"{crate}/{name}": "" for crate in "ab" for name in ("Cargo.toml", "src/lib.rs")},
+            "cargo test --workspace && (cd b && cargo test)",
+        ),
+        (
+            {"pom.xml": "<module>a</module>", "a/pom.xml": "", "a/src/test/ATest.java": ""},
+            "mvn -B -o test",
+        ),
+    ],
+)
+def test_qa_runs_each_of_the_projects_own_suites_once(init, files, qa):
+    ignored = {".gitignore": PYTHON[".gitignore"] + IGNORING[".gitignore"]}
+    settings = init(files | ignored)
+    assert settings.gates.qa.command == qa
+    assert settings.workspace.setup.count("npm install") <= 1 + ("cli" in qa)
+
+
+def test_joined_suites_run_for_real_and_report_under_one_glob(init, repo):
+    test = "require('node:test')('price', () => require('assert').equal(require('../price'), 3));"
+    files = dict(IGNORING)
+    for name in ("api/", "web/"):
+        files |= package(name, "node --test")
+        files |= {f"{name}test/a.js": test, f"{name}price.js": "module.exports = 3;"}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", str(AGENT_PROGRAMS), prepend=os.pathsep)
+        settings = init(files)
+        qa = partial(subprocess.call, settings.gates.qa.command, shell=True, cwd=repo.path)
+        assert qa() == 0
+        assert len(junit.read(repo.path, settings.gates.guard.report, "").passed) == 2
+        (repo.path / "web/price.js").write_text("module.exports = 4;")
+        assert qa() != 0
+    assert settings.workspace.keep == ["api/node_modules", "web/node_modules"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (".husky/pre-commit", "npx lint-staged\nnpm run lint && npm test\nruff check\n"),
+        (
+            "lefthook.yml",
+            "pre-commit:\n  commands:\n    a: {run: npm run lint}\n"
+            "    b: {run: 'npx eslint {staged_files}'}\n    c: {run: npm run typecheck, root: web}",
+        ),
+        (
+            ".pre-commit-config.yaml",
+            "repos:\n- {repo: 'https://hooks.example', hooks: [{id: black}]}\n- repo: local\n"
+            "  hooks:\n  - {entry: npm run lint, language: system, pass_filenames: false}\n"
+            "  - {entry: npx eslint, language: system}",
+        ),
+    ],
+)
+def test_qa_takes_the_whole_project_linters_from_committed_hooks(init, name, text):
+    assert init({**package(""), name: text}).gates.qa.command == "npm test && npm run lint"
+
+
+def test_set_up_holds_cargo_to_a_committed_lock_file(init):
+    assert init({**IGNORING, "Cargo.toml": "", "Cargo.lock": ""}).workspace.setup.endswith(
+        "--locked"
+    )
 
 
 def test_a_lock_file_that_is_not_committed_is_not_relied_on(init, repo):

@@ -12,6 +12,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, replace
+from fnmatch import fnmatchcase
 from os.path import normpath
 from pathlib import Path
 from tempfile import mkdtemp
@@ -37,7 +38,7 @@ class Baseline:
     prepared: str
     """The tree after set-up."""
     never: Sequence[str] = ()
-    """Files and folders that no change may add."""
+    """Files and folders that no change may add. A `*` stands for any text."""
 
 
 class Worktree:
@@ -148,11 +149,12 @@ class Worktree:
         by_coder = changed
         if baseline.prepared != baseline.start:
             by_coder = trees.compared(self.clone, baseline.prepared, tree)
-        barred = tuple(f"{path}/" for path in baseline.never)
+        barred = [f"{path.replace('[', '[[]')}/*" for path in baseline.never]
         return {
             path: difference.old
             for path, difference in changed.items()
-            if path not in by_coder or (not difference.old and f"{path}/".startswith(barred))
+            if path not in by_coder
+            or (not difference.old and any(fnmatchcase(f"{path}/", glob) for glob in barred))
         }
 
     def _submodules(self, commit: str) -> Iterator[tuple[str, str, "Worktree"]]:

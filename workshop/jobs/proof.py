@@ -42,10 +42,14 @@ def prove_qa_can_fail(
         return Proof(ProofResult.UNKNOWN, plain(clip(str(error), 1500)))
 
 
+def is_linter(command: str) -> bool:
+    return bool(_LINTER.fullmatch(command))
+
+
 def without_linters(commands: Sequence[str]) -> list[str]:
     """A linter that objects to the spoiled source would hide that the tests never saw it."""
     chains = [command.split("&&") for command in commands]
-    kept = ["&&".join(p for p in chain if not _LINTER.fullmatch(p)).strip() for chain in chains]
+    kept = ["&&".join(p for p in chain if not is_linter(p)).strip() for chain in chains]
     return list(filter(None, kept)) or list(commands)
 
 

@@ -1,0 +1,54 @@
+"""The checks in a team's committed git hooks that QA can run as they are.
+
+Those are linters that the project's own tools run over the whole project. So set-up has installed
+them, they need no network, and the base passes them. Other hooks need staged files or a download.
+"""
+
+from collections.abc import Collection, Iterator
+
+from rota.toolchains.folder import Folder, table
+from workshop.jobs.proof import is_linter
+
+_STAGES = ("pre-commit", "pre-push")
+
+
+def linters(folder: Folder, programs: Collection[str]) -> list[str]:
+    """`programs` are those of the suites in this very folder."""
+    if folder.name:  # hooks run at the root, and are about the whole repository
+        return []
+    tools = {*programs, *(["npx"] if "node" in programs else [])}
+    lines = [*_scripts(folder), *_lefthook(folder), *_pre_commit(folder)]
+    commands = [part.strip() for line in lines for part in line.split("&&") if "cd " not in line]
+    return [each for each in commands if each.partition(" ")[0] in tools and is_linter(each)]
+
+
+def _scripts(folder: Folder) -> Iterator[str]:
+    for name in (f"{place}/{stage}" for place in (".husky", ".githooks") for stage in _STAGES):
+        if folder.commits(name) and "cd " not in (text := folder.text(name)):
+            # An indented line runs only on some condition.
+            yield from (line for line in text.splitlines() if not line[:1].isspace())
+
+
+def _lefthook(folder: Folder) -> Iterator[str]:
+    for name in ("lefthook.yml", "lefthook.yaml", ".lefthook.yml", ".lefthook.yaml"):
+        for stage in (table(_yaml(folder, name), stage) for stage in _STAGES):
+            for job in map(table, [*table(stage, "commands").values(), *_listed(stage, "jobs")]):
+                if job.keys().isdisjoint({"root", "skip", "only", "env"}):
+                    yield str(job.get("run"))
+
+
+def _pre_commit(folder: Folder) -> Iterator[str]:
+    for source in _listed(_yaml(folder, ".pre-commit-config.yaml"), "repos"):
+        for hook in map(table, _listed(source, "hooks")):
+            is_whole = hook.get("pass_filenames") is False and hook.get("language") == "system"
+            if is_whole and "manual" not in _listed(hook, "stages"):
+                yield " ".join(map(str, [hook.get("entry"), *_listed(hook, "args")]))
+
+
+def _yaml(folder: Folder, name: str) -> object:
+    return folder.yaml(name) if folder.commits(name) else None
+
+
+def _listed(value: object, key: str) -> list[object]:
+    found = table(value).get(key)
+    return found if isinstance(found, list) else []
