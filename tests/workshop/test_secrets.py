@@ -36,6 +36,8 @@ def encoded(value):
         "postgres://shop:shop@db.shop.io/shop",
         "mysql://app:mysecretpassword@db.shop.io",
         "amqp://shop:rabbits@queue:5672",
+        "postgres://shop:shop_pass@orders/shop",
+        "postgres://shop:Summer2024@localhost/shop",
         "redis://:${REDIS_PASSWORD}@cache.shop.io",
         "https://me:<your-token>@git.shop.io",
         "https://me:****@git.shop.io",
@@ -53,6 +55,9 @@ def test_a_sample_url_is_no_secret(url):
         f"postgres://postgres:{letters(16)}@localhost",
         f"redis://:{digits(24)}@cache",
         "postgres://shop:opensesame@db.shop.io/shop",
+        "postgres://app:Summer2024@proddb/app",
+        "postgres://app:Summer2024@db/app",
+        "postgres://app:opensesame@proddb/app",
         "postgres://shop:Winter2024!@10.1.2.3/shop",
         "mongodb+srv://shop:k9$Lm2&xQ7=p@cluster.shop.io",
     ],
@@ -107,6 +112,31 @@ def test_a_secret_is_found_at_its_line_wherever_a_large_file_is_cut(filler):
     for count in range(3140, 3210):
         before = filler * count
         assert set(found(f"{before}{TOKEN}\n{filler * 4000}")) == {before.count("\n") + 1}
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be"])
+def test_utf_16_is_read_as_text(encoding):
+    text = f'# 価格\r\n{TOKEN}\r\npassword = "{letters(12)}"'.encode(encoding)
+    assert found(text.decode(errors="replace")) == [2, 3]
+
+
+def test_a_binary_file_is_read_for_known_tokens_only():
+    wide = "\0".join(TOKEN)
+    assert found(f'\0\0\n\1{TOKEN}\0\n\0{wide}\0\npassword = "{letters(12)}"') == [2, 3]
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_notebooks_source_is_read_as_code_and_its_output_is_not(project, repo, indent):
+    output = {"text": [f'id = "{letters(40)}"\n']}
+    sources = {"plain": ["print(1)"], "leaky": ["import db\n", f'password = "{letters(12)}"']}
+    for name, source in sources.items():
+        notebook = {"cells": [{"source": source, "outputs": [output]}]}
+        (project.signals / f"{name}.ipynb").write_text(json.dumps(notebook, indent=indent))
+    project.add("a", command=f"cp '{project.signals}'/*.ipynb .")
+    project.crew(max_gate_corrections=0).step("dev-main")
+
+    reason = project.task("a").reason
+    assert f"leaky.ipynb:{6 if indent else 1}: secret" in reason and "plain.ipynb" not in reason
 
 
 def test_sample_urls_and_binary_files_land(project, repo):

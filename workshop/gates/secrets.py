@@ -4,9 +4,11 @@ They are called directly, without that library's scanner. So nothing is sent to 
 verification, and no comment in the change can switch a detector off.
 """
 
+import json
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import islice
@@ -29,6 +31,12 @@ _PIECE, _OVERLAP = 1000, 250
 _BLOCK = 16_000
 _MOST_IN_A_FILE = 100
 _GENERATED = re.compile(r"[.-]lock(\.\w+)?$|^go\.sum$|shrinkwrap|\.(min\.js|map|svg|ipynb|snap)$")
+_SNIFFED = 8000  # as git does
+_UTF_16 = re.compile(r"(?:[\t\n\r -~]\0){4,}")
+_PRINTABLE = re.compile(r"[ -~]{16,}|\n")
+_JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?')
+# Two or three letters and then any others, as a bitmap or a table of symbols may well hold.
+_BY_CHANCE = ("Artifactory Credentials", "Twilio API Key")
 _DIGEST = re.compile(r"sha\d+[-:=]|integrity|checksum|base64,", re.IGNORECASE)
 _PLACEHOLDERS = (
     heuristic.is_sequential_string,
@@ -86,16 +94,16 @@ def find_secrets(workspace: Workspace, files: Iterable[ChangedFile]) -> Iterator
             raise WorkspaceError(f"the secret scan timed out in {path}")
 
     for file in files:
-        yield from islice(secrets_in(file, partial(check_time, file.path)), _MOST_IN_A_FILE)
+        cells = _cell_lines(workspace, file) if file.path.endswith(".ipynb") else ()
+        found = secrets_in(file, partial(check_time, file.path), cells)
+        yield from islice(found, _MOST_IN_A_FILE)
 
 
-def secrets_in(file: ChangedFile, pause: Callable[[], None] = lambda: None) -> Iterator[Finding]:
-    """`pause` is called now and then, and may raise."""
-    if file.is_binary:
-        return
-    generated = _GENERATED.search(PurePosixPath(file.path).name.lower())
-    detectors = _known_tokens() + (() if generated else _guesses())
-    for first, text in file.added.items():
+def secrets_in(
+    file: ChangedFile, pause: Callable[[], None] = lambda: None, cells: Collection[str] = ()
+) -> Iterator[Finding]:
+    """`pause` is called now and then, and may raise. `cells` holds a notebook's source."""
+    for first, text, detectors in _readable(file, cells):
         for number, block in _blocks(text, first):
             pause()
             if not (hinted := _hinted(detectors, block)):
@@ -103,6 +111,38 @@ def secrets_in(file: ChangedFile, pause: Callable[[], None] = lambda: None) -> I
             for row, line in enumerate(block.split("\n"), number):
                 if kind := _secret_in_line(hinted, line):
                     yield Finding(file.path, row, "secret", f"{kind}; keep it out of the code")
+
+
+def _readable(
+    file: ChangedFile, cells: Collection[str]
+) -> Iterator[tuple[int, str, Sequence[_Detector]]]:
+    """Each added text, with the number of its first line and the detectors that suit it."""
+    generated = _GENERATED.search(PurePosixPath(file.path).name.lower())
+    detectors = _known_tokens() + (() if generated else _guesses())
+    for first, text in file.added.items():
+        if "\0" not in text[:_SNIFFED]:
+            yield first, text, detectors
+        elif "\0\0" not in text and _UTF_16.search(text):
+            yield first, text.replace("\0", ""), detectors
+        else:
+            narrow = _UTF_16.sub(lambda run: run[0][::2], text)
+            sure = [each for each in _known_tokens() if each.kind not in _BY_CHANCE]
+            yield first, " ".join(_PRINTABLE.findall(narrow)), sure
+        for row, line in enumerate(text.split("\n") if cells else (), first):
+            for quoted in _JSON_STRING.findall(line):
+                with suppress(ValueError):
+                    if (source := json.loads(quoted)) in cells:
+                        yield row, source.replace("\n", " "), _known_tokens() + _guesses()
+
+
+def _cell_lines(workspace: Workspace, notebook: ChangedFile) -> set[str]:
+    """A cell's source is one string, or a list of them."""
+    content = workspace.clone.git.run("cat-file", "blob", notebook.blob).stdout
+    try:
+        sources = [cell.get("source", "") for cell in json.loads(content)["cells"]]
+        return {line for each in sources for line in ([each] if isinstance(each, str) else each)}
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return set()
 
 
 def holds_token(text: str) -> bool:

@@ -11,7 +11,6 @@ from workshop.git import trees
 from workshop.git.clone import Clone
 
 _HEADER = re.compile(rb"\n(?:diff --git |index (\w+)\.\.(\w+)|@@ -\S+ \+(\d+))")
-_SNIFFED = 8000  # as git does
 
 
 @dataclass(frozen=True)
@@ -20,10 +19,6 @@ class ChangedFile:
     blob: str
     added: dict[int, str]
     """Each run of added lines, by the number of its first in the new file."""
-
-    @property
-    def is_binary(self) -> bool:
-        return any("\0" in text[:_SNIFFED] for text in self.added.values())
 
     def adds_any(self, rows: range) -> bool:
         return any(
