@@ -149,6 +149,32 @@ def test_scope(shop):
     assert sorted(shop.repo.landed()) == ["allowed", "expected"]
 
 
+def test_a_task_with_no_touches_may_delete_only_what_it_accounts_for(shop):
+    kept = {name: f"{name}\n" for name in ("docs/guide.md", "old/a.txt", "helper.txt", "moved")}
+    shop.repo.commit({**kept, "uses": "helper.txt\n"})
+    script = "rm -r docs old helper.txt notes.txt; mv moved new; echo : > uses"
+    (shop.signals / "coder").write_text(script)
+    shop.rota.add("Drop old/ and the notes", id="a", command=f"sh {shop.signals}/coder")
+    shop.crew().settle()
+    assert found(shop, "a") == ["files deleted that the task does not name: docs/guide.md"]
+
+
+def test_a_task_must_pass_its_check_as_the_target_has_it(shop):
+    shop.repo.commit({"scripts/tax.sh": "grep -q TAX price.sh\n", "tool.sh": "false\n"})
+    shop.add("cheat", command="echo 'exit 0' > scripts/tax.sh", check="sh scripts/tax.sh")
+    shop.add(
+        "honest",
+        command="echo : | tee tool.sh > check.sh; echo TAX=1 >> price.sh; echo >> scripts/tax.sh",
+        check="sh check.sh && sh tool.sh --help && sh scripts/tax.sh",
+    )
+    crew = shop.crew()
+    crew.settle()
+    assert found(shop, "cheat") == [
+        "the task's check passes only because the change edits its files: scripts/tax.sh"
+    ]
+    assert shop.repo.landed() == ["honest"]
+
+
 def test_nothing_is_rerun_that_a_tree_has_passed(shop):
     crew = shop.crew()
     shop.add("first")

@@ -11,7 +11,7 @@ from lifecycle.gates import GUARD
 from lifecycle.guard import GuardReport
 from lifecycle.text import plain
 from lifecycle.work import Ruling, TaskSpec, Verdict
-from workshop.gates.guard import can_fail, scope, target_tests, vanished
+from workshop.gates.guard import can_fail, own_check, scope, target_tests, vanished
 from workshop.gates.guard.case import Case
 from workshop.workspace import Workspace
 
@@ -29,7 +29,7 @@ class GuardGate:
     def judge(self, workspace: Workspace, commit: str, branch: str) -> Verdict:
         case = Case(workspace, self.task, commit, branch, self.just_run, self.recall, self.run_qa)
         # `can_fail` comes first, while it can still use QA's checkout.
-        parts = (can_fail, target_tests, vanished, scope)
+        parts = (can_fail, target_tests, own_check, vanished, scope)
         report = sum((part.check(case) for part in parts), GuardReport())
         report = replace(report, allowed=tuple(sorted(map(plain, case.allowed))[:100]))
         findings = ";\n".join(map(str, report.found))

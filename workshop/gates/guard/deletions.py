@@ -1,0 +1,66 @@
+"""Which deletions a task accounts for, where it has no `touches` to say so."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from workshop.gates.guard.case import Case
+
+_REMOVES = re.compile(r"\b(remov|delet|drop|retir|replac|clean|prun|mov|merg|migrat|(rid|rm)\b)")
+
+
+def explained(case: Case, deleted: Sequence[str]) -> set[str]:
+    """Those that the task names, that the project no longer refers to, or that live on."""
+    if not deleted:
+        return set()
+    task = case.task
+    asked = "\n".join([task.title, task.description, *task.acceptance, task.check, task.command])
+    added, removed = set[str](), set[str]()
+    for difference in case.changed.values():
+        if difference.new:
+            old, new = _lines(case.text(difference.old)), _lines(case.text(difference.new))
+            added |= new - old
+            removed |= old - new
+    before, after = _words("\n".join(removed)), _words("\n".join(added))
+    blobs = {difference.new.oid for difference in case.changed.values() if difference.new}
+
+    def lives_on(path: str) -> bool:
+        entry = case.changed[path].old
+        if entry and entry.oid in blobs:
+            return True
+        lines = _lines(case.text(entry))
+        return 2 * len(lines & added) > len(lines)
+
+    return {
+        path
+        for path in deleted
+        if is_named(path, asked)
+        or (_name(path) in before and _name(path) not in after)
+        or path in case.judges  # the checks of tests have a say on those
+        or lives_on(path)
+    }
+
+
+def is_named(path: str, text: str) -> bool:
+    """By its own name or its folder's. A folder's may be any word, so it takes more than that."""
+    words, folders = _words(text), PurePosixPath(path).parent.parts
+    if _name(path) in words:
+        return True
+    whole = _words(re.sub(r"[\w.-]+/(?=[\w.])", "", text))  # src/old.py does not name src
+    removes = _REMOVES.search(text.lower())
+    return any(_words(name) in whole and (removes or f"{name}/" in text) for name in folders)
+
+
+def _name(path: str) -> str:
+    file = PurePosixPath(path)
+    stem = file.name.lstrip(".").partition(".")[0]
+    return _words(file.parent.name if stem in ("__init__", "index", "mod") else stem)
+
+
+def _words(text: str) -> str:
+    """So that `old_cart` is found in "the old cart", and only as whole words."""
+    return " ".join(["", *re.findall(r"[^\W_]+", text.lower()), ""])
+
+
+def _lines(text: str) -> set[str]:
+    return set(map(str.strip, text.splitlines())) - {""}
