@@ -77,7 +77,7 @@ def _suites(folder: Folder) -> list[Guess]:
         run = [own[language]] if language in own else []
         below = folder.below(language.manifests.split())
         for inner in python.projects_below(folder) if language is _PYTHON else below:
-            suite = language.has_tests(inner) and language.suite(inner)
+            suite = language.suite(inner) if language.has_tests(inner) else None
             if suite and not any(each.runs_members and each.top == suite.top for each in run):
                 run.append(suite)
                 suites.append(suite)

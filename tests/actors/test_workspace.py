@@ -152,6 +152,30 @@ def test_set_up_that_a_change_breaks_is_a_correction_and_the_coder_still_runs(pr
     assert len(project.task("a").attempts) == 2
 
 
+def test_set_ups_edit_lands_only_if_the_tasks_earlier_work_caused_it(project):
+    project.repo.commit({"wanted": "a\n", "locked": "a\n", "stamp": ""})
+    project.configure({"workspace.setup": "cp wanted locked; pwd > stamp"})
+    project.add("a", command="echo b > wanted; echo $ROTA_ATTEMPT > try", check="grep 2 try")
+    project.crew().settle()
+    assert (project.repo.read("locked"), project.repo.read("stamp")) == ("b", "")
+
+
+def test_ignored_work_goes_back_once_and_what_tools_wrote_never_does(project):
+    project.repo.commit({".gitignore": "lib/\ndata/\n__pycache__/\n", "src/cart.ts": ""})
+    qa = "mkdir -p data; touch data/report.json"
+    project.configure({"gates.qa.command": qa, "gates.guard.mode": "off"})
+    first = (
+        f"{qa}; mkdir lib __pycache__; echo tax rates cart report > main.py; "
+        "touch lib/tax.py data/rates.csv lib/cart.js data/scratch.txt __pycache__/tax.pyc"
+    )
+    then = f"cat > {project.signals}/prompt; git add -f lib/tax.py"
+    project.add("a", command=f"if [ $ROTA_ATTEMPT = 1 ]; then {first}; else {then}; fi")
+    project.crew().settle()
+    assert "your change: data/rates.csv, lib/tax.py. " in (project.signals / "prompt").read_text()
+    assert [each.outcome for each in project.task("a").attempts] == ["files_ignored", "submitted"]
+    assert project.repo.files() == [".gitignore", "README", "lib/tax.py", "main.py", "src/cart.ts"]
+
+
 def test_a_change_that_takes_away_qas_program_is_a_correction(project):
     project.repo.commit({"test.sh": "true\n"})
     project.configure({"gates.qa.command": "sh test.sh"})

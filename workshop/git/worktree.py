@@ -9,7 +9,7 @@ makes it anew each time.
 import hashlib
 import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, replace
 from fnmatch import fnmatchcase
@@ -17,6 +17,7 @@ from os.path import normpath
 from pathlib import Path
 from tempfile import mkdtemp
 
+from lifecycle.paths import matching
 from lifecycle.work import SavedCommit
 from workshop.errors import WorkspaceError
 from workshop.folders import remove
@@ -24,6 +25,8 @@ from workshop.git import attributes, refs, throwaway, trees
 from workshop.git.clone import Clone
 from workshop.git.snapshot import Snapshot, add_all, as_checked_out, list_entries
 from workshop.git.submodules import Source, submodules_of
+
+_LOCK_FILES = ("*.lock", "*[.-]lock.*", "*.lockfile", "go.sum", "npm-shrinkwrap.json")
 
 
 @dataclass(frozen=True)
@@ -87,18 +90,34 @@ class Worktree:
         *,
         set_up: bool,
         never: Sequence[str] = (),
-    ) -> None:
-        """From here on, what changes among the files is this attempt's work."""
+        caused: Collection[str] = (),
+    ) -> set[str]:
+        """From here on, what changes among the files is this attempt's work.
+
+        So are set-up's edits to the files in `caused`. Returns the other tracked files it edited.
+        """
         tree = prepared = self.clone.tree_of(start)
         if set_up:
             for inner in self._filled_submodules(start):
                 add_all(inner._git, list_entries(inner._git))
             with self._snapshot(tree) as snapshot:
                 prepared = snapshot.tree()
+        by_set_up = trees.compared(self.clone, tree, prepared) if prepared != tree else {}
+        if adopted := {path: d.old for path, d in by_set_up.items() if path in caused}:
+            prepared = trees.edited(self.clone, prepared, adopted)
         baseline = Baseline(attempt, message, parent, tree, prepared, list(map(normpath, never)))
         partial = self._baseline.with_suffix(".partial")
         partial.write_text(json.dumps(asdict(baseline)))
         partial.rename(self._baseline)
+        return {path for path, d in by_set_up.items() if d.old and path not in adopted}
+
+    def began(self, commit: str) -> float | None:
+        """When the attempt that made this commit began here, if it did."""
+        if not self._baseline.exists():
+            return None
+        trailer = json.loads(self._baseline.read_text())["message"].strip().rpartition("\n")[2]
+        message = self.clone.git("log", "-1", "--format=%B", commit)
+        return self._baseline.stat().st_ctime if trailer in message.splitlines() else None
 
     def baseline(self, attempt: int) -> Baseline | None:
         if not self._baseline.exists():
@@ -148,7 +167,11 @@ class Worktree:
     ) -> dict[str, trees.Entry | None]:
         by_coder = changed
         if baseline.prepared != baseline.start:
+            # `git add -A` stages all that set-up wrote, and only a lock file is surely meant.
+            staged = throwaway.staged(self.files, self._git, baseline.start)
+            locks = {path: staged[path] for path in matching(list(staged), _LOCK_FILES)}
             by_coder = trees.compared(self.clone, baseline.prepared, tree)
+            by_coder |= {path: difference for path, difference in locks.items() if difference.old}
         barred = [f"{path.replace('[', '[[]')}/*" for path in baseline.never]
         return {
             path: difference.old

@@ -1,5 +1,7 @@
 """Making a worktree ready for a coder."""
 
+from dataclasses import replace
+from functools import partial
 from pathlib import PurePosixPath
 
 from lifecycle.text import clip, plain
@@ -30,8 +32,24 @@ def prepare(
     message = message_of(workspace, assignment)
     report = settings.gates.guard.report  # a coder that runs QA writes one too
     never = [*copied, *([settings.project.from_root(report)] if report else [])]
-    workspace.worktree.begin(assignment.attempt, message, parent, start, set_up=set_up, never=never)
+    begin = partial(
+        workspace.worktree.begin, assignment.attempt, message, parent, start, set_up=set_up
+    )
+    if (edited := begin(never=never)) and start != parent:
+        # Such as a lock file, after the task's earlier work added a dependency.
+        begin(never=never, caused=edited - _edited_by_set_up(workspace, parent, branch))
     return findings
+
+
+def _edited_by_set_up(workspace: Workspace, commit: str, branch: str) -> set[str]:
+    apart = replace(workspace, annex="trial")
+    try:
+        apart.check_out_for_gate(commit, branch)
+        return apart.worktree.begin(0, "", commit, commit, set_up=True)
+    except SetupFailed:
+        return set()
+    finally:
+        remove(apart.worktree.path)
 
 
 def _set_up_afresh(workspace: Workspace, branch: str, parent: str, start: str, shell: Shell) -> str:

@@ -7,6 +7,7 @@ from lifecycle.work import MOST_FOLLOW_UPS, Blocked, FollowUp, Remarks, SentBack
 from workshop.coders import Report
 from workshop.gates.own_keys import own_keys_in
 from workshop.git import changes, trees
+from workshop.jobs import ignored_files
 from workshop.processes.log import Log
 from workshop.workspace import Workspace
 
@@ -25,10 +26,12 @@ def screen(
         from workshop.gates.secops import scan_before_push  # slow to import
 
         findings = scan_before_push(workspace, commit)
+    cause = "secret_found" if findings else "files_ignored"
+    findings = "\n".join(filter(None, [findings, _ignored_work(workspace, commit)]))
     if not findings:
         return None
     log.note(findings)
-    return SentBack(findings, workspace.clone.bundled(commit), "secret_found")
+    return SentBack(findings, workspace.clone.bundled(commit), cause)
 
 
 def remarks_of(workspace: Workspace, report: Report) -> Remarks:
@@ -52,6 +55,17 @@ def without_secrets(workspace: Workspace, text: str, what: str = "summary") -> s
 
     found = any(find_secrets(workspace, [changes.ChangedFile("summary.txt", "", {1: text})]))
     return f"The coder's {what} is left out: it seems to hold a secret." if found else text
+
+
+def _ignored_work(workspace: Workspace, commit: str) -> str:
+    """Rota does not add them itself, as a rule may be there to keep a file private."""
+    if not (paths := ignored_files.left_out(workspace, commit)):
+        return ""
+    return (
+        "An ignore rule keeps these new files out of your change: "
+        f"{one_line(', '.join(paths), 2000)}. Run `git add -f` on each that belongs in it, and "
+        "write it again first if it is gone. Leave the others as they are."
+    )
 
 
 def _without_large_files(workspace: Workspace, commit: str) -> SentBack | None:

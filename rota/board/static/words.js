@@ -20,6 +20,7 @@ const STATUSES = {
   rejected: ["Rejected", "bad"],
   error: ["Could not run", "warn"],
   secret_found: ["Secret found", "bad"],
+  files_ignored: ["Files ignored", "warn"],
   interrupted: ["Interrupted", "warn"],
   handed_back: ["Handed back", "warn"],
   handed_over: ["Handed over", "warn"],

@@ -22,6 +22,17 @@ def test_files_that_were_copied_in_never_land(desk, repo, command):
     ]
 
 
+def test_of_what_set_up_wrote_only_a_tracked_lock_file_can_be_staged(desk, repo):
+    repo.commit({"uv.lock": "stale\n", "stamp": ""})
+    set_up = "echo fresh | tee uv.lock stamp > Cargo.lock"
+    assert desk.changes("touch new", set_up=set_up) == ["A new"]
+    assert desk.changes("git add -A", set_up=set_up) == ["M uv.lock"]
+
+
+def test_no_report_of_several_suites_lands(desk):
+    assert desk.changes("touch junit-1.xml junit-2.xml new", never=["junit-*.xml"]) == ["A new"]
+
+
 def test_what_git_would_normalise_by_itself_is_no_work(desk, repo):
     files = {"auto": "a\r\n", "dos.txt": "a\r\n", "id": "$Id: old $\n", "large.bin": "no pointer\n"}
     repo.commit(files)
