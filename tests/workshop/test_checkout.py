@@ -154,7 +154,7 @@ def test_untracked_tools_are_lent_and_never_become_part_of_a_change(
     script = plant(repo.path / "mine/coder.sh", "git rm -qr bin; ! touch .venv/made")
     qa = "test ! -e bin -a ! -e lib && .venv/bin/python -V"
     project.configure({"sandbox.mode": "require", "gates.qa.command": qa})
-    project.add("a", command=f"sh {script}")
+    project.add("a", command=f"sh {script}", touches=["bin/"])
     project.crew().settle()
     assert repo.files() == ["README"]
 
