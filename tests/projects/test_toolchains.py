@@ -135,6 +135,16 @@ def test_maven(sources, user_of, registry):
     assert any("surefire-junit4" in path for path in registry.requests)
 
 
+def test_a_python_back_end_with_a_node_front_end(user_of, tmp_path):
+    for folder, tool in {"api": "uv", "web": "npm"}.items():
+        for name, text in ADDING[tool][0].items():
+            plant(tmp_path / "new" / folder / name, text)
+    user = user_of(tmp_path / "new")
+    user.types("(cd api && uv lock) && (cd web && npm install)")
+    user.commit(".")
+    user.lands_good_and_blocks_bad("web/shop.js", "3", "4", "4 == 3")
+
+
 @pytest.mark.parametrize("tool", ADDING)
 def test_a_coder_adds_a_dependency_with_no_edit_to_the_sandbox(tool, user_of, tmp_path):
     files, install, add = ADDING[tool]
