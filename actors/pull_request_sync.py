@@ -23,6 +23,7 @@ from lifecycle.task import FINAL, GateBroke, TaskStatus
 from lifecycle.work import Change, GateRun, Ruling
 from persistence.writes import landings, pulls
 from workshop.errors import WorkspaceError
+from workshop.forges.checks import AWAITS_CI
 from workshop.forges.rules import Rules
 from workshop.jobs import merging
 from workshop.jobs.gate_run import could_not_run
@@ -120,6 +121,9 @@ class PullRequestSync:
         must_move = footing is Footing.ELSEWHERE or (has_turn and footing is Footing.BEHIND)
         # GitHub runs no checks on a conflict, so the task would never reach the queue.
         is_stuck = update.conflicts and update.waiting and not item.is_held
+        # One that only the forge sees, as in a file that merges by union, ends with a restack.
+        if is_stuck and footing is Footing.BEHIND and update.waiting.startswith(AWAITS_CI):
+            must_move = True
         if (must_move or is_stuck) and (moved := self._on_the_tip(item, tips)) and must_move:
             for again in self._restack({change.task.id: moved}, is_needed=True):
                 self._record(again, self._ask(again))

@@ -10,7 +10,7 @@ from rota.forges import is_token_elsewhere
 from rota.sandbox_checks import Finding
 from workshop.errors import CredentialsRejected
 from workshop.forges import workflows
-from workshop.forges.checks import OUR_CONTEXTS, matches
+from workshop.forges.checks import OUR_CONTEXTS, matches, required_checks
 from workshop.forges.host import Permission
 from workshop.forges.kinds import KINDS, host_of
 from workshop.forges.rules import Rules
@@ -42,7 +42,7 @@ def forge_findings(
     yield from (("rules", each) for each in of_target(settings, target, exists=exists))
     yield from (("rules", each) for each in of_tasks(settings, host.rules(branch), target))
     found = list(workflows.read(clone, tip, kind.workflow_folders))
-    required = target.checks.union(settings.forge.required_checks)
+    required = required_checks(target.checks, settings.forge.required_checks)
     yield from (("CI", each) for each in of_ci(settings, found, required))
 
 
@@ -109,13 +109,8 @@ def of_ci(
         other = f"make sure that your CI reports {first_ten(awaited)} for pull requests to {target}"
         text = other if awaited else "if you have another CI, name it in forge.required_checks"
         yield "ok", one_line(f"no workflow of Actions runs for tasks; {text}", 600)
-    if running and not awaited:
-        risk = (
-            "only Rota's own checks are required, so a task lands even if CI fails"
-            if required
-            else "no check is required, so a task may land before CI has started"
-        )
-        yield "warning", f"{risk}; name its checks in forge.required_checks"
+    if running and required and not awaited:
+        yield "warning", "forge.required_checks names only Rota's own checks, so CI does not count"
     for each in running if awaited else ():
         if each.skips_some_changes():
             text = "a task that changes other paths waits for ever if one of its jobs is required"

@@ -9,7 +9,7 @@ from lifecycle.work import Landing
 from workshop.errors import AwaitsPullRequest, PushRejected
 from workshop.forges import carriers
 from workshop.forges.api import Refusal
-from workshop.forges.checks import OUR_CONTEXTS, judge_checks, matches
+from workshop.forges.checks import OUR_CONTEXTS, judge_checks, matches, required_checks
 from workshop.forges.host import PullRequest
 from workshop.forges.pulls import PullRequests
 from workshop.forges.reviews import judge_reviews
@@ -88,7 +88,8 @@ def _may_carry(clone: Clone, tip: str, commit: str) -> bool:
 def _waiting(pulls: PullRequests, pull: PullRequest, head: str, rules: Rules) -> str:
     if pull.head != head or pull.is_draft:
         return "is not ready"
-    checks = judge_checks(pulls.host.checks(head), rules.checks, 0)
+    required = required_checks(rules.checks)
+    checks = judge_checks(pulls.reported(pull.branch, head, required), required, 0)
     reviews = judge_reviews(pulls.host.reviews(pull), "", (), rules.approvals)
     if isinstance(checks, Objection) or isinstance(reviews, Objection):
         return "has a failed check, or a request for changes"

@@ -9,13 +9,19 @@ from lifecycle.text import clip, one_line, plain
 from workshop.forges.host import Check, CheckState
 
 OUR_CONTEXTS = "rota/"
+AWAITS_CI = "waits for CI to start"
 _MOST_EXPLAINED = 5
+
+
+def required_checks(of_rules: Collection[str], of_settings: Collection[str] = ()) -> set[str]:
+    """A rule that asks for one of Rota's own statuses does not say which of the others count."""
+    return {name for name in of_rules if not name.startswith(OUR_CONTEXTS)}.union(of_settings)
 
 
 def judge_checks(
     reported: Sequence[Check], required: Collection[str], patience: float
 ) -> Objection | PullWait:
-    """Only the required checks count. Where none is required, all that have reported do."""
+    """Only the required checks count. Where none is required, all do."""
     checks = [
         check
         for check in reported
@@ -29,6 +35,8 @@ def judge_checks(
         return Objection(plain("\n\n".join(findings)))
     if stopped := [f"{c.name} ({c.word})" for c in checks if c.state is CheckState.STOPPED]:
         return PullWait(one_line(f"waits for someone to run again: {', '.join(stopped)}"))
+    if expected := [check.name for check in checks if check.state is CheckState.EXPECTED]:
+        return PullWait(one_line(f"{AWAITS_CI}: {', '.join(expected)}"), patience)
     absent = {
         pattern
         for pattern in required

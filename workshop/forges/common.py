@@ -8,7 +8,7 @@ from functools import partial
 from pydantic import BaseModel
 
 from workshop.forges import host
-from workshop.forges.api import Api
+from workshop.forges.api import Api, Unavailable
 
 NO_COMMIT = "0" * 40
 
@@ -66,6 +66,7 @@ class PullRequest(BaseModel):
             is_draft=self.draft,
             mergeable=self.mergeable,
             is_blocked=self.mergeable_state == "blocked",
+            is_unstable=self.mergeable_state == "unstable",
         )
 
 
@@ -101,6 +102,21 @@ class Issue(BaseModel):
     body: str | None = None
     labels: list[Label | str] | None
     pull_request: Nothing | None = None
+
+
+class Workflow(BaseModel):
+    id: int | str
+    path: str
+    state: str
+
+
+def active_workflows(api: Api) -> dict[str, int | str]:
+    """Each one's id, by its path."""
+    try:
+        listed = list(api.every(Workflow, "actions/workflows", "workflows"))
+    except Unavailable:  # Actions is off, or the server is older
+        return {}
+    return {each.path: each.id for each in listed if each.state == "active"}
 
 
 class CommonHost(ABC):

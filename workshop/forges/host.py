@@ -7,6 +7,7 @@ from enum import Enum, auto
 from typing import Protocol
 
 from workshop.forges.rules import Rules
+from workshop.forges.workflows import Workflow
 
 Details = Callable[[], Iterable[str | None]]
 
@@ -31,6 +32,8 @@ class PullRequest:
     """None while the host has promised an answer. False is only a hint at a conflict."""
     is_blocked: bool = False
     """Whether the host says that a rule of the base is not met."""
+    is_unstable: bool = False
+    """Whether it says that a check which no rule requires has not passed."""
     obstacle: str = ""
     """Why the host refused to merge this head, if asking again would not help."""
 
@@ -39,6 +42,8 @@ class CheckState(Enum):
     PASSED = auto()
     FAILED = auto()
     PENDING = auto()
+    EXPECTED = auto()
+    """It has not started."""
     STOPPED = auto()
     """It ended with no result, as when it was cancelled."""
 
@@ -136,8 +141,14 @@ class Host(Protocol):
     def set_status(self, commit: str, context: str, state: str, description: str) -> None:
         """The state is "pending", "success", "failure" or "error"."""
 
-    def checks(self, commit: str) -> list[Check]:
-        """The latest run of each."""
+    def checks(self, commit: str, expected: Sequence[Workflow] = ()) -> list[Check]:
+        """The latest run of each, and one for each expected workflow that has more to report.
+
+        A workflow that is switched off is not expected.
+        """
+
+    def hides_checks(self) -> bool:
+        """Whether `checks` has found that the token may not read some."""
 
     def reviews(self, pull: PullRequest) -> list[Review]:
         """Oldest first, and then the comments in its conversation."""

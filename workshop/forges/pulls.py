@@ -1,7 +1,7 @@
 """A task's pull request, from its opening to its end, on any host."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property, partial
@@ -23,15 +23,16 @@ from lifecycle.settings import Settings
 from lifecycle.text import one_line
 from lifecycle.work import Change, Ruling
 from workshop.errors import CredentialsRejected, Outage, PushRejected, Stopped, WorkspaceError
-from workshop.forges import carriers, description
+from workshop.forges import carriers, description, workflows
 from workshop.forges.adopting import own_pull
 from workshop.forges.api import Refusal, Unavailable
-from workshop.forges.checks import OUR_CONTEXTS, judge_checks
-from workshop.forges.host import Host, PullRequest
+from workshop.forges.checks import OUR_CONTEXTS, judge_checks, required_checks
+from workshop.forges.host import Check, CheckState, Host, PullRequest
 from workshop.forges.kinds import KINDS, host_of
 from workshop.forges.merged import commit_of_task
 from workshop.forges.reviews import judge_reviews
 from workshop.forges.rules import Rules
+from workshop.git import trees
 from workshop.git.clone import Clone
 
 _STATUSES = {
@@ -114,7 +115,7 @@ class PullRequests:
         if isinstance(reviews, Objection):
             return reviews
         with self.just_pushed(change.branch):
-            checks = self._checks(change, found.head, ours)
+            checks = self._checks(change, found, ours)
         if isinstance(checks, Objection):
             return checks
         draft = PullWait("waits for someone to mark it ready for review" if found.is_draft else "")
@@ -191,6 +192,17 @@ class PullRequests:
         if (base := self.host.pull(pull.number).base) != pull.base:
             raise PushRejected(f"{pull.url} has been aimed at {base}")
         self.host.merge(pull, method, subject, rest)
+
+    def reported(self, branch: str, commit: str, required: Collection[str]) -> list[Check]:
+        """A commit's checks. Unless some are required, also those of workflows that are to come."""
+        clone = self.clone
+        if required or not clone.has(commit):
+            return self.host.checks(commit)
+        found = list(workflows.read(clone, commit, self._kind.workflow_folders))
+        own = carriers.carried(clone, branch, commit) if found else commit
+        changed = sorted(trees.differences(clone, clone.parent_of(own), own)) if found else []
+        expected = [each for each in found if each.is_sure_to_run(branch, self._target, changed)]
+        return self.host.checks(commit, expected)
 
     @contextmanager
     def just_pushed(self, branch: str) -> Iterator[None]:
@@ -286,22 +298,38 @@ class PullRequests:
             for gate, ruling in rulings.items():
                 self.host.set_status(head, OUR_CONTEXTS + gate, *_STATUSES[ruling])
 
-    def _checks(self, change: Change, head: str, ours: Sequence[str]) -> Objection | PullWait:
-        forge = self.settings.forge
-        required = self.rules.checks.union(forge.required_checks)
-        found = judge_checks(self.host.checks(head), required, forge.checks_timeout)
-        if found == PullWait() or self.rules.checks_the_head:
+    def _checks(
+        self, change: Change, pull: PullRequest, ours: Sequence[str]
+    ) -> Objection | PullWait:
+        forge, head = self.settings.forge, pull.head
+        required = required_checks(self.rules.checks, forge.required_checks)
+        reported = self.reported(change.branch, head, required)
+        found = judge_checks(reported, required, forge.checks_timeout)
+        if found == PullWait():
+            return found if required else self._hidden_checks(pull, reported)
+        if self.rules.checks_the_head:
             return found
         if isinstance(found, Objection) and self._stands_alone(change, head):
             return found
         # A clean restack keeps what an earlier commit of the change had passed.
         for earlier in dict.fromkeys([ours[0], *ours[-_MOST_EARLIER_HEADS:]]):
             with suppress(Refusal):  # it may never have been pushed
-                reported = self.host.checks(earlier) if earlier != head else []
+                reported = (
+                    self.reported(change.branch, earlier, required) if earlier != head else []
+                )
                 theirs = [c for c in reported if not c.name.startswith(OUR_CONTEXTS)]
                 if theirs and judge_checks(reported, required, 0) == PullWait():
                     return PullWait()
         return found
+
+    def _hidden_checks(self, pull: PullRequest, reported: Sequence[Check]) -> PullWait:
+        """The host's verdict on them all tells of those that the token may not read."""
+        is_explained = any(check.state is not CheckState.PASSED for check in reported)
+        is_unclear = pull.mergeable is None or (pull.is_unstable and not is_explained)
+        if not (is_unclear and self.host.hides_checks()):
+            return PullWait()
+        text = "waits for checks that the token may not read; see the pull request"
+        return PullWait(text, self.settings.forge.checks_timeout)
 
     def _stands_alone(self, change: Change, head: str) -> bool:
         """In a batch it holds other tasks' changes too, and a failure may be theirs."""

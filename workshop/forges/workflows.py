@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from workshop.git.clone import Clone
 
 _PULL_EVENTS = ("pull_request", "pull_request_target")
+_NEW_HEADS = frozenset({"opened", "synchronize"})
 _MOST_BYTES = 1 << 20
+_MOST_FILTERED = 300  # GitHub holds no more of a change's files against a filter
 _IN_A_PATTERN = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "?", "+": "+"}
 
 
@@ -18,10 +20,25 @@ class Workflow:
     path: str
     events: Mapping[str, Mapping[str, list[str]]]
     """Each with its filters."""
+    name: str = ""
 
     def runs_for_pull(self, branch: str, base: str) -> bool:
         for_pull = any(self._runs(event, base) for event in _PULL_EVENTS)
         return for_pull or self._runs("push", branch)
+
+    def is_sure_to_run(self, branch: str, base: str, changed: Sequence[str]) -> bool:
+        """For every head of a pull request that changes these files."""
+        if self._runs("push", branch) and not any(
+            k.startswith("paths") for k in self.events["push"]
+        ):
+            return True
+        filters = self.events.get("pull_request", {})
+        if not self._runs("pull_request", base) or _NEW_HEADS - {*filters.get("types", _NEW_HEADS)}:
+            return False
+        changed = changed[:_MOST_FILTERED]
+        if "paths" in filters:
+            return any(is_included(path, filters["paths"]) for path in changed)
+        return not all(is_included(path, filters.get("paths-ignore", ())) for path in changed)
 
     def runs_for_push(self, branch: str) -> bool:
         return self._runs("push", branch)
@@ -44,12 +61,12 @@ class Workflow:
     def _runs(self, event: str, branch: str) -> bool:
         if (filters := self.events.get(event)) is None:
             return False
-        if not {"opened", "synchronize"} & {*filters.get("types", ["opened"])}:
+        if not _NEW_HEADS & {*filters.get("types", ["opened"])}:
             return False
         if "branches" in filters:
-            return branch_matches(branch, filters["branches"])
+            return is_included(branch, filters["branches"])
         if "branches-ignore" in filters:
-            return not branch_matches(branch, filters["branches-ignore"])
+            return not is_included(branch, filters["branches-ignore"])
         return not any(key.startswith("tags") for key in filters)
 
 
@@ -74,7 +91,7 @@ def parse(path: str, text: bytes) -> Workflow:
         document = yaml.load(text, yaml.BaseLoader)  # any other takes the key `on` for True
     except (yaml.YAMLError, RecursionError):
         document = None
-    on = document.get("on") if isinstance(document, dict) else None
+    on, name = map((document if isinstance(document, dict) else {}).get, ("on", "name"))
     events = on if isinstance(on, dict) else dict.fromkeys(_texts(on))
     return Workflow(
         path,
@@ -82,16 +99,17 @@ def parse(path: str, text: bytes) -> Workflow:
             event: {k: _texts(v) for k, v in filters.items()} if isinstance(filters, dict) else {}
             for event, filters in events.items()
         },
+        name if isinstance(name, str) else "",
     )
 
 
-def branch_matches(branch: str, patterns: Sequence[str]) -> bool:
+def is_included(name: str, patterns: Sequence[str]) -> bool:
     """The last pattern that matches decides, and one that starts with `!` excludes."""
     included = False
     for pattern in patterns:
         parts = re.findall(r"\*\*/?|\[[^\]]+\]|\\.|.", pattern.removeprefix("!"))
         with suppress(re.error):
-            if re.fullmatch("".join(map(_as_regex, parts)), branch):
+            if re.fullmatch("".join(map(_as_regex, parts)), name):
                 included = not pattern.startswith("!")
     return included
 

@@ -86,6 +86,7 @@ class GitHub:
         self.mergeability_known = True
         self.sees_pushes = True
         self.open_threads = set()
+        self.disabled = set()
         self._numbers = count(1)
         self._ids = count(1000)
         self._minutes = count()
@@ -217,9 +218,12 @@ class GitHub:
             with (self.repo.path / "green").open("a") as listing:
                 listing.write(f"{commit}\n")
 
+    def _states(self, commit):
+        runs = {run["name"]: run["conclusion"] for run in self.runs[commit]}
+        return self.statuses_of(commit) | runs
+
     def is_green(self, commit):
-        states = self.statuses_of(commit)
-        states |= {run["name"]: run["conclusion"] for run in self.runs[commit]}
+        states = self._states(commit)
         required = self.protection.checks if self.protection else ()
         return all(states.get(name) == "success" for name in required)
 
@@ -227,15 +231,16 @@ class GitHub:
         rules = self.protection
         if self.merged_tree(pull) is None:
             return "dirty"
+        mergeable = "clean" if set(self._states(pull.head).values()) <= {"success"} else "unstable"
         if not rules or rules.branch != pull.base:
-            return "clean"
+            return mergeable
         if rules.up_to_date and not self.holds(pull.head, pull.base):
             return "behind"
         if rules.conditions and pull.number in self.open_threads:
             return "blocked"
         approvals = {r["login"] for r in pull.reviews if r["state"] == "APPROVED"}
         satisfied = self.is_green(pull.head) and len(approvals) >= (rules.approvals or 0)
-        return "clean" if satisfied else "blocked"
+        return mergeable if satisfied else "blocked"
 
     def merge(self, pull, method="merge", message=None, delete_branch=False):
         """With the button, deleting the branch aims its pull requests at this one's base."""

@@ -132,7 +132,7 @@ def merge_pull(hub, asked, number):
         raise Failure(409, "Head branch was modified")
     if hub.protection.merge_queue:
         raise Failure(405, "Changes must be made through the merge queue")
-    allowed = ("clean", "behind", "blocked") if hub.protection.bypass else ("clean",)
+    allowed = ("clean", "unstable", *(("behind", "blocked") if hub.protection.bypass else ()))
     if (
         pull.state != "open"
         or method not in hub.merge_methods
@@ -250,6 +250,17 @@ def job_log(hub, asked, run):
 
 def stored_log(hub, run):
     return _run(hub, run)["log"]
+
+
+@route("GET", "/actions/workflows")
+def list_workflows(hub, asked):
+    """Those of the default branch, numbered from 1."""
+    paths = hub.repo.git("ls-tree", "--name-only", "main", ".github/workflows/").split()
+    found = [
+        {"id": n, "path": p, "state": "disabled_manually" if p in hub.disabled else "active"}
+        for n, p in enumerate(paths, 1)
+    ]
+    return conforming("ReposOwnerRepoActionsWorkflowsGetResponse200", workflows=found)
 
 
 @route("GET", "/actions/runs")

@@ -136,7 +136,7 @@ class _Handler(BaseHTTPRequestHandler):
             return 302, "", {"Location": f"{self.server.log_host}{redirect}"}
 
     def _paged(self, path, asked, reply):
-        lists = ("check_runs", "statuses", "workflow_runs", "jobs")
+        lists = ("check_runs", "statuses", "workflow_runs", "workflows", "jobs")
         key = next((k for k in lists if isinstance(reply, dict) and k in reply), None)
         items = reply[key] if key else reply
         if not isinstance(items, list):

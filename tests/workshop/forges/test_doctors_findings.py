@@ -57,8 +57,8 @@ def test_a_workflow_that_leaves_tasks_out_is_named_with_the_line_to_write(on, re
 
 
 def test_ci_that_is_not_awaited_or_may_never_start_is_a_warning():
-    assert "before CI has started" in troubles(of_workflows("pull_request", required=[]))
-    assert "even if CI fails" in troubles(of_workflows("pull_request", required=["rota/qa"]))
+    assert not troubles(of_workflows("pull_request", required=[]))
+    assert "CI does not count" in troubles(of_workflows("pull_request", required=["rota/qa"]))
     assert "filtered by paths" in troubles(of_workflows("{pull_request: {paths: [src]}}"))
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from lifecycle.pulls import Objection, PullWait
+from workshop.forges import workflows
 from workshop.forges.checks import judge_checks, matches
 from workshop.forges.host import Check, CheckState, LineComment, Review, Stance
 from workshop.forges.reviews import judge_reviews
@@ -39,3 +40,24 @@ def test_an_author_asks_only_by_starting_with_the_word_and_is_answered_once(body
     assert isinstance(found, Objection) is asks
     assert not asks or ("Round it" in found.findings and found.reviews == (7,))
     assert judge_reviews(said, "me", (7,), 0) == judge_reviews(said, "other", (), 0) == PullWait()
+
+
+@pytest.mark.parametrize(
+    ("on", "is_awaited"),
+    [
+        ("push", True),
+        ("pull_request", True),
+        ("{pull_request: {paths: ['src/**']}}", True),
+        ("{pull_request: {paths-ignore: ['**.md']}}", True),
+        ("{pull_request: {paths: ['docs/**']}}", False),
+        ("{pull_request: {paths-ignore: ['**.md', 'src/**']}}", False),
+        ("{pull_request: {branches: [main]}}", False),
+        ("{pull_request: {types: [opened]}}", False),
+        ("{push: {paths: ['src/**']}}", False),
+        ("pull_request_target", False),
+    ],
+)
+def test_a_workflow_is_awaited_only_if_every_head_starts_it(on, is_awaited):
+    workflow = workflows.parse("ci.yml", f"on: {on}".encode())
+    changed = ["README.md", "src/cart/tax.py"]
+    assert workflow.is_sure_to_run("rota/task/a", "rota/integration", changed) is is_awaited

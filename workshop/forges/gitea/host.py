@@ -1,7 +1,7 @@
 """Gitea's REST API, translated."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
@@ -14,6 +14,7 @@ from workshop.forges.gitea import replies
 from workshop.forges.gitea.rules import rules_of
 from workshop.forges.host import Check, CheckState, Issue, Permission, PullRequest, Review, Stance
 from workshop.forges.rules import Rules
+from workshop.forges.workflows import Workflow
 
 _STANCES = {
     "APPROVED": Stance.APPROVES,
@@ -99,13 +100,18 @@ class Gitea(common.CommonHost):
                 asked = {"Do": "manually-merged", "MergeCommitID": pull.head}
                 self.api.tell("POST", f"pulls/{pull.number}/merge", **asked)
 
-    def checks(self, commit: str) -> list[Check]:
+    def checks(self, commit: str, expected: Sequence[Workflow] = ()) -> list[Check]:
         found = []
         for status in self.api.every(replies.Status, f"commits/{commit}/status", "statuses"):
             word = "cancelled" if status.description == _CANCELLED else status.status
             state = _STATES.get(word, CheckState.STOPPED)
             found.append(Check(status.context, state, word, partial(self._details, commit, status)))
-        return found
+        absent = [each.path for each in expected if not any(_is_of(each, c) for c in found)]
+        active = common.active_workflows(self.api) if absent else {}
+        return found + [Check(p, CheckState.EXPECTED, "expected") for p in absent if p in active]
+
+    def hides_checks(self) -> bool:
+        return False
 
     def is_lagging(self, refusal: Exception) -> bool:
         return False  # its API reads the repository that was pushed to
@@ -137,3 +143,9 @@ class Gitea(common.CommonHost):
                     if job.conclusion == "failure" and f" / {job.name} (" in status.context:
                         yield from self.api.last_lines(f"actions/jobs/{job.id}/logs", "Failure", 80)
                         return
+
+
+def _is_of(workflow: Workflow, check: Check) -> bool:
+    """A run reports all its jobs at once. Without a name, it goes by its file's or by none."""
+    names = [workflow.name] if workflow.name else ["", workflow.path.rpartition("/")[2]]
+    return any(check.name.lstrip().startswith(f"{name} / ".lstrip()) for name in names)

@@ -6,7 +6,7 @@ from urllib.parse import quote
 from workshop.forges.api import Api, Unavailable
 from workshop.forges.gitea import replies
 from workshop.forges.rules import Rules
-from workshop.forges.workflows import branch_matches
+from workshop.forges.workflows import is_included
 
 FAST_FORWARD = "fast-forward-only"
 _NO_FAST_FORWARD = (
@@ -59,7 +59,7 @@ def _protection(api: Api, name: str, branch: replies.Branch | None) -> replies.P
         return next(
             (r for r in every if r.rule_name == branch.effective_branch_protection_name), None
         )
-    return next((rule for rule in every if branch_matches(name, [rule.rule_name])), None)
+    return next((rule for rule in every if is_included(name, [rule.rule_name])), None)
 
 
 def _require(rules: Rules, asked: replies.Requirements, *, may_push: bool) -> None:

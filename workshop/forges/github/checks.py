@@ -1,12 +1,14 @@
 """A commit's check runs and statuses on GitHub."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
 from workshop.forges.api import Api, Refusal, Unavailable
+from workshop.forges.common import active_workflows
 from workshop.forges.github import replies
 from workshop.forges.host import Check, CheckState, Details
+from workshop.forges.workflows import Workflow
 
 _STATES = {
     **dict.fromkeys(("success", "neutral", "skipped"), CheckState.PASSED),
@@ -18,20 +20,33 @@ _STATES = {
 class Checks:
     def __init__(self, api: Api) -> None:
         self._api = api
-        self._may_read_runs = True
+        self.may_read_runs = True
 
     def of(self, commit: str) -> list[Check]:
         statuses = self._api.every(replies.Status, f"commits/{commit}/status", "statuses")
         return [*self._runs(commit), *map(_of_status, statuses)]
 
+    def of_workflows(self, commit: str, expected: Sequence[Workflow]) -> Iterator[Check]:
+        """A job has no check run while it waits for another, or if its workflow can't start."""
+        active = active_workflows(self._api) if expected else {}
+        runs = sorted(self._workflow_runs(commit), key=lambda run: run.id) if active else []
+        for path in (each.path for each in expected if each.path in active):
+            ends = [run.conclusion for run in runs if run.workflow_id == active[path]]
+            if not ends:
+                yield Check(path, CheckState.EXPECTED, "expected")
+            elif not all(ends):
+                yield _check(path, None, tuple)
+            elif ends[-1] in ("startup_failure", "action_required"):
+                yield _check(path, ends[-1], tuple)
+
     def _runs(self, commit: str) -> list[Check]:
-        if self._may_read_runs:
+        if self.may_read_runs:
             try:
                 return list(self._check_runs(commit))
             except Unavailable as refusal:
                 if refusal.status != 403:
                     raise
-                self._may_read_runs = False  # a fine-grained token can't be given the permission
+                self.may_read_runs = False  # a fine-grained token can't be given the permission
         return list(self._jobs(commit))
 
     def _check_runs(self, commit: str) -> Iterator[Check]:

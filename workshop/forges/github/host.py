@@ -1,7 +1,7 @@
 """GitHub's API, translated."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from urllib.parse import quote
@@ -14,6 +14,7 @@ from workshop.forges.github.checks import Checks
 from workshop.forges.github.rules import rules_of
 from workshop.forges.host import Check, Issue, Permission, PullRequest, Review, Stance
 from workshop.forges.rules import Rules
+from workshop.forges.workflows import Workflow
 
 _STANCES = {
     "APPROVED": Stance.APPROVES,
@@ -53,8 +54,8 @@ class GitHub(CommonHost):
         checks = may("GET", f"commits/{commit}/check-runs")
         purpose = "check runs of apps other than Actions; a fine-grained token can't have it"
         yield Permission("Checks: read", purpose, checks, is_needed=False)
-        purpose = "the log of a failed job" if checks else "the results of workflows"
-        yield Permission("Actions: read", purpose, may("GET", "actions/runs"), is_needed=not checks)
+        purpose = "waiting for workflows, and the log of a failed job"
+        yield Permission("Actions: read", purpose, may("GET", "actions/runs"))
         closes = may("POST", "issues", title="")
         yield Permission("Issues: write", "importing and closing issues", closes, is_needed=False)
         if (scopes := self.api.scopes) is not None:
@@ -96,8 +97,12 @@ class GitHub(CommonHost):
     def mark_merged(self, pull: PullRequest) -> None:
         """GitHub notices."""
 
-    def checks(self, commit: str) -> list[Check]:
-        return self._checks.of(commit)
+    def checks(self, commit: str, expected: Sequence[Workflow] = ()) -> list[Check]:
+        # In this order, so that a workflow which ends in between has all its jobs listed.
+        return [*self._checks.of_workflows(commit, expected), *self._checks.of(commit)]
+
+    def hides_checks(self) -> bool:
+        return not self._checks.may_read_runs
 
     def is_lagging(self, refusal: Exception) -> bool:
         return bool(_LAGGING.search(str(refusal)))

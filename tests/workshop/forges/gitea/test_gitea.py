@@ -8,6 +8,7 @@ from tests.support.forges import KEEP_THE_PROMPT, passed, states
 from tests.support.gitea.runner import Runner
 from tests.support.repo import TARGET
 from tests.support.waiting import until
+from workshop.forges import workflows
 from workshop.forges.kinds import host_of
 
 pytestmark = pytest.mark.gitea
@@ -79,3 +80,22 @@ def test_every_status_is_read_although_gitea_links_to_no_next_page(project, hub)
     keys = {"api_url": f"{hub.server.url}/api/v1", "repository": hub.name}
     host = host_of(ForgeSettings(kind="gitea", **keys))
     assert len({check.name for check in host.checks(hub.repo.tip("main"))}) == 51
+
+
+def test_a_workflow_is_expected_until_it_reports_unless_it_is_off(project, hub):
+    named = WORKFLOW.format("main").replace("pull_request", "push")
+    texts = {".gitea/workflows/a.yml": named, ".gitea/workflows/b.yml": named.partition("\n")[2]}
+    expected = [workflows.parse(path, text.encode()) for path, text in texts.items()]
+    keys = {"api_url": f"{hub.server.url}/api/v1", "repository": hub.name}
+    host, before = host_of(ForgeSettings(kind="gitea", **keys)), hub.repo.tip("main")
+    hub.push("main", texts)
+
+    def words(commit):
+        return [check.word for check in host.checks(commit, expected)]
+
+    until(lambda: words(hub.repo.tip("main")) == ["pending"] * 2)
+    assert words(before) == ["expected"] * 2
+    hub.call("PUT", "actions/workflows/a.yml/disable")
+    assert words(before) == ["expected"]
+    hub.allow(has_actions=False)
+    assert not words(before)

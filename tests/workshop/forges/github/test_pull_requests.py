@@ -6,6 +6,7 @@ import pytest
 
 from persistence.db.transaction import Fenced
 from tests.support.forges import KEEP_THE_PROMPT, WORKERS, passed, states
+from tests.support.github import FINE_GRAINED
 from tests.support.repo import TARGET
 from tests.support.waiting import until
 from workshop.folders import remove
@@ -86,6 +87,43 @@ def test_a_failed_check_becomes_findings(project, hub, server):
         assert finding in prompt
     assert "clean-up" not in prompt
     assert project.task("a").corrections == 1
+
+
+def test_ci_that_nobody_requires_is_awaited_from_before_its_start_and_counts(project, hub):
+    triggers = {"ci": "pull_request", "docs": "{pull_request: {paths: [docs]}}", "off": "push"}
+    hub.push("main", {f".github/workflows/{n}.yml": f"on: {on}" for n, on in triggers.items()})
+    hub.disabled.add(".github/workflows/off.yml")
+    hub.take_only_pull_requests(TARGET, approvals=0)
+    hub.token = FINE_GRAINED
+    crew = passed(project, "a", command=KEEP_THE_PROMPT)
+    crew.settle()
+    assert project.task("a").waiting.endswith("waits for CI to start: .github/workflows/ci.yml")
+
+    hub.check("a", "tests", "failure", log="E assert 1 == 2")
+    crew.settle()
+    assert (hub.repo.landed(), project.task("a").corrections) == ([], 1)
+
+    hub.check("a", "tests", "success", log="")
+    hub.check("a", "another app's", "failure")
+    crew.settle()
+    assert "checks that the token may not read" in project.task("a").waiting
+
+    hub.check("a", "another app's", "success")
+    crew.settle()
+    assert hub.repo.landed() == ["a"]
+
+
+def test_a_conflict_that_only_github_sees_does_not_keep_ci_from_starting(project, hub):
+    files = {".github/workflows/ci.yml": "on: pull_request", ".gitattributes": "a.txt merge=union"}
+    hub.push("main", files)
+    crew = passed(project, "a")
+    hub.push(TARGET, {"a.txt": "theirs\n"})
+    crew.settle()
+    assert hub.merge_state(hub.pull("a")) == "clean" and not hub.repo.landed()
+
+    hub.check("a", "tests", "success", log="")
+    crew.settle()
+    assert (hub.repo.landed(), project.task("a").conflicts) == (["a"], 0)
 
 
 def test_a_restack_keeps_the_checks_that_its_change_had_passed(project, hub):

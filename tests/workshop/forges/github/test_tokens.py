@@ -59,7 +59,7 @@ def test_the_latest_run_of_each_job_counts_and_gives_its_log(hub, host, server, 
         ),
         (
             APP.without("actions=read", "issues=write"),
-            {"Actions: read": "warning", "Issues: write": "warning"},
+            {"Actions: read": "failed", "Issues: write": "warning"},
         ),
         (APP.without("pull_requests=write"), {"Pull requests: write": "failed"}),
         (APP.without("statuses=write"), {"Commit statuses: write": "failed"}),
