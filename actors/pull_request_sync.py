@@ -12,6 +12,7 @@ from lifecycle.landing.snapshot import Setback
 from lifecycle.pulls import (
     NOT_ITS_TURN,
     UNHEARD,
+    Dropped,
     Footing,
     Passed,
     PullUpdate,
@@ -21,11 +22,12 @@ from lifecycle.pulls import (
 )
 from lifecycle.task import FINAL, GateBroke, TaskStatus
 from lifecycle.work import Change, GateRun, Ruling
-from persistence.writes import landings, pulls
+from persistence.writes import landings, pulls, shipping
 from workshop.errors import WorkspaceError
 from workshop.forges.checks import AWAITS_CI
+from workshop.forges.kinds import KINDS
 from workshop.forges.rules import Rules
-from workshop.jobs import merging
+from workshop.jobs import merging, purging
 from workshop.jobs.gate_run import could_not_run
 from workshop.workspace import Workspace
 
@@ -84,6 +86,8 @@ class PullRequestSync:
         for item in sorted(due, key=lambda item: not (item.pull and item.pull.restacked)):
             with self._for_itself(item):
                 is_taken |= self._examine(item, tips, in_turn=in_turn, is_taken=is_taken)
+        self._withdraw_purged()
+        self._update_issues()
         self._finish()
 
     def stage(self, commits: Mapping[str, str]) -> None:
@@ -184,6 +188,38 @@ class PullRequestSync:
 
     def _record(self, item: Passed | Watched, update: PullUpdate) -> None:
         self.worker.persist(pulls.record_update, self.worker.me, item.change, update)
+
+    def _withdraw_purged(self) -> None:
+        """Merging a pull request that is left on purged history would bring that back."""
+        known = self.worker.persist(shipping.known).tips
+        if not (known and known.given_up):
+            return
+        watched = [i for i in self.worker.persist(pulls.watched) if i.status not in FINAL]
+        tips = merging.list_tips(self.workspace) if watched else {}
+        heads = {
+            i.change.branch: self.workspace.retry_outages(
+                partial(self.workspace.forge.published, i.change.branch, tips[i.change.branch])
+            )
+            for i in watched
+            if i.change.branch in tips
+        }
+        stale = purging.bringing_back(self.workspace, known, set(heads.values()))
+        for item in watched:
+            if (head := heads.get(item.change.branch)) in stale:
+                with self._for_itself(item):
+                    # The record of its restacks goes with the pull request.
+                    if item.status is TaskStatus.PASSED and head in item.pull.restacked:
+                        self._push([Restack(item.change, item.pull, item.change.commit, {})], True)
+                    self.worker.check_epoch()
+                    if self.workspace.retry_outages(partial(self.forge.withdraw, item.pull)):
+                        self._record(item, Dropped())
+
+    def _update_issues(self) -> None:
+        pattern = KINDS[self.workspace.settings.forge.kind].issue_tasks
+        for task, state in self.worker.persist(pulls.issues_out_of_step, pattern).items():
+            self.worker.check_epoch()
+            refusal = self.workspace.retry_outages(partial(self.forge.set_issue_state, task, state))
+            self.worker.persist(pulls.record_issue, self.worker.me, task, state, refusal)
 
     def _finish(self) -> None:
         for item in self.worker.persist(pulls.watched):

@@ -36,6 +36,7 @@ class EventType(StrEnum):
     TASK_SHIPPED = "task.shipped"
     PULL_REQUEST_OPENED = "pull_request.opened"
     PULL_REQUEST_ENDED = "pull_request.ended"
+    ISSUE_UPDATED = "issue.updated"
     MERGE_BISECTING = "merge.bisecting"
     TARGET_RED = "target.red"
     REBASE_WANTED = "target.rebase_wanted"

@@ -80,7 +80,7 @@ class Closed:
 
 @dataclass(frozen=True)
 class Dropped:
-    """The forge closed it when the target was deleted, and will not open it again."""
+    """It was closed for good, with the target or for its history. The task gets another."""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from datetime import timedelta
 from typing import Any, assert_never
 
-from sqlalchemy import ColumnElement, and_, exists, false, func, true
+from sqlalchemy import ColumnElement, and_, exists, false, func, select, true
 
 from lifecycle import task as rules
 from lifecycle.events import EventType
@@ -30,7 +30,7 @@ from lifecycle.text import clip
 from lifecycle.work import Change
 from persistence.db.database import Database
 from persistence.db.rows import ForgePullRow, TaskRow
-from persistence.db.tables import attempts, forge_pulls, tasks
+from persistence.db.tables import attempts, events, forge_pulls, tasks
 from persistence.db.transaction import Reading, Transaction, reading, transaction
 from persistence.reads.evidence import evidence_of
 from persistence.reads.landing import snapshot
@@ -73,6 +73,30 @@ def passed(db: Database, only: Collection[str] | None = None) -> list[Passed]:
         evidence = evidence_of(tx, found, merges=False)
         held = held_apart_from_forge(snapshot(tx, only=only))
         return [_passed(tx, t, pulls.get(t.id), evidence.get(t.id), t.id in held) for t in found]
+
+
+def issues_out_of_step(db: Database, pattern: str) -> dict[str, str]:
+    """By task, the state that its issue is due: closed while the base holds the task.
+
+    Only a change in that is due, so what a person does to an issue stands.
+    """
+    last_set = (
+        select(events.c.data["state"].as_string())
+        .where(events.c.project == tasks.c.project, events.c.task == tasks.c.id)
+        .where(events.c.type == EventType.ISSUE_UPDATED)
+        .order_by(events.c.id.desc())
+        .limit(1)
+        .scalar_subquery()
+    )
+    differs = tasks.c.shipped != (func.coalesce(last_set, "open") == "closed")
+    with reading(db) as tx:
+        found = tx.rows(tasks, tasks.c.id.regexp_match(pattern), differs)
+    return {task.id: "closed" if task.shipped else "open" for task in found}
+
+
+def record_issue(db: Database, me: Incarnation, task: str, state: str, refusal: str) -> None:
+    with transaction(db, me) as tx:
+        tx.emit(EventType.ISSUE_UPDATED, task=task, state=state, refusal=refusal or None)
 
 
 def record_opened(db: Database, me: Incarnation, change: Change, pull: Pull) -> None:

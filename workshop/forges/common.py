@@ -174,8 +174,8 @@ class CommonHost(ABC):
                 texts = issue.html_url, issue.title, issue.body or ""
                 yield host.Issue(issue.number, *texts, names, issue.updated_at)
 
-    def close_issue(self, number: int) -> None:
-        self.api.send(Nothing, "PATCH", f"issues/{number}", state="closed")
+    def set_issue_state(self, number: int, state: str) -> None:
+        self.api.send(Nothing, "PATCH", f"issues/{number}", state=state)
 
     def _review(
         self, number: int, review: Comment, stance: host.Stance, *, counts: bool

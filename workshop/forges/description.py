@@ -18,8 +18,8 @@ _INTRODUCTION = (
 def of_task(task: TaskSpec, issue: int | None) -> str:
     criteria = "\n".join(f"- {criterion}" for criterion in task.acceptance)
     text = fenced(f"{task.id}\n\n{task.description}\n\n{criteria}")
-    closes = f"\n\nCloses #{issue}" if issue else ""
-    return f"{_INTRODUCTION}\n\n{text}{closes}"
+    link = f"\n\nFor #{issue}" if issue else ""  # "Closes" would do that before it has shipped
+    return f"{_INTRODUCTION}\n\n{text}{link}"
 
 
 def with_note(body: str, note: str) -> str:

@@ -159,7 +159,8 @@ class Host(Protocol):
     def may_be_edited(self, issue: Issue, labels: Collection[str]) -> bool:
         """Unless its text is known to be as it was when it last got one of these, in lower case."""
 
-    def close_issue(self, number: int) -> None: ...
+    def set_issue_state(self, number: int, state: str) -> None:
+        """It is "open" or "closed"."""
 
     def is_lagging(self, refusal: Exception) -> bool:
         """Whether it speaks of a commit or branch that it may simply not have noticed yet."""

@@ -37,6 +37,11 @@ class Kind:
     def task_of_issue(self, number: int) -> str:
         return f"{self.issue_prefix}-{number}"
 
+    @property
+    def issue_tasks(self) -> str:
+        """A pattern for the ids of imported issues."""
+        return f"^{self.issue_prefix}-([1-9][0-9]{{0,8}})$"
+
     def issue_of_task(self, task: str) -> int | None:
-        named = re.fullmatch(rf"{self.issue_prefix}-([1-9][0-9]{{0,8}})", task)
+        named = re.fullmatch(self.issue_tasks, task)
         return int(named[1]) if named else None

@@ -45,6 +45,11 @@ _STATUSES = {
 _LAG_SECONDS = 60
 _SAME_MOMENT_SECONDS = 5
 _MOST_EARLIER_HEADS = 3
+# It also tells this closing from a person's, should the merger die before it has recorded it.
+_WITHDRAWN = (
+    "Rota closed this, because merging it would bring back history that the base has dropped. "
+    "The task gets a new pull request once it has passed."
+)
 
 
 class PullRequests:
@@ -171,10 +176,29 @@ class PullRequests:
                 raise
             except Refusal:
                 pass  # it must hold up no other task, and its branch is deleted next
-        # "Closes" in a pull request may work only for the default branch.
-        if merged and (issue := self._kind.issue_of_task(change.task.id)):
-            with suppress(Refusal):  # it is gone, or the token may not write issues
-                self.host.close_issue(issue)
+
+    def withdraw(self, pull: Pull) -> bool:
+        """Close one that holds purged history. False if it has ended already, or stays open."""
+        found = self._read(pull)
+        if found and found.is_open:
+            body = description.with_note(found.body, _WITHDRAWN)
+            try:
+                found = self.host.edit_pull(pull.number, state="closed", body=body)
+            except Unavailable:
+                raise
+            except Refusal:
+                return False  # it must hold up no other task
+        return found is not None and _is_withdrawn(found)
+
+    def set_issue_state(self, task: str, state: str) -> str:
+        """Of the issue that a task was imported from. Returns the refusal, if there is one."""
+        issue = self._kind.issue_of_task(task)
+        assert issue
+        try:
+            self.host.set_issue_state(issue, state)
+        except Refusal as refusal:  # it is gone, or the token may not write issues
+            return one_line(str(refusal))
+        return ""
 
     def merge(self, pull: PullRequest, tip: str, method: str, subject: str, rest: str) -> None:
         """A host refuses while it is still working out what the last push did.
@@ -248,6 +272,8 @@ class PullRequests:
             tip, _ = self.clone.target_tip(found.base, base)
             task, since = change.task.id, found.base_commit
             return Merged(commit_of_task(self.clone, task, tip, since, change.commit) or tip)
+        if _is_withdrawn(found):
+            return Dropped()
         if not found.is_open:
             if found.is_merged or not self._was_closed_with_its_base(found):
                 return Closed()
@@ -346,3 +372,7 @@ class PullRequests:
             # Asked here because an administrator's token might be let through.
             return PullWait(self.rules.waiting(self._target), _LAG_SECONDS)
         return PullWait()
+
+
+def _is_withdrawn(pull: PullRequest) -> bool:
+    return not (pull.is_open or pull.is_merged) and _WITHDRAWN in pull.body

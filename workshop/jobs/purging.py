@@ -39,6 +39,17 @@ def let_go(workspace: Workspace, tips: Tips, unused: Mapping[str, str]) -> None:
     clone.forget_leading_to(starts)
 
 
+def bringing_back(workspace: Workspace, tips: Tips, commits: Collection[str]) -> set[str]:
+    """Those that lead to such history, which the target is rid of."""
+    if not commits:
+        return set()
+    clone, (target, base) = workspace.clone, reconciling.current_tips(workspace)
+    here = [commit for commit in commits if reconciling.obtain(workspace, commit)]
+    starts = set(history.first_beyond(clone, tips.given_up, base))
+    starts.intersection_update(history.first_beyond(clone, here, target or base))
+    return {commit for commit in here if history.within(clone, commit, starts)}
+
+
 def _holds_a_persons_work(workspace: Workspace, tips: Tips, tip: str) -> bool:
     """That the base neither has nor gave up."""
     clone = workspace.clone

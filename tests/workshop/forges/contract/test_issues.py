@@ -6,9 +6,10 @@ import shlex
 import pytest
 
 from lifecycle.errors import BadInput
+from tests.support.repo import TARGET
 
 
-def test_labelled_issues_become_tasks_and_are_closed_when_they_land(project, hub):
+def test_labelled_issues_become_tasks_and_are_closed_while_the_base_holds_them(project, hub):
     project.configure({"modules.api.agents": 1, "modules.web.agents": 0})
     first = hub.open_issue("WIP: fix $(touch x)", "One\r\nTwo", labels=["rota", "api"])
     other = hub.open_issue("Not for Rota", labels=["question"])
@@ -17,13 +18,21 @@ def test_labelled_issues_become_tasks_and_are_closed_when_they_land(project, hub
     assert not project.rota.import_issues("no-such-label").added
     project.rota.import_issues("rota")
     assert project.task(task).spec.description == "One\nTwo"
-    project.crew().settle()
+    crew = project.crew()
+    crew.settle()
 
     assert project.statuses() == {task: "merged", later: "todo"}
     assert project.task(later).module == "web"
-    assert hub.pull(task).body.endswith("Closes #1")
-    assert (hub.is_open(first), hub.is_open(other)) == (False, True)
+    assert hub.pull(task).body.endswith("For #1") and hub.is_open(first)
     assert not project.rota.import_issues("rota").added
+
+    before = hub.repo.tip("main")
+    hub.repo.git("branch", "-f", "main", TARGET)
+    crew.settle("merger")
+    assert (hub.is_open(first), hub.is_open(other)) == (False, True)
+    hub.repo.git("branch", "-f", "main", before)
+    crew.settle("merger")
+    assert hub.is_open(first)
 
     neither = hub.open_issue("In neither module")
     with pytest.raises(BadInput, match=f"issues/{neither}"):

@@ -1,5 +1,8 @@
 """Pull requests of tasks that are lost, rebased, reverted, or done by hand."""
 
+import pytest
+
+from persistence.db.transaction import Fenced
 from tests.support.forges import WORKERS, passed, shown_commits, states
 from tests.support.repo import TARGET
 
@@ -52,6 +55,25 @@ def test_after_a_rebase_every_pull_request_is_on_the_new_history_with_no_coder(
 
     assert (hub.repo.landed(), project.count("coder")) == (["c", "a", "b", "waiting"], 4)
     assert states(hub) == ["merged"] * 7 and opened_with == ["1"] * 3
+
+
+def test_after_a_purge_no_pull_request_is_left_open_on_the_old_history(project, hub, server):
+    leak = hub.push("main", {"leak": ""})
+    project.add("a", command="if [ -e broken ]; then mv broken a; else touch broken; fi")
+    crew = project.crew()
+    crew.step(*WORKERS)
+    crew.step("merger")
+    hub.repo.git("branch", "-f", "main", f"{leak}~")
+    project.rota.rebase()
+    server.before("PATCH .*/pulls/1", lambda: crew.crash("merger"))
+    with pytest.raises(Fenced):
+        crew.settle("merger")
+    assert states(hub) == ["closed"]
+
+    crew.start_missing()
+    crew.settle()
+    assert (states(hub), hub.repo.files()) == (["closed", "merged"], ["README", "a"])
+    assert not hub.holds(TARGET, leak)
 
 
 def test_a_squash_that_keeps_the_target_moves_waiting_pull_requests_to_the_base(project, hub):
