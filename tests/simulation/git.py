@@ -218,7 +218,7 @@ class MemoryClone(Clone):
         self.held.update(self.repository.history[tip])
         return tip
 
-    def bundled(self, commit, onto=None):
+    def bundled(self, commit, onto=None, *, is_uploaded=False):
         prerequisite = self.repository.merge_base(commit, onto or self.parent_of(commit))
         return SavedCommit(commit, f"{commit} {prerequisite}".encode())
 

@@ -15,7 +15,7 @@ from lifecycle.settings import CommitSettings, Settings
 from lifecycle.work import SavedCommit
 from workshop.errors import Stopped, WorkspaceError
 from workshop.folders import remove
-from workshop.git import signing
+from workshop.git import lfs, signing
 from workshop.git.command import TIMEOUT, Git
 from workshop.git.remote import Remote
 
@@ -28,6 +28,7 @@ _EMAIL = "rota@localhost"
 MAX_BUNDLE_BYTES = 256 * 1024 * 1024
 _HEADER = "--format=%H %T %ct %P"
 _ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+_LARGE_FILES = re.compile(rb"^(\w+) refs/rota/\w+/large$", re.MULTILINE)
 _LARGEST_ANSWER = 1 << 20
 
 # These outrank the user's global configuration, which is otherwise honoured.
@@ -78,6 +79,7 @@ class Clone:
     remote: Remote
     user: str
     commits: CommitSettings = field(default_factory=CommitSettings)
+    target: str = ""
     # Commits never change, so within one job git is asked about each only once.
     _headers: dict[str, _Header] = field(default_factory=dict)
     _whole: set[str] = field(default_factory=set)
@@ -94,7 +96,9 @@ class Clone:
             return cls(path, git, Remote(url, git), user)
         project = settings.project
         followed = {project.base: project.follow_url} if project.follow_url else {}
-        return cls(path, git, Remote(url, git, followed), user, settings.commit)
+        return cls(
+            path, git, Remote(url, git, followed), user, settings.commit, settings.merge.into
+        )
 
     @property
     def base(self) -> str:
@@ -131,6 +135,10 @@ class Clone:
             partial = Path(scratch, self.path.name)
             config = [f"--config={key}={value}" for key, value in _CONFIG.items()]
             options = ["--quiet", "--bare", "--no-local", "--template=", f"--branch={base}"]
+            options += [
+                "--single-branch",
+                "--no-tags",
+            ]  # of the rest, `refs` takes what may be seen
             git = self.git.with_variables(GIT_DIR=partial)
             Remote(self.remote.url, git).tips(base)  # a prompt for credentials ends soon here
             git.run("clone", *options, *config, "--", self.remote.url, partial, remote=True)
@@ -151,19 +159,32 @@ class Clone:
 
     def obtain(self, work: SavedCommit, branch: str) -> None:
         """Get a task's commit from wherever it is."""
-        if self.has(work.commit):
+        header = work.bundle[: work.bundle.find(b"\n\n")] if work.bundle else b""
+        large = _LARGE_FILES.search(header)
+        if not large and self.has(work.commit):
             return
         if work.bundle:
             self.git("bundle", "unbundle", "/dev/stdin", stdin=work.bundle)  # "-" needs git 2.40
+            if large:
+                lfs.restore(self, large[1].decode())
         else:
             self._fetch_task(branch, work.commit)
         if not self.has(work.commit):
             raise WorkspaceError(f"{branch} no longer holds commit {work.commit[:12]}")
 
-    def bundled(self, commit: str, onto: str | None = None) -> SavedCommit:
-        ref = self._ref("saved")
+    def bundled(
+        self, commit: str, onto: str | None = None, *, is_uploaded: bool = False
+    ) -> SavedCommit:
+        """With its large files, which may be on no other node, unless they have been uploaded."""
+        ref, large = self._ref("saved"), self._ref("large")
         self.git("update-ref", ref, commit)
-        data = self.git.run("bundle", "create", "-q", "-", ref, f"^{onto or commit + '^'}").stdout
+        words = ["bundle", "create", "-q", "-", ref, f"^{onto or commit + '^'}"]
+        data = self.git.run(*words).stdout
+        room = (MAX_BUNDLE_BYTES - len(data)) * 99 // 100  # packing can add a little
+        if not is_uploaded and (tree := lfs.as_tree(self, commit, room)):
+            self.git("update-ref", large, tree)
+            data = self.git.run(*words, large).stdout
+            self.git("update-ref", "-d", large)
         if len(data) > MAX_BUNDLE_BYTES:
             raise WorkspaceError(
                 f"the change is over {MAX_BUNDLE_BYTES >> 20} MiB, too big to store"
@@ -273,7 +294,7 @@ class Clone:
 
     def forget(self, user: str) -> None:
         """Drop the refs of an actor that is gone."""
-        names = ("target", "base", "task", "saved")
+        names = ("target", "base", "task", "saved", "large")
         orders = "".join(f"delete {self._ref(name, user)}\n" for name in names)
         self.git("update-ref", "--stdin", stdin=orders.encode())
 

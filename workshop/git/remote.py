@@ -73,8 +73,10 @@ class Remote:
         """Not every server gives out a commit by its id. Then it must be on a branch or tag."""
         try:
             self._fetch(commit, into)
-        except WorkspaceError:
-            self.fetch_objects(self.branches_and_tags().values())
+        except WorkspaceError as error:
+            # From a checkout that plainly lacks it, this would only copy private branches.
+            if not (self.local_path and "not our ref" in str(error)):
+                self.fetch_objects(self.branches_and_tags().values())
             if self.git.run("cat-file", "-e", commit, allowed=(0, 1)).code:
                 raise WorkspaceError(f"{self.url} does not have it") from None
             self.git("update-ref", into, commit)

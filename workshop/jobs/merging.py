@@ -62,7 +62,7 @@ def stack(
     if not batch.members:
         return batch
     try:
-        bundle = clone.bundled(batch.top, batch.tip).bundle
+        bundle = clone.bundled(batch.top, batch.tip, is_uploaded=True).bundle
         return replace(batch, tree=clone.tree_of(batch.top), bundle=bundle)
     except (WorkspaceError, OSError) as error:
         if len(batch.members) > 1:

@@ -2,12 +2,13 @@
 
 import pytest
 
+from workshop.errors import WorkspaceError
 from workshop.git.throwaway import without_login
 
 QUESTIONS = """
     git describe; git describe --tags --dirty --long; git tag; git status --porcelain
     git rev-parse main origin/main origin/HEAD origin/release main@{upstream}
-    git for-each-ref refs/remotes refs/tags; git remote get-url origin
+    git for-each-ref refs/remotes refs/tags
     git log --format=%H origin/release; git diff --stat main...origin/release
     git archive HEAD version | tar -xO; cat id lines.bat; git fsck --no-dangling
 """
@@ -20,10 +21,20 @@ def test_branches_tags_attributes_and_history_also_when_they_change_later(desk, 
     repo.git("tag", "-am", "First", "v1.0")
     repo.git("tag", "dropped")
     repo.commit_to("release", {"notes": "1\n"})
+    repo.git("init", "-q", "--bare", "-b", "main", team := str(tmp_path / "team.git"))
+    repo.git("remote", "add", "origin", team)
 
     def compare(name):
+        repo.git(
+            "push",
+            "-q",
+            "--prune",
+            "origin",
+            "+refs/heads/*:refs/heads/*",
+            "+refs/tags/*:refs/tags/*",
+        )
         desk.check_out()
-        repo.git("clone", "-q", str(repo.path), str(tmp_path / name))
+        repo.git("clone", "-q", team, str(tmp_path / name))
         assert desk.run(QUESTIONS) == desk.run(QUESTIONS, tmp_path / name)
 
     compare("before")
@@ -32,6 +43,21 @@ def test_branches_tags_attributes_and_history_also_when_they_change_later(desk, 
     repo.git("tag", "-d", "dropped")
     repo.git("tag", "v2.0-rc", repo.commit_to("release", {"notes": "2\n"}))
     compare("after")
+
+
+def test_what_a_checkout_has_not_pushed_is_not_even_among_the_objects(desk, repo):
+    pushed = repo.commit_to("release", {"notes": "1\n"})
+    repo.git("update-ref", "refs/remotes/origin/release", pushed)
+    repo.git("tag", "v1.0", pushed)
+    private = [repo.commit_to(branch, {"notes": "Mine\n"}) for branch in ("release", "diary")]
+    repo.git("tag", "-am", "Mine", "backup", "diary")
+    desk.check_out()
+    with pytest.raises(WorkspaceError):
+        desk.clone.fetch_commit("1" * 40)
+
+    assert desk.run("git rev-parse origin/release; git tag").split() == [pushed, "v1.0"]
+    objects = desk.run("git cat-file --batch-all-objects --batch-check")
+    assert not any(each in objects for each in (*private, repo.tip("diary:notes")))
 
 
 def test_qa_can_compare_with_the_base_and_the_target_at_every_gate(project, repo):
@@ -55,6 +81,7 @@ def test_it_can_be_moved_shows_no_private_config_and_pushes_nowhere(desk, repo, 
 
     assert desk.run("git status --porcelain; git diff main...HEAD", moved) == ""
     assert "private" not in desk.run("git config --list --local", moved)
+    assert desk.run("git remote get-url origin", moved) == str(repo.path)
     assert "other" not in desk.run("git branch --all", moved)
     desk.run("! git push origin HEAD", moved)
     assert "rota/task/a" not in repo.branches()

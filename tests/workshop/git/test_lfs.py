@@ -27,6 +27,18 @@ def test_large_files_are_downloaded_for_the_work_and_uploaded_with_it(project, r
     assert (repo.path / "new.bin").read_text() == "new content\n"
 
 
+def test_work_that_is_not_pushed_takes_its_large_files_to_another_node(desk, repo):
+    work = desk.clone.bundled(desk.commit("sed s/old/new/ old.bin | tee copy.bin > new.bin"))
+    assert len(list(repo.path.glob(".git/lfs/objects/*/*/*"))) == 1
+
+    (folder := desk.clone.path.parent.with_name("other")).mkdir()
+    other = type(desk)(repo, folder)
+    other.check_out()
+    other.clone.obtain(work, "rota/task/a")
+    other.worktree.check_out(work.commit, "rota/task/a")
+    assert other.run("cat copy.bin") == "new content"
+
+
 def test_without_git_lfs_the_message_names_it(project, tmp_path, monkeypatch):
     project.add("a")
     crew = project.crew()

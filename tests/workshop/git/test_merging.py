@@ -33,6 +33,7 @@ def diverged(desk, repo, rule, ours, theirs):
     repo.commit({".gitattributes": f"file {rule}\n", "file": LINES})
     tips = repo.commit_to("ours", {"file": ours}), repo.commit_to("theirs", {"file": theirs})
     desk.check_out()
+    desk.clone.remote.fetch_objects(tips)
     return tips
 
 
