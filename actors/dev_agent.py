@@ -14,7 +14,12 @@ from persistence.writes.claims import holds_a_task, is_agent_needed, next_assign
 
 class DevAgent(Worker):
     awaits_credentials = False
-    slow_imports = ("git", "workshop.jobs.attempt", "workshop.gates.secrets")
+    slow_imports = (
+        "git",
+        "workshop.jobs.attempt",
+        "workshop.gates.secrets",
+        "workshop.network.bridge",
+    )
     _pause: Pause | None = None
 
     def has_loose_ends(self) -> bool:

@@ -176,6 +176,13 @@ def test_ignored_work_goes_back_once_and_what_tools_wrote_never_does(project):
     assert project.repo.files() == [".gitignore", "README", "lib/tax.py", "main.py", "src/cart.ts"]
 
 
+def test_work_that_is_all_ignored_is_not_taken_for_no_change(project):
+    project.repo.commit({".gitignore": "lib/\n", "lib/old.txt": "Old.\n"})
+    project.add("a", command="echo new > lib/new.txt")
+    project.crew().step("dev-main")
+    assert project.task("a").attempts[0].outcome == "files_ignored"
+
+
 def test_a_change_that_takes_away_qas_program_is_a_correction(project):
     project.repo.commit({"test.sh": "true\n"})
     project.configure({"gates.qa.command": "sh test.sh"})

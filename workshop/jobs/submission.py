@@ -26,7 +26,10 @@ def submit(
     clone, footprint = workspace.clone, footprint_of(workspace, commit)
     if footprint.paths == ():
         reason = f"No change: the coder finished, and the files are as they were.\n{summary}"
-        return Blocked(Block(reason.strip(), Origin.WORK))
+        # All its work may be in files that are ignored.
+        return screen(workspace, commit, secrets, log) or Blocked(
+            Block(reason.strip(), Origin.WORK)
+        )
     reverted = set(assignment.reverted_paths)
     if reverted and footprint.paths and reverted.isdisjoint(footprint.paths):
         reason = (

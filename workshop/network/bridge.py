@@ -12,7 +12,7 @@ from typing import Self
 import h11
 
 from lifecycle.hosts import LOCALHOST, Address
-from workshop.network.policy import PROXY_PORT, Policy, listening_ports
+from workshop.network.policy import MOST_REFUSED, PROXY_PORT, Policy, listening_ports
 from workshop.network.proxy import Proxy
 from workshop.network.upstream import Streams, Upstream
 from workshop.processes.network import WATCHER
@@ -22,7 +22,6 @@ Server = Callable[[Upstream, Streams], Awaitable[None]]
 
 _Handler = Callable[[Streams], Awaitable[None]]
 
-MOST_REFUSED = 50
 _MOST_CONNECTIONS = 256
 """More must wait, or one command could take every file descriptor from its actor."""
 _FINISH_SECONDS = 1.0

@@ -13,6 +13,8 @@ from lifecycle.hosts import LOCALHOST, Address
 
 PROXY_PORT = 61080
 """Above those that the kernel gives out. The next few are for the gateways to models."""
+MOST_REFUSED = 50
+"""Hosts that are reported."""
 
 REGISTRIES = """
     pypi.org files.pythonhosted.org releases.astral.sh

@@ -13,8 +13,7 @@ from pathlib import Path
 from lifecycle.settings import SandboxSettings, Settings
 from workshop.checkout import Checkout
 from workshop.folders import remove
-from workshop.network.bridge import MOST_REFUSED, Bridge
-from workshop.network.policy import REGISTRIES, Policy, proxy_variables
+from workshop.network.policy import MOST_REFUSED, REGISTRIES, Policy, proxy_variables
 from workshop.network.upstream import Upstream, is_proxy_variable
 from workshop.processes.environment import command_environment, is_secret_name
 from workshop.processes.wrappers import wrapper
@@ -101,6 +100,8 @@ class Sandbox:
         if not (access.network or self.settings.qa_network):
             yield Launch(self._with_logins(self._command(words, access), access), inside)
             return
+        from workshop.network.bridge import Bridge  # slow to import
+
         policy = self.policy(access)
         if policy.aliases:
             hosts = policy.aliases.encode() + _HOSTS.read_bytes()
