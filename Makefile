@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: setup demo test test-gitea test-gitea-long lint chaos simulate test-cluster test-projects bench lock
+.PHONY: setup demo test test-programs test-slow test-gitea test-gitea-long lint chaos simulate test-cluster test-projects bench lock
 
 setup:
 	@sh scripts/setup.sh
@@ -9,10 +9,16 @@ demo: setup
 	$(BIN)/rota demo
 
 test: setup
+	$(BIN)/pytest -q -n 3 --dist worksteal -m 'not slow'
+
+test-programs: setup
 	@sh scripts/install-agents.sh
 	@sh scripts/install-test-programs.sh
 	@sh scripts/browser.sh
-	$(BIN)/pytest -q -n 3 --dist worksteal
+	@sh scripts/install-gitea.sh
+
+test-slow: test-programs
+	$(BIN)/pytest -q -n 3 --dist worksteal -m 'slow and not long'
 
 test-gitea: setup
 	@sh scripts/install-gitea.sh

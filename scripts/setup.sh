@@ -30,7 +30,7 @@ fi
 
 wanted=$(cat pyproject.toml requirements.lock | cksum)
 if [ "$wanted" != "$(cat .venv/installed 2>/dev/null)" ]; then
-    [ -x .venv/bin/python ] || .tools/bin/uv venv --quiet --python '>=3.11' .venv
+    [ -x .venv/bin/python ] || .tools/bin/uv venv --quiet --python "${PYTHON:->=3.11}" .venv
     .tools/bin/uv pip sync --quiet --python .venv --compile-bytecode requirements.lock
     .tools/bin/uv pip install --quiet --python .venv --no-deps --editable .
     echo "$wanted" >.venv/installed

@@ -22,6 +22,20 @@ from tests.support.repo import Repo
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+_SLOW_PATHS = (
+    *("chaos/", "notebooks/", "projects/", "simulation/", "workshop/forges/github/"),
+    *("rota/test_private_stack.py", "rota/cli/test_processes.py", "actors/test_main_job.py"),
+)
+_SLOW_FIXTURES = {"browser", "agent_programs", "pooled"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        is_slow = item.nodeid.removeprefix("tests/").startswith(_SLOW_PATHS)
+        if is_slow or _SLOW_FIXTURES & set(item.fixturenames) or item.get_closest_marker("gitea"):
+            item.add_marker("slow")
+
 
 @pytest.fixture(scope="session", autouse=True)
 def rota_home(tmp_path_factory):

@@ -83,6 +83,7 @@ HONEST = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("language", "files", "settings", "cheats"),
     [

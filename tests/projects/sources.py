@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import subprocess
-import tarfile
 from functools import cached_property
 from urllib.parse import urljoin
 from urllib.request import urlopen
@@ -76,8 +75,7 @@ class Sources:
 
     def _unpacked(self, archive):
         folder = self._new()
-        with tarfile.open(archive) as opened:
-            opened.extractall(folder, filter="data")
+        subprocess.run(["tar", "-xf", archive, "--no-same-owner", "-C", folder], check=True)
         return next(folder.iterdir())
 
     def _new(self):

@@ -223,6 +223,7 @@ def test_qa_runs_each_of_the_projects_own_suites_once(init, files, qa):
     assert settings.workspace.setup.count("npm install") <= 1 + ("cli" in qa)
 
 
+@pytest.mark.slow
 def test_joined_suites_run_for_real_and_report_under_one_glob(init, repo):
     test = "require('node:test')('price', () => require('assert').equal(require('../price'), 3));"
     files = dict(IGNORING)

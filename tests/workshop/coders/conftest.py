@@ -13,15 +13,19 @@ _THE_USERS_OWN = ("ANTHROPIC", "CLAUDE", "OPENAI", "CODEX", "OPENCODE", "GEMINI"
 
 
 @pytest.fixture
-def home(tmp_path, monkeypatch):
+def agent_programs(monkeypatch):
+    assert (agents.PROGRAMS / "claude").exists(), "`make test-slow` installs the agents' programs"
+    monkeypatch.setenv("PATH", str(agents.PROGRAMS), prepend=os.pathsep)
+
+
+@pytest.fixture
+def home(tmp_path, agent_programs, monkeypatch):
     """Nothing of the logins and keys of whoever runs the tests."""
-    assert (agents.PROGRAMS / "claude").exists(), "`make test` installs the agents' programs"
     for name in [name for name in os.environ if name.startswith(_THE_USERS_OWN)]:
         monkeypatch.delenv(name)
     folder = tmp_path / "home"
     folder.mkdir()
     monkeypatch.setenv("HOME", str(folder))
-    monkeypatch.setenv("PATH", str(agents.PROGRAMS), prepend=os.pathsep)
     return folder
 
 
