@@ -23,6 +23,8 @@ class Rebase:
     """The branch that will hold the old target."""
     left_behind: list[str]
     """People's own commits on the target, each with its subject. They stay on that branch."""
+    given_up: list[str]
+    """Those that the base once had and has dropped, latest first. They go with that branch."""
 
 
 @dataclass(frozen=True)

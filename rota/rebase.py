@@ -7,7 +7,8 @@ from lifecycle.text import one_line
 from persistence.db.database import Database
 from persistence.writes import projects, shipping
 from workshop.errors import WorkspaceError
-from workshop.jobs import probe, reconciling
+from workshop.git.history import Entry
+from workshop.jobs import probe, purging, reconciling
 
 
 def want_rebase(db: Database) -> Rebase:
@@ -20,9 +21,16 @@ def want_rebase(db: Database) -> Rebase:
             left = reconciling.left_behind(
                 workspace, Tips(target, base, known.followed if known else "")
             )
+            going = (
+                purging.given_up_by_people(workspace, target or base, base, known) if known else []
+            )
     except (WorkspaceError, OSError) as error:
         raise RotaError(f"the repository can't be read: {error}") from None
     again = {task.task for task in shipping.landed(db, False)}
     lost = (entry for entry in left if not entry.is_ours and again.isdisjoint(entry.tasks))
-    theirs = [f"{entry.commit[:12]} {one_line(entry.subject)}" for entry in lost]
-    return Rebase(shipping.want_rebase(db), reconciling.old_target_branch(target or ""), theirs)
+    kept_as = reconciling.old_target_branch(target or "")
+    return Rebase(shipping.want_rebase(db), kept_as, [*map(_line, lost)], [*map(_line, going)])
+
+
+def _line(entry: Entry) -> str:
+    return f"{entry.commit[:12]} {one_line(entry.subject)}"

@@ -95,6 +95,10 @@ def rebase() -> None:
         say(f"The target starts again, and up to {counted(asked.tasks, 'task')} will land again.")
         say(f"The old target will be kept as {asked.kept_as}.")
         say("If the base was rewritten, that branch goes once it holds no other work of yours.")
+        if asked.given_up:
+            say(f"With it go these commits, which the base gave up: {first_ten(asked.given_up)}.")
+            keep = to_type("git", "branch", "kept", asked.given_up[0][:12])
+            say(f"To keep one and those before it, give it a branch now: {keep}")
         if asked.left_behind:
             say("These commits are no task's, and stay there. To keep one, cherry-pick it:")
         for line in asked.left_behind:

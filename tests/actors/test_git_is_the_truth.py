@@ -189,6 +189,7 @@ def test_after_a_purge_nothing_goes_on_and_a_rebase_does_not_bring_the_file_back
 
     asked = project.rota.rebase()
     assert [line[:12] for line in asked.left_behind] == [theirs[:12]]
+    assert [line[:12] for line in asked.given_up] == [leak[:12]]
     crew.settle()
     assert sorted(repo.landed()) == ["a", "b", "c"] and project.count("coder") == 2
     assert not repo.git("log", TARGET, "--", "leak")
@@ -201,6 +202,21 @@ def test_after_a_purge_nothing_goes_on_and_a_rebase_does_not_bring_the_file_back
     crew.settle()
     crew.workers["merger"].rest()
     assert (repo.git(*leading_there), repo.git("-C", clone, *leading_there)) == ("", "")
+
+
+def test_a_persons_merge_outlives_a_purge_if_it_has_changes_of_its_own(project):
+    repo, crew = project.repo, project.crew()
+    dropped = repo.commit({"dropped": ""})
+    repo.git("branch", TARGET)
+    crew.settle()
+    side = repo.git("commit-tree", "-p", dropped, "-m", "Empty", f"{dropped}^{{tree}}")
+    for name, tree in (("plain", dropped), ("by-hand", repo.commit({"by-hand": "Mine\n"}))):
+        merge = repo.git("commit-tree", "-p", dropped, "-p", side, "-m", name, f"{tree}^{{tree}}")
+        repo.git("branch", f"rota/before-rebase-{name}", merge)
+    repo.git("reset", "-q", "--hard", f"{dropped}~")
+    crew.settle()
+    crew.workers["merger"].rest()
+    assert repo.git("branch", "--list", "rota/before-*").split() == ["rota/before-rebase-by-hand"]
 
 
 def test_after_a_purge_the_commit_of_a_lost_task_is_kept_until_it_is_cancelled(project, crew):

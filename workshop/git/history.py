@@ -66,6 +66,14 @@ def since(clone: Clone, tip: str, known: Collection[str]) -> list[Entry]:
     )
 
 
+def has_own_changes(clone: Clone, entry: Entry) -> bool:
+    """A merge has, if it differs from what git makes of its parents by itself."""
+    if not entry.is_merge:
+        return bool(entry.paths)
+    plainly = ["--format=", "--no-show-signature", "--no-notes", "--no-ext-diff", "--no-textconv"]
+    return bool(clone.git.run("show", *plainly, "--remerge-diff", entry.commit).stdout.strip())
+
+
 def entries(clone: Clone, commits: Collection[str]) -> dict[str, Entry]:
     """Of those that are here."""
     known = present(clone, commits)

@@ -50,9 +50,20 @@ def bringing_back(workspace: Workspace, tips: Tips, commits: Collection[str]) ->
     return {commit for commit in here if history.within(clone, commit, starts)}
 
 
+def given_up_by_people(
+    workspace: Workspace, target: str, base: str, known: Tips
+) -> list[history.Entry]:
+    """Their commits that the target has and the base has dropped, latest first."""
+    clone = workspace.clone
+    earlier = history.present(clone, [*known.given_up, known.base, known.followed])
+    dropped = {entry.commit for tip in earlier for entry in history.since(clone, tip, [base])}
+    log = history.since(clone, target, [base]) if dropped else []
+    return [entry for entry in reversed(log) if entry.commit in dropped and not entry.is_ours]
+
+
 def _holds_a_persons_work(workspace: Workspace, tips: Tips, tip: str) -> bool:
     """That the base neither has nor gave up."""
     clone = workspace.clone
     own = history.since(clone, tip, [tips.base, *tips.given_up])
-    theirs = (entry for entry in own if entry.paths and not (entry.is_ours or entry.is_merge))
+    theirs = (entry for entry in own if not entry.is_ours and history.has_own_changes(clone, entry))
     return bool(reconciling.not_in_base(workspace, theirs, tips.base, tip))
