@@ -162,6 +162,8 @@ class Assignment:
     """Seconds of its time-out that this coder used before it handed the task over."""
     answers: tuple[Answered, ...] = ()
     is_sealed: bool = False
+    knows_of_ignored: bool = False
+    """It has been sent back for ignored files, which happens once."""
     coder_time: float = 0
     """Seconds that its coders have worked at an unknown cost."""
 

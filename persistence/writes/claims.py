@@ -192,6 +192,7 @@ def _assignment(tx: Transaction, agent: Agent, task: TaskRow, attempt: AttemptRo
         first_coder=task.first_coder,
         answers=tuple(Answered(**each) for each in task.answers),
         is_sealed=bool(task.seal),
+        knows_of_ignored=bool(before) and tx.has(attempts, task=task.id, outcome="files_ignored"),
         coder_time=task.coder_time,
     )
 

@@ -168,7 +168,7 @@ def test_ignored_work_goes_back_once_and_what_tools_wrote_never_does(project):
         f"{qa}; mkdir lib __pycache__; echo tax rates cart report > main.py; "
         "touch lib/tax.py data/rates.csv lib/cart.js data/scratch.txt __pycache__/tax.pyc"
     )
-    then = f"cat > {project.signals}/prompt; git add -f lib/tax.py"
+    then = f"cat > {project.signals}/prompt; git add -f lib/tax.py; touch data/rates.csv"
     project.add("a", command=f"if [ $ROTA_ATTEMPT = 1 ]; then {first}; else {then}; fi")
     project.crew().settle()
     assert "your change: data/rates.csv, lib/tax.py. " in (project.signals / "prompt").read_text()

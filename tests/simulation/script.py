@@ -106,7 +106,7 @@ def run_sealed(shell, seal):
     return failure.findings if failure else ""
 
 
-def screen(workspace, commit, own_keys, log):
+def screen(workspace, commit, own_keys, log, *, knows_of_ignored):
     if "secret" in _words_added(workspace, commit):
         return SentBack("It holds a secret.", workspace.clone.bundled(commit), "secret_found")
     return None

@@ -15,7 +15,12 @@ MAX_FILE_BYTES = 100 << 20  # GitHub refuses more
 
 
 def screen(
-    workspace: Workspace, commit: str, own_keys: Collection[str], log: Log
+    workspace: Workspace,
+    commit: str,
+    own_keys: Collection[str],
+    log: Log,
+    *,
+    knows_of_ignored: bool,
 ) -> SentBack | Blocked | None:
     """None if it may be pushed. The coder's own keys are looked for even if the gate is off."""
     if too_large := _without_large_files(workspace, commit):
@@ -27,7 +32,8 @@ def screen(
 
         findings = scan_before_push(workspace, commit)
     cause = "secret_found" if findings else "files_ignored"
-    findings = "\n".join(filter(None, [findings, _ignored_work(workspace, commit)]))
+    if not knows_of_ignored:
+        findings = "\n".join(filter(None, [findings, _ignored_work(workspace, commit)]))
     if not findings:
         return None
     log.note(findings)

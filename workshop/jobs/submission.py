@@ -24,12 +24,14 @@ def submit(
 ) -> Outcome:
     """`may_replace` is a person's commit on the branch, if the attempt began with it in mind."""
     clone, footprint = workspace.clone, footprint_of(workspace, commit)
+
+    def screened() -> SentBack | Blocked | None:
+        return screen(workspace, commit, secrets, log, knows_of_ignored=assignment.knows_of_ignored)
+
     if footprint.paths == ():
         reason = f"No change: the coder finished, and the files are as they were.\n{summary}"
         # All its work may be in files that are ignored.
-        return screen(workspace, commit, secrets, log) or Blocked(
-            Block(reason.strip(), Origin.WORK)
-        )
+        return screened() or Blocked(Block(reason.strip(), Origin.WORK))
     reverted = set(assignment.reverted_paths)
     if reverted and footprint.paths and reverted.isdisjoint(footprint.paths):
         reason = (
@@ -38,7 +40,7 @@ def submit(
             "and add an ordinary task."
         )
         return Blocked(Block(reason, Origin.WORK), clone.bundled(commit))
-    if objection := screen(workspace, commit, secrets, log):
+    if objection := screened():
         return objection
     if refusal := refusal_of(workspace, assignment.refusals, commit):
         findings = f"The change was sent again as it was, so this stands.\n{refusal.findings}"
