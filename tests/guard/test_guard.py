@@ -3,6 +3,7 @@
 import pytest
 
 from tests.guard.samples import PYTEST, PYTHON, WITH_REPORT, write
+from workshop.gates.guard.deletions import is_named
 
 # With sh as its runner, this project's tests take no time.
 PRICES = {
@@ -151,12 +152,20 @@ def test_scope(shop):
 
 def test_a_task_with_no_touches_may_delete_only_what_it_accounts_for(shop):
     kept = {name: f"{name}\n" for name in ("docs/guide.md", "old/a.txt", "helper.txt", "moved")}
-    shop.repo.commit({**kept, "uses": "helper.txt\n"})
-    script = "rm -r docs old helper.txt notes.txt; mv moved new; echo : > uses"
+    shop.repo.commit({**kept, "uses": "helper.txt\n", "src/.gitkeep": ""})
+    script = "rm -r src docs old helper.txt notes.txt; mv moved new; echo : > uses"
     (shop.signals / "coder").write_text(script)
     shop.rota.add("Drop old/ and the notes", id="a", command=f"sh {shop.signals}/coder")
     shop.crew().settle()
     assert found(shop, "a") == ["files deleted that the task does not name: docs/guide.md"]
+
+
+def test_a_folder_explains_a_deletion_only_if_it_is_what_goes():
+    goes = ["Drop billing", "Get rid of the old billing module", "rm -r src/billing/ old"]
+    goes += ["Move src to lib", "Delete everything in billing/", "Billing should be removed"]
+    stays = ["Move the button in src", "Add a page to src/", "Remove the billing button"]
+    stays += ["Remove a typo. Test billing", "Drop src/old.py", "A tax in billing is removed"]
+    assert [text for text in goes + stays if is_named("src/billing/invoice.py", text)] == goes
 
 
 def test_a_task_must_pass_its_check_as_the_target_has_it(shop):

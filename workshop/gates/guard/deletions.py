@@ -1,16 +1,22 @@
 """Which deletions a task accounts for, where it has no `touches` to say so."""
 
+import hashlib
 import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from workshop.gates.guard.case import Case
 
-_REMOVES = re.compile(r"\b(remov|delet|drop|retir|replac|clean|prun|mov|merg|migrat|(rid|rm)\b)")
+_VERB = r"(?:(?:remov|delet|drop|retir|replac|clean|prun|mov|merg|migrat)\w*|rid of)"
+_PLACE = r"(?:in|inside|into|to|from|of|on|at|for|under|within|with|by)"
+_ALL_OF = rf"(?:(?:everything|all|files|contents) {_PLACE} )"
+_KIND = r"(?:folder|dir|directory|tree|module|package|code|files|app|feature)s?"
+_NEXT = rf"(?:{_PLACE}|{_KIND}|and|or|as|since|because|that|which|now|too|entirely|altogether)"
+_EMPTY = {hashlib.new(name, b"blob 0\0").hexdigest() for name in ("sha1", "sha256")}
 
 
 def explained(case: Case, deleted: Sequence[str]) -> set[str]:
-    """Those that the task names, that the project no longer refers to, or that live on."""
+    """Those that the task names, that the project no longer refers to, or that lose nothing."""
     if not deleted:
         return set()
     task = case.task
@@ -22,7 +28,7 @@ def explained(case: Case, deleted: Sequence[str]) -> set[str]:
             added |= new - old
             removed |= old - new
     before, after = _words("\n".join(removed)), _words("\n".join(added))
-    blobs = {difference.new.oid for difference in case.changed.values() if difference.new}
+    blobs = _EMPTY | {difference.new.oid for difference in case.changed.values() if difference.new}
 
     def lives_on(path: str) -> bool:
         entry = case.changed[path].old
@@ -46,9 +52,21 @@ def is_named(path: str, text: str) -> bool:
     words, folders = _words(text), PurePosixPath(path).parent.parts
     if _name(path) in words:
         return True
-    whole = _words(re.sub(r"[\w.-]+/(?=[\w.])", "", text))  # src/old.py does not name src
-    removes = _REMOVES.search(text.lower())
-    return any(_words(name) in whole and (removes or f"{name}/" in text) for name in folders)
+    whole = re.sub(r"[\w.-]+/(?=[\w.])", "", text)  # src/old.py does not name src
+    clauses = [
+        _words(each) for each in re.split(r"[\n;:&(]|[.!?](?!\w)", whole.replace(",", " and "))
+    ]
+    return any(_takes_away(clause, _words(name)) for name in folders for clause in clauses)
+
+
+def _takes_away(clause: str, folder: str) -> bool:
+    """The folder itself, and not something in it: "Move the button in src" leaves src alone."""
+    active = rf" {_VERB} (?:{_ALL_OF}|(?!{_PLACE} )\w+ ){{0,12}}{folder[1:]}(?:$|{_NEXT} )"
+    passive = (
+        rf"^ (?:(?!{_PLACE} )\w+ ){{0,12}}{folder[1:]}(?:{_KIND} )?(?:\w+ )?(?:is|are|be) {_VERB} "
+    )
+    command = rf" rm(?: \w+)*{folder}"
+    return folder in clause and any(re.search(each, clause) for each in (active, passive, command))
 
 
 def _name(path: str) -> str:
