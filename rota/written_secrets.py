@@ -15,9 +15,24 @@ _LABELLED = re.compile(
     re.IGNORECASE,
 )
 _UNBROKEN = re.compile(r"[A-Za-z\d]{12,}")
-_MODEL_KEY = re.compile(r"(?<![\w-])sk-[\w-]{24}")
-_NO_KEY = re.compile(r"\$\w+|[\d.]+|(~|\.{0,2})/.*|\w[\w+]*://.*")
+_MODEL_KEY = re.compile(r"(?<![\w-])sk-[\w-]{24,}")
+_NO_KEY = re.compile(
+    r"\$\w+|\$\{\w+\}|[\d.]+|(~|\.{0,2}|\$\w+|\$\{\w+\})/.*|\w[\w+]*://.*"
+    r"|[\w./-]+\.(json|ya?ml|toml|ini|txt|env|pem|key|crt|p8|p12|pfx)"
+)
 """A variable, a number, a path or an address."""
+_STAND_INS = {
+    "no",
+    "not",
+    "none",
+    "dummy",
+    "fake",
+    "placeholder",
+    "unused",
+    "insecure",
+    "test",
+    "local",
+}
 
 
 def refuse(file: ProjectFile) -> None:
@@ -45,7 +60,15 @@ def _holds_secret(keys: tuple[str, ...], text: str) -> bool:
         return True
     labelled = [v for v in _LABELLED.findall(f"{keys[-1]}={text}") if not _NO_KEY.fullmatch(v)]
     is_random = any(map(looks_random, _UNBROKEN.findall(" ".join(labelled))))
-    return is_random or bool(_MODEL_KEY.search(text)) or holds_token(text)
+    is_model_key = not all(map(_is_stand_in, _MODEL_KEY.findall(text)))
+    return is_random or is_model_key or holds_token(text)
+
+
+def _is_stand_in(value: str) -> bool:
+    """Plain words that say that it is no key."""
+    words = re.split(r"[-_ ]", value)
+    is_plain = all(re.fullmatch(r"[A-Z]?[a-z]{1,12}|[A-Z]{1,12}|\d{1,4}", word) for word in words)
+    return is_plain and not _STAND_INS.isdisjoint(map(str.lower, words))
 
 
 def _is_variable(keys: tuple[str, ...]) -> bool:
@@ -56,7 +79,7 @@ def _is_key(name: str, value: str) -> bool:
     """Local servers take any word for a key, such as "ollama"."""
     is_word = len(value) < 8 or re.fullmatch(r"\D{,15}", value)
     is_for_key = is_secret_name(name) and re.search(_SECRET_WORD, name, re.IGNORECASE)
-    return bool(is_for_key) and not (is_word or _NO_KEY.fullmatch(value))
+    return bool(is_for_key) and not (is_word or _is_stand_in(value) or _NO_KEY.fullmatch(value))
 
 
 def _remedy(keys: tuple[str, ...]) -> str:

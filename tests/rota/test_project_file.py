@@ -80,6 +80,7 @@ KEY = "q7Zx4Lp9" + "Vb2Nw8Kd5Rt3"
 FALLBACK = [{"kind": "claude", "env": {"ANTHROPIC_AUTH_TOKEN": KEY}}]
 WRITTEN_OUT = [
     ("coder.env.SHOP_KEY", "a-key-made-of-plain-words", 'SHOP_KEY = "$SHOP_KEY"'),
+    ("coder.env.TILL_KEY", f"sk-test-{KEY}", '"$TILL_KEY"'),
     ("coder.env.WORK", f"sk-ant-api03-{KEY}", 'WORK = "$WORK"'),
     ("coder.env.MY_HEADERS", f"Authorization: Bearer {KEY}", '"$MY_HEADERS"'),
     ("coder.env.HTTPS_PROXY", f"http://me:{KEY}@proxy.shop.io", '"$HTTPS_PROXY"'),
@@ -120,8 +121,12 @@ def test_ordinary_values_are_not_taken_for_secrets(tmp_path):
         ANTHROPIC_API_KEY = "$KEY_OF_THE_2ND_ACCOUNT"
         ANTHROPIC_MODEL = "us.anthropic.claude-sonnet-4-5-20250929-v1:0"
         GOOGLE_APPLICATION_CREDENTIALS = "~/keys/shop-4f9a1c07b2e3.json"
+        SHOP_CREDENTIALS = "secrets/gcp-sa.json"
+        BANK_CREDENTIALS = "$HOME/gcp/service-account"
+        LLAMA_API_KEY = "sk-no-key-required"
+        PROXY_API_KEY = "sk-not-needed-for-a-local-server"
         PYTHON_KEYRING_BACKEND = "keyring.backends.null.Keyring"
         DATABASE_URL = "postgres://shop:shop@localhost/shop"
     """
-    assert len(load(tmp_path, text).coder.env) == 8
+    assert len(load(tmp_path, text).coder.env) == 12
     written_secrets.refuse(find_project_file(tmp_path))
