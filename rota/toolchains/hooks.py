@@ -4,12 +4,15 @@ Those are linters that the project's own tools run over the whole project. So se
 them, they need no network, and the base passes them. Other hooks need staged files or a download.
 """
 
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Collection, Iterator, Mapping
 
 from rota.toolchains.folder import Folder, table
 from workshop.jobs.proof import is_linter
 
 _STAGES = ("pre-commit", "pre-push")
+_FIXES = re.compile(r"\s(--(write|fix|apply|auto-?correct)\S*|-w)(\s|$)|rubocop.*\s-[aAx]\b")
+_FORMATS = re.compile(r"\b(black|isort|fmt|ruff format)(\s|$)")
 
 
 def linters(folder: Folder, programs: Collection[str]) -> list[str]:
@@ -19,7 +22,19 @@ def linters(folder: Folder, programs: Collection[str]) -> list[str]:
     tools = {*programs, *(["npx"] if "node" in programs else [])}
     lines = [*_scripts(folder), *_lefthook(folder), *_pre_commit(folder)]
     commands = [part.strip() for line in lines for part in line.split("&&") if "cd " not in line]
-    return [each for each in commands if each.partition(" ")[0] in tools and is_linter(each)]
+    found = (each for each in commands if each.partition(" ")[0] in tools and is_linter(each))
+    scripts = table(folder.json("package.json"), "scripts") if "node" in programs else {}
+    return [each for each in found if not rewrites(each, scripts)]
+
+
+def rewrites(command: str, scripts: Mapping[str, object]) -> bool:
+    """Such a command mends the gate's checkout and passes, while the commit stays as it was."""
+    named = re.match(r"(?:npm|pnpm|yarn) (?:run )?(\S+)", command)
+    script = str(scripts.get(named[1], "")) if named else ""
+    return any(
+        _FIXES.search(part) or (_FORMATS.search(part) and "--check" not in part)
+        for part in (command, *script.split("&&"))
+    )
 
 
 def _scripts(folder: Folder) -> Iterator[str]:

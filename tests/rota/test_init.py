@@ -12,6 +12,7 @@ import pytest
 from lifecycle.errors import BadInput, Refused
 from rota import scaffold
 from rota.project_file import find_project_file
+from rota.toolchains.hooks import rewrites
 from workshop.gates import junit
 
 AGENT_PROGRAMS = Path(__file__).parents[1] / "agents/node_modules/.bin"  # has a recent Node
@@ -244,7 +245,10 @@ def test_joined_suites_run_for_real_and_report_under_one_glob(init, repo):
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        (".husky/pre-commit", "npx lint-staged\nnpm run lint && npm test\nruff check\n"),
+        (
+            ".husky/pre-commit",
+            "npx lint-staged\nnpm run lint && npm test\nruff check\nnpx prettier --write .",
+        ),
         (
             "lefthook.yml",
             "pre-commit:\n  commands:\n    a: {run: npm run lint}\n"
@@ -260,6 +264,12 @@ def test_joined_suites_run_for_real_and_report_under_one_glob(init, repo):
 )
 def test_qa_takes_the_whole_project_linters_from_committed_hooks(init, name, text):
     assert init({**package(""), name: text}).gates.qa.command == "npm test && npm run lint"
+
+
+def test_a_hook_that_rewrites_files_is_no_check():
+    fixes = ["uv run ruff check --fix", "uv run black .", "cargo fmt", "npm run lint"]
+    checks = ["uv run ruff format --check", "cargo fmt -- --check", "npx prettier -c .", "go vet"]
+    assert [c for c in fixes + checks if rewrites(c, {"lint": "eslint --fix ."})] == fixes
 
 
 def test_set_up_holds_cargo_to_a_committed_lock_file(init):
