@@ -21,6 +21,7 @@ class Label(NamedTuple):
 
     title: str
     story: str | None
+    has_ended: bool = False
 
 
 @dataclass(frozen=True)
@@ -33,13 +34,16 @@ class Backlog:
     notes: Sequence[str] = ()
     """What its file holds that was not read as a task."""
     finished: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """The items that its file marks as done, each with the tasks that named it as a dependency."""
+    """The items that its file has as no open task, each with the tasks that depend on it."""
     seals: Mapping[str, Seal] = field(default_factory=dict)
     """By task. They are kept apart from the tasks, which prompts and reports are made from."""
     format: str = ""
     """The tool whose plan its file was recognised as."""
     holds: Mapping[str, str] = field(default_factory=dict)
-    """For each task that may not run as it is written, a few words on why."""
+    """For each task that may not run as it is written, a few words on why.
+
+    One of the `finished` that is listed here was not done: it is cancelled, or an epic.
+    """
     source: str = ""
     """The file, if this is all that it holds. Its earlier tasks that are missing were removed."""
     skipped: Collection[str] = ()

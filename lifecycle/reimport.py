@@ -8,6 +8,9 @@ from typing import Any
 
 from lifecycle.work import TaskSpec
 
+EDITED = "edited"
+"""In what a file said before: the fields that were edited before Rota kept such a record."""
+
 _ALIKE = 0.8
 _MOST_PAIRS = 50_000
 
@@ -24,7 +27,7 @@ def merged(stored: TaskSpec, before: Mapping[str, Any], now: TaskSpec) -> TaskSp
     changes = {key: value for key, value in vars(now).items() if said.get(key) != before.get(key)}
     old, new = set(before.get("depends_on", ())), set(now.depends_on)
     changes["depends_on"] = tuple(sorted((set(stored.depends_on) - (old - new)) | (new - old)))
-    return replace(stored, **changes)
+    return replace(stored, **{k: v for k, v in changes.items() if k not in before.get(EDITED, ())})
 
 
 def retitled(new: Sequence[TaskSpec], gone: Sequence[TaskSpec]) -> dict[str, str]:

@@ -91,7 +91,7 @@ def _mark(task: TaskSpec) -> str:
 def _shown(task: TaskSpec, issue: Issue, before: Text | None, command: Sequence[str]) -> str:
     lines = _lines((task.title, task.description))
     if before:
-        cause = "no longer has its task's text"
+        cause = "has changed since it was imported"
         lines = list(unified_diff(_lines(before), lines, lineterm=""))[2:]
     else:
         cause = "has changed since it was labelled"

@@ -1,7 +1,7 @@
 """Filling the backlog."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from sqlalchemy import ColumnElement, case, text
@@ -20,7 +20,7 @@ from lifecycle.events import EventType
 from lifecycle.next_steps import to_type
 from lifecycle.order import in_order
 from lifecycle.receipts import Imported
-from lifecycle.reimport import as_json, merged
+from lifecycle.reimport import EDITED, as_json, merged
 from lifecycle.seal import Seal
 from lifecycle.task import FINAL, TaskStatus
 from lifecycle.text import first_ten
@@ -66,21 +66,23 @@ def preview_import(db: Database, backlog: Backlog) -> Imported:
 
 def labels(db: Database) -> dict[str, Label]:
     """As each task's file last had them, whatever was edited or held back since."""
-    columns = (
-        case((tasks.c.imported.is_(None), tasks.c[key]), else_=tasks.c.imported[key].astext)
-        for key in Label._fields
-    )
+    columns = _as_imported("title"), _as_imported("story"), tasks.c.status.in_(FINAL)
     with reading(db) as tx:
         query = tx.query(tasks).with_only_columns(tasks.c.id, *columns)
         rows = tx.fetch(query.order_by(tasks.c.position))
-    return {name: Label(title, story) for name, title, story in rows}
+    return {name: Label(*values) for name, *values in rows}
 
 
 def texts(db: Database, names: Sequence[str]) -> dict[str, tuple[str, str]]:
-    """The title and description of each of these tasks that exists."""
+    """The title and description of each of these tasks that exists, as they were imported."""
+    columns = tasks.c.id, _as_imported("title"), _as_imported("description")
     with reading(db) as tx:
-        rows = tx.rows(tasks, among(tasks.c.id, names))
-    return {row.id: (row.title, row.description) for row in rows}
+        rows = tx.fetch(tx.query(tasks, among(tasks.c.id, names)).with_only_columns(*columns))
+    return {name: (title, description or "") for name, title, description in rows}
+
+
+def _as_imported(key: str) -> ColumnElement[str]:
+    return case((tasks.c.imported.is_(None), tasks.c[key]), else_=tasks.c.imported[key].astext)
 
 
 def add_tasks(db: Database, new: Sequence[TaskSpec]) -> list[str]:
@@ -149,6 +151,7 @@ def _plan(tx: Reading, backlog: Backlog) -> _Plan:
         origins[name] = {k: v for k, v in origin.items() if not row or getattr(row, k) != v}
     advice = (_how_to_edit(specs[n], stored[n], needs[n]) for n in result.started[:10])
     result.notes.extend(filter(None, advice))
+    result.notes.extend(_about_kept(said, stored, needs, result.started))
     if sum(counts(tx).values()) + len(result.added) > MAX_TASKS:
         raise BadInput(f"a project holds at most {MAX_TASKS:,} tasks")
     named = {name for task in backlog.tasks for name in task.depends_on}
@@ -182,7 +185,7 @@ def _keep_unfinished(
         for task in specs.keys() & backlog.finished[name]:
             needs = tuple(sorted({*specs[task].depends_on, name}))
             specs[task] = replace(specs[task], depends_on=needs)
-    left = sorted({*left} - {*done})
+    left = sorted({*left} - {*done, *backlog.holds})
     commands = first_ten([f"`{to_type('rota', 'done', name)}`" for name in left])
     return [f"Done in the file, and open here until you say so: {commands}."] if left else []
 
@@ -201,15 +204,41 @@ def _keep_merged(
                     specs[task] = replace(specs[task], depends_on=kept)
 
 
-def _how_to_edit(spec: TaskSpec, row: TaskRow, needs: tuple[str, ...]) -> str | None:
-    """The command that does to a started task what the file would."""
+def _about_kept(
+    said: Mapping[str, TaskSpec],
+    stored: Mapping[str, TaskRow],
+    needs: Mapping[str, tuple[str, ...]],
+    started: Collection[str],
+) -> Iterator[str]:
+    """What a task keeps although its file may have taken it away."""
+    for name, row in stored.items():
+        if row.status in FINAL:
+            continue
+        if edited := (row.imported or {}).get(EDITED):
+            theirs = {key: getattr(said[name], key) for key in edited}
+            if flags := _flags(replace(spec_of(row, needs[name]), **theirs), row, needs[name]):
+                edit = to_type("rota", "edit", *flags, name)
+                yield f"{name} keeps your edit, and its file differs. To follow the file: {edit}"
+        if (allowed := sorted({*row.may_change} - {*said[name].may_change})) and name in started:
+            yield (
+                f"{name} has started, so it may still change {first_ten(allowed)}, which its file "
+                f"no longer allows. To stop it: {to_type('rota', 'cancel', name)}"
+            )
+
+
+def _flags(spec: TaskSpec, row: TaskRow, needs: tuple[str, ...]) -> list[str]:
     flags = [
         f"--{key}={getattr(spec, key)}"
         for key in ("title", "description", "priority", "module", "check")
         if getattr(spec, key) != getattr(row, key)
     ]
     flags += [f"--after={name}" for name in spec.depends_on if name not in needs]
-    flags += [f"--not-after={name}" for name in needs if name not in spec.depends_on]
+    return flags + [f"--not-after={name}" for name in needs if name not in spec.depends_on]
+
+
+def _how_to_edit(spec: TaskSpec, row: TaskRow, needs: tuple[str, ...]) -> str | None:
+    """The command that does to a started task what the file would."""
+    flags = _flags(spec, row, needs)
     if row.status == TaskStatus.MERGED and flags:
         revise = to_type("rota", "revise", "-m", "what to change", row.id)
         return f"{row.id} has merged. For a follow-up: {revise}"

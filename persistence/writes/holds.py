@@ -72,7 +72,7 @@ def plan(tx: Reading, backlog: Backlog, stored: Mapping[str, TaskRow]) -> Holds:
     pairs = retitled(new, [spec_of(row) for row in gone.values() if row.hold not in _TICKED])
     holds.replaced = {name: gone[old] for name, old in pairs.items()}
 
-    causes = dict.fromkeys(gone, removed) | dict.fromkeys(ticked, _FINISHED)
+    causes = dict.fromkeys(gone, removed) | {n: backlog.holds.get(n, _FINISHED) for n in ticked}
     for task in backlog.tasks:
         row, old = stored.get(task.id), holds.replaced.get(task.id)
         before, cause = row.hold if row else "", backlog.holds.get(task.id, "")
@@ -83,7 +83,8 @@ def plan(tx: Reading, backlog: Backlog, stored: Mapping[str, TaskRow]) -> Holds:
             if before == _MARKED_DONE:
                 holds.reopened.add(task.id)
     # Another file's item may only share its title, so that one is held back instead.
-    own_ticked = (row for row in ticked.values() if holds.source and row.source == holds.source)
+    own_rows = (row for row in ticked.values() if holds.source and row.source == holds.source)
+    own_ticked = (row for row in own_rows if row.id not in backlog.holds)
     holds.done = [row.id for row in own_ticked if row.status == TaskStatus.TODO and not row.attempt]
     holds.causes = causes | dict.fromkeys(holds.done, _MARKED_DONE)
 
@@ -125,19 +126,21 @@ def _from_root(tx: Reading, source: str) -> str:
 
 
 def _ticked(tx: Reading, backlog: Backlog) -> dict[str, TaskRow]:
-    """The tasks that the file has come to call finished since the last import."""
+    """The tasks that have become finished, cancelled or an epic since the last import."""
     if not backlog.finished:
         return {}
     chosen = among(tasks.c.id, backlog.finished), tasks.c.hold.not_in(_TICKED)
     rows = tx.rows(tasks, *chosen, order=[tasks.c.position])
-    return {row.id: row for row in rows}
+    return {row.id: row for row in rows if row.hold != backlog.holds.get(row.id)}
 
 
 def _gone(tx: Reading, backlog: Backlog, source: str, cause: str) -> dict[str, TaskRow]:
     """The file's tasks that have left it since the last import."""
     if not source:
         return {}
-    query = tx.query(tasks, tasks.c.hold != cause, source=source).with_only_columns(tasks.c.id)
+    # One that only its tick made done keeps that cause, so that it can be opened again.
+    is_news = tasks.c.hold.not_in([cause, _MARKED_DONE])
+    query = tx.query(tasks, is_news, source=source).with_only_columns(tasks.c.id)
     names = {row.id for row in tx.fetch(query)} - {t.id for t in backlog.tasks}
     names -= {*backlog.finished, *backlog.skipped}
     rows = tx.rows(tasks, among(tasks.c.id, names), order=[tasks.c.position])

@@ -30,12 +30,13 @@ _NAMES = {
     "labels": ("component", "components", "component_s", "team", "labels", "tags"),
     "status": ("status", "state", "status_category", "resolution"),
     "section": ("section_column",),
-    "done": ("done", "completed", "completed_at", "resolved", "canceled", "cancelled", "archived"),
+    "done": ("done", "completed", "completed_at", "resolved"),
+    "cancelled": ("canceled", "cancelled", "archived"),
     "type": ("issue_type", "work_type", "type"),
 }
 _GATHERED = (
     *("acceptance", "depends_on", "blocked_by", "blocks", "parent"),
-    *("labels", "status", "done", "type"),
+    *("labels", "status", "done", "cancelled", "type"),
 )
 """Fields that are read from all of their columns. Jira repeats a column for each value."""
 _FIELD_OF = {name: field for field, names in _NAMES.items() for name in names}

@@ -44,7 +44,7 @@ class Entry:
     groups: Sequence[str] = ()
     """Its headings, components or labels. One that is a module's name stands for `module`."""
     hold: str = ""
-    """Why it may not run as it is written, in a few words."""
+    """Why it may not run as it is written. For one that is left out, why it is not done."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,8 @@ def to_backlog(
         if spec.id:
             places[spec.id] = entry.place
     # Finished entries take their ids too, so that ticking one renames no other of the same title.
-    for index, name in derived_ids(specs, stored).items():
+    closed = {index for index, entry in enumerate(written.entries) if entry.done}
+    for index, name in derived_ids(specs, stored, closed).items():
         specs[index] = replace(specs[index], id=name)
         places[name] = written.entries[index].place
     done: dict[str, list[str]] = {

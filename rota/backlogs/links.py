@@ -34,7 +34,7 @@ def dependencies(
 ) -> dict[str, list[str]]:
     """By task. A parent waits for its children, and they for what a group above them waits for.
 
-    A finished item that was `imported` earlier stays listed, as Rota may not have done it yet.
+    A finished item or an empty group that was `imported` earlier stays listed: it may not be done.
     """
     graph = _Graph(nodes, imported)
     alike: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
@@ -91,7 +91,8 @@ class _Graph:
             name, is_ready = stack.pop()
             if is_ready:
                 found = self._known_behind(self._passes_on(name))
-                if self._nodes[name].kind is Kind.FINISHED and name in self._imported:
+                is_split = self._nodes[name].kind is Kind.GROUP and self._children.get(name)
+                if name in self._imported and not is_split:
                     found = [name, *filter(self.is_task, found)]
                 self._behind[name] = found
             elif name not in self._behind:

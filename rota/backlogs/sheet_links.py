@@ -82,5 +82,5 @@ def _ids(rows: Sequence[LinkedRow], stored: Mapping[str, Label]) -> list[str]:
         TaskSpec(str(values["id"]), str(values["title"]), "", story=str(values["story"]) or None)
         for values in (row.entry.values for row in rows)
     ]
-    derived = derived_ids(specs, stored)
+    derived = derived_ids(specs, stored, {n for n, row in enumerate(rows) if row.entry.done})
     return [derived.get(index, spec.id) for index, spec in enumerate(specs)]

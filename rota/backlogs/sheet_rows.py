@@ -20,7 +20,7 @@ class RowReader:
         self._meanings = meanings
         self._priorities = Priorities(meanings)
         self._unknown: dict[str, str] = {}
-        self._can_tell_finished = bool(columns.of["done"])
+        self._can_tell_finished = bool(columns.of["done"] or columns.of["cancelled"])
 
     def read(self, place: str, cells: list[str]) -> LinkedRow:
         def under(field: str) -> list[str]:
@@ -36,15 +36,18 @@ class RowReader:
         is_epic = any((self._meanings.of_value(k) or k.lower()) == "epic" for k in under("type"))
         states = {state: statuses.is_finished(state, self._meanings) for state in under("status")}
         kind = Kind.GROUP if is_epic else Kind.TASK
-        if (
-            any(states.values())
-            or any(statuses.is_finished(name, self._meanings) for name in under("section"))
-            or any(self._is_ticked(mark, place) for mark in under("done"))
+        hold = statuses.PARENT if is_epic else ""
+        said = [*states, *under("section")]
+        if any(statuses.is_cancelled(word, self._meanings) for word in said):
+            kind, hold = Kind.FINISHED, statuses.CANCELLED
+        elif any(statuses.is_finished(word, self._meanings) for word in said) or any(
+            self._is_ticked(mark, place) for mark in under("done")
         ):
-            kind = Kind.FINISHED
+            kind, hold = Kind.FINISHED, ""
+        elif any(self._is_ticked(mark, place) for mark in under("cancelled")):
+            kind, hold = Kind.FINISHED, statuses.CANCELLED
         is_known = any(finished is not None for finished in states.values())
         self._can_tell_finished |= is_known or kind is Kind.FINISHED
-        hold = ""
         if kind is Kind.TASK:
             if not values["title"]:
                 row = one_line(", ".join(filter(None, cells)), 60)
@@ -65,7 +68,7 @@ class RowReader:
         if self._unknown and (is_foreign or not self._can_tell_finished):
             raise statuses.refusal(self._unknown)
         notes = [statuses.about_unknown(self._unknown)] if self._unknown else []
-        if is_foreign and not (self._columns.of["status"] or self._columns.of["done"]):
+        if is_foreign and not any(self._columns.of[key] for key in ("status", "done", "cancelled")):
             option = as_options(["COLUMN"], "status")
             notes.append(f"Every row was taken as open. If a column says otherwise, add {option}")
         return [*notes, *self._priorities.notes()]

@@ -7,10 +7,14 @@ from lifecycle.errors import BadInput
 from lifecycle.text import first_ten, one_line
 from rota.backlogs.meanings import Meanings, as_options
 
+CANCELLED = "cancelled in its file"
+PARENT = "an epic or a parent in its file"
+"""Why an item is left out although nobody has done it."""
+
+_CANCELLED = {"cancelled", "canceled", "duplicate", "rejected", "archived", "wontdo", "wontfix"}
 _FINISHED = {
     *("done", "closed", "resolved", "complete", "completed", "finished", "fixed", "merged"),
-    *("released", "shipped", "cancelled", "canceled", "duplicate", "rejected", "archived"),
-    *("wontdo", "wontfix"),
+    *("released", "shipped", *_CANCELLED),
 }
 _OPEN = {
     *("open", "opened", "reopened", "unresolved", "new", "todo", "backlog", "triage", "planned"),
@@ -23,8 +27,16 @@ _MOST_SHOWN = 20
 
 def is_finished(status: str, meanings: Meanings) -> bool | None:
     """None if the status is not known."""
-    word = meanings.of_value(status) or re.sub(r"[\s_'\u2019-]", "", status.lower())
+    word = _word(status, meanings)
     return True if word in _FINISHED else False if word in _OPEN else None
+
+
+def is_cancelled(status: str, meanings: Meanings) -> bool:
+    return _word(status, meanings) in _CANCELLED
+
+
+def _word(status: str, meanings: Meanings) -> str:
+    return meanings.of_value(status) or re.sub(r"[\s_'\u2019-]", "", status.lower())
 
 
 def refusal(unknown: Mapping[str, str]) -> BadInput:

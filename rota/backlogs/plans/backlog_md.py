@@ -118,7 +118,13 @@ def _apply_settings(file: Path, items: Sequence[Item], meanings: Meanings) -> st
 def _put_away(root: Path) -> list[Item]:
     files = [*root.glob("completed/*.md"), *root.glob("archive/tasks/*.md")]
     named = ((file, re.match(_ID, file.name)) for file in sorted(files))
-    return [Item(str(file), name[0].upper(), "", Kind.FINISHED) for file, name in named if name]
+    return [
+        Item(
+            str(file), name[0].upper(), "", Kind.FINISHED, is_cancelled=file.parent.name == "tasks"
+        )
+        for file, name in named
+        if name
+    ]
 
 
 def _resolve_links(items: Sequence[Item]) -> None:

@@ -15,7 +15,7 @@ from rota.backlogs.structured import parse_json
 _GROUPS = ("epic", "milestone", "molecule", "convoy")
 _NOT_WORK = ("message", "agent", "role", "rig", "event", "merge-request")
 _CONDITIONS = ("conditional-blocks", "waits-for")
-_STATUSES = {"tombstone": "closed", "hooked": "open", "pinned": "open"}
+_STATUSES = {"tombstone": "cancelled", "hooked": "open", "pinned": "open"}
 
 
 def read(source: Source) -> Plan:
@@ -33,8 +33,8 @@ def read(source: Source) -> Plan:
         if not ("id" in issue and "title" in issue and ("status" in issue or "priority" in issue)):
             raise BadInput(f"{place}: expected an issue of beads, with an id, a title and a status")
         items.append(item := _item(issue))
-        if item.status.lower() != "closed" and not _is_work(issue):
-            item.kind = Kind.FINISHED
+        if item.status.lower() not in ("closed", "cancelled") and not _is_work(issue):
+            item.kind, item.is_cancelled = Kind.FINISHED, True
             not_work.append(item.id)
     if not items:
         raise BadInput(f"{source.path}: it has no issues; `bd export` writes them")

@@ -61,9 +61,10 @@ def _settled(items: Sequence[Item], meanings: Meanings) -> list[Item]:
             raise BadInput(f"{item.place}: the task has no id")
         if said := meanings.of_value(item.id):
             kind = {"open": Kind.TASK, "done": Kind.FINISHED, "epic": Kind.GROUP}[said]
-            item = replace(item, kind=kind, held_in=None)
+            item = replace(item, kind=kind, held_in=None, is_cancelled=False)
         elif finished := statuses.is_finished(item.status, meanings):
-            item = replace(item, kind=Kind.FINISHED)
+            is_cancelled = statuses.is_cancelled(item.status, meanings)
+            item = replace(item, kind=Kind.FINISHED, is_cancelled=is_cancelled)
         elif finished is None and item.kind is Kind.TASK:
             unknown.setdefault(item.status, item.place)
         settled.append(item)
@@ -137,7 +138,9 @@ def _entry(
 ) -> Entry:
     title = one_line(item.title, MAX_TITLE)
     if item.kind is not Kind.TASK:
-        return Entry(item.place, {"id": item.id, "title": title}, done=True)
+        cancelled = statuses.CANCELLED if item.is_cancelled else ""
+        hold = statuses.PARENT if item.kind is Kind.GROUP else cancelled
+        return Entry(item.place, {"id": item.id, "title": title}, done=True, hold=hold)
     whole_title = item.title if len(item.title) > MAX_TITLE else ""
     needed, hold = without_missing(needs, missing)
     values = {

@@ -36,6 +36,8 @@ class Item:
     """Tasks of one stage run together, after those of the stage before."""
     held_in: str | None = None
     """The story that holds it back, if its own tool would not run it now."""
+    is_cancelled: bool = False
+    """Finished, though nobody did it."""
     line: str = ""
     """What a plain checklist would take as its title."""
 

@@ -51,6 +51,7 @@ class Step:
             name,
             title.strip(),
             Kind.FINISHED if is_ticked or is_struck else Kind.TASK,
+            is_cancelled=is_struck and not is_ticked,
             description=self.text,
             labels=list(self.headings.values())[::-1],
             line=self.match.string[self.match.end("mark") + 1 :].strip() if mark else "",

@@ -7,6 +7,7 @@ import pytest
 
 from rota import BadInput
 from rota.backlogs import read_backlog
+from rota.backlogs.statuses import PARENT
 
 GERMAN = "Schlüssel;Titel;Zustand;Rang\nB-1;Anlegen;Erledigt;Hoch\nB-2;Leihen;Zu tun;Hoch\n"
 HEADERS = ("titel=title", "Schlüssel=id", "Zustand=status")
@@ -28,13 +29,13 @@ def test_jiras_links_and_parents_order_the_work():
         "Due date,L-4,14,Sub-task,13,,\nManual,L-5,15,Task,,L-6,\n"
     )
     assert order(backlog) == {"L-1": "", "L-3": "L-1 L-4", "L-4": "L-1", "L-5": "L-1 L-3"}
-    assert backlog.holds == {"L-1": "blocked by OTHER-7"}
+    assert backlog.holds == {"L-1": "blocked by OTHER-7", "L-2": PARENT}
 
 
 def test_a_missing_blocker_holds_the_rows_under_an_epic_and_none_behind_a_finished_row():
     header = "Summary,Key,Issue Type,Status,Parent,Inward issue link (Blocks)\n"
     rows = "E,E,Epic,Open,,X\nA,A,Task,Open,E,\nB,B,Task,Done,,X\nC,C,Task,Open,,B\n"
-    assert sheet(header + rows).holds == {"A": "blocked by X"}
+    assert sheet(header + rows).holds == {"A": "blocked by X", "E": PARENT}
 
 
 def test_a_parent_does_not_wait_for_a_sub_task_that_waits_for_it():

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from importlib import import_module
 
 import pytest
 
@@ -101,7 +102,8 @@ def test_only_what_the_file_still_asks_for_is_claimed_and_the_file_can_take_that
     events = project.events()
     assert save(less).unchanged == ["kept"] and project.events() == events
 
-    assert save(whole).updated == ["ticked", "deleted"]
+    save("## S\n- [ ] Kept\n")
+    assert save(whole).updated == ["ticked", "deleted", "kept"]
     assert {t.story for t in project.rota.status().tasks} == {"S", None}
     assert set(project.statuses().values()) == {"todo"}
     save(less)
@@ -124,6 +126,55 @@ def test_an_item_ticked_in_another_file_is_held_back_and_still_waited_for(projec
     again = save(text.format("x"), "copy.md")
     assert (again.unchanged, held(project)) == (["b"], {"a": "finished in its file"})
     assert "open here until you say so: `rota done a`." in again.notes[-1]
+
+
+def test_what_is_cancelled_or_becomes_a_parent_is_not_done(project, save):
+    text = "Key,Summary,Issue Type,Status,Canceled,Inward issue link (Blocks)\n"
+    text += "A,a,Task,{},,\nB,b,{},Open,,\nC,c,Task,Open,{},\nD,d,Task,Open,,A;B;C\n"
+    plan = "# Implementation Plan\n- [{}] 1. Store\n{}  - _Requirements: 1.1_\n"
+    save(text.format("Open", "Task", ""), "jira.csv")
+    [parent] = save(plan.format(" ", ""), "tasks.md").added
+    for _ in range(2):
+        again = save(text.format("Won't Do", "Epic", "2025-01-02"), "jira.csv")
+        save(plan.format(" ", "  - [ ] 1.1 Tables\n  "), "tasks.md")
+        assert held(project) == {
+            **dict.fromkeys("AC", "cancelled in its file"),
+            **dict.fromkeys(["B", parent], "an epic or a parent in its file"),
+        }
+        assert project.task("D").spec.depends_on == ("A", "B", "C")
+    assert again.notes == ["Left out 3 items: ticked, closed or epic."]
+    save(text.format("Done", "Task", ""), "jira.csv")
+    assert [project.statuses()[name] for name in "ABC"] == ["merged", "todo", "todo"]
+    assert list(held(project)) == [parent]
+
+
+def test_of_items_with_one_title_the_open_one_gets_the_open_task(project, save):
+    save("## API\n- [ ] Test\n")
+    assert save("## API\n- [x] Test\n- [ ] Test\n").unchanged == ["test"]
+    assert save("## Old\n- [x] Test\n## Backend\n- [ ] Test\n").updated == ["test"]
+    project.rota.done("test")
+    assert save("## Next\n- [ ] Test\n## Old\n- [x] Test\n").added == ["test-2"]
+
+
+def test_after_an_upgrade_a_task_follows_its_file_and_keeps_its_edits(project, save):
+    text = "- {id: a, title: A}\n- {id: b, title: B%s}\n- {id: c, title: C, check: weak}"
+    save(text % "", "b.yaml")
+    project.rota.edit("b", check="overwritten")
+    save(text % ", depends_on: [a], check: old, may_change: [tests]", "b.yaml")
+    project.rota.edit("c", check="strict", title="Mine")
+    record = import_module("persistence.migrations.versions.0010_sources").RECORD_IMPORTS
+    project.sql(f"{record} AND t.project = :project")
+    first = save(text % "", "b.yaml")
+    b = project.task("b").spec
+    assert (first.updated, b.check, b.depends_on, b.may_change) == (["b"], "", (), ())
+    assert first.notes[-1].endswith("file: rota edit --title=C --check=weak c")
+    assert not save(text % "", "b.yaml").notes and project.task("c").spec.check == "strict"
+
+
+def test_an_exemption_that_a_started_task_keeps_is_named(project, save):
+    save("- {id: a, title: A, command: touch a, may_change: [tests]}", "b.yaml")
+    project.crew().step("dev-main")
+    assert "may still change tests" in save("- {id: a, title: A}", "b.yaml").notes[-1]
 
 
 def test_a_retitled_task_does_not_run_twice_and_keeps_its_edits(project, save):

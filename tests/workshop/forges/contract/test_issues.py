@@ -62,7 +62,9 @@ def test_an_edit_after_the_labelling_is_shown_and_taken_only_once_accepted(proje
     assert descriptions() == ["Add tax", "Drop the cart", "Round"]
     accept(last)
     assert descriptions()[0] == "Add tax, unseen"
+    project.rota.edit(next(iter(project.statuses())), description="Mine")
     assert "Left out" not in project.cli("import", "--label", "rota")
+    assert descriptions()[0] == "Mine"
 
     hub.edit_issue(in_title, state="closed")
     assert "Held back (removed from the issues labelled rota)" in project.cli(
