@@ -24,7 +24,7 @@ _Handler = Callable[[Streams], Awaitable[None]]
 
 _MOST_CONNECTIONS = 256
 """More must wait, or one command could take every file descriptor from its actor."""
-_FINISH_SECONDS = 1.0
+_FINISH_SECONDS = 5
 
 
 class Bridge:
