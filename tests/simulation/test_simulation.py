@@ -64,29 +64,31 @@ DROPPED = {
     Kind.STOP: ({"stop an agent"}, STUCK, "leave"),
     Kind.NOTICE: (set(), STUCK, "nobody was told"),
 }
+# A seed that shows nothing runs to its end, which takes ten times as long.
+FIRST_TO_SHOW = {Kind.CHANGES_REQUESTED: 8, Kind.CHECK_UNWANTED: 7, Kind.NUDGE: 7, Kind.STOP: 6}
 
 
 @pytest.mark.parametrize("kind", Kind)
 def test_dropping_any_kind_of_row_is_caught(postgres, kind):
     only, promise, complaint = DROPPED[kind]
     with mutations.dropping(kind):
-        violation = first_violation(postgres, GOING_ON | only)
+        violation = first_violation(postgres, GOING_ON | only, FIRST_TO_SHOW.get(kind, 1))
     assert violation.startswith(promise) and complaint in violation
 
 
 def test_landing_past_a_gate_that_was_switched_on_later_is_caught(postgres):
     with mutations.trusting_old_verdicts():
-        violation = first_violation(postgres, {"change of settings"})
+        violation = first_violation(postgres, {"change of settings"}, first=2)
     assert "lands, and has not passed" in violation
 
 
 def test_a_task_that_keeps_its_turn_on_a_red_target_is_caught(postgres):
     with mutations.letting_a_waiting_task_go_first():
-        violation = first_violation(postgres, GOING_ON | {"moved target", "red target"}, first=10)
+        violation = first_violation(postgres, GOING_ON | {"moved target", "red target"}, first=19)
     assert "merger sleeps, and nothing will tell it to land" in violation
 
 
 def test_a_merged_task_that_git_has_lost_is_caught(postgres):
     with mutations.never_reconciling():
-        violation = first_violation(postgres, GOING_ON | {"deleted target"}, first=4)
+        violation = first_violation(postgres, GOING_ON | {"deleted target"}, first=6)
     assert violation.startswith(LOST) and "git does not hold it" in violation

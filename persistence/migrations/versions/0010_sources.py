@@ -51,6 +51,12 @@ def upgrade() -> None:
             ADD COLUMN hold text NOT NULL DEFAULT ''
     """)
     op.execute(RECORD_IMPORTS)
+    # These were closed as their tasks landed, and one that a person has reopened must stay open.
+    op.execute("""
+        INSERT INTO rota.events (project, type, actor, task, data)
+        SELECT project, 'issue.updated', 'merger', id, '{"state": "closed"}' FROM rota.tasks
+        WHERE shipped AND id ~ '^(gh|gitea)-[0-9]+$'
+    """)
     op.execute("""
         CREATE TABLE rota.requests (
             project text NOT NULL REFERENCES rota.projects (name),

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support import gitea as real
 from tests.support.github import TOKEN, GitHub, Server
+from workshop.forges import api
 
 
 @pytest.fixture
@@ -11,6 +12,7 @@ def server(repo):
     server = Server(GitHub(repo))
     yield server
     server.close()
+    api._shared.cache_clear()  # a later server may get this port, and not this one's rate limit
 
 
 @pytest.fixture
