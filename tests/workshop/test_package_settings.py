@@ -119,3 +119,13 @@ def test_javas_options_lose_their_proxy_and_passwords(workspace, monkeypatch):
     assert run(one, "echo $MAVEN_OPTS $YARN_NPM_AUTH_IDENT").output == "-Xmx1g\n"
     assert one.sandbox.packages.proxies["all"] == "http://proxy.invalid:8080"
     assert "localhost:80" not in one.sandbox.packages.registries
+
+
+def test_an_index_on_disk_comes_with_the_files_that_it_links_to(workspace, monkeypatch):
+    mirror = Path.home() / "mirror"
+    plant(mirror / "simple/six/index.html", '<a href="../../packages/ab/six.whl#sha256=0">')
+    for name in ("packages/cd/other.whl", "notes"):
+        plant(mirror / name, f"{name}\n")
+    monkeypatch.setenv("PIP_EXTRA_INDEX_URL", f"file://{mirror}/simple")
+    output = run(workspace(), "cd ~/mirror; ls; cat packages/cd/*").output
+    assert output.split() == ["packages", "simple", "packages/cd/other.whl"]

@@ -8,8 +8,10 @@ import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 from xml.etree import ElementTree
 
 from lifecycle import hosts
@@ -167,9 +169,24 @@ class PackageSettings:
         if _is(_NAMES_A_REGISTRY, path):
             self.registries += hosts.in_urls(_URL.findall(value))
         if _is(_NAMES_A_NEED, key) or (is_open and _is(_SECRET, key)):
-            paths = (os.path.expandvars(path) for path in _PATH.findall(value))
-            self.needed += (Path(path).expanduser() for path in paths)
+            for written in _PATH.findall(value):
+                named = Path(os.path.expandvars(written)).expanduser()
+                self.needed += [named, *(_linked_from(named) if _is("index", path) else ())]
         return True
+
+
+@lru_cache(16)
+def _linked_from(index: Path) -> set[Path]:
+    """A package index on disk keeps its files apart from its pages, usually beside them."""
+    found = set()
+    for page in islice(index.glob("*/index.html"), 10):
+        for link in re.findall(r'href="(?!http)(?:file://)?([^"#]+)', page.read_text("latin-1"))[
+            :1
+        ]:
+            file = Path(os.path.normpath(page.parent / unquote(link)))
+            beside = (folder for folder in file.parents if folder.parent == index.parent)
+            found.add(next(beside, file.parent))
+    return found
 
 
 def without_secrets(text: str) -> str:
