@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 
 from lifecycle.settings import CoderSettings, Settings
 from workshop.coders import logins
+from workshop.coders.provider_hosts import PROVIDERS
 from workshop.processes.environment import is_secret_name
 from workshop.sandbox.access import Access
 
@@ -13,13 +14,13 @@ _GOOGLE = ("GEMINI_*", "GOOGLE_API_KEY")
 
 
 def of_others(coder: CoderSettings, settings: Settings) -> Access:
-    """Withholds the keys of the coders in its chain, unless they are its own too."""
+    """Withholds the keys of the coders in its chain, and of providers other than its model's."""
     tables = [settings.coder_of(module) for module in settings.modules]
     tables += [review.coder for review in settings.gates.review.values() if review.coder]
-    others = [o for t in tables if coder in t.chain for o in t.chain if o != coder]
-    if not others:
-        return Access()
-    return Access(withheld=tuple(set().union(*map(_own, others)) - _own(coder)))
+    others = [_own(o) for t in tables if coder in t.chain for o in t.chain if o != coder]
+    if coder.kind in ("acp", "command") and re.split("[:/]", coder.model)[0] in PROVIDERS:
+        others += [set(provider.keys) for provider in PROVIDERS.values()]
+    return Access(withheld=tuple(set().union(*others) - _own(coder))) if others else Access()
 
 
 def _own(coder: CoderSettings) -> set[str]:
@@ -44,4 +45,6 @@ def _of_provider(model: str) -> tuple[str, ...]:
     """For a model that is named with its provider, as in `openai-chat:NAME` or `openai/NAME`."""
     if not (provider := re.match(r"([a-z]+)[\w-]*[:/]", model)):
         return ()
-    return _GOOGLE if provider[1] == "google" else (f"{provider[1].upper()}_*",)
+    listed = PROVIDERS.get(re.split("[:/]", model)[0])
+    usual = _GOOGLE if provider[1] == "google" else (f"{provider[1].upper()}_*",)
+    return (*usual, *(listed.keys if listed else ()))

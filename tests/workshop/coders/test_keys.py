@@ -118,8 +118,9 @@ def caller(project, home, server, monkeypatch):
 
 def test_any_program_is_charged_and_refused_once_the_budget_is_spent(project, server, caller):
     project.configure({"limits.task_budget_usd": 1.5 * RESPONSE_USD})
-    printed = caller(f"{ask()}; {ask(stream=False)}; {ask()}; cat reply; exit 1")
-    assert "200\n200\n402\n" in printed
+    at_once = f"{ask(stream=False)} & " * 4
+    printed = caller(f"{ask()}; {at_once} wait; {ask()}; cat reply; exit 1")
+    assert sorted(re.findall(r"(?m)^\d+$", printed)) == ["200"] * 2 + ["402"] * 4
     assert "the task's budget is spent" in printed
     assert [request.body for request in server.requests] == [BODY, {**BODY, "stream": False}]
     assert sent_keys(server) == {KEY}
@@ -169,6 +170,13 @@ def test_a_local_models_price_is_not_that_of_a_providers():
     coder = CoderSettings(kind="acp", command="any", model="local", price=Price(input=0, output=0))
     costs = [Usage("claude-sonnet-4-6", 4000, coder, paid).at_the_end() for paid in (True, False)]
     assert [cost.micros for cost in costs] == [3000, 0]
+
+
+def test_a_coder_whose_model_names_its_provider_gets_no_other_key(project, caller, monkeypatch):
+    for name in ("DEEPSEEK_API_KEY", "GROQ_API_KEY"):
+        monkeypatch.setenv(name, "a-dummy-key")
+    project.configure({"coder.model": "deepseek/chat"})
+    assert "\nDEEPSEEK_API_KEY\n[" in caller("env | grep -o '^.*_API_KEY'; touch a")
 
 
 def test_one_setting_gives_the_real_key(project, server, caller):

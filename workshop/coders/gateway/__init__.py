@@ -6,8 +6,8 @@ The command has only a stand-in, so each response is charged here, whichever pro
 import asyncio
 import json
 import re
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 
 _MOST_BYTES = 64 << 20
 _AT_ONCE = 16
-"""Requests. A budget can be passed by so many responses at most."""
+_USUAL_COST = 250_000
+"""Micro-dollars that a response under way is taken to cost, until a dearer one has been seen."""
 # Only here is a stand-in replaced. An error about any other header might quote it.
 _KEY_HEADERS = (b"authorization", b"x-api-key", b"api-key")
 _PAID = re.compile(r"POST (/v1)?/(messages|responses(/compact)?|(chat/)?completions|embeddings)")
@@ -60,7 +61,8 @@ class Gateway:
     was_asked: bool = False
     refused_for_budget: bool = False
     _noted: set[str] = field(default_factory=set)
-    _turns: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_AT_ONCE))
+    _under_way: int = 0
+    _dearest: int = _USUAL_COST
 
     async def serve(self, route: Route, upstream: Upstream, inside: Streams) -> None:
         client = Client(*inside)
@@ -71,13 +73,24 @@ class Gateway:
             if method == "GET" and any(name == b"upgrade" for name, _ in request.headers):
                 await _refuse(client, 426, "no WebSocket is passed on; use HTTP")
             elif is_paid or any(map(_FREE.fullmatch, calls)):
-                async with self._turns:
+                async with self._turn():
                     await self._pass_on(route, upstream, client, request, is_paid)
             elif method == "HEAD":  # a program warming its connection
                 await client.start(200, [(b"content-length", b"0")])
                 await client.end()
             else:
                 await self._refuse_unmetered(client, f"{method} {path}")
+
+    @asynccontextmanager
+    async def _turn(self) -> AsyncIterator[None]:
+        """Near the end of the budget, requests go one by one."""
+        while self._under_way >= min(max(self.meter.left // self._dearest, 1), _AT_ONCE):
+            await asyncio.sleep(0.02)
+        self._under_way += 1
+        try:
+            yield
+        finally:
+            self._under_way -= 1
 
     async def _pass_on(
         self, route: Route, upstream: Upstream, client: Client, request: h11.Request, is_paid: bool
@@ -133,6 +146,7 @@ class Gateway:
         finally:
             if is_paid and usage.has_begun:
                 self._charge(usage.at_the_end())
+                self._dearest = max(self._dearest, usage.charged)
 
     async def _stream(self, client: Client, answer: "httpx.Response", usage: Usage | None) -> None:
         """A response is charged before its last bytes go out, and so before the next request."""

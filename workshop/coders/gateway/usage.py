@@ -28,7 +28,7 @@ class Usage:
         self._events = 0
         self._lines = Lines(self._take_line)
         self._whole = bytearray()
-        self._charged = 0
+        self.charged = 0
 
     def read(self, data: bytes) -> Cost | None:
         """Returns what is to be charged besides the earlier amounts, if anything."""
@@ -94,6 +94,6 @@ class Usage:
             is_exact, cost = False, cost_of(tokens, self._model.rpartition("-")[0], None)
         if cost is None and self._is_paid:
             cost = cost_of(tokens, "", _DEAR)
-        more = max((cost or 0) - self._charged, 0)
-        self._charged += more
+        more = max((cost or 0) - self.charged, 0)
+        self.charged += more
         return Cost(more, partial=not is_exact)
