@@ -24,6 +24,8 @@ settings.load_profile("seeded")
 
 _SLOW_PATHS = (
     *("chaos/", "notebooks/", "projects/", "simulation/", "workshop/forges/github/"),
+    *("workshop/forges/contract/", "rota/board/test_generated_requests.py"),
+    *("actors/test_merge_property.py", "actors/test_supervision.py"),
     *("rota/test_private_stack.py", "rota/cli/test_processes.py", "actors/test_main_job.py"),
 )
 _SLOW_FIXTURES = {"browser", "agent_programs", "pooled"}

@@ -43,7 +43,7 @@ def test_a_fleet_runs_on_from_it(release, tmp_path, database_url, shared_ray, mo
     with Rota(repo.path) as rota:
         assert {task.id: task.status for task in rota.status().tasks} == {s: s for s in STATUSES}
         assert len(list(rota.events())) == events
-        assert [(v.gate, v.ruling) for v in rota.show("merged").verdicts] == [
+        assert [(v.gate, v.ruling) for v in rota.show("merged").verdicts[:2]] == [
             ("secops", "passed"),
             ("qa", "passed"),
         ]

@@ -34,6 +34,9 @@ def left_out(workspace: Workspace, commit: str) -> list[str]:
     tracked = {*spoiling.files_of(clone, commit)}
     known = tracked.union(spoiling.files_of(clone, clone.parent_of(commit)))
     found = [*_written(workspace, known, began)]
+    with suppress(ValueError, re.error):  # the user's own rules are for what is nobody's work
+        personal = set(matching(found, workspace.settings.commit.ignored.splitlines()))
+        found = [path for path in found if path not in personal]
     if not found:
         return []
     said = clone.git("log", "-1", "--format=%B", commit)
