@@ -42,6 +42,27 @@ ADDING = {
 """A project's files, how its user locks it, and what its coder does."""
 
 
+@pytest.mark.parametrize("tool", ADDING)
+def test_a_coder_adds_a_dependency_with_no_edit_to_the_sandbox(tool, user_of, tmp_path):
+    files, install, add = ADDING[tool]
+    for name, text in files.items():
+        plant(tmp_path / "new" / name, text)
+    user = user_of(tmp_path / "new")
+    user.types(install)
+    user.repo.git("add", ".")
+    user.repo.git("commit", "--allow-empty", "-qm", "Lock")
+    user.rota("init", "--coder", "command")
+    backlog = plant(
+        tmp_path / "backlog.json", json.dumps([{"id": "a", "title": "A", "command": add}])
+    )
+    try:
+        user.rota("run", str(backlog))
+    finally:
+        user.rota("down")
+    assert user.repo.landed() == ["a"]
+    assert "sandbox refused" not in user.rota("show", "a")
+
+
 def test_pip_with_a_src_layout_and_an_editable_install(sources, user_of):
     sha256 = "e0050c0b7da1eea53ffaf149c0cfbb5c6e2e2b69c4bef22c81fa6eb73e5f6173"
     user = user_of(sources.pypi("itsdangerous", "2.2.0", sha256))
@@ -143,24 +164,3 @@ def test_a_python_back_end_with_a_node_front_end(user_of, tmp_path):
     user.types("(cd api && uv lock) && (cd web && npm install)")
     user.commit(".")
     user.lands_good_and_blocks_bad("web/shop.js", "3", "4", "4 == 3")
-
-
-@pytest.mark.parametrize("tool", ADDING)
-def test_a_coder_adds_a_dependency_with_no_edit_to_the_sandbox(tool, user_of, tmp_path):
-    files, install, add = ADDING[tool]
-    for name, text in files.items():
-        plant(tmp_path / "new" / name, text)
-    user = user_of(tmp_path / "new")
-    user.types(install)
-    user.repo.git("add", ".")
-    user.repo.git("commit", "--allow-empty", "-qm", "Lock")
-    user.rota("init", "--coder", "command")
-    backlog = plant(
-        tmp_path / "backlog.json", json.dumps([{"id": "a", "title": "A", "command": add}])
-    )
-    try:
-        user.rota("run", str(backlog))
-    finally:
-        user.rota("down")
-    assert user.repo.landed() == ["a"]
-    assert "sandbox refused" not in user.rota("show", "a")
