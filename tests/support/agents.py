@@ -22,6 +22,9 @@ def claude(home, url, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
     monkeypatch.setenv("ANTHROPIC_BASE_URL", url)
     monkeypatch.setenv("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
+    # Or on a busy machine it begins before an MCP server has started, and lacks its tools.
+    for name in ("CLAUDE_CODE_MCP_STARTUP_WAIT_MS", "MCP_CONNECT_TIMEOUT_MS", "MCP_TIMEOUT"):
+        monkeypatch.setenv(name, "120000")
     return {"kind": "claude", "model": "claude-sonnet-4-6"}
 
 

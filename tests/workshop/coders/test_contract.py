@@ -147,6 +147,7 @@ def test_an_outage_is_shown_and_waited_out(agent, project, server, status):
     assert_nothing_counted(project)
 
 
+@pytest.mark.parametrize("agent", ["claude", "codex", "model"], indirect=True)
 def test_an_answer_that_breaks_off_is_asked_for_again(agent, project, server):
     server.script(Cut(), Run("touch made"), done("Done."))
     project.crew().settle()
