@@ -4,6 +4,8 @@ import subprocess
 
 import pytest
 
+from workshop.folders import remove
+
 TITLES = ["修复 login", "x" * 300, "?!...", "--force", "$(touch x)", "Twice", "Twice", "a.lock"]
 
 
@@ -174,6 +176,16 @@ def test_ignored_work_goes_back_once_and_what_tools_wrote_never_does(project):
     assert "your change: data/rates.csv, lib/tax.py. " in (project.signals / "prompt").read_text()
     assert [each.outcome for each in project.task("a").attempts] == ["files_ignored", "submitted"]
     assert project.repo.files() == [".gitignore", "README", "lib/tax.py", "main.py", "src/cart.ts"]
+
+
+def test_folders_of_any_depth_are_looked_through_for_ignored_work(project):
+    project.add("a", command=f"touch kept; mkdir -p {'a/' * 1500}")
+    crew = project.crew()
+    try:
+        crew.step("dev-main")
+    finally:
+        remove(crew.workers["dev-main"].folder.worktrees)  # pytest could not
+    assert project.task("a").status == "in_review"
 
 
 def test_work_that_is_all_ignored_is_not_taken_for_no_change(project):

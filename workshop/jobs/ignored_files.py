@@ -23,6 +23,7 @@ _NO_WORK = """
     *.pid *.env *.pem *.key *.local *.local.* *secret* *credential*
 """.split()  # noqa: SIM905
 _NOT_ENTERED = (".git", "pyvenv.cfg", "CACHEDIR.TAG")
+_MOST_DEPTH = 50
 _COMPILED = (".js", ".mjs", ".cjs", ".css", ".html", ".c")
 
 
@@ -67,6 +68,8 @@ def _written(workspace: Workspace, known: set[str], since: float) -> Iterator[st
     for folder, inner, names in os.walk(root):
         prefix = "".join(f"{part}/" for part in Path(folder).relative_to(root).parts)
         is_apart = any(mark in inner or mark in names for mark in _NOT_ENTERED)
+        if prefix.count("/") > _MOST_DEPTH:  # os.walk would run out of stack
+            inner.clear()
         if prefix and (is_apart or matching([prefix], aside)):
             inner.clear()
             continue
