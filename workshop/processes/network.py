@@ -17,7 +17,9 @@ WATCHER = b"watcher"
 """Labels the socket that sees refused connections. A listener's label is its place in the list."""
 
 _NS_GET_USERNS = 0xB701
+_SIOCSIFFLAGS = 0x8914
 _SIOCSIFADDR = 0x8916
+_IFF_UP = 1
 _SO_ATTACH_FILTER = 26
 # Classic BPF for "nobody listens here": a TCP packet with RST and ACK, and sequence number 0.
 _REFUSALS = [
@@ -38,6 +40,7 @@ def main(channel: str, addresses: str, bwrap: str, *arguments: str) -> int:
     try:
         if pid and _await_loopback(int(pid), sandbox):
             _join_network(int(pid))
+            _raise_loopback()
             _hand_over(socket.socket(fileno=int(channel)), addresses.split())
             os.write(go_in, b"1")
     except OSError as error:
@@ -69,6 +72,11 @@ def _join_network(pid: int) -> None:
     for namespace in [network] if is_ours else [owner, network]:
         if ctypes.CDLL(None, use_errno=True).setns(namespace, 0):
             raise OSError(f"it can't be entered: {os.strerror(ctypes.get_errno())}")
+
+
+def _raise_loopback() -> None:
+    """Bubblewrap does too, a moment later. Until then, only 127.0.0.1 itself can be bound."""
+    fcntl.ioctl(socket.socket(), _SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", _IFF_UP))
 
 
 def _hand_over(channel: socket.socket, addresses: list[str]) -> None:
