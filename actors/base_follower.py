@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from actors.worker import Worker
 from lifecycle.landing.queue import is_worth_following
-from persistence.reads import verdicts
-from persistence.writes import base_branch, shipping
+from persistence.gates import verdicts
+from persistence.landing import base_branch, shipping
 from workshop.errors import WorkspaceError
-from workshop.jobs import following, merging
+from workshop.jobs.landing import following, merging
 from workshop.workspace import Workspace
 
 

@@ -4,19 +4,22 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from actors.worker import Worker
-from lifecycle.refusals import Refusal
-from lifecycle.scheduling import Pause
-from lifecycle.work import Assignment, Cost, Remarks, SavedCommit
+from lifecycle.backlog.scheduling import Pause
+from lifecycle.task.attempt import Assignment, Cost, Remarks
+from lifecycle.task.change import SavedCommit
+from lifecycle.task.refusals import Refusal
+from persistence.agents import downtimes, standby
+from persistence.agents.claims import holds_a_task, is_agent_needed, next_assignment
 from persistence.db.database import DatabaseError
-from persistence.writes import attempts, downtimes, seals, spending, standby
-from persistence.writes.claims import holds_a_task, is_agent_needed, next_assignment
+from persistence.gates import seals
+from persistence.tasks import attempts, spending
 
 
 class DevAgent(Worker):
     awaits_credentials = False
     slow_imports = (
         "git",
-        "workshop.jobs.attempt",
+        "workshop.jobs.attempt.run",
         "workshop.gates.secrets",
         "workshop.network.bridge",
     )
@@ -46,9 +49,7 @@ class DevAgent(Worker):
             self.show_wait(self._pause.reason, self._pause.seconds)
         if not isinstance(assignment, Assignment):
             return False
-        from workshop.jobs.attempt import (
-            Attempt,  # after the first claim, which need not wait for it
-        )
+        from workshop.jobs.attempt.run import Attempt
 
         label = f"task {assignment.task.id}, attempt {assignment.number}"
         with self.job(label, assignment.settings, assignment.attempt) as workspace:

@@ -5,13 +5,16 @@ from functools import partial
 
 from actors.pull_request_sync import PullRequestSync
 from actors.worker import Worker
-from lifecycle.task import Conflicted
-from lifecycle.work import Change, GateRun
-from persistence.reads import verdicts
-from persistence.writes import checks, proofs, spending, standby
-from persistence.writes.gatekeepers import needs_gatekeepers
+from lifecycle.gates.verdict import GateRun
+from lifecycle.task.change import Change
+from lifecycle.task.state import Conflicted
+from persistence.agents import standby
+from persistence.gates import checks, qa_probes, verdicts
+from persistence.gates.gatekeepers import needs_gatekeepers
+from persistence.tasks import spending
 from workshop.errors import BranchTaken, WorkspaceError
-from workshop.jobs import gate_run, publishing
+from workshop.jobs import publishing
+from workshop.jobs.checking import gate_run
 from workshop.workspace import Workspace
 
 
@@ -45,10 +48,10 @@ class Gatekeeper(Worker):
 
     def _prove_qa_can_fail(self) -> None:
         """While the first coders work. It is asked for once for each setting of QA."""
-        if settings := self.persist(proofs.take, self.me):
+        if settings := self.persist(qa_probes.take, self.me):
             with self.job("proving that QA can fail", settings) as workspace:
                 found = gate_run.prove_on_target(workspace)
-            self.persist(proofs.record, self.me, settings, found)
+            self.persist(qa_probes.record, self.me, settings, found)
 
     def _publish(self, workspace: Workspace, change: Change) -> Change | None:
         """Make the branch hold the commit to be judged. None if there is nothing left to judge."""

@@ -8,17 +8,20 @@ from typing import assert_never
 from actors import base_follower, reconciler
 from actors.pull_request_sync import PullRequestSync
 from actors.worker import Worker
+from lifecycle.gates.verdict import Ruling
 from lifecycle.landing import decide as steps
-from lifecycle.landing.snapshot import Batch, Seen
-from lifecycle.settings import Settings
-from lifecycle.shipping import Tips
+from lifecycle.landing.shipping import Tips
+from lifecycle.landing.snapshot import Batch, RemoteState
+from lifecycle.landing.target import Landing
+from lifecycle.settings.schema import Settings
+from lifecycle.task.change import Change
 from lifecycle.text import counted, one_line
-from lifecycle.work import Change, Landing, Ruling
-from persistence.reads import landing as queue
-from persistence.reads.landing import Agenda
-from persistence.writes import base_branch, landings, shipping
+from persistence.landing import base_branch, landings, shipping
+from persistence.landing import snapshot as queue
+from persistence.landing.snapshot import Agenda
 from workshop.errors import AwaitsPullRequest, Outage, PushRejected, WorkspaceError
-from workshop.jobs import gate_run, merging, purging
+from workshop.jobs.checking import gate_run
+from workshop.jobs.landing import merging, purging
 from workshop.workspace import Workspace
 
 _OBSTACLE_RETRY_SECONDS = 1
@@ -32,7 +35,7 @@ class Merger(Worker):
 
     def step(self) -> bool:
         agenda = self.persist(queue.agenda)
-        settings, seen, tips = agenda.settings, Seen(), dict[str, str]()
+        settings, seen, tips = agenda.settings, RemoteState(), dict[str, str]()
         if not agenda.unsettled:
             with self.job("looking at the repository", settings) as workspace:
                 try:
@@ -67,7 +70,9 @@ class Merger(Worker):
             except (WorkspaceError, Outage, OSError) as error:
                 self.log.warning("branches are left for next time: %s", error)
 
-    def _look_and_hear(self, workspace: Workspace, agenda: Agenda) -> tuple[Seen, dict[str, str]]:
+    def _look_and_hear(
+        self, workspace: Workspace, agenda: Agenda
+    ) -> tuple[RemoteState, dict[str, str]]:
         """A person's merge explains what git then shows, and pull requests follow the target."""
         sync = PullRequestSync.of(self, workspace)
         if sync is None:
@@ -81,7 +86,7 @@ class Merger(Worker):
             self._forge_heard_at = time.monotonic()
         return looked
 
-    def _look(self, workspace: Workspace, agenda: Agenda) -> tuple[Seen, dict[str, str]]:
+    def _look(self, workspace: Workspace, agenda: Agenda) -> tuple[RemoteState, dict[str, str]]:
         """Also reconciles with git, and follows the base. The tips are those that stacking uses."""
         settings, listed = workspace.settings, merging.list_tips(workspace)
         agreed = reconciler.reconcile(self, workspace, listed)
@@ -95,7 +100,7 @@ class Merger(Worker):
         alone = workspace.retry_outages(lambda: forge.rules).one_at_a_time if forge else False
         tip = tips.get(settings.merge.into) or tips.get(settings.project.base)
         on_branches = merging.on_branches(workspace, agenda.branches, tips)
-        return Seen(tip, on_branches, alone), tips if settings.merge.into in tips else {}
+        return RemoteState(tip, on_branches, alone), tips if settings.merge.into in tips else {}
 
     def _wait_out(self, workspace: Workspace, trouble: Exception, agenda: Agenda) -> bool:
         """Nothing lands meanwhile: a person may have objected. No task is blamed, either."""
@@ -110,7 +115,7 @@ class Merger(Worker):
     def _merge(
         self,
         settings: Settings,
-        seen: Seen,
+        seen: RemoteState,
         changes: Sequence[Change],
         size: int,
         tips: dict[str, str],
@@ -131,7 +136,9 @@ class Merger(Worker):
                 return self._wait_out(workspace, trouble, self.persist(queue.agenda))
         return True
 
-    def _look_again(self, workspace: Workspace, seen: Seen, changes: Sequence[Change]) -> Seen:
+    def _look_again(
+        self, workspace: Workspace, seen: RemoteState, changes: Sequence[Change]
+    ) -> RemoteState:
         tips, commits = merging.list_tips(workspace), {c.branch: c.commit for c in changes}
         return replace(seen, branch_tips=merging.on_branches(workspace, commits, tips))
 
@@ -178,7 +185,7 @@ class Merger(Worker):
                 assert_never(step)
         return batch
 
-    def _await_person(self, workspace: Workspace, seen: Seen) -> None:
+    def _await_person(self, workspace: Workspace, seen: RemoteState) -> None:
         settings, sync = workspace.settings, PullRequestSync.of(self, workspace)
 
         def obstacle() -> str | None:

@@ -2,7 +2,7 @@
 
 from ray.util.metrics import Gauge
 
-from persistence.reads.overview import Gauges
+from persistence.project.overview import Gauges
 
 
 class Metrics:

@@ -17,9 +17,17 @@ from actors.metrics import Metrics
 from drain.runtime.base_actor import ActorConfig, BaseActor
 from drain.runtime.liveness import End, Handle, find
 from drain.runtime.watchdog import Watchdog
-from lifecycle.fleet import DRAIN, RESTARTED_BY_RAY, Incarnation, Member, Phase, Role, restart_delay
-from persistence.reads import overview
-from persistence.writes import outbox, supervision
+from lifecycle.agents.fleet import (
+    DRAIN,
+    RESTARTED_BY_RAY,
+    Incarnation,
+    Member,
+    Phase,
+    Role,
+    restart_delay,
+)
+from persistence.agents import supervision
+from persistence.project import outbox, overview
 
 _EXPORT_SECONDS = 10
 

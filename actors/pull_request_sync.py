@@ -7,9 +7,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from actors.worker import Worker
-from lifecycle.gates import required_gates
-from lifecycle.landing.snapshot import Setback
-from lifecycle.pulls import (
+from lifecycle.gates.policy import required_gates
+from lifecycle.gates.verdict import GateRun, Ruling
+from lifecycle.landing.pulls import (
     NOT_ITS_TURN,
     UNHEARD,
     Dropped,
@@ -20,15 +20,17 @@ from lifecycle.pulls import (
     Restack,
     Watched,
 )
-from lifecycle.task import FINAL, GateBroke, TaskStatus
-from lifecycle.work import Change, GateRun, Ruling
-from persistence.writes import landings, pulls, shipping
+from lifecycle.landing.snapshot import LandingFailure
+from lifecycle.task.change import Change
+from lifecycle.task.state import FINAL, GateBroke, TaskStatus
+from persistence.forges import pulls
+from persistence.landing import landings, shipping
 from workshop.errors import WorkspaceError
 from workshop.forges.checks import AWAITS_CI
 from workshop.forges.kinds import KINDS
 from workshop.forges.rules import Rules
-from workshop.jobs import merging, purging
-from workshop.jobs.gate_run import could_not_run
+from workshop.jobs.checking.gate_run import could_not_run
+from workshop.jobs.landing import merging, purging
 from workshop.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -251,7 +253,7 @@ class PullRequestSync:
             change = item.change
             self.worker.log.warning("the pull request of %s: %s", change.task.id, error)
             broke = GateBroke(could_not_run(GATE, change.commit, error).findings)
-            back = Setback(change.task.id, change.commit, broke)
+            back = LandingFailure(change.task.id, change.commit, broke)
             self.worker.persist(landings.record_setback, self.worker.me, back)
 
 

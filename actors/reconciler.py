@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from actors.worker import Worker
-from lifecycle.shipping import Landed, Reconciled, Tips
+from lifecycle.landing.shipping import Landed, Reconciled, Tips
+from lifecycle.landing.target import BaseFault, BaseMergeResult
 from lifecycle.text import one_line
-from lifecycle.work import BaseFault, BaseTry
-from persistence.writes import base_branch, shipping
+from persistence.landing import base_branch, shipping
 from workshop.errors import PushRejected, WorkspaceError
-from workshop.jobs import merging, reconciling
-from workshop.jobs.holders import adds_nothing
+from workshop.jobs.landing import merging, reconciling
+from workshop.jobs.landing.find_landed import adds_nothing
 from workshop.workspace import Workspace
 
 
@@ -40,7 +40,7 @@ def reconcile(worker: Worker, workspace: Workspace, listed: Mapping[str, str]) -
             return replace(tips, is_shipped=False)
         target, base = settings.merge.into, settings.project.base
         problem = one_line(f"{target} can't start again from {base}: {error}", 900)
-        tried = BaseTry(tips.base, tips.target or "", problem, BaseFault.NOT_RESTARTED)
+        tried = BaseMergeResult(tips.base, tips.target or "", problem, BaseFault.NOT_RESTARTED)
         worker.persist(base_branch.record_try, worker.me, tried)
         return replace(tips, rewritten=True)  # so that the base is not merged into it meanwhile
 

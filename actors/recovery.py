@@ -4,11 +4,13 @@ from contextlib import suppress
 from functools import partial
 
 from actors.cluster.nodes import NodeOutOfReach, living_nodes, run_on
-from lifecycle.fleet import Incarnation
-from lifecycle.work import Interrupted, Orphan
+from lifecycle.agents.fleet import Incarnation
+from lifecycle.task.attempt import Interrupted, Orphan
+from persistence.agents import supervision
 from persistence.db.database import Address, Database
-from persistence.writes import attempts, projects, supervision
-from persistence.writes.projects import Project
+from persistence.project import projects
+from persistence.project.projects import Project
+from persistence.tasks import attempts
 from workshop.jobs import cleanup
 
 _RESCUE_TIMEOUT = 600

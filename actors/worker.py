@@ -10,9 +10,11 @@ from threading import Event, Lock
 
 from drain.runtime.base_actor import ActorConfig, BaseActor
 from lifecycle.events import Kind, Message
-from lifecycle.settings import Settings
+from lifecycle.settings.schema import Settings
+from persistence.agents import supervision
 from persistence.db.database import DatabaseError
-from persistence.writes import checks, projects, seals, supervision
+from persistence.gates import checks, seals
+from persistence.project import projects
 from workshop.errors import Stopped
 from workshop.folders import ProjectFolder
 from workshop.processes.environment import restore_user_environment

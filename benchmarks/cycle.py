@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 from benchmarks.figures import Comparison, milliseconds
 from benchmarks.rig import Rig, between, finish
-from lifecycle.limits import Limits
+from lifecycle.settings.limits import Limits
 from workshop.gates.secrets import find_secrets
 from workshop.git.changes import ChangedFile
 

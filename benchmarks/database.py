@@ -7,8 +7,8 @@ from contextlib import ExitStack
 
 from benchmarks.figures import Comparison
 from benchmarks.rig import Rig
+from lifecycle.agents.fleet import Incarnation
 from lifecycle.events import EventType, Kind
-from lifecycle.fleet import Incarnation
 from persistence.db.database import Address, Database
 from persistence.db.tables import actors
 from persistence.db.transaction import transaction

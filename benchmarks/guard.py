@@ -7,17 +7,18 @@ from types import SimpleNamespace
 
 from benchmarks.figures import Comparison, milliseconds
 from benchmarks.rig import Rig
-from lifecycle.guard import GuardReport
-from lifecycle.work import Ruling, TaskSpec, Verdict
-from rota import preflight
-from rota.project_file import find_project_file
+from lifecycle.gates.guard import GuardReport
+from lifecycle.gates.verdict import Ruling, Verdict
+from lifecycle.task.spec import TaskSpec
+from rota.project import preflight
+from rota.project.project_file import find_project_file
 from tests.projects.sources import Sources
 from tests.support.project import Project
 from tests.support.repo import Repo
 from workshop.gates import Gate
 from workshop.gates.guard import GuardGate
 from workshop.gates.qa import QaGate
-from workshop.jobs import probe
+from workshop.jobs.checking import probe
 from workshop.workspace import Workspace
 
 _SAMPLES = 5

@@ -7,11 +7,11 @@ from functools import partial
 from benchmarks import wake
 from benchmarks.figures import Comparison, milliseconds
 from benchmarks.rig import Rig, fill, numbered
-from lifecycle.backlog import MAX_TASKS
-from lifecycle.task import Block, Origin
-from lifecycle.work import Assignment, Blocked, Trace
-from persistence.writes.attempts import conclude
-from persistence.writes.claims import next_assignment
+from lifecycle.backlog.graph import MAX_TASKS
+from lifecycle.task.attempt import Assignment, Blocked, Trace
+from lifecycle.task.state import Block, Origin
+from persistence.agents.claims import next_assignment
+from persistence.tasks.attempts import conclude
 from tests.support.board import client_of, serving
 from tests.support.project import Project
 

@@ -15,13 +15,13 @@ from drain.routing import recipient
 from drain.runtime.base_actor import ActorConfig, BaseActor
 from drain.runtime.liveness import Handle, find
 from drain.runtime.watchdog import Watchdog
+from lifecycle.agents.fleet import MONITOR
 from lifecycle.events import Kind
-from lifecycle.fleet import MONITOR
 from lifecycle.text import one_line
 from persistence.db.database import Database
 from persistence.db.transaction import MAIL
-from persistence.writes import notices, outbox
-from persistence.writes.outbox import OutboxRow
+from persistence.project import notices, outbox
+from persistence.project.outbox import OutboxRow
 
 _RETRY_SECONDS = 0.5
 _GATHER_SECONDS = 0.03

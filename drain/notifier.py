@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from lifecycle.agents.fleet import USER, Incarnation
 from lifecycle.errors import RotaError
-from lifecycle.fleet import USER, Incarnation
-from lifecycle.notices import ADDRESSEE_PREFIX
+from lifecycle.waiting.notices import ADDRESSEE_PREFIX
 from persistence.db.database import Database
-from persistence.writes import notices, outbox, projects
+from persistence.project import notices, outbox, projects
 
 if TYPE_CHECKING:
     from apprise import Apprise

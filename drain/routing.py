@@ -2,8 +2,8 @@
 
 from typing import assert_never
 
+from lifecycle.agents.fleet import MERGER, MONITOR
 from lifecycle.events import Kind, Message
-from lifecycle.fleet import MERGER, MONITOR
 
 
 def recipient(message: Message) -> str:

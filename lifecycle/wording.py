@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from decimal import ROUND_HALF_UP, Decimal
 
-from lifecycle.task import TaskStatus
+from lifecycle.task.state import TaskStatus
 from lifecycle.text import counted
-from lifecycle.views import Overview
+from lifecycle.views.project import Overview
 
 
 def money(usd: float, *, incomplete: bool = False) -> str:

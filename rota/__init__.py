@@ -8,31 +8,18 @@ with Rota("path/to/project") as project:
 
 from typing import TYPE_CHECKING
 
-from lifecycle.accounts import ReportRow
-from lifecycle.agent import AgentStatus
+from lifecycle.agents.state import AgentStatus
+from lifecycle.backlog.order import Order
 from lifecycle.errors import BadInput, NotFound, Refused, RotaError
-from lifecycle.evidence import Evidence
-from lifecycle.limits import Limits
-from lifecycle.order import Order
-from lifecycle.receipts import Imported, Plan, Rebase, Revert, Shipment, Started
-from lifecycle.review import Comment, Diff, Line
-from lifecycle.task import Approval, Origin, TaskStatus
-from lifecycle.views import (
-    AgentView,
-    Event,
-    Flagged,
-    Need,
-    NeedKind,
-    NextStep,
-    Overview,
-    Page,
-    Pulse,
-    Status,
-    TaskDetail,
-    TaskView,
-    Wait,
-    WaitKind,
-)
+from lifecycle.settings.limits import Limits
+from lifecycle.task.evidence import Evidence
+from lifecycle.task.review import Comment, Diff, Line
+from lifecycle.task.state import Approval, Origin, TaskStatus
+from lifecycle.views.command_results import Imported, Plan, Rebase, Revert, Shipment, Started
+from lifecycle.views.costs import ReportRow
+from lifecycle.views.project import AgentView, Event, Need, NeedKind, Overview, Page, Pulse, Status
+from lifecycle.views.tasks import Flagged, TaskDetail, TaskView
+from lifecycle.waiting.wait import NextStep, Wait, WaitKind
 
 if TYPE_CHECKING:
     from rota.client import Rota

@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
 
-from lifecycle.accounts import CoderShare, ReportRow
-from lifecycle.evidence import Evidence
-from lifecycle.task import TaskStatus
+from lifecycle.task.evidence import Evidence
+from lifecycle.task.state import TaskStatus
 from lifecycle.text import clip, counted, one_line, plain
+from lifecycle.views.costs import CoderShare, ReportRow
 from lifecycle.wording import duration, money, tally
 from rota.client import Rota
 from workshop.forges.description import fenced, spanned

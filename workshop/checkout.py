@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
-from lifecycle.settings import Settings
+from lifecycle.settings.schema import Settings
 from workshop.git.command import Git
 
 _ENVIRONMENT_NAMES = (".venv", "venv", "env", ".env")

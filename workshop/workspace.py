@@ -8,8 +8,8 @@ from pathlib import Path
 from threading import Event
 from typing import Protocol, TypeVar
 
-from lifecycle.fleet import outage_delay
-from lifecycle.settings import Settings
+from lifecycle.agents.fleet import outage_delay
+from lifecycle.settings.schema import Settings
 from lifecycle.text import clip, one_line
 from workshop import copies
 from workshop.checkout import Checkout, builds_an_environment

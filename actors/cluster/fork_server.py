@@ -21,12 +21,12 @@ from ray._private.workers import default_worker
 
 from actors.cluster import launcher
 from actors.cluster.spawn import CLASSES
-from lifecycle.limits import Limits
-from lifecycle.settings import Settings
+from lifecycle.settings.limits import Limits
+from lifecycle.settings.schema import Settings
 
 _LATE_IMPORTS = (
     *("sqlalchemy.dialects.postgresql.psycopg", "git", "pathspec"),
-    *("workshop.jobs.attempt", "workshop.gates.secops"),
+    *("workshop.jobs.attempt.run", "workshop.gates.secops"),
 )
 _STREAMS = 3
 

@@ -24,12 +24,13 @@ from actors.cluster.nodes import NodeOutOfReach, living_nodes, run_on
 from drain import notifier
 from drain.runtime.base_actor import ActorConfig, namespace_of
 from drain.runtime.liveness import Handle, await_end, find
+from lifecycle.agents.fleet import DRAIN, MONITOR, RESTARTED_BY_RAY, USER, Phase, Role
 from lifecycle.errors import BadInput, RotaError
 from lifecycle.events import Kind, Message
-from lifecycle.fleet import DRAIN, MONITOR, RESTARTED_BY_RAY, USER, Phase, Role
-from lifecycle.settings import Settings
+from lifecycle.settings.schema import Settings
+from persistence.agents import roster, supervision
 from persistence.db.database import Address, Database
-from persistence.writes import projects, roster, supervision
+from persistence.project import projects
 from workshop.processes.log import read_log
 
 _READY_SECONDS = 300

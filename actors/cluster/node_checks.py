@@ -8,13 +8,13 @@ from ray.exceptions import RayError
 
 from actors.cluster.nodes import living_nodes, start_on
 from lifecycle.errors import RotaError
-from lifecycle.receipts import NodeCheck
-from lifecycle.settings import Settings
+from lifecycle.settings.schema import Settings
 from lifecycle.text import one_line
+from lifecycle.views.command_results import NodeCheck
 from persistence.db.database import Address, Database
-from persistence.writes import projects
+from persistence.project import projects
 from workshop.errors import Outage, WorkspaceError
-from workshop.jobs import probe
+from workshop.jobs.checking import probe
 
 _TIMEOUT = 900
 

@@ -12,7 +12,7 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 from actors.cluster.nodes import head_nodes, living_nodes
 from drain.runtime.base_actor import ActorConfig
 from drain.runtime.liveness import Handle
-from lifecycle.fleet import PRIVATE_RAY, RESTARTED_BY_RAY, Role
+from lifecycle.agents.fleet import PRIVATE_RAY, RESTARTED_BY_RAY, Role
 
 CLASSES = {
     Role.AGENT: "actors.dev_agent:DevAgent",

@@ -14,12 +14,12 @@ import ray
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential
 
 from drain.runtime.liveness import Handle
+from lifecycle.agents.fleet import Incarnation
 from lifecycle.events import Message
-from lifecycle.fleet import Incarnation
 from lifecycle.text import one_line
+from persistence.agents import supervision
 from persistence.db.database import Address, Database, DatabaseError, DatabaseUnavailable
 from persistence.db.transaction import Fenced
-from persistence.writes import supervision
 
 P = ParamSpec("P")
 T = TypeVar("T")

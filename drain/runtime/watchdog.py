@@ -7,8 +7,9 @@ import ray
 
 from drain.runtime.base_actor import BaseActor
 from drain.runtime.liveness import End, Handle, await_end
-from lifecycle.fleet import Member, Phase
-from persistence.writes import projects, supervision
+from lifecycle.agents.fleet import Member, Phase
+from persistence.agents import supervision
+from persistence.project import projects
 
 _START_PATIENCE = 300
 

@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from lifecycle.gates import objection
+from lifecycle.gates.policy import objection
+from lifecycle.gates.verdict import Ruling, Verdict
 from lifecycle.landing import queue
 from lifecycle.landing.eligibility import Hold, Reason, holds
-from lifecycle.landing.snapshot import Batch, Queued, Seen, Setback, Snapshot
-from lifecycle.work import Landing, Ruling, SavedCommit, Verdict
+from lifecycle.landing.snapshot import Batch, LandingFailure, Queued, RemoteState, Snapshot
+from lifecycle.landing.target import Landing
+from lifecycle.task.change import SavedCommit
 
 _SPARE = 256
 """How many more than a batch are offered for stacking, since some may not fit together."""
@@ -37,7 +39,7 @@ class Stack:
 
 @dataclass(frozen=True)
 class SendBack:
-    setbacks: tuple[Setback, ...]
+    setbacks: tuple[LandingFailure, ...]
     verdict: Verdict | None = None
     """The one that a lone task failed."""
 
@@ -99,7 +101,7 @@ Step = (
 )
 
 
-def decide(snapshot: Snapshot, seen: Seen, batch: Batch | None = None) -> Step:
+def decide(snapshot: Snapshot, seen: RemoteState, batch: Batch | None = None) -> Step:
     if snapshot.landing:
         return Push(snapshot.landing)
     held = holds(snapshot)
@@ -127,7 +129,7 @@ def decide(snapshot: Snapshot, seen: Seen, batch: Batch | None = None) -> Step:
     return Push(Landing(batch.target, expected, top, batch.commits))
 
 
-def _to_reopen(snapshot: Snapshot, seen: Seen, held: Mapping[str, Hold]) -> dict[str, str]:
+def _to_reopen(snapshot: Snapshot, seen: RemoteState, held: Mapping[str, Hold]) -> dict[str, str]:
     causes = {task: f"it {h.text}" for task, h in held.items() if h.reason is Reason.GATES}
     for queued in snapshot.queue:
         tip = seen.branch_tips.get(queued.commit, queued.commit)
@@ -136,7 +138,7 @@ def _to_reopen(snapshot: Snapshot, seen: Seen, held: Mapping[str, Hold]) -> dict
     return causes
 
 
-def _next_batch(snapshot: Snapshot, seen: Seen, held: Mapping[str, Hold]) -> Stack | Wait:
+def _next_batch(snapshot: Snapshot, seen: RemoteState, held: Mapping[str, Hold]) -> Stack | Wait:
     if seen.one_at_a_time:
         free, size = queue.one_at_a_time(snapshot, held), 1
     else:
@@ -168,7 +170,7 @@ def _after_failure(snapshot: Snapshot, batch: Batch, failure: Verdict) -> Step:
         failure = replace(failure, findings=f"{preface}\n{failure.findings}")
     event = objection([failure])
     assert event
-    return SendBack((Setback(member.task, member.gated, event),), failure)
+    return SendBack((LandingFailure(member.task, member.gated, event),), failure)
 
 
 def _has_passed(snapshot: Snapshot, tree: str, commands: tuple[str, ...]) -> bool:

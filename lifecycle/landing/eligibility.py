@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from math import inf
 
-from lifecycle.gates import SEALED, missing_gates
+from lifecycle.gates.policy import SEALED, missing_gates
 from lifecycle.landing.snapshot import Contender, Queued, Snapshot
-from lifecycle.task import Approval, TaskStatus
+from lifecycle.task.state import Approval, TaskStatus
 from lifecycle.text import first_ten
 
 

@@ -5,7 +5,7 @@ from math import inf
 
 from lifecycle.landing.eligibility import Hold, Reason
 from lifecycle.landing.snapshot import Queued, Snapshot
-from lifecycle.work import BaseFault, BaseTry
+from lifecycle.landing.target import BaseFault, BaseMergeResult
 
 FIRST_AFTER_CONFLICTS = 2
 _ALONE_AFTER_LOST_CHECKS = 3
@@ -36,7 +36,9 @@ def one_at_a_time(snapshot: Snapshot, held: Mapping[str, Hold]) -> list[Queued]:
     )
 
 
-def is_worth_following(lag: BaseTry, failed: BaseTry | None, *, is_idle: bool) -> bool:
+def is_worth_following(
+    lag: BaseMergeResult, failed: BaseMergeResult | None, *, is_idle: bool
+) -> bool:
     """A task that landed may have cured a failure, but tasks that wait come before a retry."""
     if failed is None or failed.base != lag.base:
         return True

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from lifecycle.guard import Concern
-from lifecycle.task import Conflicted, GateBroke, MergedByPerson, Rejected
-from lifecycle.work import Landing, RedTarget, Verdict
+from lifecycle.gates.guard import Concern
+from lifecycle.gates.verdict import Verdict
+from lifecycle.landing.target import Landing, RedTarget
+from lifecycle.task.state import Conflicted, GateBroke, MergedByPerson, Rejected
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ class Snapshot:
 
 
 @dataclass(frozen=True)
-class Seen:
+class RemoteState:
     """What the merger has just read from the repository and the forge."""
 
     tip: str | None = None
@@ -97,7 +98,7 @@ class Seen:
 
 
 @dataclass(frozen=True)
-class Setback:
+class LandingFailure:
     """Why a task's commit goes no further."""
 
     task: str
@@ -128,7 +129,7 @@ class Batch:
     """The top's."""
     bundle: bytes | None = field(default=None, repr=False)
     """Its commits. With them in the record of a landing, any node can finish the push."""
-    setbacks: tuple[Setback, ...] = ()
+    setbacks: tuple[LandingFailure, ...] = ()
     """Those that could not be stacked."""
     failure: Verdict | None = None
     """Of the top. A pass is stored, and only counts from there."""

@@ -25,12 +25,12 @@ from sqlalchemy import (
 from sqlalchemy.dialects.postgresql import ARRAY, JSON, JSONB
 from sqlalchemy.schema import SchemaItem
 
-from lifecycle.agent import HOLDING, AgentStatus, Answer
-from lifecycle.fleet import Duty, FleetMode, Phase, Role
-from lifecycle.guard import Concern
-from lifecycle.proof import ProofResult
-from lifecycle.task import CHECKED, HELD, Ask, Origin, Stage, TaskStatus
-from lifecycle.work import Ruling
+from lifecycle.agents.fleet import Duty, FleetMode, Phase, Role
+from lifecycle.agents.state import HOLDING, AgentStatus, Answer
+from lifecycle.gates.guard import Concern
+from lifecycle.gates.qa_probe import ProbeResult
+from lifecycle.gates.verdict import Ruling
+from lifecycle.task.state import CHECKED, HELD, Ask, Origin, Stage, TaskStatus
 from persistence.db import rows
 
 # Everything lives in a schema of its own, so Rota can share a database with other programs.
@@ -415,7 +415,7 @@ proofs = _table(
     Column("checker", Text),  # the gatekeeper that is finding out
     Column("result", Text),
     _text("detail"),
-    _one_of("result", ProofResult),
+    _one_of("result", ProbeResult),
 )
 
 pull_requests = _table(

@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING, Any, cast
 
 from sqlalchemy import ColumnElement, Connection, Executable, Table, bindparam, select
 
+from lifecycle.agents.fleet import USER, FleetMode, Incarnation, Phase
 from lifecycle.errors import NotFound
 from lifecycle.events import EventType, Kind, Message
-from lifecycle.fleet import USER, FleetMode, Incarnation, Phase
-from lifecycle.settings import Settings
+from lifecycle.settings.schema import Settings
 from persistence.db import statements
 from persistence.db.database import Database
 from persistence.db.rows import ActorRow, ProjectRow

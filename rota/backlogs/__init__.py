@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from lifecycle.backlog import Backlog, Label
+from lifecycle.backlog.graph import Backlog, Label
 from lifecycle.errors import BadInput
 from lifecycle.text import plain
 from rota.backlogs.checklist import read_checklist

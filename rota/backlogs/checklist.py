@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from markdown_it.token import Token
 
-from lifecycle.backlog import MAX_TASKS
+from lifecycle.backlog.graph import MAX_TASKS
 from lifecycle.errors import BadInput
 from lifecycle.text import first_ten, one_line
 from rota.backlogs.entries import MAX_ID, Entry, Written, key_of, split_ids

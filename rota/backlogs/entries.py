@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 
-from lifecycle.backlog import MAX_TASKS, Backlog, Label
+from lifecycle.backlog.graph import MAX_TASKS, Backlog, Label
 from lifecycle.errors import BadInput
-from lifecycle.paths import valid_glob
-from lifecycle.seal import Seal
+from lifecycle.gates.paths import valid_glob
+from lifecycle.gates.seal import Seal
+from lifecycle.task.spec import TaskSpec
 from lifecycle.text import counted, one_line
-from lifecycle.work import TaskSpec
 from rota.backlogs.identity import derived_ids
 from rota.files import suggestion
 

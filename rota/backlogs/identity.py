@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from operator import attrgetter
 
-from lifecycle.backlog import Label, id_from_title
-from lifecycle.work import TaskSpec
+from lifecycle.backlog.graph import Label, id_from_title
+from lifecycle.task.spec import TaskSpec
 
 
 def derived_ids(

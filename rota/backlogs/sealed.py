@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-from lifecycle.seal import Seal
+from lifecycle.gates.seal import Seal
 from lifecycle.text import one_line
 from rota.backlogs.entries import MAX_COMMAND_BYTES, UNSTORABLE, key_of
 from rota.files import suggestion

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
-from lifecycle.backlog import MAX_TASKS, Label
+from lifecycle.backlog.graph import MAX_TASKS, Label
 from lifecycle.errors import BadInput
 from lifecycle.text import one_line
 from rota.backlogs.columns import columns_of, fields_named

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from lifecycle.backlog import Label
-from lifecycle.work import TaskSpec
+from lifecycle.backlog.graph import Label
+from lifecycle.task.spec import TaskSpec
 from rota.backlogs.entries import Entry, split_ids
 from rota.backlogs.identity import derived_ids
 from rota.backlogs.links import Kind, Node, dependencies, without_missing

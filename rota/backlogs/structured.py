@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from itertools import count
 
-from lifecycle.backlog import MAX_TASKS
+from lifecycle.backlog.graph import MAX_TASKS
 from lifecycle.errors import BadInput
 from lifecycle.text import one_line
 from rota.backlogs import yaml_tree

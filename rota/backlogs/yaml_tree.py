@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from lifecycle.backlog import MAX_TASKS
+from lifecycle.backlog.graph import MAX_TASKS
 from lifecycle.errors import BadInput
 from lifecycle.text import one_line
 from rota.files import hidden_cause

@@ -14,7 +14,7 @@ from fastapi.staticfiles import StaticFiles
 
 from lifecycle.errors import BadInput, NotFound, Refused, RotaError
 from lifecycle.text import one_line, plain
-from rota.board import deciding, following, looking
+from rota.board import decisions, reading, streams
 from rota.board.access import Guard, Token
 from rota.board.idempotency import Idempotency
 from rota.client import Rota
@@ -73,7 +73,7 @@ def create_app(
         """The name of the project that this board serves."""
         return [project.name]
 
-    for routes in (looking, following, deciding):
+    for routes in (reading, streams, decisions):
         api.include_router(routes.router, prefix="/{project}")
     app.include_router(api)
 

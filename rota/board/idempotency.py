@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from lifecycle.errors import Refused, RotaError
 from persistence.db.database import DatabaseError
-from persistence.writes.requests import Reply
+from persistence.project.requests import Reply
 from rota.client import Rota
 
 

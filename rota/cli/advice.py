@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from lifecycle import next_steps
-from lifecycle.fleet import FleetMode
-from lifecycle.task import FINAL
+from lifecycle.agents.fleet import FleetMode
+from lifecycle.task.state import FINAL
 from lifecycle.text import clip, counted, one_line
+from lifecycle.waiting import advice
 from rota import Need, NeedKind, NextStep, Overview, Rota, TaskStatus
 from rota.cli.output import say, say_indented
 
@@ -65,10 +65,10 @@ def _steps(status: Overview) -> Iterator[NextStep]:
     if (count := status.counts[TaskStatus.BLOCKED]) > 1 and not asks:
         yield NextStep("rota unblock --all", f"give all {count} another go")
     for agent in status.agents:
-        yield from next_steps.revive(agent)
+        yield from advice.revive(agent)
     if status.fleet is FleetMode.DOWN:
         if any(count for state, count in status.counts.items() if state not in FINAL):
-            yield from next_steps.RUN
+            yield from advice.RUN
     elif not status.lost:
         for hint in status.suggestions:
             ready, free = counted(hint.claimable, "task"), counted(hint.free_agents, "free agent")

@@ -9,47 +9,43 @@ from typing import Annotated
 import typer
 
 from lifecycle.errors import RotaError
-from rota.cli import (
-    deciding,
-    filling,
-    looking,
-    planning,
-    revising,
-    running,
-    shipping,
-    showing,
-    starting,
-)
+from rota.cli import backlog, board, changes, decisions, fleet, inspect, plan, setup, ship
 from rota.cli.output import complain, say
 
 _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
-    "Get started": (starting.demo, starting.init, starting.doctor, showing.notify),
-    "Run": (running.run, running.up, running.down, running.wait, shipping.ship),
-    "Fill the backlog": (planning.plan, filling.import_, filling.add, filling.promote),
+    "Get started": (setup.demo, setup.init, setup.doctor, board.notify),
+    "Run": (fleet.run, fleet.up, fleet.down, fleet.wait, ship.ship),
+    "Fill the backlog": (plan.plan, backlog.import_, backlog.add, backlog.promote),
     "Look": (
-        looking.status,
-        looking.show,
-        looking.logs,
-        looking.events,
-        showing.board,
-        showing.report,
-        showing.mcp,
+        inspect.status,
+        inspect.show,
+        inspect.logs,
+        inspect.events,
+        board.board,
+        board.report,
+        board.mcp,
     ),
-    "Decide": (deciding.answer, deciding.unblock, deciding.cancel, deciding.approve, deciding.deny),
+    "Decide": (
+        decisions.answer,
+        decisions.unblock,
+        decisions.cancel,
+        decisions.approve,
+        decisions.deny,
+    ),
     "Change your mind": (
-        revising.edit,
-        revising.revise,
-        revising.done,
-        revising.revert,
-        revising.rebase,
-        revising.forget,
+        changes.edit,
+        changes.revise,
+        changes.done,
+        changes.revert,
+        changes.rebase,
+        changes.forget,
     ),
     "Steer agents": (
-        deciding.rearm,
-        deciding.parallelize,
-        deciding.start,
-        deciding.stop,
-        deciding.set_,
+        decisions.rearm,
+        decisions.parallelize,
+        decisions.start,
+        decisions.stop,
+        decisions.set_,
     ),
 }
 

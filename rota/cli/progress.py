@@ -10,10 +10,10 @@ from rich.table import Table
 from rich.text import Text
 
 from lifecycle.events import EventType
-from lifecycle.task import FINAL
+from lifecycle.task.state import FINAL
 from lifecycle.text import one_line
 from rota import AgentStatus, Event, Pulse, Rota, TaskStatus
-from rota.cli.looking import activity
+from rota.cli.inspect import activity
 from rota.cli.output import clock
 
 _TOLD: dict[str, tuple[str, str]] = {

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from lifecycle.task import FINAL
+from lifecycle.task.state import FINAL
 from lifecycle.text import clip, counted, one_line
 from lifecycle.wording import tally
-from rota import Flagged, NeedKind, NextStep, Status, TaskStatus, ship_steps
+from rota import Flagged, NeedKind, NextStep, Status, TaskStatus
 from rota.cli.advice import say_needs, say_steps
 from rota.cli.output import say, say_indented
+from rota.client import ship_steps
 
 T = TypeVar("T")
 _MOST_LISTED = 20

@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from lifecycle.errors import BadInput
-from lifecycle.task import TaskStatus
-from lifecycle.views import Status
+from lifecycle.task.state import TaskStatus
+from lifecycle.views.project import Status
 from workshop.git import survey
 from workshop.git.command import Git
 

@@ -7,11 +7,11 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from lifecycle.settings import Settings
+from lifecycle.settings.schema import Settings
 from rota.stack import daemons
 from workshop.folders import rota_home
 
-_MODULE = "rota.keeper"
+_MODULE = "rota.stack.keeper"
 
 
 class KeeperProcess:

@@ -8,8 +8,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from lifecycle.agents.fleet import PRIVATE_RAY
 from lifecycle.errors import RotaError
-from lifecycle.fleet import PRIVATE_RAY
 from rota.stack import daemons
 from rota.stack.cluster import FORK_SERVER, Cluster
 from workshop.folders import remove, rota_home

@@ -8,7 +8,7 @@ import shlex
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from lifecycle.paths import TESTS, matching
+from lifecycle.gates.paths import TESTS, matching
 from rota.toolchains import hooks, javascript, others, python
 from rota.toolchains.folder import Folder, Guess
 from rota.toolchains.reports import with_reports

@@ -12,7 +12,7 @@ from typing import Any
 import yaml
 
 from lifecycle.errors import BadInput
-from lifecycle.paths import matching
+from lifecycle.gates.paths import matching
 from workshop.git.command import Git
 
 # A manifest in one of these is not of a part of the project.

@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 
 from rota.toolchains.folder import Folder, table
-from workshop.jobs.proof import is_linter
+from workshop.jobs.checking.qa_probe import is_linter
 
 _STAGES = ("pre-commit", "pre-push")
 _FIXES = re.compile(r"\s(--(write|fix|apply|auto-?correct)\S*|-w)(\s|$)|rubocop.*\s-[aAx]\b")

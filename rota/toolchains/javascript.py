@@ -2,7 +2,7 @@
 
 import re
 
-from lifecycle.paths import matching
+from lifecycle.gates.paths import matching
 from rota.toolchains.folder import Folder, Guess, table
 
 _LOCK_FILES = {

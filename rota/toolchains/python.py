@@ -9,7 +9,7 @@ from importlib.metadata import distributions
 from pathlib import Path
 from shutil import which
 
-from lifecycle.paths import matching
+from lifecycle.gates.paths import matching
 from rota.toolchains.folder import Folder, Guess, table
 
 _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "requirements.txt")

@@ -105,7 +105,7 @@ def test_a_ctrl_c_at_the_very_end_of_the_start_leaves_no_fleet(fleet, monkeypatc
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("persistence.writes.projects.record_dashboard", interrupt)
+    monkeypatch.setattr("persistence.project.projects.record_dashboard", interrupt)
     with pytest.raises(KeyboardInterrupt):
         fleet.rota.run()
     status = fleet.rota.status()

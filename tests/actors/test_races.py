@@ -2,7 +2,8 @@
 
 import pytest
 
-from persistence.writes import claims, notices, supervision
+from persistence.agents import claims, supervision
+from persistence.project import notices
 from tests.actors.test_merge_queue import passed
 from workshop.git.remote import Remote
 

@@ -4,7 +4,7 @@ import pytest
 
 from lifecycle.errors import Refused
 from lifecycle.events import Kind
-from persistence.writes import checks
+from persistence.gates import checks
 
 FIXED_WHEN_TOLD = "if grep -q 'no broken files'; then rm broken; touch fixed; else touch broken; fi"
 TALKATIVE_QA = "test ! -e broken || { echo no BROKEN files | tr A-Z a-z; exit 1; }"

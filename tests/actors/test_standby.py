@@ -1,6 +1,7 @@
 """Gatekeepers, and agents that reserve CPUs, run only while there is work for them."""
 
-from persistence.writes import checks, supervision
+from persistence.agents import supervision
+from persistence.gates import checks
 from tests.support.waiting import until
 
 

@@ -5,7 +5,7 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 
 from actors.worker import RENEW_AFTER_JOBS
-from persistence.writes import roster
+from persistence.agents import roster
 from tests.support.processes import is_alive
 from tests.support.waiting import until
 

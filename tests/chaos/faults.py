@@ -9,9 +9,9 @@ from functools import partial
 import psutil
 
 from drain.runtime.base_actor import ActorConfig
-from lifecycle.fleet import Role
+from lifecycle.agents.fleet import Role
 from persistence.db.transaction import MAIL, Fenced
-from persistence.writes import projects
+from persistence.project import projects
 from tests.chaos.stack import MARK
 from tests.chaos.world import outlasting_outages
 from tests.support.crew import by_hand

@@ -38,7 +38,7 @@ MUTATIONS = {
         "is left",
     ),
     "funnel": Mutation(
-        "persistence/writes/transitions.py",
+        "persistence/tasks/transitions.py",
         "if taken_from_owner or (after.status in rules.RESOLVED and",
         "if (after.status is TaskStatus.PASSED and",
         "kill after claim",

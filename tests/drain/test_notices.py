@@ -1,9 +1,9 @@
 import pytest
 
 from drain import notifier
-from lifecycle.fleet import CRASH_CAP, USER
-from persistence.writes import notices
-from persistence.writes.outbox import MAX_FAILURES
+from lifecycle.agents.fleet import CRASH_CAP, USER
+from persistence.project import notices
+from persistence.project.outbox import MAX_FAILURES
 from rota import BadInput
 from tests.support.waiting import until
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lifecycle.paths import matching, valid_glob
+from lifecycle.gates.paths import matching, valid_glob
 from workshop.gates.guard.mixed_files import restorer
 from workshop.gates.guard.planting import planted
 from workshop.gates.syntax import defined_tests

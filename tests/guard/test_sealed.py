@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from persistence.writes import seals
+from persistence.gates import seals
 from rota import BadInput
 from tests.guard.samples import PYTEST, PYTHON
 

@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lifecycle.budget import Budget
+from lifecycle.agents.budget import Budget
 
 acts = st.tuples(
     st.sampled_from(["claim", "charge", "release", "refit"]), st.integers(0, 2), st.integers(0, 9)

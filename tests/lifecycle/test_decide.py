@@ -5,11 +5,21 @@ from dataclasses import replace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lifecycle.guard import Concern, held_for
+from lifecycle.gates.guard import Concern, held_for
+from lifecycle.gates.verdict import Ruling, Verdict
 from lifecycle.landing import decide as steps
 from lifecycle.landing.eligibility import Reason, holds
-from lifecycle.landing.snapshot import Batch, Contender, ForgeWait, Queued, Seen, Snapshot, Stacked
-from lifecycle.work import Landing, RedTarget, Ruling, SavedCommit, Verdict
+from lifecycle.landing.snapshot import (
+    Batch,
+    Contender,
+    ForgeWait,
+    Queued,
+    RemoteState,
+    Snapshot,
+    Stacked,
+)
+from lifecycle.landing.target import Landing, RedTarget
+from lifecycle.task.change import SavedCommit
 
 NAMES = "abcdef"
 GATES = ["secops", "qa", "guard", "sealed"]
@@ -79,7 +89,7 @@ def test_only_what_has_passed_all_that_is_asked_of_it_is_pushed(snapshot, data):
     by_name = {q.task: q for q in snapshot.queue}
     names = data.draw(st.lists(st.sampled_from([*by_name, "gone"]), unique=True, max_size=2))
     moved = data.draw(mostly({}, {"gated-a": "a person's"}))
-    step = steps.decide(snapshot, Seen("tip", moved), stacked(names))
+    step = steps.decide(snapshot, RemoteState("tip", moved), stacked(names))
     for name in step.landing.commits if isinstance(step, steps.Push) else ():
         task = by_name[name]
         assert task.passed_gates >= {*snapshot.required_gates, *(["sealed"] if task.seal else [])}
@@ -93,7 +103,7 @@ def test_only_what_has_passed_all_that_is_asked_of_it_is_pushed(snapshot, data):
 @settings(max_examples=300)
 @given(snapshots())
 def test_the_merger_rests_only_if_each_task_waits_for_something_outside_the_queue(snapshot):
-    step = steps.decide(snapshot, Seen("tip"))
+    step = steps.decide(snapshot, RemoteState("tip"))
     if isinstance(step, steps.Wait):
         assert step.holds.keys() == {q.task for q in snapshot.queue}
         reasons = {hold.reason for hold in step.holds.values()}
@@ -112,7 +122,7 @@ def test_the_merger_rests_only_if_each_task_waits_for_something_outside_the_queu
 
 @given(snapshots(), st.booleans())
 def test_a_batch_takes_no_held_task_and_keeps_to_its_size(snapshot, alone):
-    step = steps.decide(snapshot, Seen("tip", one_at_a_time=alone))
+    step = steps.decide(snapshot, RemoteState("tip", one_at_a_time=alone))
     if isinstance(step, steps.Stack):
         assert step.tasks and holds(snapshot).keys().isdisjoint(step.tasks)
         assert 1 <= step.size <= (1 if alone else snapshot.batch_size)
@@ -121,7 +131,7 @@ def test_a_batch_takes_no_held_task_and_keeps_to_its_size(snapshot, alone):
 @settings(max_examples=300)
 @given(snapshots(), batches)
 def test_a_failure_is_blamed_only_on_a_lone_change_and_a_green_target(snapshot, batch):
-    step = steps.decide(snapshot, Seen("tip"), replace(batch, failure=RED))
+    step = steps.decide(snapshot, RemoteState("tip"), replace(batch, failure=RED))
     assert not isinstance(step, steps.Push)
     if isinstance(step, steps.SendBack):
         assert len(batch.members) == 1
@@ -131,7 +141,9 @@ def test_a_failure_is_blamed_only_on_a_lone_change_and_a_green_target(snapshot, 
 @given(snapshots(), st.none() | batches)
 def test_a_recorded_landing_is_settled_before_anything_else(snapshot, batch):
     landing = Landing("target", "tip", SavedCommit("top"), {"a": "top"})
-    assert steps.decide(replace(snapshot, landing=landing), Seen(), batch) == steps.Push(landing)
+    assert steps.decide(replace(snapshot, landing=landing), RemoteState(), batch) == steps.Push(
+        landing
+    )
 
 
 @given(st.integers(1, 40), st.data())
@@ -143,9 +155,11 @@ def test_bisecting_lands_all_but_the_culprits_and_ends(count, data):
         runs += 1
         assert runs <= 1 + len(culprits) * 2 * (count.bit_length() + 1)
         snapshot = Snapshot("target", (), (), tuple(queue.values()))
-        order = steps.decide(snapshot, Seen())
+        order = steps.decide(snapshot, RemoteState())
         names = order.tasks[: order.size]
-        step = steps.decide(snapshot, Seen(), stacked(names, RED if culprits & {*names} else None))
+        step = steps.decide(
+            snapshot, RemoteState(), stacked(names, RED if culprits & {*names} else None)
+        )
         if not isinstance(step, steps.Push):
             suspects = step.suspects if isinstance(step, steps.Bisect) else ()
             queue = {name: replace(q, suspect=name in suspects) for name, q in queue.items()}

@@ -1,5 +1,5 @@
-from lifecycle.fallback import Chain, Downtime
-from lifecycle.settings import CoderTable
+from lifecycle.agents.fallback import Chain, Downtime
+from lifecycle.settings.schema import CoderTable
 
 FALLBACKS = [
     {"kind": "codex"},
@@ -31,9 +31,9 @@ def test_the_first_coder_that_is_up_is_chosen_or_else_the_one_back_soonest():
 
 
 def test_nobody_waits_for_a_coder_that_has_no_credit():
-    assert CHAIN.relief(0, 3, down(first=100, codex=-60), now=50) == 50
-    assert CHAIN.relief(0, 3, down(first=-100, codex=-60), now=50) is None
-    assert CHAIN.relief(0, 3, down(first=-100, codex=-60), now=60) == 0
+    assert CHAIN.fallback_delay(0, 3, down(first=100, codex=-60), now=50) == 50
+    assert CHAIN.fallback_delay(0, 3, down(first=-100, codex=-60), now=50) is None
+    assert CHAIN.fallback_delay(0, 3, down(first=-100, codex=-60), now=60) == 0
 
 
 def test_a_tasks_own_command_is_down_by_itself_and_is_no_fallbacks():

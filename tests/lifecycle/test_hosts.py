@@ -1,6 +1,6 @@
 import pytest
 
-from lifecycle.hosts import Address, in_urls, valid_pattern
+from lifecycle.settings.hosts import Address, in_urls, valid_pattern
 
 
 @pytest.mark.parametrize(

@@ -7,18 +7,20 @@ from datetime import UTC, datetime, timedelta
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lifecycle import next_steps
-from lifecycle.activity import Activity, can_move
-from lifecycle.agent import AgentStatus
-from lifecycle.fleet import MERGER, FleetMode
+from lifecycle.agents.fleet import MERGER, FleetMode
+from lifecycle.agents.state import AgentStatus
 from lifecycle.landing.eligibility import Hold, Reason
-from lifecycle.limits import Limits, to_micros
-from lifecycle.needs import ProjectState, needs_of
-from lifecycle.notices import news
-from lifecycle.settings import Settings
-from lifecycle.task import FINAL, IN_FLIGHT, Approval, Origin, TaskStatus
-from lifecycle.views import AgentView, NeedKind, ServiceView, TaskView, WaitKind
-from lifecycle.waits import Circumstances, Graph, explain_waits
+from lifecycle.settings.limits import Limits, to_micros
+from lifecycle.settings.schema import Settings
+from lifecycle.task.state import FINAL, IN_FLIGHT, Approval, Origin, TaskStatus
+from lifecycle.views.project import AgentView, NeedKind, ServiceView
+from lifecycle.views.tasks import TaskView
+from lifecycle.waiting import advice
+from lifecycle.waiting.activity import Activity, can_move
+from lifecycle.waiting.needs import ProjectState, needs_of
+from lifecycle.waiting.notices import news
+from lifecycle.waiting.reasons import Graph, WaitContext, explain_waits
+from lifecycle.waiting.wait import WaitKind
 
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
 MODULES = ("api", "web")
@@ -115,7 +117,7 @@ def worlds(draw, modes=tuple(FleetMode)):
     graph = Graph(
         {t.id: t.depends_on for t in tasks.values()}, {t.id: t.status for t in tasks.values()}
     )
-    around = Circumstances(
+    around = WaitContext(
         mode, graph, agents, services, holds, {}, {"held"}, LIMITS, spent, reserved
     )
     views = explain_waits(list(tasks.values()), around)
@@ -245,7 +247,7 @@ def test_a_need_is_told_once_and_again_when_it_returns(history):
 @given(st.floats(1e-6, 1e6), st.floats(1e-6, 1e6), st.floats(0, 1e7))
 def test_the_budget_that_is_suggested_affords_a_task(per_task, total, spent):
     limits = Limits(task_budget_usd=per_task, project_budget_usd=total)
-    [step] = next_steps.raise_budget(limits, spent)
+    [step] = advice.raise_budget(limits, spent)
     raised = limits.changed({"project_budget_usd": float(step.command.split()[-1])})
     assert raised.project_budget - to_micros(spent) >= raised.task_budget
 
@@ -253,7 +255,7 @@ def test_the_budget_that_is_suggested_affords_a_task(per_task, total, spent):
 def test_a_wait_needs_a_person_once_it_outlasts_the_setting():
     agent = replace(an_agent("dev", "api", AgentStatus.WORKING, "a"), waiting="outage: 529")
     graph, holds = Graph({}, {}), {"b": Hold(Reason.FORGE, "waits for checks")}
-    around = Circumstances(FleetMode.UP, graph, [], [], holds, {}, (), LIMITS, 0, 0)
+    around = WaitContext(FleetMode.UP, graph, [], [], holds, {}, (), LIMITS, 0, 0)
     tasks = explain_waits([a_task("b", TaskStatus.PASSED)], around)
     state = ProjectState(NOW, FleetMode.UP, SETTINGS, [agent], (), tasks, {"b": NOW}, {"dev": NOW})
     assert needs_of(replace(state, now=NOW + timedelta(minutes=14))) == []
@@ -269,8 +271,6 @@ def test_a_task_that_lets_another_go_first_moves_only_as_that_one_does():
     holds = {"behind": Hold(Reason.ANOTHER_FIRST, "waits for first")}
     for held_up in (False, True):
         services = [a_service("gate-1", held_up)]
-        around = Circumstances(
-            FleetMode.UP, Graph({}, {}), [], services, holds, {}, (), LIMITS, 0, 0
-        )
+        around = WaitContext(FleetMode.UP, Graph({}, {}), [], services, holds, {}, (), LIMITS, 0, 0)
         now = Activity(FleetMode.UP, [], services, explain_waits(tasks, around))
         assert can_move(now) is not held_up

@@ -4,8 +4,14 @@ from dataclasses import replace
 
 import pytest
 
-from lifecycle.paths import glob_of, overlap
-from lifecycle.scheduling import Scope, Throttle, Traffic, chain_lengths, throttle_after_conflict
+from lifecycle.backlog.scheduling import (
+    ActiveScopes,
+    Scope,
+    Throttle,
+    chain_lengths,
+    throttle_after_conflict,
+)
+from lifecycle.gates.paths import glob_of, overlap
 
 
 def scope(task, *globs):
@@ -41,7 +47,7 @@ def test_a_glob_may_be_written_from_the_projects_folder():
 
 
 def test_the_first_task_that_overlaps_nothing_under_way_starts():
-    traffic = Traffic([scope("running", "a")], {})
+    traffic = ActiveScopes([scope("running", "a")], {})
     queue = [scope("same", "a"), scope("other", "b"), scope("unknown")]
     assert traffic.first_free(queue).task == "other"
     assert traffic.obstacle(queue[0]).task == "running"
@@ -51,20 +57,20 @@ def test_the_first_task_that_overlaps_nothing_under_way_starts():
 def test_small_tasks_of_any_module_do_not_starve_a_wide_one_that_ranks_higher():
     wide = Scope("wide", "web", ("src/",), rank=(1,))
     small, elsewhere = (Scope(path, "main", (path,), rank=(2,)) for path in ("src/b", "docs/"))
-    traffic = Traffic([scope("running", "src/a")], {}, heads=[wide, small])
+    traffic = ActiveScopes([scope("running", "src/a")], {}, heads=[wide, small])
     assert traffic.first_free([small, elsewhere]) is elsewhere
     assert traffic.obstacle(small).task == "wide"
     assert not traffic.obstacle(replace(small, rank=(0,)))
-    assert not Traffic([], {}, heads=[wide, small]).obstacle(small), "it is not held up"
+    assert not ActiveScopes([], {}, heads=[wide, small]).obstacle(small), "it is not held up"
 
 
 def test_a_throttle_holds_only_tasks_that_may_change_the_contested_files():
-    traffic = Traffic([scope("running")], {"main": Throttle(1, ["CHANGES"])})
+    traffic = ActiveScopes([scope("running")], {"main": Throttle(1, ["CHANGES"])})
     assert traffic.obstacle(scope("unknown"))
     assert traffic.obstacle(scope("there", "CHANGES"))
     assert not traffic.obstacle(scope("elsewhere", "docs/"))
     assert not traffic.obstacle(Scope("another module's", "web"))
-    known_elsewhere = Traffic([scope("running", "/docs/a")], traffic.throttles)
+    known_elsewhere = ActiveScopes([scope("running", "/docs/a")], traffic.throttles)
     assert not known_elsewhere.obstacle(scope("unknown"))
 
 

@@ -6,12 +6,12 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
-from lifecycle import agent as agents
-from lifecycle import task as tasks
-from lifecycle.agent import AgentStatus, Answer, Breaker, Hold, Move
+from lifecycle.agents import state as agents
+from lifecycle.agents.state import AgentStatus, Answer, Breaker, Hold, Move
 from lifecycle.errors import Refused
-from lifecycle.limits import Limits
-from lifecycle.task import Block, Origin, TaskState, TaskStatus
+from lifecycle.settings.limits import Limits
+from lifecycle.task import state as tasks
+from lifecycle.task.state import Block, Origin, TaskState, TaskStatus
 
 TASKS = ["a", "b", "c", "needs-a"]
 AGENTS = ["one", "two"]

@@ -3,23 +3,23 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lifecycle import gates
-from lifecycle.guard import JUnitReport, lost_tests
-from lifecycle.refusals import Refusal, after_unblock, standing, with_more
-from lifecycle.task import GateBroke, Passed, Rejected
-from lifecycle.work import Ruling, Verdict
+from lifecycle.gates import policy
+from lifecycle.gates.guard import JUnitReport, lost_tests
+from lifecycle.gates.verdict import Ruling, Verdict
+from lifecycle.task.refusals import Refusal, after_unblock, standing, with_more
+from lifecycle.task.state import GateBroke, Passed, Rejected
 
 names = st.sampled_from(["secops", "qa", "guard", "review-qa"])
 verdicts = st.lists(
-    st.builds(Verdict, names | st.just(gates.TARGET), st.sampled_from(Ruling), st.just("commit")),
+    st.builds(Verdict, names | st.just(policy.TARGET), st.sampled_from(Ruling), st.just("commit")),
     unique_by=lambda verdict: verdict.gate,
 )
 
 
 @given(st.lists(names, unique=True), verdicts, st.sampled_from([None, "a red tip"]))
 def test_a_task_passes_exactly_if_each_missing_gate_passed_and_none_objected(missing, given, red):
-    rulings = {v.gate: v.ruling for v in given if v.gate != gates.TARGET}
-    event = gates.outcome(missing, given, red)
+    rulings = {v.gate: v.ruling for v in given if v.gate != policy.TARGET}
+    event = policy.outcome(missing, given, red)
     all_passed = set(rulings.values()) <= {Ruling.PASSED} and rulings.keys() >= set(missing)
     assert (event == Passed()) == all_passed
     blamed = [gate for gate, ruling in rulings.items() if ruling is Ruling.REJECTED]

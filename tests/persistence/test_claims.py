@@ -4,10 +4,10 @@ from contextlib import contextmanager
 import pytest
 from sqlalchemy import text
 
+from persistence.agents.claims import next_assignment
+from persistence.backlog import claimable
 from persistence.db.database import Database, DatabaseError
 from persistence.db.transaction import transaction
-from persistence.writes import claimable
-from persistence.writes.claims import next_assignment
 from tests.support.waiting import until
 
 
@@ -42,7 +42,7 @@ def test_eight_processes_that_claim_at_once_share_no_task_and_miss_none(project,
     crew.start_missing()
 
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["persistence.writes.claims", "pytest"])
+    context.set_forkserver_preload(["persistence.agents.claims", "pytest"])
     barrier, results = context.Barrier(8), context.Queue()
     claimants = [
         context.Process(

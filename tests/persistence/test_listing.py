@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 from sqlalchemy import event
 
-from persistence.reads import overview
+from persistence.project import overview
 from rota import BadInput, TaskStatus
 
 

@@ -6,9 +6,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from typer.testing import CliRunner
 
-from lifecycle.fleet import CRASH_CAP, USER
+from lifecycle.agents.fleet import CRASH_CAP, USER
+from persistence.agents import supervision
 from persistence.db.transaction import Reading
-from persistence.writes import notices, outbox, supervision
+from persistence.project import notices, outbox
 from rota.cli.main import build
 from tests.support.board import client_of, serving
 

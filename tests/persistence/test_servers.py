@@ -11,9 +11,9 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from sqlalchemy import text
 
 from persistence.db.database import Database
-from persistence.writes.projects import load_project
+from persistence.project.projects import load_project
 from rota import BadInput
-from rota.doctor import examine
+from rota.doctor.checks import examine
 from rota.stack import daemons
 from tests.support.waiting import until
 

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from rota.stack.postgres import PrivatePostgres
 from tests.support.project import Project
 from tests.support.repo import TARGET, Repo
-from workshop.spoiling import source_among
+from workshop.jobs.checking.break_source import source_among
 
 
 def history(upstream, last, count):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from rota import doctor
-from rota.openings import Opening, fewest
+from rota.doctor import checks
+from rota.doctor.sandbox_probe import Opening, fewest
 from tests.support.repo import TARGET
 from tests.support.sandboxes import Site
 
@@ -12,8 +12,8 @@ ONLY_INSIDE = "failed red only inside the sandbox. It passes with this added:\n"
 
 def about_qa(project, qa, **settings):
     project.configure({"gates.qa.command": qa, "sandbox.mode": "auto", **settings})
-    checks = doctor.examine(project.folder)
-    return [f"{check.health} {check.detail}" for check in checks if check.subject == "QA"]
+    found = checks.examine(project.folder)
+    return [f"{check.health} {check.detail}" for check in found if check.subject == "QA"]
 
 
 def test_doctor_fails_a_qa_that_stays_green_on_spoiled_source(project):

@@ -10,8 +10,8 @@ from shutil import which
 import pytest
 
 from lifecycle.errors import BadInput, Refused
-from rota import scaffold
-from rota.project_file import find_project_file
+from rota.project import scaffold
+from rota.project.project_file import find_project_file
 from rota.toolchains.hooks import rewrites
 from workshop.gates import junit
 

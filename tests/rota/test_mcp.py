@@ -7,7 +7,7 @@ import pytest
 from mcp import Client
 
 from rota import Rota, RotaError
-from rota.mcp_server import Tools, server_of
+from rota.mcp.server import Tools, server_of
 
 
 def talk(folder, conversation, *, allow_decisions=False):
@@ -89,7 +89,7 @@ def test_no_call_outlasts_a_client_and_a_late_result_is_told(project, monkeypatc
 
         try:
             with monkeypatch.context() as patch:
-                patch.setattr("rota.mcp_server._CALL_SECONDS", 0)
+                patch.setattr("rota.mcp.server._CALL_SECONDS", 0)
                 assert "still_running" in await ask("answer", task="a", text="Yes.")
             running = [{"tool": "answer", "still_running": True}]
             assert (await ask("wait", seconds=600))["status"]["earlier_calls"] == running

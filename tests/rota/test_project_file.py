@@ -1,7 +1,8 @@
 import pytest
 
-from rota import BadInput, written_secrets
-from rota.project_file import checked_limits, find_project_file
+from rota import BadInput
+from rota.project import written_secrets
+from rota.project.project_file import checked_limits, find_project_file
 
 LEAST = '[coder]\nkind = "command"\n\n[gates.qa]\ncommand = "pytest"\n\n'
 

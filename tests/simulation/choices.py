@@ -1,7 +1,7 @@
 """The settings and the backlog that a seed can choose."""
 
-from lifecycle.settings import Settings
-from lifecycle.work import TaskSpec
+from lifecycle.settings.schema import Settings
+from lifecycle.task.spec import TaskSpec
 from tests.simulation.git import BASE, TARGET
 from tests.simulation.script import QA, Plan
 

@@ -15,7 +15,7 @@ from actors.merger import Merger
 from actors.monitor import Monitor
 from drain.actor import Drain
 from drain.runtime.liveness import End
-from lifecycle.fleet import RESTARTED_BY_RAY, Role
+from lifecycle.agents.fleet import RESTARTED_BY_RAY, Role
 from tests.simulation.scheduler import Killed, Process
 
 _CLASSES = {

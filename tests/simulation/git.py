@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from types import SimpleNamespace
 
-from lifecycle.work import SavedCommit
+from lifecycle.task.change import SavedCommit
 from workshop.errors import Outage, PushRejected, Stopped, WorkspaceError
 from workshop.forges.local import LocalForge
 from workshop.git.clone import TRAILER, Clone

@@ -6,10 +6,10 @@ from unittest.mock import patch
 from actors import reconciler
 from lifecycle.events import Kind
 from lifecycle.landing import eligibility
-from lifecycle.shipping import Tips
+from lifecycle.landing.shipping import Tips
 from persistence.db.tables import tasks
 from persistence.db.transaction import Transaction
-from persistence.reads import landing
+from persistence.landing import snapshot
 from tests.simulation.git import BASE, TARGET
 from tests.simulation.people import People
 
@@ -34,7 +34,7 @@ def trusting_old_verdicts():
 
 def letting_a_waiting_task_go_first():
     """It keeps its turn on a red target, and so holds back the task that would mend that."""
-    contenders = landing._contenders
+    contenders = snapshot._contenders
 
     def even_on_a_red_target(tx):
         return tuple(
@@ -42,7 +42,7 @@ def letting_a_waiting_task_go_first():
             for c in contenders(tx)
         )
 
-    return patch.object(landing, "_contenders", even_on_a_red_target)
+    return patch.object(snapshot, "_contenders", even_on_a_red_target)
 
 
 def never_reconciling():

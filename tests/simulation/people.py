@@ -9,13 +9,17 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from actors.cluster.launcher import Launcher
-from lifecycle.backlog import Backlog
+from lifecycle.backlog.graph import Backlog
 from lifecycle.errors import BadInput, Refused, RotaError
-from lifecycle.limits import to_usd
-from lifecycle.seal import Seal
-from lifecycle.work import BaseFault
+from lifecycle.gates.seal import Seal
+from lifecycle.landing.target import BaseFault
+from lifecycle.settings.limits import to_usd
+from persistence.agents import roster
+from persistence.backlog import importing
 from persistence.db.database import DatabaseUnavailable
-from persistence.writes import backlog, decisions, editing, projects, roster, shipping
+from persistence.landing import shipping
+from persistence.project import projects
+from persistence.tasks import decisions, editing
 from tests.simulation import choices
 from tests.simulation.git import BASE, PERSON, TARGET
 from tests.simulation.scheduler import Process
@@ -100,7 +104,7 @@ def set_up(world):
     seals = {
         task.id: Seal(f"sealed {task.id}", {}) for task in tasks if world.random.random() < 0.15
     }
-    backlog.import_backlog(world.db, Backlog(tasks, {"later": False}, seals=seals))
+    importing.import_backlog(world.db, Backlog(tasks, {"later": False}, seals=seals))
     world.people.launch(_up)
 
 
@@ -115,7 +119,9 @@ def _on_one(world, candidates, function, *args):
 
 @act(1)
 def add_a_task(world):
-    return len(world.plans) < 14 and world.people.command(backlog.add_tasks, [choices.task(world)])
+    return len(world.plans) < 14 and world.people.command(
+        importing.add_tasks, [choices.task(world)]
+    )
 
 
 @act(0.7)
@@ -220,7 +226,7 @@ def rebase_when_asked(world):
 
 @act(1)
 def promote(world):
-    return world.people.command(backlog.promote, "later")
+    return world.people.command(importing.promote, "later")
 
 
 # Steering the fleet

@@ -3,8 +3,8 @@
 The rules are written again here on purpose: a check that called the product's would share its bugs.
 """
 
-from lifecycle.fleet import Role
-from lifecycle.gates import required_gates
+from lifecycle.agents.fleet import Role
+from lifecycle.gates.policy import required_gates
 from tests.simulation.git import TARGET
 from tests.simulation.script import QA
 

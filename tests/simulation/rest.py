@@ -1,8 +1,8 @@
 """The check at rest: every unfinished task waits for a person, who has been told."""
 
-from lifecycle.views import NeedKind
-from persistence.reads.needs import need_page
-from persistence.reads.overview import pulse
+from lifecycle.views.project import NeedKind
+from persistence.project.needs import need_page
+from persistence.project.overview import pulse
 from tests.simulation.git import BASE, TARGET
 from tests.simulation.promises import LOST, STUCK
 

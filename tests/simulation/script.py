@@ -7,9 +7,10 @@ import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 
-from lifecycle.guard import Check, GuardReport
-from lifecycle.proof import Proof, ProofResult
-from lifecycle.work import Ruling, SentBack, Verdict
+from lifecycle.gates.guard import Check, GuardReport
+from lifecycle.gates.qa_probe import ProbeResult, QaProbe
+from lifecycle.gates.verdict import Ruling, Verdict
+from lifecycle.task.attempt import SentBack
 from workshop.coders import Ending, Report
 from workshop.errors import Stopped
 from workshop.gates.qa import Failure, QaGate
@@ -114,7 +115,7 @@ def screen(workspace, commit, own_keys, log, *, knows_of_ignored):
 
 def prove_qa_can_fail(workspace, commit, branch):
     workspace.run_command()
-    return Proof(ProofResult.CAN_FAIL)
+    return QaProbe(ProbeResult.CAN_FAIL)
 
 
 def _words_added(workspace, commit):

@@ -32,23 +32,16 @@ from workshop.coders import keys, logins, profiles
 from workshop.coders.profiles.profile import Profile
 from workshop.gates import qa, sealed, secops
 from workshop.git import changes, history, lfs, survey, trees
-from workshop.jobs import (
-    attempt,
-    cleanup,
-    diffs,
-    gate_run,
-    preparation,
-    proof,
-    purging,
-    screening,
-    seal_trial,
-)
+from workshop.jobs import cleanup, diffs
+from workshop.jobs.attempt import preparation, run, screening, seal_trial
+from workshop.jobs.checking import gate_run, qa_probe
+from workshop.jobs.landing import purging
 from workshop.processes.environment import restore_user_environment
 from workshop.processes.log import Log
 from workshop.workspace import Workspace
 
 _PACKAGES = ("actors.", "drain.", "workshop.")
-IMPORTED_LATE = (attempt, secops)
+IMPORTED_LATE = (run, secops)
 """By the product. They must be loaded before anything is replaced, or they would keep it."""
 
 
@@ -113,7 +106,7 @@ def _everywhere(world):
         (qa.run_commands, script.run_commands),
         (screening.screen, script.screen),
         (screening.without_secrets, lambda workspace, text, what=None: text),
-        (proof.prove_qa_can_fail, script.prove_qa_can_fail),
+        (qa_probe.prove_qa_can_fail, script.prove_qa_can_fail),
         (seal_trial.fault_of, lambda *_: None),
         (sealed.run_sealed, script.run_sealed),
         (gate_run.judge, partial(script.judge, gate_run.judge)),

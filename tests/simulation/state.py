@@ -5,8 +5,8 @@ from collections import namedtuple
 from copy import copy
 from functools import lru_cache
 
-from lifecycle.settings import Settings
-from lifecycle.work import BaseFault
+from lifecycle.landing.target import BaseFault
+from lifecycle.settings.schema import Settings
 
 _COLUMNS = {
     "projects": "mode spent reserved catching_up target_tip settings::text "

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import SimpleNamespace
 
-from lifecycle.work import Interrupted
-from persistence.writes import supervision
+from lifecycle.task.attempt import Interrupted
+from persistence.agents import supervision
 from tests.simulation.git import MemoryClone, MemoryForge
 from workshop.errors import Stopped
 from workshop.git.worktree import Baseline, Worktree

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import count
 from random import Random
 
-from lifecycle.fleet import Role
+from lifecycle.agents.fleet import Role
 from tests.simulation import people, rest, rewrites, seams  # noqa: F401 (its acts)
 from tests.simulation.agreement import Agreement
 from tests.simulation.cluster import ActorProcess, Cluster

@@ -14,14 +14,14 @@ from actors.gatekeeper import Gatekeeper
 from actors.merger import Merger
 from drain.routing import recipient
 from drain.runtime.base_actor import ActorConfig
+from lifecycle.agents.fleet import MERGER, MONITOR, USER, Incarnation, Phase, Role
 from lifecycle.events import Kind, Message
-from lifecycle.fleet import MERGER, MONITOR, USER, Incarnation, Phase, Role
+from persistence.agents import roster, supervision
 from persistence.db.tables import actors
 from persistence.db.transaction import transaction
-from persistence.reads import overview
-from persistence.writes import outbox, projects, roster, supervision
-from rota import preflight
-from rota.project_file import find_project_file
+from persistence.project import outbox, overview, projects
+from rota.project import preflight
+from rota.project.project_file import find_project_file
 from workshop.errors import Stopped
 
 _CLASSES = {Role.AGENT: DevAgent, Role.GATEKEEPER: Gatekeeper, Role.MERGER: Merger}

@@ -11,8 +11,9 @@ from pathlib import Path
 from sqlalchemy import text
 
 from persistence.db.database import Database
-from rota import Rota, drift, preflight
-from rota.project_file import find_project_file
+from rota import Rota
+from rota.project import drift, preflight
+from rota.project.project_file import find_project_file
 from tests.support.cli import in_this_process
 from tests.support.waiting import until
 

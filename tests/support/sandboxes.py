@@ -3,7 +3,7 @@
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
 
-from lifecycle.settings import Settings
+from lifecycle.settings.schema import Settings
 from workshop.folders import ProjectFolder
 from workshop.processes.log import Log
 from workshop.sandbox.access import Access

@@ -8,13 +8,13 @@ from threading import Event
 import pytest
 
 from lifecycle.errors import BadInput
-from rota import preflight
-from rota.project_file import find_project_file
+from rota.project import preflight
+from rota.project.project_file import find_project_file
 from tests.support.project import Project
 from tests.support.repo import Repo
 from workshop.errors import SetupFailed, WorkspaceError
 from workshop.folders import ProjectFolder
-from workshop.jobs.preparation import agents_md
+from workshop.jobs.attempt.preparation import agents_md
 from workshop.sandbox.access import Access
 from workshop.workspace import NoActor, Workspace
 

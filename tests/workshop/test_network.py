@@ -11,8 +11,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from lifecycle.hosts import Address
-from rota.doctor import examine
+from lifecycle.settings.hosts import Address
+from rota.doctor.checks import examine
 from tests.support.sandboxes import Site, plant, run
 from tests.support.waiting import until
 from workshop.network.upstream import Upstream

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from lifecycle.proof import ProofResult
-from rota import preflight
-from rota.project_file import find_project_file
+from lifecycle.gates.qa_probe import ProbeResult
+from rota.project import preflight
+from rota.project.project_file import find_project_file
 from workshop.errors import Stopped
-from workshop.jobs import probe
-from workshop.jobs.proof import prove_qa_can_fail, without_linters
-from workshop.spoiling import MARK, source_among, spoiled
+from workshop.jobs.checking import probe
+from workshop.jobs.checking.break_source import MARK, source_among, spoiled
+from workshop.jobs.checking.qa_probe import prove_qa_can_fail, without_linters
 
 CHECK = "python -S tests/check.py"
 SHOP = {
@@ -42,7 +42,7 @@ def prove(project, qa, setup="", stop=False):
     ids=["directly", "through a copy that set-up makes", "where set-up runs the source too"],
 )
 def test_qa_that_runs_the_source_can_fail(project, qa, setup):
-    assert prove(project, qa, setup).result is ProofResult.CAN_FAIL
+    assert prove(project, qa, setup).result is ProbeResult.CAN_FAIL
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_qa_that_runs_the_source_can_fail(project, qa, setup):
 )
 def test_qa_that_stays_green_is_given_a_likely_cause(project, qa, cause):
     proof = prove(project, qa.replace("CHECKOUT", str(project.repo.path)))
-    assert proof.result is ProofResult.STAYS_GREEN
+    assert proof.result is ProbeResult.STAYS_GREEN
     assert cause in proof.detail
 
 
@@ -71,7 +71,7 @@ def test_an_editable_install_of_the_checkout_is_named_where_there_is_no_sandbox(
     origin = {"url": project.repo.path.as_uri(), "dir_info": {"editable": True}}
     (packages / "shop-1.dist-info/direct_url.json").write_text(json.dumps(origin))
     proof = prove(project, f"{python} tests/check.py")
-    assert proof.result is ProofResult.STAYS_GREEN
+    assert proof.result is ProbeResult.STAYS_GREEN
     assert "editable install that points at your checkout" in proof.detail
 
 
@@ -86,7 +86,7 @@ def test_an_editable_install_of_the_checkout_is_named_where_there_is_no_sandbox(
 )
 def test_a_proof_that_cannot_be_made_says_why(project, qa, setup, why):
     proof = prove(project, qa, setup)
-    assert proof.result is ProofResult.UNKNOWN
+    assert proof.result is ProbeResult.UNKNOWN
     assert why in proof.detail
 
 

@@ -9,7 +9,7 @@ import pytest
 from tests.workshop.test_gates import TOKEN, generated
 from workshop.gates import secrets
 from workshop.git.changes import ChangedFile
-from workshop.jobs import screening
+from workshop.jobs.attempt import screening
 
 
 def found(text, path="notes"):

@@ -7,8 +7,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Protocol
 
-from lifecycle.settings import CoderSettings
-from lifecycle.work import FollowUp
+from lifecycle.settings.schema import CoderSettings
+from lifecycle.task.attempt import FollowUp
 from workshop.coders.coder_log import CoderLog
 from workshop.coders.meter import Meter
 from workshop.processes.shell import Shell

@@ -10,8 +10,8 @@ from typing import Any, cast
 import acp
 from acp import schema
 
-from lifecycle.limits import to_micros
-from lifecycle.settings import CoderSettings
+from lifecycle.settings.limits import to_micros
+from lifecycle.settings.schema import CoderSettings
 from workshop.coders import Coder, Ending, Job, Report, failures, results, streams
 from workshop.coders.prices import Tokens, cost_of
 from workshop.processes.lines import MAX_LINE_BYTES

@@ -5,8 +5,8 @@ import os
 import time
 from dataclasses import dataclass, field, replace
 
-from lifecycle.limits import to_micros, to_usd
-from lifecycle.settings import CoderSettings
+from lifecycle.settings.limits import to_micros, to_usd
+from lifecycle.settings.schema import CoderSettings
 from workshop.coders import Coder, Ending, Job, Report, failures, results, streams
 from workshop.coders.prices import Tokens, cost_of
 from workshop.coders.streams import Event

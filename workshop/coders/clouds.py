@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from lifecycle import hosts
+from lifecycle.settings import hosts
 from workshop.sandbox.access import Access
 
 VERTEX_HOSTS = (

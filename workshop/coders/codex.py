@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, replace
 
-from lifecycle.settings import CoderSettings
+from lifecycle.settings.schema import CoderSettings
 from workshop.coders import Coder, Ending, Job, Report, failures, logins, prices, results, streams
 from workshop.coders.codex_quiet import quiet_options
 from workshop.coders.codex_sessions import Sessions, tokens_of

@@ -9,7 +9,7 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
-from lifecycle.settings import CoderSettings
+from lifecycle.settings.schema import CoderSettings
 from workshop.processes.environment import command_environment
 from workshop.processes.shell import under_reaper
 from workshop.sandbox import bubblewrap

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from lifecycle.settings import CoderSettings
+from lifecycle.settings.schema import CoderSettings
 from lifecycle.text import clip
 from workshop.coders import Coder, Ending, Job, Report, result_file, streams
 from workshop.folders import remove

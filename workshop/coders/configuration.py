@@ -15,7 +15,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from lifecycle import hosts
+from lifecycle.settings import hosts
 from workshop.processes.environment import is_secret_name
 from workshop.sandbox.access import Access
 

@@ -4,7 +4,7 @@ import os
 import re
 from fnmatch import fnmatchcase
 
-from lifecycle.settings import CoderSettings, Settings
+from lifecycle.settings.schema import CoderSettings, Settings
 from workshop.coders import logins
 from workshop.coders.provider_hosts import PROVIDERS
 from workshop.processes.environment import is_secret_name

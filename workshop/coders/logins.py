@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from lifecycle import hosts
-from lifecycle.settings import CoderSettings
+from lifecycle.settings import hosts
+from lifecycle.settings.schema import CoderSettings
 from workshop.coders import clouds, configuration, provider_hosts
 from workshop.coders.configuration import read, strings, table
 from workshop.sandbox.access import Access

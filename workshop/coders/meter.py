@@ -4,7 +4,7 @@ from collections.abc import Callable
 from enum import Enum, auto
 from threading import RLock
 
-from lifecycle.work import Cost
+from lifecycle.task.attempt import Cost
 
 
 class Overlap(Enum):

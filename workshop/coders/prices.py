@@ -4,8 +4,8 @@ import math
 from dataclasses import asdict, dataclass
 from decimal import Decimal
 
-from lifecycle.limits import MICROS_PER_USD
-from lifecycle.settings import Price
+from lifecycle.settings.limits import MICROS_PER_USD
+from lifecycle.settings.schema import Price
 
 
 @dataclass(frozen=True)

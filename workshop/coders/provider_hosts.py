@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from lifecycle import hosts
+from lifecycle.settings import hosts
 
 
 class Provider(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from lifecycle.settings import CoderSettings
+from lifecycle.settings.schema import CoderSettings
 from lifecycle.text import one_line
 from workshop.coders import Ending, Report
 from workshop.coders.meter import Meter
@@ -35,7 +35,7 @@ def ask(
         shell = workspace.shell(log).granted(Access(read_only=True))
         runner = Runner(workspace, coder, shell, meter, question.variables, schema=question.schema)
         if coder is not coders[-1]:
-            runner.relief = lambda _: 0
+            runner.fallback_delay = lambda _: 0
         report = runner.run(question.prompt)
         if report.ending is not Ending.OUTAGE:
             break

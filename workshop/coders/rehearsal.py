@@ -6,7 +6,7 @@ One that gets as far as asking for its provider has read its configuration, and 
 from dataclasses import replace
 from threading import Event
 
-from lifecycle.hosts import Address
+from lifecycle.settings.hosts import Address
 from lifecycle.text import clip
 from workshop.coders import Job, load_coder, profiles
 from workshop.coders.coder_log import CoderLog

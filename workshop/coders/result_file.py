@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from lifecycle.limits import to_micros
+from lifecycle.settings.limits import to_micros
+from lifecycle.task.attempt import FollowUp
 from lifecycle.text import plain
-from lifecycle.work import FollowUp
 
 _MAX_BYTES = 16 * 1024 * 1024
 _MOST_USD = 1e9

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from lifecycle.work import FollowUp
+from lifecycle.task.attempt import FollowUp
 from workshop.coders import Ending, Job, Report
 
 _MOST_REPLY = 1_000_000

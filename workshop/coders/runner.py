@@ -7,10 +7,10 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
-from lifecycle.fleet import outage_delay
-from lifecycle.settings import CoderSettings
+from lifecycle.agents.fleet import outage_delay
+from lifecycle.settings.schema import CoderSettings
+from lifecycle.task.attempt import FollowUp
 from lifecycle.text import one_line
-from lifecycle.work import FollowUp
 from workshop.coders import (
     Conversation,
     Ending,
@@ -62,7 +62,7 @@ class Runner:
     command: str = ""
     conversation: Conversation = field(default_factory=Conversation)
     schema: Mapping[str, object] | None = None
-    relief: Callable[[Report], float | None] | None = None
+    fallback_delay: Callable[[Report], float | None] | None = None
     """Is told that this coder is down. Returns the seconds until another can go on, if one will."""
     secrets: set[str] = field(default_factory=set)
     """The keys and tokens that the coder could read."""
@@ -146,7 +146,7 @@ class Runner:
             self.command,
             self.conversation,
             self.schema,
-            self.relief is not None,
+            self.fallback_delay is not None,
         )
 
     def profile(self) -> Profile:
@@ -205,7 +205,7 @@ class Runner:
         seconds = min(max(outage.retry_after, outage_delay(tries)), _LONGEST_WAIT)
         # An agent's program has tried again by itself. The built-in coder has not.
         is_blip = self.settings.kind == "model" and has_credit and tries < 2 and seconds <= 60
-        other = self.relief(outage) if self.relief and not is_blip else None
+        other = self.fallback_delay(outage) if self.fallback_delay and not is_blip else None
         if other is not None and (other <= seconds or not has_credit):
             if other:
                 self.workspace.wait(f"outage of every coder: {cause}", other)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Protocol
 
-from lifecycle.work import Landing
+from lifecycle.landing.target import Landing
 
 if TYPE_CHECKING:
     from workshop.forges.pulls import PullRequests

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 import httpx
 from pydantic import BaseModel, ValidationError
 
-from lifecycle.settings import ForgeSettings
+from lifecycle.settings.schema import ForgeSettings
 from lifecycle.text import one_line
 from workshop.errors import CredentialsRejected, Outage, WorkspaceError
 from workshop.forges.kind import Kind

@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 
-from lifecycle.gates import QA
-from lifecycle.pulls import Objection
+from lifecycle.gates.policy import QA
+from lifecycle.landing.pulls import Objection
+from lifecycle.landing.target import Landing
 from lifecycle.text import one_line
-from lifecycle.work import Landing
 from workshop.errors import AwaitsPullRequest, PushRejected
-from workshop.forges import carriers
+from workshop.forges import merge_commits
 from workshop.forges.api import Refusal
 from workshop.forges.checks import OUR_CONTEXTS, judge_checks, matches, required_checks
 from workshop.forges.host import PullRequest
@@ -59,7 +59,7 @@ def _publish(clone: Clone, branch: str, commit: str) -> str:
         tip = tip if clone.has(tip) else clone.fetch(branch, "task")
         if _is_same(clone, tip, commit):
             return tip
-        carried = carriers.carried(clone, branch, tip)
+        carried = merge_commits.carried(clone, branch, tip)
         if _is_same(clone, carried, commit) and _may_carry(clone, tip, commit):
             return tip
         if not (clone.made(tip) or clone.contains(commit, tip)):
@@ -67,11 +67,11 @@ def _publish(clone: Clone, branch: str, commit: str) -> str:
     try:
         clone.remote.swap(branch, tip, commit)
     except PushRejected as refusal:
-        if not (tip and carriers.is_about_force(refusal)):
+        if not (tip and merge_commits.is_about_force(refusal)):
             raise
         if not _may_carry(clone, tip, commit):
             raise AwaitsPullRequest(f"{branch} is out of date; delete that branch") from None
-        return carriers.push(clone, branch, tip, commit)
+        return merge_commits.push(clone, branch, tip, commit)
     return commit
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 
-from lifecycle.pulls import Objection, PullWait
+from lifecycle.landing.pulls import Objection, PullWait
 from lifecycle.text import clip, one_line, plain
 from workshop.forges.host import Check, CheckState
 

@@ -3,9 +3,9 @@
 import hashlib
 import re
 
-from lifecycle.evidence import Evidence
+from lifecycle.task.evidence import Evidence
+from lifecycle.task.spec import TaskSpec
 from lifecycle.text import clip, one_line, plain
-from lifecycle.work import TaskSpec
 
 REVISE = "/revise"
 MOST_CHARACTERS = 65_536  # GitHub's limit

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from lifecycle.settings import Settings
-from lifecycle.work import Landing
+from lifecycle.landing.target import Landing
+from lifecycle.settings.schema import Settings
 from workshop.errors import PushRejected
-from workshop.forges import carriers
+from workshop.forges import merge_commits
 from workshop.forges.local import LocalForge
 from workshop.git.clone import Clone
 
@@ -31,14 +31,14 @@ class HostedForge(LocalForge):
         try:
             super().publish(branch, commit, check)
         except PushRejected as refusal:
-            tip = carriers.is_about_force(refusal) and self.remote.tips(branch).get(branch)
+            tip = merge_commits.is_about_force(refusal) and self.remote.tips(branch).get(branch)
             if not tip:
                 raise
             check(tip)
-            carriers.push(self._clone, branch, tip, commit)
+            merge_commits.push(self._clone, branch, tip, commit)
 
     def published(self, branch: str, tip: str) -> str:
-        return carriers.carried(self._clone, branch, tip)
+        return merge_commits.carried(self._clone, branch, tip)
 
     def obstacle(self, target: str) -> str | None:
         return self.pulls.host.rules(target).obstacle(target)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from lifecycle.settings import ForgeSettings
+from lifecycle.settings.schema import ForgeSettings
 from workshop.forges import gitea, github
 from workshop.forges.kind import Kind
 

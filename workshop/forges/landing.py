@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from lifecycle.backlog import TASK_BRANCHES, branch_name
-from lifecycle.work import Landing
+from lifecycle.backlog.graph import TASK_BRANCHES, branch_name
+from lifecycle.landing.target import Landing
 from workshop.errors import AwaitsPullRequest, PushRejected
-from workshop.forges import carriers, catching_up
+from workshop.forges import catching_up, merge_commits
 from workshop.forges.api import Refusal
 from workshop.forges.host import PullRequest
 from workshop.forges.merged import commit_of_task
@@ -102,7 +102,7 @@ def _way_to_merge(pulls: PullRequests, landing: Landing, rules: Rules) -> tuple[
     for pull in pulls.host.open_pulls(base=landing.target, branch=branch):
         if pull.head == commit:
             return pull, rules.methods[0]
-        if carriers.carried(pulls.clone, branch, pull.head) == commit:
+        if merge_commits.carried(pulls.clone, branch, pull.head) == commit:
             if "squash" in rules.methods:  # any other would bring the replaced commits along
                 return pull, "squash"
             raise _CannotMerge(

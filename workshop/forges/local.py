@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from lifecycle.backlog import TASK_BRANCHES
-from lifecycle.work import Landing
+from lifecycle.backlog.graph import TASK_BRANCHES
+from lifecycle.landing.target import Landing
 from workshop.errors import PushRejected
 from workshop.git.command import Git
 from workshop.git.remote import Remote

@@ -6,8 +6,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property, partial
 
-from lifecycle.evidence import Evidence
-from lifecycle.pulls import (
+from lifecycle.gates.verdict import Ruling
+from lifecycle.landing.pulls import (
     Closed,
     Dropped,
     Ending,
@@ -19,11 +19,12 @@ from lifecycle.pulls import (
     PullWait,
     Restack,
 )
-from lifecycle.settings import Settings
+from lifecycle.settings.schema import Settings
+from lifecycle.task.change import Change
+from lifecycle.task.evidence import Evidence
 from lifecycle.text import one_line
-from lifecycle.work import Change, Ruling
 from workshop.errors import CredentialsRejected, Outage, PushRejected, Stopped, WorkspaceError
-from workshop.forges import carriers, description, workflows
+from workshop.forges import description, merge_commits, workflows
 from workshop.forges.adopting import own_pull
 from workshop.forges.api import Refusal, Unavailable
 from workshop.forges.checks import OUR_CONTEXTS, judge_checks, required_checks
@@ -149,10 +150,10 @@ class PullRequests:
                 remote.swap_all({branch: (heads[branch], r.commit) for branch, r in due.items()})
                 heads |= {branch: r.commit for branch, r in due.items()}
             except PushRejected as refusal:
-                if not carriers.is_about_force(refusal):
+                if not merge_commits.is_about_force(refusal):
                     raise
                 for branch, r in due.items() if is_needed else ():
-                    heads[branch] = carriers.push(self.clone, branch, heads[branch], r.commit)
+                    heads[branch] = merge_commits.push(self.clone, branch, heads[branch], r.commit)
         for branch, r in ours.items() if is_needed else ():
             if heads[branch] != r.change.commit:
                 self._set_statuses(r.change, heads[branch], r.rulings)
@@ -223,7 +224,7 @@ class PullRequests:
         if required or not clone.has(commit):
             return self.host.checks(commit)
         found = list(workflows.read(clone, commit, self._kind.workflow_folders))
-        own = carriers.carried(clone, branch, commit) if found else commit
+        own = merge_commits.carried(clone, branch, commit) if found else commit
         changed = sorted(trees.differences(clone, clone.parent_of(own), own)) if found else []
         expected = [each for each in found if each.is_sure_to_run(branch, self._target, changed)]
         return self.host.checks(commit, expected)
@@ -252,7 +253,9 @@ class PullRequests:
         return True
 
     def _published(self, change: Change, tip: str) -> str:
-        return tip if tip == change.commit else carriers.carried(self.clone, change.branch, tip)
+        return (
+            tip if tip == change.commit else merge_commits.carried(self.clone, change.branch, tip)
+        )
 
     def _read(self, pull: Pull) -> PullRequest | None:
         """None if someone has deleted it."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
-from lifecycle.pulls import Objection, PullWait
+from lifecycle.landing.pulls import Objection, PullWait
 from lifecycle.text import clip, counted, one_line, plain
 from workshop.forges.description import REVISE
 from workshop.forges.host import Review, Stance

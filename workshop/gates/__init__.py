@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from lifecycle.work import Verdict
+from lifecycle.gates.verdict import Verdict
 from workshop.workspace import Workspace
 
 

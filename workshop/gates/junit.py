@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 from xml.etree import ElementTree
 
-from lifecycle.guard import JUnitReport
+from lifecycle.gates.guard import JUnitReport
 from lifecycle.text import one_line
 
 _MOST_BYTES = 100 << 20

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from lifecycle.guard import JUnitReport
-from lifecycle.seal import Seal
-from lifecycle.work import Ruling, Verdict
+from lifecycle.gates.guard import JUnitReport
+from lifecycle.gates.seal import Seal
+from lifecycle.gates.verdict import Ruling, Verdict
 from workshop.errors import SetupFailed, Stopped
 from workshop.gates import junit
 from workshop.gates.failing import Failures

@@ -6,10 +6,12 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ValidationError, model_validator
 
-from lifecycle.fallback import Chain
-from lifecycle.settings import ReviewSettings
+from lifecycle.agents.fallback import Chain
+from lifecycle.gates.verdict import Ruling, Verdict
+from lifecycle.settings.schema import ReviewSettings
+from lifecycle.task.change import SavedCommit
+from lifecycle.task.spec import TaskSpec
 from lifecycle.text import clip, one_line, plain
-from lifecycle.work import Ruling, SavedCommit, TaskSpec, Verdict
 from workshop.coders import Ending, Report
 from workshop.coders.meter import Meter
 from workshop.coders.reading import Question, ask

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from lifecycle.seal import Seal
+from lifecycle.gates.seal import Seal
 from lifecycle.text import one_line
 from workshop.errors import Stopped
 from workshop.folders import remove

@@ -10,7 +10,7 @@ from typing import Any
 
 from ruff import find_ruff_bin  # type: ignore[import-untyped]
 
-from lifecycle.work import Ruling, Verdict
+from lifecycle.gates.verdict import Ruling, Verdict
 from workshop.errors import WorkspaceError
 from workshop.gates.findings import Finding, report
 from workshop.gates.secrets import find_secrets

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from lifecycle.task.change import FileChange
 from lifecycle.text import plain
-from lifecycle.work import FileChange
 from workshop.git import trees
 from workshop.git.clone import Clone
 

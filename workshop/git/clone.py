@@ -11,8 +11,8 @@ from tempfile import NamedTemporaryFile, TemporaryDirectory
 
 from filelock import FileLock, Timeout
 
-from lifecycle.settings import CommitSettings, Settings
-from lifecycle.work import SavedCommit
+from lifecycle.settings.schema import CommitSettings, Settings
+from lifecycle.task.change import SavedCommit
 from workshop.errors import Stopped, WorkspaceError
 from workshop.folders import remove
 from workshop.git import lfs, signing

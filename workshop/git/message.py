@@ -5,8 +5,8 @@ import re
 from jinja2 import StrictUndefined
 from jinja2.sandbox import SandboxedEnvironment
 
+from lifecycle.task.spec import TaskSpec
 from lifecycle.text import clip, one_line, plain
-from lifecycle.work import TaskSpec
 from workshop.errors import WorkspaceError
 from workshop.git.clone import TRAILER
 

@@ -6,7 +6,7 @@ target, and what the checkout has of its own remote.
 
 from pathlib import Path
 
-from lifecycle.backlog import TASK_BRANCHES
+from lifecycle.backlog.graph import TASK_BRANCHES
 from workshop.errors import CredentialsRejected, WorkspaceError
 from workshop.git.clone import Clone
 

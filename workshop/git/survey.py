@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import gettempdir
 from urllib.parse import urlsplit
 
-from lifecycle.backlog import TASK_BRANCHES
+from lifecycle.backlog.graph import TASK_BRANCHES
 from lifecycle.errors import BadInput, RotaError
 from workshop.errors import Outage, WorkspaceError
 from workshop.git import attributes

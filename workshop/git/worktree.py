@@ -17,8 +17,8 @@ from os.path import normpath
 from pathlib import Path
 from tempfile import mkdtemp
 
-from lifecycle.paths import matching
-from lifecycle.work import SavedCommit
+from lifecycle.gates.paths import matching
+from lifecycle.task.change import SavedCommit
 from workshop.errors import WorkspaceError
 from workshop.folders import remove
 from workshop.git import attributes, refs, throwaway, trees

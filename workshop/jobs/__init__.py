@@ -1,1 +1,1 @@
-"""The jobs that actors do on disk, one a file."""
+"""The jobs that actors do on disk."""

@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Event
 
-from lifecycle.settings import Settings
+from lifecycle.settings.schema import Settings
+from lifecycle.task.attempt import Interrupted, Orphan
 from lifecycle.text import plain
-from lifecycle.work import Interrupted, Orphan
 from workshop.coders import result_file
 from workshop.errors import WorkspaceError
 from workshop.folders import ProjectFolder, remove

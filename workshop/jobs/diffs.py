@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from lifecycle.review import Diff, DiffFile
+from lifecycle.task.change import SavedCommit
+from lifecycle.task.review import Diff, DiffFile
 from lifecycle.text import plain
-from lifecycle.work import SavedCommit
 from workshop.errors import WorkspaceError
 from workshop.git import attributes
 from workshop.git.clone import Clone

@@ -4,14 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from lifecycle.agents.fallback import Chain
 from lifecycle.errors import BadInput, RotaError
-from lifecycle.fallback import Chain
 from lifecycle.text import clip, one_line
 from workshop.coders import Ending
 from workshop.coders.meter import Meter
 from workshop.coders.reading import Question, ask
 from workshop.coders.results import TEXT, closing_object, object_schema
-from workshop.jobs.preparation import agents_md
+from workshop.jobs.attempt.preparation import agents_md
 from workshop.processes.log import Log
 from workshop.prompts import plan_prompt
 from workshop.workspace import Workspace

@@ -3,15 +3,16 @@
 import hashlib
 from contextlib import suppress
 
-from lifecycle.gates import QA
-from lifecycle.task import Conflicted
+from lifecycle.gates.policy import QA
+from lifecycle.task.attempt import Assignment
+from lifecycle.task.change import Change, Footprint, Remade, SavedCommit
+from lifecycle.task.state import Conflicted
 from lifecycle.text import one_line, plain
-from lifecycle.work import Assignment, Change, Footprint, Remade, SavedCommit
 from workshop.errors import BranchTaken, WorkspaceError
 from workshop.git import changes, history, lfs, trees
 from workshop.git.clone import LACKS_PREREQUISITES
 from workshop.git.message import commit_message
-from workshop.jobs.reconciling import obtain
+from workshop.jobs.landing.reconciling import obtain
 from workshop.workspace import Workspace
 
 _MOST_PATHS = 1000

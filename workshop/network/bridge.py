@@ -11,7 +11,7 @@ from typing import Self
 
 import h11
 
-from lifecycle.hosts import LOCALHOST, Address
+from lifecycle.settings.hosts import LOCALHOST, Address
 from workshop.network.policy import MOST_REFUSED, PROXY_PORT, Policy, listening_ports
 from workshop.network.proxy import Proxy
 from workshop.network.upstream import Streams, Upstream

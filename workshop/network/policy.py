@@ -8,8 +8,8 @@ from ipaddress import IPv4Address, ip_address
 
 import psutil
 
-from lifecycle import hosts
-from lifecycle.hosts import LOCALHOST, Address
+from lifecycle.settings import hosts
+from lifecycle.settings.hosts import LOCALHOST, Address
 
 PROXY_PORT = 61080
 """Above those that the kernel gives out. The next few are for the gateways to models."""

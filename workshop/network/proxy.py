@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 import h11
 
-from lifecycle import hosts
-from lifecycle.hosts import Address
+from lifecycle.settings import hosts
+from lifecycle.settings.hosts import Address
 from workshop.network.client import CHUNK, Client, passed_on
 from workshop.network.upstream import Streams, Upstream, connect
 

@@ -9,8 +9,8 @@ from functools import lru_cache
 from ipaddress import ip_address, ip_network
 from typing import TYPE_CHECKING
 
-from lifecycle import hosts
-from lifecycle.hosts import LOCALHOST, Address
+from lifecycle.settings import hosts
+from lifecycle.settings.hosts import LOCALHOST, Address
 
 if TYPE_CHECKING:
     import httpx

@@ -14,7 +14,7 @@ from pathlib import Path
 from socket import socket
 from threading import Event
 
-from lifecycle import hosts
+from lifecycle.settings import hosts
 from workshop.errors import WorkspaceError
 from workshop.processes.disk import Places
 from workshop.processes.environment import command_environment

@@ -7,8 +7,9 @@ from pathlib import Path
 from jinja2 import FileSystemLoader, StrictUndefined, TemplateSyntaxError
 from jinja2.sandbox import SandboxedEnvironment
 
-from lifecycle.settings import Settings
-from lifecycle.work import MOST_FOLLOW_UPS, Assignment, MergedDependency, TaskSpec
+from lifecycle.settings.schema import Settings
+from lifecycle.task.attempt import MOST_FOLLOW_UPS, Assignment, MergedDependency
+from lifecycle.task.spec import TaskSpec
 
 
 class BadTemplate(Exception):

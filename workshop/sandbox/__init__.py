@@ -10,7 +10,7 @@ from fnmatch import translate
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
-from lifecycle.settings import SandboxSettings, Settings
+from lifecycle.settings.schema import SandboxSettings, Settings
 from workshop.checkout import Checkout
 from workshop.folders import remove
 from workshop.network.policy import MOST_REFUSED, REGISTRIES, Policy, proxy_variables

@@ -14,7 +14,7 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 from xml.etree import ElementTree
 
-from lifecycle import hosts
+from lifecycle.settings import hosts
 from workshop.processes.environment import secret_values
 from workshop.sandbox.defaults import named_by
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from lifecycle.backlog import MAX_TASKS
+from lifecycle.backlog.graph import MAX_TASKS
 from lifecycle.errors import BadInput
 from lifecycle.text import counted, first_ten
 from rota.backlogs import yaml_tree

@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, datetime
 
-from lifecycle.backlog import MAX_TASKS
+from lifecycle.backlog.graph import MAX_TASKS
 from lifecycle.errors import BadInput
 from lifecycle.text import first_ten
 from rota.backlogs.entries import criteria_of

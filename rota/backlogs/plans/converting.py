@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from lifecycle.backlog import MAX_TASKS, Label
+from lifecycle.backlog.graph import MAX_TASKS, Label
 from lifecycle.errors import BadInput
-from lifecycle.next_steps import to_type
 from lifecycle.text import counted, first_ten, one_line
+from lifecycle.waiting.advice import to_type
 from rota.backlogs import statuses
 from rota.backlogs.entries import MAX_TITLE, Entry, Written, story_named
 from rota.backlogs.links import Kind, Node, dependencies, without_missing

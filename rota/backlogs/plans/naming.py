@@ -6,7 +6,7 @@ from itertools import chain, count
 
 from slugify import slugify
 
-from lifecycle.backlog import Label, id_from_title
+from lifecycle.backlog.graph import Label, id_from_title
 from rota.backlogs.plans.plan import Item, Plan
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from lifecycle.backlog import MAX_TASKS
+from lifecycle.backlog.graph import MAX_TASKS
 from lifecycle.errors import BadInput
 from lifecycle.text import first_ten
 from rota.backlogs.links import Kind

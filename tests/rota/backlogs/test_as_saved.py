@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lifecycle.work import TaskSpec
+from lifecycle.task.spec import TaskSpec
 from rota import BadInput
 from rota.backlogs import read_backlog
 from tests.support.backlogs import read, refusal

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from lifecycle.backlog import Label
+from lifecycle.backlog.graph import Label
 from rota.backlogs import read_backlog
 from rota.backlogs.plans.verifying import only_verifies
 from tests.support.backlogs import read, refusal

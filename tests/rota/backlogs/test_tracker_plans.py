@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from lifecycle.backlog import Label
+from lifecycle.backlog.graph import Label
 from rota import BadInput
 from rota.backlogs import read_backlog
 from tests.support.backlogs import read, refusal

@@ -250,8 +250,10 @@ def test_a_transcript_comes_from_another_node_or_else_from_its_stored_end(
     fleet.add("a", command="echo the start; seq 9000; touch a")
     fleet.crew().step("dev-main")
     # The board believes that it is on another machine, so it asks Ray for the log.
-    monkeypatch.setattr("rota.logs.read_log", lambda *_: None)
-    monkeypatch.setattr("rota.logs.socket", SimpleNamespace(gethostname=lambda: "the-boards"))
+    monkeypatch.setattr("rota.client.logs.read_log", lambda *_: None)
+    monkeypatch.setattr(
+        "rota.client.logs.socket", SimpleNamespace(gethostname=lambda: "the-boards")
+    )
     page.goto(f"{board.link}#/tasks/a")
     expect(region(page, "Transcript")).to_contain_text("the start")
 

@@ -5,8 +5,8 @@ import os
 
 import pytest
 
-from lifecycle.hosts import Address
-from lifecycle.settings import CoderSettings
+from lifecycle.settings.hosts import Address
+from lifecycle.settings.schema import CoderSettings
 from tests.support.agents import done, log_in, write
 from tests.support.model_server import Run
 from workshop.coders import logins, profiles

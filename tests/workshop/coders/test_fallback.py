@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from lifecycle.settings import Settings
+from lifecycle.settings.schema import Settings
 from rota.report import Format, write_report
 from tests.support import agents
 from tests.support.agents import KEY, RESPONSE_USD, done
@@ -158,7 +158,7 @@ def test_a_reviewer_falls_back_too(project):
 
 
 def test_coders_that_are_all_down_are_one_long_wait_and_get_no_fresh_time(project, monkeypatch):
-    monkeypatch.setattr("workshop.jobs.coding.downtime_seconds", lambda *_, **__: 3600)
+    monkeypatch.setattr("workshop.jobs.attempt.coding.downtime_seconds", lambda *_, **__: 3600)
     monkeypatch.setattr("workshop.coders.runner.outage_delay", lambda _: 0.01)
     project.configure({"coder.command": "exit 75"})
     fall_back_to(project, command("exit 75 # too"))
@@ -170,7 +170,7 @@ def test_coders_that_are_all_down_are_one_long_wait_and_get_no_fresh_time(projec
     until(lambda: project.events("actor.waiting"))
     since = "SELECT waiting_since FROM rota.actors WHERE project = :project AND name = 'dev-main'"
     began = project.sql(since)
-    monkeypatch.setattr("workshop.jobs.coding.downtime_seconds", lambda *_, **__: 0)
+    monkeypatch.setattr("workshop.jobs.attempt.coding.downtime_seconds", lambda *_, **__: 0)
     until(lambda: crew.up() or working.done())
     crew.step("dev-main")
     assert project.sql(since) == began != [(None,)]

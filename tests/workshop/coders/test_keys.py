@@ -5,11 +5,11 @@ import re
 
 import pytest
 
-from lifecycle.settings import CoderSettings, Price
-from lifecycle.work import Cost
-from rota import preflight
-from rota.doctor import examine
-from rota.project_file import find_project_file
+from lifecycle.settings.schema import CoderSettings, Price
+from lifecycle.task.attempt import Cost
+from rota.doctor.checks import examine
+from rota.project import preflight
+from rota.project.project_file import find_project_file
 from tests.support.agents import KEY, RESPONSE_USD, done, log_in, write
 from tests.support.model_server import Cut, Fail, Run, Stall, say
 from tests.support.model_wire import FORMATS, Turn

@@ -8,9 +8,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from lifecycle.hosts import Address
-from rota.doctor import examine
-from rota.project_file import find_project_file
+from lifecycle.settings.hosts import Address
+from rota.doctor.checks import examine
+from rota.project.project_file import find_project_file
 from tests.support.agents import RESPONSE_USD, done, log_in, write
 from tests.support.model_server import Fail, Run
 from tests.support.token_server import tokens

@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from actors import recovery
-from lifecycle.work import Interrupted
+from lifecycle.task.attempt import Interrupted
 from tests.support.agents import KEY, RESPONSE_USD, done, write
 from tests.support.model_server import Fail, Run, Stall, call, say
 from tests.support.waiting import until

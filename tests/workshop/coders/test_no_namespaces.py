@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from rota.project_file import find_project_file
-from rota.sandbox_checks import sandbox_findings
+from rota.doctor.sandbox_checks import sandbox_findings
+from rota.project.project_file import find_project_file
 from tests.support.agents import PROGRAMS, done, write
 from tests.support.model_server import Run
 from tests.support.project import ROTA

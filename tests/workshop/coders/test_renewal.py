@@ -9,9 +9,9 @@ from threading import Barrier, Event
 import psutil
 import pytest
 
-from lifecycle.settings import CoderSettings
-from rota import preflight
-from rota.project_file import find_project_file
+from lifecycle.settings.schema import CoderSettings
+from rota.project import preflight
+from rota.project.project_file import find_project_file
 from tests.support.agents import done, ends, log_in, write
 from tests.support.model_server import Fail, Run
 from tests.support.token_server import FAR_FUTURE, tokens

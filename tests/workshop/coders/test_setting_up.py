@@ -3,8 +3,9 @@
 import pytest
 
 from lifecycle.errors import BadInput
-from rota import doctor, scaffold
-from rota.project_file import find_project_file
+from rota.doctor import checks
+from rota.project import scaffold
+from rota.project.project_file import find_project_file
 
 
 def test_init_takes_an_installed_agent_and_offers_the_others(project, home):
@@ -41,7 +42,7 @@ def test_doctor_checks_each_coder_and_says_what_caps_it(project, use):
         }
     )
     found = {
-        check.subject: f"{check.health} {check.detail}" for check in doctor.examine(project.folder)
+        check.subject: f"{check.health} {check.detail}" for check in checks.examine(project.folder)
     }
     assert "limits.max_coder_time caps" in found["coder"]
     assert found["modules.b.coder"].startswith("ok claude; it stops at the budget")

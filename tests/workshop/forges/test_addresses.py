@@ -6,8 +6,8 @@ import re
 import pytest
 
 from lifecycle.errors import BadInput
-from rota import forges, scaffold
-from rota.project_file import find_project_file
+from rota.project import forges, scaffold
+from rota.project.project_file import find_project_file
 
 SETTINGS = 'project.name = "shop"\ncoder.kind = "command"\ngates.qa.command = "true"\n'
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from lifecycle.settings import Settings
-from rota.forge_checks import of_ci, of_target, of_tasks
+from lifecycle.settings.schema import Settings
+from rota.doctor.forge_checks import of_ci, of_target, of_tasks
 from workshop.forges import workflows
 from workshop.forges.rules import Rules
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lifecycle.pulls import Objection, PullWait
+from lifecycle.landing.pulls import Objection, PullWait
 from workshop.forges import workflows
 from workshop.forges.checks import judge_checks, matches
 from workshop.forges.host import Check, CheckState, LineComment, Review, Stance

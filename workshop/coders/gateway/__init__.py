@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING
 
 import h11
 
-from lifecycle.settings import CoderSettings
+from lifecycle.settings.schema import CoderSettings
+from lifecycle.task.attempt import Cost
 from lifecycle.text import one_line
-from lifecycle.work import Cost
 from workshop.coders.gateway.usage import Usage
 from workshop.coders.meter import Meter
 from workshop.network.client import Client, Headers, passed_on

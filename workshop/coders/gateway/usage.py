@@ -4,8 +4,8 @@ import json
 from contextlib import suppress
 from typing import Any
 
-from lifecycle.settings import CoderSettings, Price
-from lifecycle.work import Cost
+from lifecycle.settings.schema import CoderSettings, Price
+from lifecycle.task.attempt import Cost
 from workshop.coders.prices import Tokens, cost_of, is_priced
 from workshop.processes.lines import MAX_LINE_BYTES, Lines
 

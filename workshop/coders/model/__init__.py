@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pydantic_ai.messages import ModelResponse, ToolCallPart
 from pydantic_ai.models import Model
 
-from lifecycle.settings import CoderSettings
+from lifecycle.settings.schema import CoderSettings
 from workshop.coders import Coder, Ending, Job, Report, failures, prices, results
 from workshop.coders.model import provider
 from workshop.coders.model.history import History

@@ -13,7 +13,7 @@ from pydantic_ai.providers import infer_provider_class
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
-from lifecycle.settings import CoderSettings
+from lifecycle.settings.schema import CoderSettings
 from workshop.coders import Ending, Job, Report, failures
 
 _KEY = "_API_KEY"

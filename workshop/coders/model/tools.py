@@ -13,8 +13,8 @@ from pydantic import BaseModel, Field, ValidationError
 from pydantic_ai.messages import ToolCallPart
 from pydantic_ai.tools import ToolDefinition
 
+from lifecycle.task.attempt import FollowUp
 from lifecycle.text import clip, one_line
-from lifecycle.work import FollowUp
 from workshop.coders import Ending, Job, Report
 from workshop.coders.results import Outcome, Result
 from workshop.folders import remove

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from lifecycle.settings import CoderSettings
+from lifecycle.settings.schema import CoderSettings
 from workshop.coders import logins
 from workshop.coders.gateway import Gateway, KeyUnavailable
 from workshop.coders.meter import Overlap

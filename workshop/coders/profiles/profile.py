@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 import tomli_w
 
-from lifecycle.settings import CoderSettings
+from lifecycle.settings.schema import CoderSettings
 from workshop.coders import configuration
 from workshop.coders.gateway import Route
 from workshop.network.policy import PROXY_PORT

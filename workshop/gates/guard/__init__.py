@@ -7,10 +7,11 @@ settings say whether a person must then decide.
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from lifecycle.gates import GUARD
-from lifecycle.guard import GuardReport
+from lifecycle.gates.guard import GuardReport
+from lifecycle.gates.policy import GUARD
+from lifecycle.gates.verdict import Ruling, Verdict
+from lifecycle.task.spec import TaskSpec
 from lifecycle.text import plain
-from lifecycle.work import Ruling, TaskSpec, Verdict
 from workshop.gates.guard import can_fail, own_check, scope, target_tests, vanished
 from workshop.gates.guard.case import Case
 from workshop.workspace import Workspace

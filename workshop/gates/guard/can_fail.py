@@ -10,18 +10,18 @@ from functools import partial
 from itertools import islice
 from posixpath import basename, commonpath, dirname
 
-from lifecycle.guard import Check, GuardReport
-from lifecycle.paths import TESTS, matching
-from lifecycle.proof import ProofResult
-from lifecycle.work import Ruling
-from workshop import spoiling
+from lifecycle.gates.guard import Check, GuardReport
+from lifecycle.gates.paths import TESTS, matching
+from lifecycle.gates.qa_probe import ProbeResult
+from lifecycle.gates.verdict import Ruling
 from workshop.errors import SetupFailed
 from workshop.gates.guard import planting
 from workshop.gates.guard.case import Case
 from workshop.gates.qa import run_commands
 from workshop.git import trees
 from workshop.git.changes import changed_files
-from workshop.jobs.proof import prove_qa_can_fail, source_of, without_linters
+from workshop.jobs.checking import break_source
+from workshop.jobs.checking.qa_probe import prove_qa_can_fail, source_of, without_linters
 from workshop.processes.log import Log
 
 _MOST_PLANTED = 20
@@ -47,28 +47,28 @@ def _on_spoiled_source(case: Case) -> GuardReport:
     if not source:
         return _unable("no source was found in a language that Rota can spoil")
     if case.just_run:
-        spoiling.spoil_checkout(workspace.worktree.files, source)
+        break_source.spoil_checkout(workspace.worktree.files, source)
         shell = workspace.shell(Log())
         options = f"{shell.environment().get('PYTEST_ADDOPTS', '')} {_PYTEST_IN_A_HURRY}"
         failure = run_commands(shell, commands, {"PYTEST_ADDOPTS": options})
         # Any other failure may be that of a second run in one checkout, as with `mkdir build`.
-        signs = (spoiling.MARK, *map(basename, source))
+        signs = (break_source.MARK, *map(basename, source))
         if failure and any(sign in failure.findings.partition("\n")[2] for sign in signs):
             return GuardReport()
     # Set-up may have copied or built the source, so it is now spoiled before that.
     prove = partial(prove_qa_can_fail, workspace, branch=case.branch, commands=commands)
     after = prove(case.commit, source=source, known_green=True)
-    if after.result is ProofResult.STAYS_GREEN:
-        if prove(case.parent).result is ProofResult.CAN_FAIL:
+    if after.result is ProbeResult.STAYS_GREEN:
+        if prove(case.parent).result is ProbeResult.CAN_FAIL:
             return _silenced(
                 "with the source spoiled, it is red on the target and green with this change"
             )
         if source != everything:  # a project's first tests may be of its new files alone
             after = prove(case.commit, source=everything, known_green=True)
-    if after.result is ProofResult.STAYS_GREEN:
+    if after.result is ProbeResult.STAYS_GREEN:
         text = f"QA passes even with the source broken, so it checks nothing of it. {after.detail}"
         return GuardReport.finding(Check.QA_CAN_FAIL, text)
-    return _unable(after.detail) if after.result is ProofResult.UNKNOWN else GuardReport()
+    return _unable(after.detail) if after.result is ProbeResult.UNKNOWN else GuardReport()
 
 
 def _older(case: Case, source: Sequence[str]) -> list[str]:
@@ -87,7 +87,9 @@ def _reaches_the_runner(case: Case) -> bool:
 
 def _on_a_failing_test(case: Case) -> GuardReport:
     """Spoiled source fails before any test runs, so it misses a change that ignores failures."""
-    now, before = (spoiling.files_of(case.clone, commit) for commit in (case.commit, case.parent))
+    now, before = (
+        break_source.files_of(case.clone, commit) for commit in (case.commit, case.parent)
+    )
     lasting = [path for path in now if path in before and path.endswith(planting.SUFFIXES)]
     files = [*case.tests_among(lasting), *(path for path in lasting if path.endswith(".rs"))]
     near = sorted({host for path in _touched(case) for host in _nearest(case, now, files, path)})

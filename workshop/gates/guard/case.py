@@ -5,8 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from lifecycle.paths import TEST_SETTINGS, TESTS, matching, matching_in
-from lifecycle.work import Ruling, TaskSpec, Verdict
+from lifecycle.gates.paths import TEST_SETTINGS, TESTS, matching, matching_in
+from lifecycle.gates.verdict import Ruling, Verdict
+from lifecycle.task.spec import TaskSpec
 from workshop.gates.guard.mixed_files import restorer
 from workshop.git import trees
 from workshop.workspace import Workspace

@@ -3,12 +3,12 @@
 import re
 from pathlib import PurePosixPath
 
-from lifecycle.guard import Check, GuardReport
-from lifecycle.work import Ruling
-from workshop import spoiling
+from lifecycle.gates.guard import Check, GuardReport
+from lifecycle.gates.verdict import Ruling
 from workshop.gates.guard.case import Case
 from workshop.gates.qa import QaGate
 from workshop.gates.syntax import defined_tests
+from workshop.jobs.checking import break_source
 
 _NAMED_AS_A_JUDGE = re.compile(
     r"(?<![a-z])(checks?|verify|accept(ance)?|smoke|expected|golden)(?![a-z])", re.IGNORECASE
@@ -37,14 +37,14 @@ def check(case: Case) -> GuardReport:
 def _judges(case: Case) -> list[str]:
     """Of the target's files that the check names, those that judge the work and are not it."""
     edited = [path for path, d in case.changed.items() if d.old and path not in case.allowed]
-    words = spoiling.named_by([case.task.check])
+    words = break_source.named_by([case.task.check])
     named = _among(case, edited, words)
     if not named:
         return []
-    files, tests = list(spoiling.files_of(case.clone, case.parent)), case.tests_among(named)
+    files, tests = list(break_source.files_of(case.clone, case.parent)), case.tests_among(named)
     code = [path for path in files if not path.endswith((".sh", ".bash"))]
-    source = spoiling.source_among(code, case.settings.project.folder, ())
-    scripts = _among(case, named, spoiling.named_by(_RUN_ALONE.findall(case.task.check)))
+    source = break_source.source_among(code, case.settings.project.folder, ())
+    scripts = _among(case, named, break_source.named_by(_RUN_ALONE.findall(case.task.check)))
 
     def is_judge(path: str) -> bool:
         if path in tests:

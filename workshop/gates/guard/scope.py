@@ -1,7 +1,7 @@
 """What a change may not do unnoticed, whatever the tests say."""
 
-from lifecycle.guard import Check, GuardReport
-from lifecycle.paths import PROTECTED
+from lifecycle.gates.guard import Check, GuardReport
+from lifecycle.gates.paths import PROTECTED
 from workshop.gates.guard.case import Case
 from workshop.gates.guard.deletions import explained
 from workshop.git.changes import larger_than

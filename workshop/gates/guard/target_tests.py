@@ -1,12 +1,12 @@
 """The target's own tests must pass on the new code."""
 
-from lifecycle.guard import Check, GuardReport
+from lifecycle.gates.guard import Check, GuardReport
+from lifecycle.gates.verdict import Ruling
 from lifecycle.text import clip
-from lifecycle.work import Ruling
-from workshop import spoiling
 from workshop.gates.failing import Failures
 from workshop.gates.guard.case import Case
 from workshop.gates.syntax import defined_tests
+from workshop.jobs.checking import break_source
 
 
 def check(case: Case) -> GuardReport:
@@ -30,7 +30,7 @@ def check(case: Case) -> GuardReport:
 
 def _target_has_none(case: Case) -> bool:
     """Most runners fail where they find no test, so a project's first tests would be held."""
-    if case.tests_among(list(spoiling.files_of(case.clone, case.parent))):
+    if case.tests_among(list(break_source.files_of(case.clone, case.parent))):
         return False
     if any(defined_tests(case.text(case.changed[path].old)) for path in case.judges):
         return False

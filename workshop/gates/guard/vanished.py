@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from lifecycle.guard import Check, GuardReport, JUnitReport, lost_tests
+from lifecycle.gates.guard import Check, GuardReport, JUnitReport, lost_tests
 from lifecycle.text import counted
 from workshop.gates.guard.case import Case
 from workshop.gates.syntax import defined_tests, markers, runs_alone

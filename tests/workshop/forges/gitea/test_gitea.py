@@ -2,8 +2,8 @@
 
 import pytest
 
-from lifecycle.settings import ForgeSettings
-from rota.doctor import examine
+from lifecycle.settings.schema import ForgeSettings
+from rota.doctor.checks import examine
 from tests.support.forges import KEEP_THE_PROMPT, passed, states
 from tests.support.gitea.runner import Runner
 from tests.support.repo import TARGET

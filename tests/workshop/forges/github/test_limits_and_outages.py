@@ -5,7 +5,7 @@ import time
 import pytest
 
 from lifecycle.errors import BadInput
-from lifecycle.settings import ForgeSettings
+from lifecycle.settings.schema import ForgeSettings
 from tests.support.github import TOKEN
 from tests.support.waiting import until
 from workshop.errors import Outage

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rota.doctor import examine
+from rota.doctor.checks import examine
 from tests.support.forges import WORKERS, passed, states
 from tests.support.github.tokens import OF_GH
 from tests.support.repo import TARGET

@@ -4,9 +4,9 @@ from contextlib import closing
 
 import pytest
 
-from lifecycle.settings import ForgeSettings
-from rota.doctor import examine
-from rota.forge_checks import of_token
+from lifecycle.settings.schema import ForgeSettings
+from rota.doctor.checks import examine
+from rota.doctor.forge_checks import of_token
 from tests.support.forges import passed
 from tests.support.github import APP, FINE_GRAINED, Server
 from tests.support.github.tokens import CLASSIC, OF_GH

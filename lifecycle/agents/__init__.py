@@ -1,0 +1,1 @@
+"""Agents and the other actors: their states, their coders and their money."""

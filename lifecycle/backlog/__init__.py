@@ -1,0 +1,1 @@
+"""Rules about many tasks: their graph, their order, and importing them again."""

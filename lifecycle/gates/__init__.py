@@ -1,0 +1,1 @@
+"""Which gates a change must pass, and what they can say."""

@@ -1,0 +1,127 @@
+"""Which gates a change must pass, and what their verdicts make of its task."""
+
+import hashlib
+import json
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from lifecycle.gates.verdict import Ruling, Verdict
+from lifecycle.settings.schema import Settings
+from lifecycle.task.refusals import Refusal
+from lifecycle.task.state import (
+    Block,
+    Blocked,
+    GateBroke,
+    Origin,
+    Passed,
+    Rejected,
+    Stage,
+    TargetRed,
+)
+from lifecycle.text import clip
+
+SECOPS = "secops"
+QA = "qa"
+GUARD = "guard"
+SEALED = "sealed"
+REVIEW = "review-"
+"""Starts the name of each gate at which a model reads the change."""
+MERGE = "merge"
+"""Names a verdict on changes stacked on the target."""
+TARGET = "target"
+"""Names a verdict on the target without the change. It says whose fault a failure is."""
+
+
+def required_gates(settings: Settings, *, sealed: bool = False) -> list[str]:
+    """The one list of them, in the order in which they run. `sealed` is a fact of the task."""
+    table = settings.gates
+    free = {
+        SECOPS: table.secops.enabled,
+        QA: True,
+        GUARD: table.guard.mode != "off",
+        SEALED: sealed,
+    }
+    return [*filter(free.get, free), *(REVIEW + name for name in table.review)]
+
+
+def missing_gates(required: Sequence[str], passed: Collection[str]) -> list[str]:
+    return [gate for gate in required if gate not in passed]
+
+
+def is_worth_running(gate: str, so_far: Sequence[Verdict]) -> bool:
+    """Security and QA always run, so that one correction can answer both. The rest need a pass."""
+    free = (verdict for verdict in so_far if not is_paid(verdict.gate))
+    return gate in (SECOPS, QA) or all(verdict.ruling is Ruling.PASSED for verdict in free)
+
+
+def is_paid(gate: str) -> bool:
+    return gate.startswith(REVIEW)
+
+
+def outcome(
+    missing: Sequence[str], given: Sequence[Verdict], red_tip: str | None = None
+) -> Passed | Rejected | GateBroke | TargetRed | Blocked | None:
+    """What follows from a run of the gates. None: one that is required has not run yet.
+
+    `red_tip` is the change's parent, if that fails QA by itself.
+    """
+    given = [verdict for verdict in given if verdict.gate != TARGET]
+    if unpaid := [verdict.findings for verdict in given if verdict.over_budget]:
+        return Blocked(Block(unpaid[0], Origin.BUDGET), Stage.GATES)
+    excused = [v for v in given if red_tip and v.gate == QA and v.ruling is Ruling.REJECTED]
+    if objected := objection([verdict for verdict in given if verdict not in excused]):
+        return objected
+    if red_tip and excused:
+        return TargetRed(red_tip)
+    return None if missing_gates(missing, [verdict.gate for verdict in given]) else Passed()
+
+
+def objection(given: Sequence[Verdict]) -> Rejected | GateBroke | None:
+    """A rejection stands even if another gate broke: the work must change in any case."""
+    for ruling, event in ((Ruling.REJECTED, Rejected), (Ruling.ERROR, GateBroke)):
+        if findings := [verdict.findings for verdict in given if verdict.ruling is ruling]:
+            return event("\n\n".join(findings))
+    return None
+
+
+def refusals_of(given: Sequence[Verdict], digest: str, settings: Settings) -> list[Refusal]:
+    """A reviewer has judged the change itself. A test has judged one tree, on one machine."""
+    return [
+        Refusal(of, clip(v.findings, 8000), gates_key(settings), lasting=is_paid(v.gate))
+        for v in given
+        if v.ruling is Ruling.REJECTED and v.gate != TARGET
+        if (of := digest if is_paid(v.gate) else v.tree)
+    ]
+
+
+def setup_of(settings: Settings) -> str:
+    """What is stored with a verdict, so that it is reused only where commands mean the same."""
+    folder, setup = settings.project.folder, settings.workspace.setup
+    return f"cd {folder}; {setup}" if folder else setup
+
+
+def qa_key(settings: Settings) -> str:
+    """Differs whenever QA could give another result for the same files."""
+    where = settings.project.model_dump(exclude={"name", "base", "follow", "follow_url"})
+    walls = settings.sandbox.model_dump()
+    return _digest(settings.qa_commands(), where, settings.workspace.model_dump(), walls)
+
+
+def report_key(settings: Settings) -> str:
+    """Differs whenever the same command could report other tests for the same files."""
+    return _digest(setup_of(settings), settings.gates.guard.report)
+
+
+_NO_JUDGES: Mapping[str, Any] = {
+    "concurrency": True,
+    "review": {"__all__": {"coder": {"fallback"}}},
+}
+
+
+def gates_key(settings: Settings) -> str:
+    """The same for all gates."""
+    return _digest(qa_key(settings), settings.gates.model_dump(exclude=_NO_JUDGES))
+
+
+def _digest(*values: object) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]

@@ -1,0 +1,40 @@
+"""What a gate says of a commit."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from lifecycle.gates.guard import GuardReport, JUnitReport
+from lifecycle.landing.target import RedTarget
+
+
+class Ruling(StrEnum):
+    PASSED = "passed"
+    REJECTED = "rejected"
+    ERROR = "error"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    gate: str
+    ruling: Ruling
+    commit: str
+    tree: str = ""
+    findings: str = ""
+    commands: tuple[str, ...] = ()
+    """The commands that this tree passed."""
+    flaky: bool = False
+    over_budget: bool = False
+    cost_unknown: bool = False
+    reports: tuple[JUnitReport, ...] = field(default=(), repr=False)
+    """One for each command, if the settings name a report."""
+    guard: GuardReport | None = None
+    aside: tuple["Verdict", ...] = ()
+    """Other trees that passed QA on the way, and so need not be run again."""
+
+
+@dataclass(frozen=True)
+class GateRun:
+    verdicts: tuple[Verdict, ...]
+    red: RedTarget | None = None
+    """The change's parent, if the change failed QA and its parent does too."""
+    refused_hosts: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""What rota.toml may hold."""

@@ -1,0 +1,399 @@
+"""The contents of rota.toml."""
+
+import posixpath
+import re
+from fnmatch import fnmatchcase
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    ByteSize,
+    ConfigDict,
+    Field,
+    JsonValue,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+from pydantic_core import InitErrorDetails
+
+from lifecycle.gates.guard import GuardMode
+from lifecycle.gates.paths import valid_glob
+from lifecycle.settings.hosts import valid_pattern
+from lifecycle.settings.limits import Limits, Seconds, Section
+
+_OUTSIDE = "name a path inside the repository, such as node_modules"
+
+
+def _valid_name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w.-]{0,62}", name):
+        raise ValueError("use up to 63 letters, digits, '_', '-' and '.', starting with a letter")
+    return name
+
+
+def _valid_command(command: str) -> str:
+    if "\0" in command or len(command.encode()) > 100_000:
+        raise ValueError("a command holds no NUL character and at most 100,000 bytes")
+    return command.strip()
+
+
+def _is_inside(path: str) -> bool:
+    parts = path.split("/")
+    return parts[0] not in ("", ".", "..", ".git") and "\0" not in path
+
+
+def _relative_path(path: str) -> str:
+    if path.startswith("/") or not path.strip("./") or "\0" in path:
+        raise ValueError(_OUTSIDE)
+    return posixpath.normpath(path)
+
+
+def _folder_of_repository(path: str) -> str:
+    folder = posixpath.normpath(path)
+    if folder != "." and not _is_inside(folder):
+        raise ValueError("name a folder from the repository's root, such as services/cart")
+    return "" if folder == "." else folder
+
+
+def _report_path(path: str) -> str:
+    if path and not _is_inside(posixpath.normpath(path)):
+        raise ValueError("name a file in the project's folder, such as junit.xml")
+    if any("**" in part and part != "**" for part in path.split("/")):
+        raise ValueError("** stands for folders, as in **/junit.xml")
+    return path and posixpath.normpath(path)
+
+
+def _on_the_machine(path: str) -> str:
+    if not (path.startswith(("/", "~/")) and path.strip("/")) or "\0" in path:
+        raise ValueError("give a path below / or ~/, such as ~/.cache/pip")
+    return path
+
+
+def _owner_and_name(repository: str) -> str:
+    if repository and not re.fullmatch(r"\w[\w.-]*(/(?!\.+(/|$))[\w.-]+)+", repository, re.ASCII):
+        raise ValueError('write it as "owner/name"')
+    return repository
+
+
+def _name_and_address(author: str) -> str:
+    if author and not (author.isprintable() and re.fullmatch(r"[^<>]*\w[^<>]* <[^<>\s]+>", author)):
+        raise ValueError('write it as "Name <address>"')
+    return author
+
+
+def _valid_argument(text: str) -> str:
+    if "\0" in text or len(text.encode()) > 20_000:
+        raise ValueError("it may hold no NUL character and at most 20,000 bytes")
+    return text
+
+
+def _valid_variable(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
+        raise ValueError("a variable's name is made of letters, digits and '_'")
+    return name
+
+
+def _web_address(url: str) -> str:
+    if url and not re.fullmatch(r"https?://[^\s/@]+(/\S*)?", url):
+        raise ValueError("give an address with no password, such as http://localhost:11434/v1")
+    return url
+
+
+_MODEL_KEYS = ("base_url", "options", "max_turns", "context_tokens")
+
+Argument = Annotated[str, AfterValidator(_valid_argument)]
+Variable = Annotated[str, AfterValidator(_valid_variable)]
+Rate = Annotated[float, Field(ge=0, le=1e6)]
+Name = Annotated[str, AfterValidator(_valid_name)]
+Command = Annotated[str, AfterValidator(_valid_command)]
+RelativePath = Annotated[str, AfterValidator(_relative_path)]
+Glob = Annotated[str, AfterValidator(valid_glob)]
+MachinePath = Annotated[str, AfterValidator(_on_the_machine)]
+Branch = Annotated[str, AfterValidator(lambda name: name.removeprefix("refs/heads/"))]
+
+
+class ProjectSettings(Section):
+    name: Name
+    repo: str = Field(default=".", min_length=1)
+    base: Branch = ""
+    folder: Annotated[str, AfterValidator(_folder_of_repository)] = ""
+    checkout: Argument = ""
+    """The user's own working copy. Unless it is given, it is found when the settings are stored."""
+
+    follow: Argument = ""
+    follow_url: Argument = ""
+    """That remote's. It is found when the settings are stored."""
+
+    def from_root(self, path: str) -> str:
+        """A path that is relative to `folder`, as one from the repository's root."""
+        return posixpath.normpath(posixpath.join(self.folder, path))
+
+
+class Price(Section):
+    """Dollars for a million tokens. Cached ones cost as much as input, unless stated."""
+
+    input: Rate
+    output: Rate
+    cache_read: Rate | None = None
+    cache_write: Rate | None = None
+
+
+class CoderSettings(Section):
+    """One coder."""
+
+    kind: Literal["command", "claude", "codex", "acp", "model"]
+    command: Command = ""
+    model: Argument = ""
+    args: list[Argument] = []
+    env: dict[Variable, Argument] = {}
+    auth: Literal["auto", "login", "key"] = "auto"
+    """Which pays, where there are both a subscription's login and an API key."""
+    real_key: bool = False
+    """Give the key itself to a program that can't be pointed at Rota."""
+    mcp_servers: list[Argument] = []
+    """Those of the user's own that it may use."""
+    price: Price | None = None
+    base_url: Annotated[Argument, AfterValidator(_web_address)] = ""
+    options: dict[str, JsonValue] = {}
+    max_turns: int = Field(default=200, ge=1, le=100_000)
+    context_tokens: int = Field(default=0, ge=0, le=100_000_000)
+
+    @model_validator(mode="after")
+    def _keys_suit_the_kind(self) -> Self:
+        given = self.model_dump(exclude_defaults=True)
+        unused = {"model": ("command", "args", "auth", "real_key", "mcp_servers")}
+        if stray := [key for key in unused.get(self.kind, _MODEL_KEYS) if key in given]:
+            raise ValueError(f'a coder of kind "{self.kind}" takes no {stray[0]}')
+        if self.kind == "acp" and not self.command:
+            raise ValueError('name the agent, such as command = "opencode acp"')
+        if self.kind == "model" and ":" not in self.model:
+            raise ValueError(
+                'name the provider and model, such as model = "anthropic:claude-sonnet-4-5", or '
+                '"openai-chat:NAME" with the base_url of an OpenAI-compatible server'
+            )
+        return self
+
+    @property
+    def program(self) -> str:
+        """The command line that starts it, before any arguments."""
+        return self.command or (self.kind if self.kind in ("claude", "codex") else "")
+
+
+class FallbackSettings(CoderSettings):
+    when: list[Literal["outage", "rejected"]] = Field(default=["outage"], min_length=1)
+
+    @model_validator(mode="after")
+    def _has_a_program(self) -> Self:
+        if self.kind == "command" and not self.command:
+            raise ValueError("a fallback of this kind needs a command")
+        return self
+
+
+class CoderTable(CoderSettings):
+    """A coder, and those that take over from it."""
+
+    fallback: list[FallbackSettings] = Field(default=[], max_length=10)
+
+    @property
+    def chain(self) -> tuple[CoderSettings, ...]:
+        return (self, *self.fallback)
+
+
+class PromptSettings(Section):
+    file: Argument = ""
+    template: str = ""
+
+
+class ReviewSettings(Section):
+    instructions: str = ""
+    coder: CoderTable | None = None
+
+
+class QaSettings(Section):
+    command: Command
+
+    @model_validator(mode="after")
+    def _has_a_command(self) -> Self:
+        if not self.command:
+            raise ValueError("the QA command is empty, so nothing would be checked")
+        return self
+
+
+class SecOpsSettings(Section):
+    enabled: bool = True
+    allow: list[str] = []
+
+
+class GuardSettings(Section):
+    mode: GuardMode = "hold"
+    tests: list[Glob] = []
+    protected: list[Glob] = []
+    report: Annotated[str, AfterValidator(_report_path)] = ""
+    max_file_size: ByteSize = ByteSize(5_000_000)
+
+
+class GateSettings(Section):
+    concurrency: int = Field(default=0, ge=0, le=1000)
+    qa: QaSettings
+    secops: SecOpsSettings = Field(default_factory=SecOpsSettings)
+    guard: GuardSettings = Field(default_factory=GuardSettings)
+    review: dict[Name, ReviewSettings] = {}
+
+
+class WorkspaceSettings(Section):
+    model_config = ConfigDict(serialize_by_alias=True)
+
+    setup: Command = ""
+    keep: list[RelativePath] = []
+    copied: list[RelativePath] = Field(default=[], alias="copy")  # `copy` is a method's name
+
+
+class SandboxSettings(Section):
+    mode: Literal["auto", "require", "off"] = "auto"
+    writable: list[MachinePath] = []
+    readable: list[MachinePath] = []
+    hidden: list[MachinePath] = []
+    pass_env: list[str] = []
+    network: list[Annotated[str, AfterValidator(valid_pattern)]] = Field(default=[], max_length=200)
+    qa_network: bool = False
+
+
+class MergeSettings(Section):
+    into: Branch = "rota/integration"
+    protected: list[Branch] | None = None
+    batch_size: int = Field(default=64, ge=1, le=1000)
+    rerun_failures: bool = False
+    follow_base: bool = True
+
+
+class ForgeSettings(Section):
+    kind: Literal["git", "github", "gitea"] = "git"
+    repository: Annotated[str, AfterValidator(_owner_and_name)] = ""
+    api_url: str = ""
+    required_checks: list[str] = []
+    checks_timeout: Seconds = 3600
+    poll_every: Seconds = 20
+    timeout: Seconds = 20
+
+    @property
+    def has_pull_requests(self) -> bool:
+        return self.kind != "git"
+
+
+class CommitSettings(Section):
+    author: Annotated[str, AfterValidator(_name_and_address)] = ""
+    message: Argument = ""
+    sign: bool = False
+    signing: dict[str, str] = {}
+    """The user's git settings for that. They are found when the settings are stored."""
+    ignored: str = ""
+    """The user's own ignore rules. They are found then too."""
+
+
+class ApprovalSettings(Section):
+    publish: Literal["auto", "manual"] = "auto"
+    merge: Literal["auto", "manual"] = "auto"
+
+
+class SupervisionSettings(Section):
+    frozen_after: Annotated[Seconds, Field(ge=2)] = 60
+    tell_after: Seconds = 15 * 60
+    standby_after: Seconds = 60
+
+
+class ModuleSettings(Section):
+    agents: int = Field(default=1, ge=0, le=1000)
+    cpus: float = Field(default=0, ge=0, le=1000)
+    instructions: str = ""
+    coder: CoderTable | None = None
+    qa: QaSettings | None = None
+
+
+class Settings(Section):
+    project: ProjectSettings
+    coder: CoderTable
+    prompt: PromptSettings = Field(default_factory=PromptSettings)
+    gates: GateSettings
+    limits: Limits = Field(default_factory=Limits)
+    workspace: WorkspaceSettings = Field(default_factory=WorkspaceSettings)
+    sandbox: SandboxSettings = Field(default_factory=SandboxSettings)
+    merge: MergeSettings = Field(default_factory=MergeSettings)
+    commit: CommitSettings = Field(default_factory=CommitSettings)
+    forge: ForgeSettings = Field(default_factory=ForgeSettings)
+    approvals: ApprovalSettings = Field(default_factory=ApprovalSettings)
+    supervision: SupervisionSettings = Field(default_factory=SupervisionSettings)
+    notify: dict[Name, str] = {}
+    """Apprise URLs, each under a name of the user's choice."""
+    modules: dict[Name, ModuleSettings] = Field(
+        default_factory=lambda: {"main": ModuleSettings()}, min_length=1
+    )
+
+    @field_validator("workspace")
+    @classmethod
+    def _paths_stay_inside(cls, table: WorkspaceSettings, so_far: ValidationInfo) -> object:
+        project = so_far.data.get("project")
+        faults = [
+            InitErrorDetails(type="value_error", loc=(key, n), input=path, ctx={"error": _OUTSIDE})
+            for key, paths in (("keep", table.keep), ("copy", table.copied))
+            for n, path in enumerate(paths)
+            if project and not _is_inside(project.from_root(path))
+        ]
+        if faults:  # raised in this form, each names its key
+            raise ValidationError.from_exception_data("workspace", faults)
+        return table
+
+    @model_validator(mode="after")
+    def _agent_names_are_distinct(self) -> Self:
+        for name in self.modules:
+            stem, _, number = name.rpartition("-")
+            if number.isdigit() and stem in self.modules:
+                raise ValueError(f"modules {stem} and {name} would share the agent dev-{name}")
+        return self
+
+    @model_validator(mode="after")
+    def _reviews_have_a_reviewer(self) -> Self:
+        scripted = any(self.coder_of(module).kind == "command" for module in self.modules)
+        for name, review in self.gates.review.items():
+            if scripted and review.coder is None:
+                raise ValueError(f"gates.review.{name} needs a coder: a module's is a command")
+            if review.coder and review.coder.kind == "command" and not review.coder.command:
+                raise ValueError(f"gates.review.{name}.coder needs a command")
+        return self
+
+    def coder_of(self, module: str) -> CoderTable:
+        own = self.modules.get(module)
+        return own.coder if own and own.coder else self.coder
+
+    def instructions_of(self, module: str) -> str:
+        return self.modules[module].instructions if module in self.modules else ""
+
+    def qa_commands(self, module: str | None = None) -> list[str]:
+        """The project's QA command, then that of one module or of them all."""
+        own = [m.qa.command for name, m in self.modules.items() if m.qa and module in (None, name)]
+        return list(dict.fromkeys([self.gates.qa.command, *own]))
+
+    def protects(self, branch: str) -> bool:
+        patterns = self.merge.protected
+        if patterns is None:
+            patterns = [self.project.base, "main", "master"]
+        # Some file systems make Main and main one branch.
+        return any(fnmatchcase(branch.lower(), pattern.lower()) for pattern in patterns)
+
+    @property
+    def kept_paths(self) -> list[str]:
+        return [self.project.from_root(path) for path in self.workspace.keep]
+
+    @property
+    def copied_paths(self) -> list[str]:
+        return [self.project.from_root(path) for path in self.workspace.copied]
+
+    @property
+    def merge_needs_approval(self) -> bool:
+        return self.approvals.merge == "manual" or self.protects(self.merge.into)
+
+    @property
+    def follows_base(self) -> bool:
+        """A protected target moves only with a person's approval, so never for this."""
+        target = self.merge.into
+        return self.merge.follow_base and target != self.project.base and not self.protects(target)

@@ -1,0 +1,1 @@
+"""A task: what is asked, its states, what is submitted for it, and what is said in reply."""

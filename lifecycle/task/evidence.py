@@ -1,0 +1,84 @@
+"""What Rota itself gathered about a task's change, for the person who reviews it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lifecycle.gates.guard import Observation
+from lifecycle.settings import hosts
+from lifecycle.task.change import FileChange
+from lifecycle.text import clip, counted, first_ten, plain
+
+MOST_SUMMARY = 2000
+
+
+@dataclass(frozen=True)
+class Pass:
+    gate: str
+    tree: str
+    """Empty for a gate that reads the diff, and runs nothing."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    commit: str
+    """The one that the gates saw. It may land as another, on a newer tip."""
+    passed: tuple[Pass, ...]
+    guarded: bool
+    """Whether the guard has judged it."""
+    found: tuple[Observation, ...]
+    unchecked: tuple[Observation, ...]
+    files: tuple[FileChange, ...]
+    """At most 1,000."""
+    summary: str
+    """The coder's own words, which nobody has checked."""
+    allowed: tuple[str, ...] = ()
+    """The changed files that `may_change` let through."""
+    denied: tuple[str, ...] = ()
+    """What the coder's own program would not let it do, so that the change may lack it."""
+    refused_hosts: tuple[str, ...] = ()
+    """Those that the sandbox kept its commands from."""
+
+    @property
+    def added(self) -> int:
+        return sum(file.added or 0 for file in self.files)
+
+    @property
+    def removed(self) -> int:
+        return sum(file.removed or 0 for file in self.files)
+
+    @property
+    def concerns(self) -> list[str]:
+        return [*map(str, self.found), *self._denials]
+
+    @property
+    def _denials(self) -> list[str]:
+        return [f"The coder was denied {call}" for call in self.denied]
+
+    def lines(self, most_files: int = 20) -> Iterator[str]:
+        for observation in self.found:
+            yield f"The guard found: {observation.text}"
+            yield from (f"  {item}" for item in observation.items)
+        if self.guarded and not self.found:
+            yield "The guard found nothing."
+        yield from self._denials
+        if self.refused_hosts:
+            yield hosts.refusal(self.refused_hosts)
+        if self.allowed:
+            yield f"Allowed by may_change: {first_ten(self.allowed)}"
+        yield from (f"The guard could not check everything: {each}" for each in self.unchecked)
+        for tree in dict.fromkeys(each.tree for each in self.passed):
+            gates = first_ten([each.gate for each in self.passed if each.tree == tree])
+            subject = f"tree {tree[:12]}" if tree else f"commit {self.commit[:12]}"
+            yield f"Passed on {subject}: {gates}"
+        if self.files:
+            yield f"Changed: {counted(len(self.files), 'file')}, +{self.added} -{self.removed}"
+        for file in self.files[:most_files]:
+            counts = "binary" if file.added is None else f"+{file.added} -{file.removed}"
+            yield f"  {file.path} ({counts})"
+        if len(self.files) > most_files:
+            yield f"  and {len(self.files) - most_files} more"
+        if self.summary:
+            yield "The coder says:"
+            yield from (
+                f"  {line}" for line in plain(clip(self.summary, MOST_SUMMARY)).splitlines()
+            )

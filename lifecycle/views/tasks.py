@@ -1,0 +1,144 @@
+"""Tasks, as the client returns them and its JSON shows them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from lifecycle.gates.guard import Observation
+from lifecycle.gates.verdict import Ruling
+from lifecycle.task.attempt import Answered
+from lifecycle.task.evidence import Evidence
+from lifecycle.task.review import Comment
+from lifecycle.task.spec import TaskSpec
+from lifecycle.task.state import Approval, Origin, TaskStatus
+from lifecycle.waiting.wait import Wait, WaitKind
+
+
+@dataclass(frozen=True)
+class TaskView:
+    id: str
+    title: str
+    module: str
+    status: TaskStatus
+    branch: str
+    story: str | None
+    priority: int
+    depends_on: tuple[str, ...]
+    agent: str | None
+    corrections: int
+    conflicts: int
+    spent_usd: float
+    """The sum of the costs that were reported."""
+    cost_unknown: bool
+    """Whether some attempt reported no cost."""
+    reason: str | None
+    origin: Origin | None
+    commit: str | None
+    since: datetime
+    """When it got this status."""
+    waiting: str | None = None
+    approval: Approval | None = None
+    """The approval that it waits for."""
+    shipped: bool = False
+    """Whether it is merged, and the base holds it too."""
+    corrections_made: int = 0
+    """All of them. `corrections` counts only those since its last unblock."""
+    held_on_forge: bool = False
+    """Whether its pull request waits for a person there."""
+    wait: Wait | None = None
+    """None once it has ended, and while a coder, a gate or the merger is at work on it."""
+    question: str | None = None
+    """Its coder's, while that waits for an answer."""
+    proposed_by: str | None = None
+    """The task whose coder proposed it."""
+    coder_time: float = 0
+    """Seconds that its coders have worked at an unknown cost."""
+
+    @property
+    def is_only_proposed(self) -> bool:
+        """Nobody has asked for it yet."""
+        return bool(self.proposed_by and self.wait and self.wait.kind is WaitKind.STORY)
+
+
+@dataclass(frozen=True)
+class Flagged:
+    """A task, passed or merged, in whose change the guard found something."""
+
+    task: str
+    title: str
+    status: TaskStatus
+    held: bool
+    """Whether it waits for approval."""
+    found: tuple[Observation, ...]
+
+
+@dataclass(frozen=True)
+class StoryView:
+    id: str
+    ready: bool
+
+
+@dataclass(frozen=True)
+class AttemptView:
+    number: int
+    agent: str
+    node: str
+    started_at: datetime
+    ended_at: datetime | None
+    outcome: str | None
+    commit: str | None
+    summary: str
+    cost_usd: float | None
+    cost_partial: bool
+    """Whether that is an estimate, or only a part."""
+    review_cost_usd: float
+    coder: str = ""
+    denied: tuple[str, ...] = ()
+    """The calls of tools that the coder's own program refused."""
+
+
+@dataclass(frozen=True)
+class VerdictView:
+    at: datetime
+    attempt: int
+    gate: str
+    ruling: Ruling
+    commit: str
+    findings: str
+
+
+@dataclass(frozen=True)
+class PullRequestView:
+    number: int
+    branch: str
+    commit: str
+    state: str
+    url: str | None = None
+
+
+@dataclass(frozen=True)
+class TaskDetail(TaskView):
+    spec: TaskSpec | None = None
+    findings: str = ""
+    hint: str = ""
+    pull_request: PullRequestView | None = None
+    attempts: tuple[AttemptView, ...] = ()
+    verdicts: tuple[VerdictView, ...] = ()
+    evidence: Evidence | None = None
+    """On its present change, if it has one."""
+    answers: tuple[Answered, ...] = ()
+    follow_ups: tuple[str, ...] = ()
+    """The tasks that its coder proposed."""
+    comments: tuple[Comment, ...] = ()
+    reverts: str | None = None
+
+
+@dataclass(frozen=True)
+class AttemptLog:
+    """Where an attempt's output is."""
+
+    number: int
+    agent: str
+    node: str
+    path: str
+    tail: str
+    ended: bool

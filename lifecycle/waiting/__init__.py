@@ -1,0 +1,1 @@
+"""What each task waits for, what needs a person, and what they are told."""

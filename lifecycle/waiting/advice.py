@@ -1,0 +1,152 @@
+"""The commands that end a wait, worded so that each can be pasted as it is."""
+
+import math
+import shlex
+from collections.abc import Sequence
+
+from lifecycle.agents.state import AgentStatus
+from lifecycle.landing.target import BaseFault
+from lifecycle.settings.limits import MAX_USD, Limits, to_micros
+from lifecycle.settings.schema import ProjectSettings
+from lifecycle.text import counted
+from lifecycle.views.project import AgentView
+from lifecycle.views.tasks import TaskView
+from lifecycle.waiting.wait import NextStep
+
+Steps = tuple[NextStep, ...]
+
+WAIT: Steps = (NextStep("rota wait", "it goes on by itself"),)
+RUN: Steps = (NextStep("rota run", "start the fleet again, to go on"),)
+RETRY: Steps = (NextStep("rota up", "once the cause is mended: try again now"),)
+MEND_TARGET: Steps = (
+    NextStep("rota doctor", "see QA fail; a commit that mends the target lets the tasks go on"),
+    NextStep("rota up", "if the cause was in the machine or the settings: try again"),
+)
+SEE_NEEDS: Steps = (NextStep("rota status", "see what that waits for"),)
+INVESTIGATE: Steps = (
+    NextStep("rota doctor", "look for the cause"),
+    NextStep("rota events", "see what led up to it"),
+)
+
+
+def to_type(*words: str) -> str:
+    """Its last word is the one that a user chose, which must not be taken for an option."""
+    *start, last = words
+    return shlex.join([*start, *(["--"] if last.startswith("-") else []), last])
+
+
+def show(task: str, why: str) -> Steps:
+    return (NextStep(to_type("rota", "show", task), why),)
+
+
+def answer(task: TaskView, limits: Limits) -> Steps:
+    dashes = ["--"] if task.id.startswith("-") else []
+    reply = NextStep(shlex.join(["rota", "answer", *dashes, task.id, "your answer"]), "it goes on")
+    return (*_afford(task, limits), reply)
+
+
+def confirm(task: TaskView, limits: Limits) -> Steps:
+    agree = NextStep(to_type("rota", "done", task.id), "if you agree that it is done")
+    again = NextStep(to_type("rota", "unblock", "-m", "what is missing", task.id), "or if not")
+    return (agree, *_afford(task, limits), again)
+
+
+def _afford(task: TaskView, limits: Limits) -> Steps:
+    steps: Steps = ()
+    if to_micros(task.spent_usd) >= limits.task_budget:
+        steps += _set("task_budget_usd", to_micros(task.spent_usd) * 2, "its budget is used up")
+    if task.coder_time >= limits.max_coder_time:
+        more = f"rota set limits.max_coder_time {math.ceil(task.coder_time / 30)}m"
+        steps += (NextStep(more, "its coder time is used up"),)
+    return steps
+
+
+def unblock(task: TaskView, limits: Limits, *, is_coded: bool = False) -> Steps:
+    steps = (*show(task.id, "see why it is blocked"), *_afford(task, limits))
+    if is_coded:
+        return (
+            *steps,
+            NextStep(to_type("rota", "unblock", task.id), "go on with its finished work"),
+        )
+    again = to_type("rota", "unblock", "-m", "a hint", task.id)
+    return (*steps, NextStep(again, "give it another go"))
+
+
+def approve(task: TaskView) -> Steps:
+    allow = NextStep(to_type("rota", "approve", task.id), f"allow its {task.approval}")
+    refuse = NextStep(to_type("rota", "deny", "-m", "why not", task.id), "or block it")
+    return (*show(task.id, "read its diff"), allow, refuse)
+
+
+def give_up(task: str, cancelled: str) -> Steps:
+    without = to_type("rota", "edit", "--not-after", cancelled, task)
+    return (
+        NextStep(without, f"let it go on without {cancelled}"),
+        NextStep(to_type("rota", "cancel", task), "or give it up too"),
+    )
+
+
+def promote(story: str) -> Steps:
+    return (NextStep(to_type("rota", "promote", story), "release its tasks"),)
+
+
+def raise_budget(limits: Limits, spent_usd: float) -> Steps:
+    enough = max(limits.project_budget * 2, to_micros(spent_usd) + limits.task_budget)
+    return _set("project_budget_usd", enough, "the project's budget is used up")
+
+
+def revive(agent: AgentView) -> Steps:
+    steps: Steps = ()
+    if agent.tripped:
+        why = f"it stopped after {counted(agent.consecutive_blocked, 'task')} blocked in a row"
+        steps += (NextStep(to_type("rota", "rearm", agent.name), why),)
+    if agent.status is AgentStatus.PAUSED or not agent.on_duty:
+        steps += (NextStep(to_type("rota", "start", agent.name), f"it is {agent.status}"),)
+    return steps
+
+
+def staff(module: str, agents: Sequence[AgentView]) -> Steps:
+    if first := next((agent for agent in agents if agent.module == module), None):
+        return revive(first)
+    return (NextStep("rota up", f"with modules.{module}.agents above 0 in rota.toml"),)
+
+
+def move(task: str, module: str) -> Steps:
+    return (NextStep(to_type("rota", "edit", "--module", module, task), "its module is gone"),)
+
+
+def follow_base(fault: str, project: ProjectSettings, target: str) -> Steps:
+    base = project.base
+    if fault == BaseFault.PULL_REQUEST:
+        return (NextStep("rota run", "once that pull request is ready: have it merged"),)
+    if fault == BaseFault.NOT_RESTARTED:
+        why = f"once the cause is mended, or {target} is deleted: try again now"
+        return (NextStep("rota up", why),)
+    rebase = NextStep("rota rebase", f"start {target} again from {base}, and land its tasks again")
+    # After a rewrite, a merge would bring back what was taken out.
+    return (rebase,) if fault != BaseFault.RED else merge_base(project, target)
+
+
+def merge_base(project: ProjectSettings, target: str) -> Steps:
+    base = f"{project.follow or 'origin'}/{project.base}"
+    switch = NextStep(to_type("git", "switch", target), "in your checkout")
+    why = "bring the base in by hand, mend what fails, and commit"
+    if project.repo.startswith("/"):
+        away = NextStep("git switch -", "Rota does not move a branch that is checked out")
+        if not project.follow:
+            return switch, NextStep(to_type("git", "merge", project.base), why), away
+        fetch = NextStep(to_type("git", "fetch", project.follow), "get the base")
+        return fetch, switch, NextStep(to_type("git", "merge", base), why), away
+    return (
+        NextStep("git fetch origin", "in your clone"),
+        switch,
+        NextStep("git pull --ff-only", "take what has landed"),
+        NextStep(to_type("git", "merge", base), why),
+        NextStep("git push", "Rota goes on from there"),
+    )
+
+
+def _set(limit: str, micros: int, why: str) -> Steps:
+    cents = -(-micros // 10_000)
+    amount = f"{min(cents / 100, MAX_USD):.2f}".removesuffix(".00")
+    return (NextStep(f"rota set limits.{limit} {amount}", why),)

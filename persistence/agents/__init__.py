@@ -1,0 +1,1 @@
+"""Agents and the other actors: who runs, and what each holds."""

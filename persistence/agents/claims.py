@@ -1,0 +1,214 @@
+"""An agent's turn: finish the last task, take up a correction, or claim the next task."""
+
+from dataclasses import replace
+from typing import assert_never
+
+from sqlalchemy import bindparam, func, select
+
+from lifecycle.agents import state as rules
+from lifecycle.agents.fleet import MERGER, FleetMode, Incarnation
+from lifecycle.agents.state import AgentState, AgentStatus, Answer, Hold, Move
+from lifecycle.backlog.scheduling import Pause, pause_for_chain
+from lifecycle.gates.policy import gates_key
+from lifecycle.landing.eligibility import holds
+from lifecycle.task.attempt import Answered, Assignment, MergedDependency, Unsaved
+from lifecycle.task.change import SavedCommit
+from lifecycle.task.refusals import in_force
+from lifecycle.task.state import HELD, Claimed, Stage, TaskStatus
+from persistence.agents import agent_state, downtimes
+from persistence.agents.agent_state import Agent
+from persistence.agents.downtimes import HANDED_OVER
+from persistence.backlog import claimable
+from persistence.backlog.active_scopes import scope_of
+from persistence.db.database import Database
+from persistence.db.rows import AttemptRow, TaskRow
+from persistence.db.statements import NOW
+from persistence.db.tables import actors, attempts, bundles, checkpoints, dependencies, tasks
+from persistence.db.transaction import Transaction, reading, transaction
+from persistence.gates import seals
+from persistence.landing.snapshot import halt_of, snapshot
+from persistence.tasks import refusals
+from persistence.tasks.evidence import summary_of
+from persistence.tasks.transitions import move, spec_of
+
+_MOST_DEPENDENCIES = 20
+_MERGED_DEPENDENCIES = (
+    select(
+        tasks.c.id,
+        tasks.c.title,
+        func.coalesce(attempts.c.summary, ""),
+        func.coalesce(tasks.c.commit, ""),
+    )
+    .select_from(dependencies)
+    .join(tasks, (tasks.c.project == dependencies.c.project) & (tasks.c.id == dependencies.c.needs))
+    .outerjoin(attempts, attempts.c.id == tasks.c.attempt)
+    .where(dependencies.c.project == bindparam("project"), dependencies.c.task == bindparam("task"))
+    .order_by(tasks.c.position.desc())
+    .limit(_MOST_DEPENDENCIES)
+)
+
+
+def next_assignment(
+    db: Database, me: Incarnation, log_folder: str, *, claiming: bool = True
+) -> Assignment | Pause | None:
+    """What this agent should work on now, if anything.
+
+    Asking again gives the same assignment, so a commit whose reply was lost does no harm. A pause
+    is given only once, at the end of a task, so that any later look ends it.
+    """
+    with transaction(db, me) as tx:
+        if tx.me.leaving:
+            return None
+        agent = agent_state.load(tx, me.name)
+        state = agent.state
+        held = tx.get(attempts, id=state.hold.attempt) if state.hold else None
+        answer = Answer(held.answer) if held and held.answer else None
+        match next_move := rules.next_move(state, answer):
+            case Move.WAIT:
+                return None
+            case Move.WORK:
+                assert held
+                return _assignment(tx, agent, tx.get(tasks, id=held.task), held)
+            case Move.CORRECT:
+                assert held
+                return _correct(tx, agent, tx.get(tasks, id=held.task), log_folder)
+            case Move.FINISH:
+                assert held and answer
+                if not held.ended_at:  # the claim's reply was lost, and the task ended meanwhile
+                    tx.update(attempts, {"id": held.id}, ended_at=NOW, outcome="cancelled", cost=0)
+                state = rules.finished(state, answer, agent.limits)
+                return _claim(tx, agent, state, log_folder, claiming, held)
+            case Move.CLAIM:
+                return _claim(tx, agent, state, log_folder, claiming)
+            case _:
+                assert_never(next_move)
+
+
+def holds_a_task(db: Database, me: Incarnation) -> bool:
+    with reading(db) as tx:
+        return agent_state.load(tx, me.name).state.hold is not None
+
+
+def is_agent_needed(tx: Transaction) -> bool:
+    agent = agent_state.load(tx, tx.me.name)
+    if agent.state.hold or not claimable.stands_by_when_idle(tx, agent.module):
+        return True
+    return agent.state.status is AgentStatus.IDLE and bool(claimable.lock_next(tx, agent.module))
+
+
+def _claim(
+    tx: Transaction,
+    agent: Agent,
+    state: AgentState,
+    log_folder: str,
+    claiming: bool,
+    finished: AttemptRow | None = None,
+) -> Assignment | Pause | None:
+    is_open = tx.mode is FleetMode.UP and not (tx.project_row.catching_up or halt_of(tx))
+    may_claim = claiming and state.status is AgentStatus.IDLE and is_open
+    task = claimable.lock_next(tx, agent.module) if may_claim else None
+    pause = _pause(tx, finished, task) if finished and task else None
+    if task is None or pause:
+        agent_state.save(tx, agent, state)
+        return pause
+    reserved = claimable.budget(tx).needed(task.spent)
+    tx.update_project(reserved=tx.project_row.reserved + reserved)
+    attempt = _open_attempt(tx, agent, task, log_folder, is_correction=False)
+    move(tx, task, Claimed(agent.name), reserved=reserved, attempt=attempt.id)
+    agent_state.save(tx, agent, rules.working(state, Hold(task.id, attempt.id)))
+    return replace(_assignment(tx, agent, task, attempt), budget=reserved)
+
+
+def _pause(tx: Transaction, finished: AttemptRow, head: TaskRow) -> Pause | None:
+    last = tx.get(tasks, id=finished.task)
+    if not (last.chain and last.status == TaskStatus.PASSED and finished.ended_at):
+        return None
+    if not tx.has(tasks, tasks.c.status.in_(HELD), tasks.c.owner.is_not(None), module=head.module):
+        return None  # it works alone, where order gains no time, or another agent is free too
+    if tx.get(actors, name=MERGER).waiting or last.id in holds(snapshot(tx, only=[last.id])):
+        return None
+    released = [scope_of(row) for row in claimable.released_by(tx, last.id, head.module)]
+    coded = (finished.ended_at - finished.started_at).total_seconds()
+    return pause_for_chain(scope_of(head), released, coded)
+
+
+def _correct(tx: Transaction, agent: Agent, task: TaskRow, log_folder: str) -> Assignment:
+    attempt = _open_attempt(tx, agent, task, log_folder, is_correction=True)
+    tx.update(tasks, {"id": task.id}, attempt=attempt.id)
+    agent_state.save(tx, agent, rules.working(agent.state, Hold(task.id, attempt.id)))
+    return _assignment(tx, agent, task, attempt)
+
+
+def _open_attempt(
+    tx: Transaction, agent: Agent, task: TaskRow, log_folder: str, *, is_correction: bool
+) -> AttemptRow:
+    number = tx.get(attempts, id=task.attempt).number + 1 if task.attempt else 1
+    place = downtimes.choose_coder(tx, task)
+    return tx.insert(
+        attempts,
+        coder=downtimes.chain_of(tx, task).name(place),
+        coder_place=place,
+        task=task.id,
+        number=number,
+        agent=agent.name,
+        epoch=tx.me.epoch,
+        is_correction=is_correction,
+        node=tx.me.node,
+        log_path=f"{log_folder}/{task.branch.rpartition('/')[2]}.{number}.log",
+    )
+
+
+def _assignment(tx: Transaction, agent: Agent, task: TaskRow, attempt: AttemptRow) -> Assignment:
+    bundle = tx.find(bundles, task=task.id) if task.commit else None
+    saved = tx.find(checkpoints, task=task.id) if attempt.number > 1 else None
+    before = (
+        tx.find(attempts, task=task.id, number=attempt.number - 1) if attempt.number > 1 else None
+    )
+    previous = before.outcome if before else None
+    # A revert needs no coder, until a person has something to tell one.
+    original = tx.get(tasks, id=task.reverts) if task.reverts else None
+    return Assignment(
+        attempt=attempt.id,
+        number=attempt.number,
+        agent=agent.name,
+        task=spec_of(task),
+        branch=task.branch,
+        settings=tx.settings.model_copy(update={"limits": agent.limits}),
+        budget=task.reserved,
+        log_path=attempt.log_path,
+        earlier=SavedCommit(task.commit, bundle.data if bundle else None) if task.commit else None,
+        is_correction=attempt.is_correction,
+        is_coded=task.resume_at == Stage.PUBLISH,
+        unsaved=Unsaved(**task.unsaved) if task.unsaved else None,
+        refusals=in_force(refusals.of(task), gates_key(tx.settings)) if task.refusals else (),
+        was_unblocked=_was_unblocked(task, previous),
+        worked=downtimes.worked_before(tx, task, attempt) if previous == HANDED_OVER else 0,
+        findings=task.findings,
+        hint=task.hint,
+        dependencies=_merged_dependencies(tx, task.id),
+        conversation=saved.conversation if saved else None,
+        summary=summary_of(tx, task) if task.resume_at else "",
+        corrections=task.corrections,
+        undoes=original.commit if original and not task.hint else None,
+        reverted_paths=tuple(original.paths or ()) if original and task.hint else (),
+        untried_seal=seals.of(tx, task, tried=False),
+        coder=attempt.coder_place,
+        first_coder=task.first_coder,
+        answers=tuple(Answered(**each) for each in task.answers),
+        is_sealed=bool(task.seal),
+        knows_of_ignored=bool(before) and tx.has(attempts, task=task.id, outcome="files_ignored"),
+        coder_time=task.coder_time,
+    )
+
+
+def _was_unblocked(task: TaskRow, previous_outcome: str | None) -> bool:
+    """An answer and a handover renew the counts too, and give no leave to replace a commit."""
+    was_sent_back = task.corrections or task.conflicts or task.resumes or task.first_coder
+    return not was_sent_back and previous_outcome not in ("question", HANDED_OVER)
+
+
+def _merged_dependencies(tx: Transaction, task: str) -> tuple[MergedDependency, ...]:
+    latest = tx.connection.execute(
+        _MERGED_DEPENDENCIES, {"project": tx.project, "task": task}
+    ).all()
+    return tuple(MergedDependency(*row) for row in reversed(latest))

@@ -1,0 +1,1 @@
+"""Many tasks: importing them, and which can be claimed next."""

@@ -1,0 +1,47 @@
+"""Reading what is under way, which decides whether another task may start beside it."""
+
+from dataclasses import replace
+
+from sqlalchemy import bindparam, select
+
+from lifecycle.backlog.scheduling import ActiveScopes, Scope, Throttle
+from lifecycle.landing.eligibility import Reason, holds
+from lifecycle.task.state import IN_FLIGHT, TaskStatus
+from persistence.db.rows import TaskRow
+from persistence.db.tables import tasks
+from persistence.db.transaction import Reading
+from persistence.landing.snapshot import snapshot
+from persistence.tasks.approvals import owed_approval
+
+_IN_FLIGHT = (
+    select(tasks.c.id, tasks.c.module, tasks.c.status, tasks.c.touches, tasks.c.paths)
+    .where(tasks.c.project == bindparam("project"), tasks.c.status.in_(IN_FLIGHT))
+    .where(~tasks.c.withheld, tasks.c.red_on.is_(None))
+    .order_by(tasks.c.status_since)
+)
+
+
+def scope_of(task: TaskRow) -> Scope:
+    """Of a task that is yet to be claimed."""
+    scope = Scope.of(task.id, task.module, task.touches, task.contested)
+    return replace(scope, rank=(not task.rework, -task.priority, -task.chain, task.position))
+
+
+def may_be_held(tx: Reading, task: TaskRow) -> bool:
+    """Where it is false, the traffic need not be read."""
+    return bool(task.touches or task.contested) or task.module in tx.project_row.throttles
+
+
+def throttles_of(tx: Reading) -> dict[str, Throttle]:
+    return {module: Throttle(**stored) for module, stored in tx.project_row.throttles.items()}
+
+
+def active_scopes_of(tx: Reading) -> ActiveScopes:
+    query = _IN_FLIGHT.where((tasks.c.status != TaskStatus.PASSED) | ~owed_approval(tx))
+    rows = tx.connection.execute(query, {"project": tx.project}).all()
+    passed = [row.id for row in rows if row.status == TaskStatus.PASSED]
+    held = holds(snapshot(tx, only=passed)) if passed else {}
+    # A dependency that went back to the queue may be the very task that would be kept waiting.
+    stuck = {name for name, h in held.items() if h.needs_person or h.reason is Reason.DEPENDENCY}
+    scopes = [Scope.of(r.id, r.module, r.touches, r.paths or ()) for r in rows if r.id not in stuck]
+    return ActiveScopes(scopes, throttles_of(tx), tx.settings.project.folder)

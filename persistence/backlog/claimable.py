@@ -1,0 +1,191 @@
+"""Which tasks can be claimed, and telling the agents when that set grows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import cast
+
+from sqlalchemy import ColumnElement, FromClause, bindparam, func, literal_column, select
+
+from lifecycle.agents.budget import Budget
+from lifecycle.agents.fleet import Duty
+from lifecycle.agents.state import AgentStatus
+from lifecycle.backlog.scheduling import ActiveScopes
+from lifecycle.events import EventType, Kind
+from lifecycle.task.state import TaskStatus
+from persistence.agents import standby
+from persistence.backlog.active_scopes import active_scopes_of, may_be_held, scope_of
+from persistence.db.rows import TaskRow
+from persistence.db.tables import actors, agent_states, agents, dependencies, stories, tasks
+from persistence.db.transaction import Query, Reading, Record, Transaction
+
+_needed = tasks.alias("needed")
+# A literal, so that a prepared statement can still use the partial index.
+TODO = tasks.c.status == literal_column(f"'{TaskStatus.TODO}'")
+
+
+def _unhindered(task: FromClause, *counted: ColumnElement[bool]) -> tuple[ColumnElement[bool], ...]:
+    """Its story is ready and its dependencies are merged.
+
+    Where PostgreSQL expects only one row to pass, it sorts the whole queue to find it. It may
+    expect that of an anti-join, or of `= 0`. It expects nearly all to pass IS DISTINCT FROM.
+    """
+    story_is_ready = select(stories.c.ready).where(
+        stories.c.project == task.c.project, stories.c.id == task.c.story
+    )
+    needed_status = (
+        select(_needed.c.status)
+        .where(_needed.c.project == dependencies.c.project, _needed.c.id == dependencies.c.needs)
+        .correlate(dependencies)
+    )
+    all_merged = select(func.bool_and(needed_status.scalar_subquery() == TaskStatus.MERGED)).where(
+        dependencies.c.project == task.c.project, dependencies.c.task == task.c.id, *counted
+    )
+    # Each is NULL for a task that has no story, or no dependency.
+    return (
+        story_is_ready.scalar_subquery().is_distinct_from(False),
+        all_merged.scalar_subquery().is_distinct_from(False),
+    )
+
+
+_READY = (TODO, *_unhindered(tasks))
+_CLAIM_ORDER = (
+    tasks.c.rework.desc(),
+    tasks.c.priority.desc(),
+    tasks.c.chain.desc(),
+    tasks.c.position,
+)
+_LOOK_AHEAD = 300
+"""How far down the queue a claim looks for a task that overlaps nothing under way."""
+_NEXT = (
+    select(tasks)
+    .where(*_READY, tasks.c.project == bindparam("project"), tasks.c.module == bindparam("module"))
+    .where(tasks.c.spent >= bindparam("least_spent"))
+    .order_by(*_CLAIM_ORDER)
+    .limit(literal_column("1"))
+    .with_for_update(of=tasks, skip_locked=True)
+)
+
+
+def budget(tx: Reading) -> Budget:
+    limits, project = tx.settings.limits, tx.project_row
+    return Budget(limits.task_budget, limits.project_budget - project.spent - project.reserved)
+
+
+def claimable(tx: Reading, *where: ColumnElement[bool]) -> Query:
+    return tx.query(tasks, *_READY, tasks.c.spent >= budget(tx).least_spent, *where)
+
+
+def has_any(tx: Reading, module: str) -> bool:
+    head = _queue(tx, module, 1)
+    return bool(head) and (not may_be_held(tx, head[0]) or _first_free(tx, module) is not None)
+
+
+def has_queue(tx: Reading, module: ColumnElement[str]) -> ColumnElement[bool]:
+    """Whether a module has a task to do. The order makes it one look-up in the claims' index."""
+    queue = tx.query(tasks, TODO, tasks.c.module == module).with_only_columns(tasks.c.position)
+    return queue.order_by(*_CLAIM_ORDER).limit(1).scalar_subquery().is_not(None)
+
+
+def count_at_head(tx: Reading, module: str, window: int) -> int:
+    """How many of the module's next `window` waiting tasks can be claimed."""
+    if module in tx.project_row.held_back:
+        return 0
+    queue = tx.query(tasks, TODO, module=module).order_by(*_CLAIM_ORDER).limit(window)
+    head = queue.with_only_columns(
+        tasks.c.project, tasks.c.id, tasks.c.story, tasks.c.spent
+    ).subquery()
+    query = select(func.count()).where(head.c.spent >= budget(tx).least_spent, *_unhindered(head))
+    return tx.connection.execute(query).scalar_one()
+
+
+def lock_next(tx: Transaction, module: str) -> TaskRow | None:
+    parameters = {"project": tx.project, "module": module, "least_spent": budget(tx).least_spent}
+    head = cast("TaskRow | None", tx.connection.execute(_NEXT, parameters).first())
+    if head is None or not may_be_held(tx, head):
+        return head
+    if name := _first_free(tx, module):
+        return head if name == head.id else tx.get(tasks, id=name)
+    if module not in tx.project_row.held_back:
+        tx.update_project(held_back=[*tx.project_row.held_back, module])
+    return None
+
+
+def traffic(tx: Reading) -> ActiveScopes:
+    heads = [scope_of(row) for module in tx.settings.modules for row in _queue(tx, module, 1)]
+    return replace(active_scopes_of(tx), heads=heads)
+
+
+def _first_free(tx: Reading, module: str) -> str | None:
+    found = traffic(tx).first_free([scope_of(row) for row in _queue(tx, module, _LOOK_AHEAD)])
+    return found.task if found else None
+
+
+def _queue(tx: Reading, module: str, most: int) -> list[TaskRow]:
+    names = ("id", "module", "touches", "contested", "rework", "priority", "chain", "position")
+    columns = (tasks.c[name] for name in names)
+    query = claimable(tx, tasks.c.module == module).with_only_columns(*columns)
+    return cast("list[TaskRow]", tx.fetch(query.order_by(*_CLAIM_ORDER).limit(most)))
+
+
+def announce_held_back(tx: Transaction) -> None:
+    """Before the commit of anything that may have cleared the way for a task that was held back."""
+    if held_back := tx.project_row.held_back:
+        tx.update_project(held_back=[])  # looking again notes those that still are
+        found = [lock_next(tx, module) for module in held_back]
+        _announce(tx, "no overlap", [task for task in found if task])
+
+
+def announce(tx: Transaction, cause: str, *where: ColumnElement[bool]) -> None:
+    """Announce those of the chosen tasks that can be claimed."""
+    query = claimable(tx, *where).with_only_columns(tasks.c.id, tasks.c.module)
+    _announce(tx, cause, tx.fetch(query.order_by(tasks.c.position)))
+
+
+def announce_dependants(tx: Transaction, merged: str) -> None:
+    announce(tx, "dependency merged", _depends_on(tx, merged))
+
+
+def released_by(tx: Reading, task: str, module: str) -> list[TaskRow]:
+    """The module's tasks that wait for nothing but this one's landing."""
+    ready = _unhindered(tasks, dependencies.c.needs != task)
+    return tx.rows(tasks, TODO, *ready, _depends_on(tx, task), limit=_LOOK_AHEAD, module=module)
+
+
+def _depends_on(tx: Reading, task: str) -> ColumnElement[bool]:
+    links = tx.query(dependencies, needs=task)
+    return tasks.c.id.in_(links.with_only_columns(dependencies.c.task))
+
+
+def announce_budget(tx: Transaction) -> None:
+    """Announce the next task of each module: to name them all would flood the log."""
+    found = [lock_next(tx, module) for module in tx.settings.modules]
+    _announce(tx, "budget", [task for task in found if task])
+
+
+def _announce(tx: Transaction, cause: str, found: Sequence[Record | TaskRow]) -> None:
+    for task in found:
+        tx.emit(EventType.TASK_BECAME_CLAIMABLE, task=task.id, cause=cause)
+    if found:
+        # The whole roster, whatever each agent is doing: its status may change before delivery.
+        for agent in tx.rows(agents, agents.c.module.in_({task.module for task in found})):
+            tx.post(Kind.CLAIMABLE, agent.name)
+    for module in sorted({task.module for task in found}):
+        call_agents(tx, module)
+
+
+def stands_by_when_idle(tx: Reading, module: str) -> bool:
+    """Agents that reserve CPUs give them back, so that their nodes can be removed."""
+    return module in tx.settings.modules and tx.settings.modules[module].cpus > 0
+
+
+def call_agents(tx: Transaction, module: str) -> None:
+    """Start one from standby for each claimable task that no free agent is there for."""
+    if not stands_by_when_idle(tx, module):
+        return
+    busy = {row.name for row in tx.rows(agent_states) if row.status != AgentStatus.IDLE}
+    names = {row.name for row in tx.rows(agents, module=module, tripped=False)} - busy
+    free = tx.rows(actors, actors.c.name.in_(names), duty=Duty.ON, order=[actors.c.name])
+    resting = [actor for actor in free if actor.standby]
+    if resting and lock_next(tx, module):
+        lacking = len(_queue(tx, module, len(free))) - (len(free) - len(resting))
+        standby.wake(tx, resting[: max(lacking, 0)])

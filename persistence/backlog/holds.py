@@ -1,0 +1,153 @@
+"""Keeping tasks from running while their file does not ask for them.
+
+A task's `hold` is the cause that its file last gave, and names the story that holds it back. An
+import acts only when the cause changes, so a person's promotion of that story stands.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import chain, count
+from pathlib import PurePath
+
+from sqlalchemy import func
+
+from lifecycle.backlog.graph import Backlog, id_from_title
+from lifecycle.backlog.reimport import retitled
+from lifecycle.events import EventType
+from lifecycle.task import state as rules
+from lifecycle.task.state import FINAL, IN_FLIGHT, TaskStatus
+from lifecycle.text import first_ten, one_line
+from lifecycle.waiting.advice import to_type
+from persistence.db.rows import TaskRow
+from persistence.db.statements import among
+from persistence.db.tables import stories, tasks
+from persistence.db.transaction import Reading, Transaction
+from persistence.tasks.transitions import move, spec_of
+
+_FINISHED = "finished in its file"
+_MARKED_DONE = "marked as done by its file"
+_TICKED = (_FINISHED, _MARKED_DONE)
+_RETITLED = "maybe the same as "
+
+
+@dataclass
+class Holds:
+    """What one import changes."""
+
+    source: str
+    causes: dict[str, str] = field(default_factory=dict)
+    """By task. It is empty for one that is released."""
+    stories: dict[str, str | None] = field(default_factory=dict)
+    """Where each of those goes, unless it has ended."""
+    done: list[str] = field(default_factory=list)
+    reopened: set[str] = field(default_factory=set)
+    replaced: dict[str, TaskRow] = field(default_factory=dict)
+    """For a new task, the one that it looks like and that has left the file."""
+
+    def held(self) -> dict[str, list[str]]:
+        by_story = defaultdict(list)
+        for name, story in self.stories.items():
+            if story and self.causes[name]:
+                by_story[story].append(name)
+        return by_story
+
+    def notes(self) -> Iterator[str]:
+        if self.done:
+            yield f"Marked as done, as they are in the file: {first_ten(self.done)}."
+        for story, names in self.held().items():
+            promote = to_type("rota", "promote", story)
+            yield f"Held back ({story}): {first_ten(names)}. To run all the same: {promote}"
+
+
+def plan(tx: Reading, backlog: Backlog, stored: Mapping[str, TaskRow]) -> Holds:
+    """`stored` has those of the backlog's tasks that the project has already."""
+    holds = Holds(_from_root(tx, backlog.source))
+    ticked = _ticked(tx, backlog)
+    removed = f"removed from {one_line(holds.source, 150)}"
+    gone = _gone(tx, backlog, holds.source, removed)
+    # An id from a tracker says which task it is. A plan that is written anew gets new ones.
+    new = [t for t in backlog.tasks if t.id not in stored] if gone else []
+    new = [t for t in new if backlog.format or t.id.startswith(id_from_title(t.title))]
+    pairs = retitled(new, [spec_of(row) for row in gone.values() if row.hold not in _TICKED])
+    holds.replaced = {name: gone[old] for name, old in pairs.items()}
+
+    causes = dict.fromkeys(gone, removed) | {n: backlog.holds.get(n, _FINISHED) for n in ticked}
+    for task in backlog.tasks:
+        row, old = stored.get(task.id), holds.replaced.get(task.id)
+        before, cause = row.hold if row else "", backlog.holds.get(task.id, "")
+        if old and old.status in (*IN_FLIGHT, *FINAL):
+            cause = _RETITLED + old.id
+        if cause != before and not before.startswith(_RETITLED):
+            causes[task.id] = cause
+            if before == _MARKED_DONE:
+                holds.reopened.add(task.id)
+    # Another file's item may only share its title, so that one is held back instead.
+    own_rows = (row for row in ticked.values() if holds.source and row.source == holds.source)
+    own_ticked = (row for row in own_rows if row.id not in backlog.holds)
+    holds.done = [row.id for row in own_ticked if row.status == TaskStatus.TODO and not row.attempt]
+    holds.causes = causes | dict.fromkeys(holds.done, _MARKED_DONE)
+
+    ended = {n for n, row in {**stored, **gone, **ticked}.items() if row.status in FINAL}
+    ended = (ended - holds.reopened) | set(holds.done)
+    own = {task.id: task.story for task in backlog.tasks}
+    names = {cause: _unpromoted(tx, cause) for cause in set(causes.values()) if cause}
+    holds.stories = {n: names[c] if c else own[n] for n, c in causes.items() if n not in ended}
+    return holds
+
+
+def store(tx: Transaction, holds: Holds) -> None:
+    for story in holds.held():
+        if not tx.has(stories, id=story):
+            tx.insert(stories, id=story, ready=False)
+    # A task that no import has recorded yet must still be known by its own story.
+    label = func.jsonb_build_object("title", tasks.c.title, "story", tasks.c.story)
+    alike = defaultdict(list)
+    for name, cause in holds.causes.items():
+        alike[cause, holds.stories.get(name, tasks.c.story)].append(name)
+    for (cause, place), names in alike.items():
+        chosen = tasks.update().where(tasks.c.project == tx.project, among(tasks.c.id, names))
+        imported = func.coalesce(tasks.c.imported, label)
+        tx.connection.execute(chosen.values(hold=cause, story=place, imported=imported))
+    for story, names in holds.held().items():
+        for name in names:
+            tx.emit(EventType.TASK_UPDATED, task=name, fields=["story"], story=story)
+    for name in sorted(holds.reopened):
+        move(tx, tx.get(tasks, id=name), rules.Lost("Its file has it open again.", is_saved=False))
+        move(tx, tx.get(tasks, id=name), rules.Unblocked(), rework=False)
+    for name in holds.done:
+        move(tx, tx.get(tasks, id=name), rules.MarkedDone(f"It is finished in {holds.source}."))
+
+
+def _from_root(tx: Reading, source: str) -> str:
+    """So that the project's folder can be moved."""
+    path, root = PurePath(source), tx.project_row.root
+    return str(path.relative_to(root)) if path.is_relative_to(root) else source
+
+
+def _ticked(tx: Reading, backlog: Backlog) -> dict[str, TaskRow]:
+    """The tasks that have become finished, cancelled or an epic since the last import."""
+    if not backlog.finished:
+        return {}
+    chosen = among(tasks.c.id, backlog.finished), tasks.c.hold.not_in(_TICKED)
+    rows = tx.rows(tasks, *chosen, order=[tasks.c.position])
+    return {row.id: row for row in rows if row.hold != backlog.holds.get(row.id)}
+
+
+def _gone(tx: Reading, backlog: Backlog, source: str, cause: str) -> dict[str, TaskRow]:
+    """The file's tasks that have left it since the last import."""
+    if not source:
+        return {}
+    # One that only its tick made done keeps that cause, so that it can be opened again.
+    is_news = tasks.c.hold.not_in([cause, _MARKED_DONE])
+    query = tx.query(tasks, is_news, source=source).with_only_columns(tasks.c.id)
+    names = {row.id for row in tx.fetch(query)} - {t.id for t in backlog.tasks}
+    names -= {*backlog.finished, *backlog.skipped}
+    rows = tx.rows(tasks, among(tasks.c.id, names), order=[tasks.c.position])
+    return {row.id: row for row in rows}
+
+
+def _unpromoted(tx: Reading, cause: str) -> str:
+    """A story's name. One that was promoted stays so, for the tasks that are in it."""
+    names = chain([cause], (f"{cause} ({number})" for number in count(2)))
+    return next(name for name in names if not tx.has(stories, id=name, ready=True))

@@ -1,0 +1,1 @@
+"""What Rota has heard from a forge, and told it."""

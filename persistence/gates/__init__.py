@@ -1,0 +1,1 @@
+"""Changes at the gates, and the verdicts on them."""

@@ -1,0 +1,74 @@
+"""What is known of a commit or a tree from the verdicts so far."""
+
+from collections.abc import Sequence
+
+from pydantic import TypeAdapter
+
+from lifecycle.gates.guard import Concern, GuardReport, JUnitReport
+from lifecycle.gates.policy import GUARD, TARGET, report_key, setup_of
+from lifecycle.gates.verdict import Ruling, Verdict
+from lifecycle.landing.target import RedTarget
+from persistence.db.database import Database
+from persistence.db.rows import TaskRow, VerdictRow
+from persistence.db.tables import junit_reports, verdicts
+from persistence.db.transaction import Reading, reading
+
+_GUARD_REPORT = TypeAdapter(GuardReport)
+_JUNIT_REPORT = TypeAdapter(JUnitReport)
+
+
+def rulings(tx: Reading, task: TaskRow) -> dict[str, Ruling]:
+    """Each gate's latest on the task's present commit."""
+    return {row.gate: Ruling(row.ruling) for row in _on_its_change(tx, task)}
+
+
+def passed_gates(tx: Reading, task: TaskRow) -> set[str]:
+    return {row.gate for row in _on_its_change(tx, task) if row.ruling == Ruling.PASSED}
+
+
+def _on_its_change(tx: Reading, task: TaskRow) -> list[VerdictRow]:
+    rows = tx.rows(verdicts, attempt=task.attempt)
+    return sorted((r for r in rows if r.commit in (task.commit, task.gated)), key=lambda r: r.id)
+
+
+def commands_passed(tx: Reading, tree: str) -> frozenset[str]:
+    """The commands that this very tree has passed, after the set-up now in force."""
+    rows = tx.rows(verdicts, tree=tree, setup=setup_of(tx.settings), ruling=Ruling.PASSED)
+    return frozenset(command for row in rows for command in row.commands)
+
+
+def has_passed(db: Database, tree: str, commands: Sequence[str]) -> bool:
+    with reading(db) as tx:
+        return commands_passed(tx, tree).issuperset(commands)
+
+
+def known_ruling(db: Database, tip: str, tree: str, commands: Sequence[str]) -> Ruling | None:
+    """How a tip of the target fares with these commands, if it has been tried."""
+    with reading(db) as tx:
+        red = RedTarget(**tx.project_row.red_target) if tx.project_row.red_target else None
+        if red and red.tip == tip and set(red.commands) <= set(commands):
+            return Ruling.REJECTED
+        return Ruling.PASSED if commands_passed(tx, tree).issuperset(commands) else None
+
+
+def known_pass(db: Database, tree: str, commands: Sequence[str]) -> Verdict | None:
+    """This tree's pass of these commands, if it is on record with any reports that they write."""
+    with reading(db) as tx:
+        if not commands_passed(tx, tree).issuperset(commands):
+            return None
+        rows = tx.rows(junit_reports, tree=tree, key=report_key(tx.settings))
+        stored = {row.report["command"]: row.report for row in rows}
+        if tx.settings.gates.guard.report and not stored.keys() >= set(commands):
+            return None
+    reports = tuple(_JUNIT_REPORT.validate_python(stored[c]) for c in commands if c in stored)
+    return Verdict(TARGET, Ruling.PASSED, "", tree, commands=tuple(commands), reports=reports)
+
+
+def known_concern(tx: Reading, attempt: int, commit: str) -> Concern | None:
+    """A task can return to an earlier commit, whose gates are then not run again."""
+    rows = tx.rows(verdicts, attempt=attempt, commit=commit, gate=GUARD, ruling=Ruling.PASSED)
+    return sum(filter(None, map(guard_report, rows)), GuardReport()).concern
+
+
+def guard_report(row: VerdictRow) -> GuardReport | None:
+    return None if row.guard is None else _GUARD_REPORT.validate_python(row.guard)

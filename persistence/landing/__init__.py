@@ -1,0 +1,1 @@
+"""The merge queue, the target, and what has shipped."""

@@ -1,0 +1,200 @@
+"""Reading the snapshot that the landing decision is made from."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, func, literal_column, select
+from sqlalchemy.dialects.postgresql import aggregate_order_by
+
+from lifecycle.gates.guard import Concern, held_for
+from lifecycle.gates.policy import required_gates
+from lifecycle.gates.verdict import Ruling
+from lifecycle.landing.pulls import NOT_ITS_TURN, UNHEARD
+from lifecycle.landing.queue import FIRST_AFTER_CONFLICTS
+from lifecycle.landing.snapshot import Contender, ForgeWait, Queued, Snapshot
+from lifecycle.landing.target import BaseMergeResult, Landing, RedTarget
+from lifecycle.settings.schema import Settings
+from lifecycle.task.change import SavedCommit
+from lifecycle.task.state import CHECKED, HELD, IN_FLIGHT, TaskStatus
+from persistence.db.database import Database
+from persistence.db.statements import among
+from persistence.db.tables import dependencies, forge_pulls, landings, tasks, verdicts
+from persistence.db.transaction import Reading, reading
+from persistence.gates.verdicts import commands_passed
+from persistence.tasks.approvals import owed_approval
+
+_CONFLICTED = tasks.c.conflicts > literal_column("0")  # as its partial index spells it
+_PASSED_GATES = (
+    select(func.array_agg(verdicts.c.gate))
+    .where(
+        verdicts.c.attempt == tasks.c.attempt,
+        verdicts.c.commit.in_([tasks.c.commit, tasks.c.gated]),
+    )
+    .where(verdicts.c.ruling == Ruling.PASSED)
+    .scalar_subquery()
+    .label("passed_gates")
+)
+_needed = tasks.alias("needed")
+_UNMET = (
+    select(func.array_agg(aggregate_order_by(_needed.c.id, _needed.c.id)))
+    .select_from(dependencies)
+    .join(
+        _needed,
+        (_needed.c.project == dependencies.c.project) & (_needed.c.id == dependencies.c.needs),
+    )
+    .where(dependencies.c.project == tasks.c.project, dependencies.c.task == tasks.c.id)
+    .where(_needed.c.status != TaskStatus.MERGED)
+    .scalar_subquery()
+    .label("unmet")
+)
+_QUEUED = """
+    id attempt commit paths check seal concern approved_for red_on suspect conflicts lost_checks
+    checker landed_at
+"""
+
+
+@dataclass(frozen=True)
+class Agenda:
+    """What the merger must look at before it asks for its next step."""
+
+    settings: Settings
+    unsettled: bool
+    """Whether a push is recorded and not settled."""
+    branches: dict[str, str]
+    """Of each passed task, with the commit that passed."""
+    is_awaited: bool
+    """Whether, besides those, a task or a person waits for the merger to look."""
+    is_idle: bool
+    """Whether each passed task waits for an approval."""
+
+
+def agenda(db: Database) -> Agenda:
+    with reading(db) as tx:
+        query = tx.query(tasks, tasks.c.status.in_(CHECKED))
+        columns = (tasks.c.status, tasks.c.branch, tasks.c.commit, tasks.c.red_on)
+        rows = tx.fetch(query.with_only_columns(*columns))
+        branches = {row.branch: row.commit for row in rows if row.status == TaskStatus.PASSED}
+        unsettled = tx.find(landings) is not None
+        is_awaited = tx.project_row.rebase_wanted or any(row.red_on for row in rows)
+        is_idle = not (branches and tx.has(tasks, ~owed_approval(tx), status=TaskStatus.PASSED))
+        return Agenda(tx.settings, unsettled, branches, is_awaited, is_idle)
+
+
+def snapshot(
+    tx: Reading, *, only: Collection[str] | None = None, trees: Collection[str] = ()
+) -> Snapshot:
+    """With `only`, the queue holds just enough to tell what those tasks wait for."""
+    settings, project = tx.settings, tx.project_row
+    contenders = _contenders(tx)
+    again = tx.rows(tasks, tasks.c.landed_at.is_not(None), status=TaskStatus.IN_REVIEW, red_on=None)
+    chosen = [] if only is None else [among(tasks.c.id, {*only, *(c.task for c in contenders)})]
+    if chosen and settings.forge.has_pull_requests:
+        chosen = [chosen[0] | tasks.c.landed_at.is_not(None)]
+    return Snapshot(
+        target=settings.merge.into,
+        required_gates=tuple(required_gates(settings)),
+        commands=tuple(settings.qa_commands()),
+        queue=_queue(tx, *chosen),
+        needs_approval=settings.merge_needs_approval,
+        held_concerns=held_for(settings.gates.guard.mode),
+        has_pull_requests=settings.forge.has_pull_requests,
+        batch_size=settings.merge.batch_size,
+        tip=project.target_tip,
+        red=RedTarget(**project.red_target) if project.red_target else None,
+        base_problem=halt_of(tx),
+        returning=min((task.id for task in again), default=None),
+        contenders=contenders,
+        landing=_landing(tx) if only is None else None,
+        passed_commands={tree: commands_passed(tx, tree) for tree in trees},
+    )
+
+
+def halt_of(tx: Reading) -> str | None:
+    """Why no task starts or lands."""
+    stored = tx.project_row.base_try
+    return (
+        f"waits for a person: {stored['problem']}"
+        if stored and BaseMergeResult(**stored).halts
+        else None
+    )
+
+
+def _queue(tx: Reading, *where: ColumnElement[bool]) -> tuple[Queued, ...]:
+    query = tx.query(tasks, *where, status=TaskStatus.PASSED).order_by(tasks.c.status_since)
+    rows = tx.fetch(
+        query.with_only_columns(*(tasks.c[c] for c in _QUEUED.split()), _PASSED_GATES, _UNMET)
+    )
+    pulls = _pulls(tx) if rows and tx.settings.forge.has_pull_requests else None
+    unheard = (ForgeWait(f"its pull request {UNHEARD}"), frozenset[str]())
+    found = []
+    for row in rows:
+        on_forge, restacked = (
+            (None, frozenset[str]()) if pulls is None else pulls.get(row.attempt, unheard)
+        )
+        found.append(
+            Queued(
+                task=row.id,
+                commit=row.commit,
+                passed_gates=frozenset(row.passed_gates or ()),
+                paths=None if row.paths is None else frozenset(row.paths),
+                check=row.check,
+                seal=row.seal,
+                concern=row.concern and Concern(row.concern),
+                approved_for=row.approved_for,
+                on_forge=on_forge,
+                restacked=restacked,
+                red_on=row.red_on,
+                suspect=row.suspect,
+                conflicts=row.conflicts,
+                lost_checks=row.lost_checks,
+                in_hand=row.checker is not None,
+                unmet=tuple(row.unmet or ()),
+                landed_at=row.landed_at and row.landed_at.timestamp(),
+            )
+        )
+    return tuple(found)
+
+
+def _pulls(tx: Reading) -> dict[int, tuple[ForgeWait | None, frozenset[str]]]:
+    """By the attempt that each was last heard about."""
+    here = tx.query(forge_pulls, repository=tx.settings.forge.repository.lower(), finished=False)
+    overdue = (forge_pulls.c.person_after <= func.now()).label("overdue")
+    return {
+        row.attempt: (
+            ForgeWait(
+                f"pull request #{row.number} {row.waiting}",
+                bool(row.overdue),
+                row.waiting == NOT_ITS_TURN,
+            )
+            if row.waiting
+            else None,
+            frozenset(row.restacked),
+        )
+        for row in tx.fetch(here.add_columns(overdue))
+    }
+
+
+def _contenders(tx: Reading) -> tuple[Contender, ...]:
+    rows = tx.rows(
+        tasks,
+        tasks.c.status.in_(IN_FLIGHT),
+        _CONFLICTED,
+        tasks.c.conflicts >= FIRST_AFTER_CONFLICTS,
+        order=[tasks.c.conflicts.desc(), tasks.c.position],
+    )
+    return tuple(
+        Contender(
+            row.id,
+            frozenset(row.contested),
+            is_moving=row.status in HELD and not (row.withheld or row.red_on),
+        )
+        for row in rows
+    )
+
+
+def _landing(tx: Reading) -> Landing | None:
+    row = tx.find(landings)
+    if row is None:
+        return None
+    top = SavedCommit(row.commit, row.bundle)
+    return Landing(row.target, row.expected, top, row.commits, row.in_doubt)

@@ -1,0 +1,36 @@
+"""What is known of the target: where it is, and whether it fails QA by itself."""
+
+from sqlalchemy import ColumnElement
+
+from lifecycle.events import EventType
+from lifecycle.landing.target import RedTarget
+from lifecycle.task.state import CHECKED, TargetRetried
+from persistence.db.tables import tasks
+from persistence.db.transaction import Transaction
+from persistence.tasks.transitions import move
+
+
+def record_tip(tx: Transaction, tip: str) -> None:
+    """Tasks that wait on any other tip are tried again."""
+    if tip != tx.project_row.target_tip:
+        tx.update_project(target_tip=tip)
+    _retry(tx, tasks.c.red_on != tip)
+
+
+def record_red(tx: Transaction, red: RedTarget) -> None:
+    known = tx.project_row.red_target
+    if known is None or known["tip"] != red.tip:
+        tx.emit(EventType.TARGET_RED, commit=red.tip, reason=red.reason)
+    tx.update_project(red_target=vars(red))
+
+
+def forget_red(tx: Transaction) -> None:
+    """At `rota up`: a person may have mended the machine or the settings."""
+    if tx.project_row.red_target:
+        tx.update_project(red_target=None)
+    _retry(tx, tasks.c.red_on.is_not(None))
+
+
+def _retry(tx: Transaction, where: ColumnElement[bool]) -> None:
+    for task in tx.rows(tasks, tasks.c.status.in_(CHECKED), where):
+        move(tx, task, TargetRetried())

@@ -1,0 +1,1 @@
+"""The project as a whole: its settings, overview, needs and outbox."""

@@ -1,1 +1,0 @@
-"""Questions about the state. Nothing here changes it."""

@@ -1,0 +1,1 @@
+"""One task's record: its status, attempts, changes and feedback."""

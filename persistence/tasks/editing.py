@@ -1,0 +1,110 @@
+"""Changing a task that has not ended, and adding those that follow from a merged one."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from lifecycle.backlog.graph import Backlog, check_graph
+from lifecycle.errors import Refused
+from lifecycle.events import EventType, Kind
+from lifecycle.gates.paths import glob_of
+from lifecycle.task.refusals import after_unblock
+from lifecycle.task.spec import TaskSpec
+from lifecycle.task.state import FINAL, TaskStatus
+from lifecycle.views.command_results import Revert
+from persistence.backlog import claimable, importing, scheduling
+from persistence.db.database import Database
+from persistence.db.rows import TaskRow
+from persistence.db.statements import among
+from persistence.db.tables import checkpoints, dependencies, landings, tasks
+from persistence.db.transaction import Transaction, transaction
+from persistence.project.projects import add_modules
+from persistence.tasks import refusals
+from persistence.tasks.transitions import spec_of
+
+
+def edit(db: Database, name: str, change: Callable[[TaskSpec], TaskSpec]) -> None:
+    with transaction(db) as tx:
+        task = not_landing(tx, name)
+        if task.status in FINAL:
+            advice = "; `rota revise` adds a follow-up" if task.status == TaskStatus.MERGED else ""
+            raise Refused(f"task {name} is {task.status}, so it can't be edited{advice}")
+        old = spec_of(task, importing.dependency_map(tx, dependencies.c.task == name)[name])
+        new = change(old)
+        new = replace(new, depends_on=tuple(sorted(set(new.depends_on))))
+        if not (fields := [key for key, value in vars(new).items() if value != vars(old)[key]]):
+            raise Refused(f"task {name} is that way already")
+        if "depends_on" in fields:
+            known = dict.fromkeys(importing.ids(tx, among(tasks.c.id, new.depends_on)), ())
+            check_graph(
+                Backlog([new]), {**known, **importing.dependency_map(tx), name: new.depends_on}
+            )
+            tx.delete(dependencies, task=name)
+            tx.insert_many(dependencies, [{"task": name, "needs": n} for n in new.depends_on])
+            scheduling.measure_chains(tx)
+        add_modules(tx, [new.module])
+        tx.update(tasks, {"id": name}, **{k: vars(new)[k] for k in fields if k != "depends_on"})
+        if "check" in fields:  # the same tree may pass this one
+            refusals.store(tx, task, after_unblock(refusals.of(task)))
+        if {"title", "description", "check"} & set(fields):
+            tx.delete(checkpoints, task=name)  # a saved conversation has the old text
+        tx.emit(EventType.TASK_UPDATED, task=name, fields=fields)
+        if {"module", "depends_on"} & set(fields):
+            claimable.announce(tx, "edited", tasks.c.id == name)
+        tx.before_commit(claimable.announce_held_back)
+        if task.status == TaskStatus.PASSED:
+            tx.post(Kind.MERGE_QUEUE_CHANGED)
+
+
+def add_follow_up(tx: Transaction, task: TaskRow, text: str) -> str:
+    about = f"Task {task.id} has merged. A person asks for this change to it:\n\n{text}"
+    spec = replace(spec_of(task), id="", description=about, acceptance=(), depends_on=(task.id,))
+    return importing.add_one(tx, replace(spec, title=f"Revise: {task.title}"), f"revise-{task.id}")
+
+
+def revert(db: Database, name: str) -> Revert:
+    with transaction(db) as tx:
+        task = tx.get(tasks, id=name)
+        if task.status != TaskStatus.MERGED:
+            raise Refused(f"task {name} is {task.status}, and only a merged task can be reverted")
+        if task.commit is None:
+            raise Refused(f"task {name} was marked as done, so it has no commit to revert")
+        if other := tx.find(tasks, tasks.c.status != TaskStatus.CANCELLED, reverts=name):
+            raise Refused(f"task {other.id} reverts it already")
+        spec = TaskSpec(
+            "",
+            f"Revert: {task.title}",
+            task.module if task.module in tx.settings.modules else min(tx.settings.modules),
+            f"Take out what task {name} did in commit {task.commit}, and keep all later work.",
+            priority=task.priority + 1,
+            may_change=tuple(map(glob_of, task.paths or ())),  # its tests go with it
+        )
+        new = importing.add_one(tx, spec, f"revert-{name}")
+        tx.update(tasks, {"id": new}, reverts=name)
+        return Revert(new, _built_on(tx, task))
+
+
+def _built_on(tx: Transaction, task: TaskRow) -> list[str]:
+    found, latest = set[str](), {task.id}
+    while latest:
+        latest = {row.task for row in tx.rows(dependencies, among(dependencies.c.needs, latest))}
+        latest -= found
+        found |= latest
+    later = tasks.c.paths.overlap(task.paths or []) & (tasks.c.status_since > task.status_since)
+    chosen = among(tasks.c.id, found) | (later & (tasks.c.status == TaskStatus.MERGED))
+    rows = tx.rows(tasks, chosen, tasks.c.status != TaskStatus.CANCELLED, order=[tasks.c.position])
+    return [row.id for row in rows]
+
+
+def require_no_revert(tx: Transaction, task: TaskRow) -> None:
+    """A lost task must not come back while a revert, made for its old commit, is under way."""
+    if task.status != TaskStatus.BLOCKED or not task.landed_at:
+        return
+    if other := tx.find(tasks, tasks.c.status.not_in(FINAL), reverts=task.id):
+        raise Refused(f"task {other.id} is to revert {task.id}; cancel one of the two first")
+
+
+def not_landing(tx: Transaction, name: str) -> TaskRow:
+    task, landing = tx.get(tasks, id=name), tx.find(landings)
+    if landing and name in landing.commits:
+        raise Refused(f"task {name} is being pushed to {landing.target}; it is too late")
+    return task

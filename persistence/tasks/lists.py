@@ -1,0 +1,273 @@
+"""Reading tasks a page at a time, at a cost that follows the page and not the backlog."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any, cast
+
+from sqlalchemy import (
+    ColumnElement,
+    CompoundSelect,
+    bindparam,
+    func,
+    or_,
+    select,
+    text,
+    union_all,
+)
+
+from lifecycle.backlog.scheduling import Obstacle
+from lifecycle.landing import eligibility
+from lifecycle.landing.eligibility import Hold, red_target_hold
+from lifecycle.settings.limits import to_usd
+from lifecycle.task.state import CHECKED, FINAL, Ask, Origin, TaskStatus, question_in
+from lifecycle.views.project import AgentView, Page, ServiceView
+from lifecycle.views.tasks import StoryView, TaskView
+from lifecycle.waiting.reasons import Graph, WaitContext, explain_waits
+from persistence.agents.views import agent_views, service_views
+from persistence.backlog import claimable
+from persistence.backlog.active_scopes import may_be_held, scope_of
+from persistence.db.database import Database
+from persistence.db.rows import TaskRow
+from persistence.db.statements import among
+from persistence.db.tables import dependencies, modules, stories, task_counts, tasks
+from persistence.db.transaction import Query, Reading, Record, reading
+from persistence.landing.snapshot import halt_of, snapshot
+from persistence.tasks.approvals import approval_of, owed_approval
+
+_BULKY = (
+    "description",
+    "acceptance",
+    "check",
+    "command",
+    "findings",
+    "hint",
+    "answers",
+    "paths",
+    "refusals",
+    "imported",
+)
+_COLUMNS = [column for column in tasks.c if column.name not in _BULKY]
+_FURTHER_LINKS = 300
+"""How many dependencies beyond a page's own are followed, in search of a blocked one."""
+
+# OFFSET 0 keeps each step an index look-up, whatever the planner believes of the tables.
+_STEP = """
+    LATERAL (
+        SELECT task, needs, (SELECT status FROM rota.tasks WHERE project = :project AND id = needs)
+        FROM rota.dependencies WHERE project = :project AND task = {} OFFSET 0
+    ) AS step
+"""
+_OWN = f"SELECT step.* FROM unnest(CAST(:ids AS text[])) AS start, {_STEP.format('start')}"
+_LINKS = text(_OWN)
+_LINKS_BEHIND = text(f"""
+    WITH RECURSIVE link AS (
+        {_OWN}
+        UNION SELECT step.* FROM link, {_STEP.format("link.needs")} WHERE link.status = 'todo'
+    )
+    SELECT * FROM link LIMIT {_FURTHER_LINKS}
+""")
+
+
+def counts(tx: Reading) -> dict[TaskStatus, int]:
+    found = {row.status: row.tasks for row in tx.rows(task_counts)}
+    return {status: found.get(status, 0) for status in TaskStatus}
+
+
+def in_order(tx: Reading) -> list[TaskRow]:
+    return _tasks(tx.fetch(_sorted(tx.query(tasks), None)))
+
+
+def of_status(
+    tx: Reading, status: TaskStatus, *where: ColumnElement[bool], most: int | None = None
+) -> list[TaskRow]:
+    return _tasks(tx.fetch(_sorted(tx.query(tasks, *where, status=status), status).limit(most)))
+
+
+def _tasks(rows: Iterable[Record]) -> list[TaskRow]:
+    """Without their bulky columns."""
+    return cast("list[TaskRow]", list(rows))
+
+
+def first_of_each(tx: Reading, most: int) -> list[TaskRow]:
+    rows = _tasks(tx.connection.execute(_first_of_each(), {"project": tx.project, "most": most}))
+    for status in CHECKED:
+        listed = [row for row in rows if row.status == status]
+        if len(listed) == most and not all(approval_of(tx, row) for row in listed):
+            owed = of_status(tx, status, owed_approval(tx), most=most)
+            rows += [row for row in owed if row not in listed]
+    return rows
+
+
+def task_page(
+    db: Database, status: TaskStatus | None, module: str, words: str, offset: int, limit: int
+) -> Page[TaskView]:
+    searched = (tasks.c.id, tasks.c.title, tasks.c.story)
+    filters = [
+        or_(*(column.regexp_match(_any_case(word)) for column in searched))
+        for word in words.split()
+    ]
+    filters += [tasks.c.module == module] if module else []
+    with reading(db) as tx:
+        query = tx.query(tasks, *filters, **({"status": status} if status else {}))
+        rows = tx.fetch(_sorted(query, status).offset(offset).limit(limit))
+        if filters:
+            total = count_of(tx, query)
+        else:
+            total = sum(n for counted, n in counts(tx).items() if status in (None, counted))
+        return Page(views_of(tx, _tasks(rows)), total)
+
+
+def story_page(db: Database, ready: bool | None, offset: int, limit: int) -> Page[StoryView]:
+    with reading(db) as tx:
+        query = tx.query(stories) if ready is None else tx.query(stories, ready=ready)
+        rows = tx.fetch(query.order_by(stories.c.id).offset(offset).limit(limit))
+        return Page([StoryView(row.id, row.ready) for row in rows], count_of(tx, query))
+
+
+def outside_modules(db: Database, known: Sequence[str], most: int) -> list[tuple[str, str]]:
+    """Unfinished tasks of other modules than these, each with its module."""
+    with reading(db) as tx:
+        if not (gone := [row.name for row in tx.rows(modules) if row.name not in known]):
+            return []
+        where = (tasks.c.module.in_(gone), tasks.c.status.not_in(FINAL))
+        return [
+            (r.id, r.module) for r in tx.rows(tasks, *where, order=[tasks.c.position], limit=most)
+        ]
+
+
+def count_approvals(tx: Reading, counted: dict[TaskStatus, int]) -> int:
+    """Where every merge needs one the queue can be long, so the few approved ones are counted."""
+    waiting = count_of(tx, tx.query(tasks, tasks.c.withheld))
+    if tx.settings.merge_needs_approval:
+        approved = tx.query(tasks, approved_for=tx.settings.merge.into, status=TaskStatus.PASSED)
+        waiting += counted[TaskStatus.PASSED] - count_of(tx, approved)
+    elif counted[TaskStatus.PASSED]:
+        waiting += count_of(tx, tx.query(tasks, owed_approval(tx), status=TaskStatus.PASSED))
+    return waiting
+
+
+def count_of(tx: Reading, query: Query) -> int:
+    return tx.connection.execute(query.with_only_columns(func.count())).scalar_one()
+
+
+def views_of(tx: Reading, rows: Sequence[TaskRow], *, whole: bool = False) -> list[TaskView]:
+    return explained(tx, rows, agent_views(tx), service_views(tx), whole=whole) if rows else []
+
+
+def explained(
+    tx: Reading,
+    rows: Sequence[TaskRow],
+    agents: Sequence[AgentView],
+    services: Sequence[ServiceView],
+    *,
+    whole: bool,
+) -> list[TaskView]:
+    """The tasks, each with what it waits for. `whole` says that they are all the project has."""
+    if not rows:
+        return []
+    graph = _whole_graph(tx, rows) if whole else _graph_near(tx, rows)
+    holds: dict[str, Hold] = {}
+    if checked := [row for row in rows if row.status in CHECKED]:
+        stored = snapshot(tx, only=[row.id for row in checked])
+        holds = {r.id: hold for r in checked if (hold := red_target_hold(r.red_on, stored))}
+        holds |= eligibility.holds(stored)
+    named = {row.story for row in rows if row.story and row.status == TaskStatus.TODO}
+    unready = tx.rows(stories, among(stories.c.id, named), ready=False) if named else []
+    around = WaitContext(
+        mode=tx.mode,
+        graph=graph,
+        agents=agents,
+        services=services,
+        holds=holds,
+        in_hand={row.id: row.checker for row in checked if row.checker},
+        unready_stories={story.id for story in unready},
+        limits=tx.settings.limits,
+        spent=tx.project_row.spent,
+        reserved=tx.project_row.reserved,
+        coded={row.id for row in rows if row.resume_at},
+        unconfirmed={row.id for row in rows if row.asks == Ask.CONFIRMATION},
+        base_problem=halt_of(tx),
+        obstacles=_obstacles(tx, rows),
+    )
+    return explain_waits([_view(tx, row, graph) for row in rows], around)
+
+
+def _obstacles(tx: Reading, rows: Sequence[TaskRow]) -> dict[str, Obstacle]:
+    waiting = [row for row in rows if row.status == TaskStatus.TODO and may_be_held(tx, row)]
+    if not waiting:
+        return {}
+    traffic = claimable.traffic(tx)
+    return {row.id: found for row in waiting if (found := traffic.obstacle(scope_of(row)))}
+
+
+@cache
+def _first_of_each() -> CompoundSelect[Any]:
+    ours = select(tasks).where(tasks.c.project == bindparam("project"))
+    return union_all(
+        *(_sorted(ours.where(tasks.c.status == s), s).limit(bindparam("most")) for s in TaskStatus)
+    )
+
+
+def _sorted(query: Query, status: TaskStatus | None) -> Query:
+    """Of one status, finished tasks come latest first, and others longest waiting first."""
+    order = [tasks.c.status_since, tasks.c.position] if status else [tasks.c.position]
+    return query.with_only_columns(*_COLUMNS).order_by(
+        *(column.desc() if status in FINAL else column for column in order)
+    )
+
+
+def _any_case(word: str) -> str:
+    """A pattern, because ILIKE folds only ASCII in a database with the C locale."""
+    return "".join(
+        "[{}]".format("".join(f"\\U{ord(c):08x}" for c in {letter, letter.swapcase()[0]}))
+        for letter in word
+    )
+
+
+def _whole_graph(tx: Reading, rows: Sequence[TaskRow]) -> Graph:
+    statuses = {row.id: TaskStatus(row.status) for row in rows}
+    return Graph(_needs(tx.fetch(tx.query(dependencies))), statuses)
+
+
+def _graph_near(tx: Reading, rows: Sequence[TaskRow]) -> Graph:
+    listed = {row.id for row in rows}
+    links = list(tx.connection.execute(_LINKS, {"project": tx.project, "ids": list(listed)}))
+    if behind := {link.needs for link in links if link.status == TaskStatus.TODO} - listed:
+        links += tx.connection.execute(_LINKS_BEHIND, {"project": tx.project, "ids": list(behind)})
+    return Graph(_needs(links), {link.needs: TaskStatus(link.status) for link in links})
+
+
+def _needs(links: Iterable[Record]) -> dict[str, tuple[str, ...]]:
+    needs: defaultdict[str, set[str]] = defaultdict(set)
+    for link in links:
+        needs[link.task].add(link.needs)
+    return {task: tuple(sorted(names)) for task, names in needs.items()}
+
+
+def _view(tx: Reading, row: TaskRow, graph: Graph) -> TaskView:
+    return TaskView(
+        id=row.id,
+        title=row.title,
+        module=row.module,
+        status=TaskStatus(row.status),
+        branch=row.branch,
+        story=row.story,
+        priority=row.priority,
+        depends_on=tuple(graph.needs.get(row.id, ())),
+        agent=row.owner,
+        corrections=row.corrections,
+        conflicts=row.conflicts,
+        spent_usd=to_usd(row.spent),
+        cost_unknown=row.cost_unknown or (row.status == TaskStatus.IN_PROGRESS and not row.spent),
+        reason=row.reason,
+        origin=Origin(row.origin) if row.origin else None,
+        commit=row.commit,
+        since=row.status_since,
+        approval=approval_of(tx, row),
+        shipped=row.shipped,
+        corrections_made=row.corrections_made,
+        question=question_in(row.reason, row.asks),
+        proposed_by=row.proposed_by,
+        coder_time=row.coder_time,
+    )

@@ -1,0 +1,17 @@
+"""Finding the work that no branch holds."""
+
+from lifecycle.agents.fleet import Incarnation
+from persistence.db.database import Database
+from persistence.db.tables import attempts, bundles, checkpoints
+from persistence.db.transaction import reading
+
+
+def unpushed(db: Database) -> tuple[dict[str, bytes], set[str]]:
+    """Each task's latest commit as a bundle, and the worktrees whose edits were never committed."""
+    with reading(db) as tx:
+        saved = {row.task: row.data for row in tx.rows(bundles)}
+        saved |= {
+            r.task: r.bundle for r in tx.rows(checkpoints) if r.bundle and r.task not in saved
+        }
+        rows = tx.rows(attempts, attempts.c.stranded | attempts.c.ended_at.is_(None))
+    return saved, {Incarnation(row.agent, row.epoch).worktree for row in rows}

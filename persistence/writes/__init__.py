@@ -1,1 +1,0 @@
-"""Changes of state, one function for each transaction."""

@@ -1,0 +1,229 @@
+"""Commands that look. They need only the database."""
+
+import json
+from collections.abc import Sequence
+from typing import Annotated
+
+from typer import Option
+
+from lifecycle.agents.fleet import FleetMode
+from lifecycle.gates.policy import GUARD
+from lifecycle.task.evidence import MOST_SUMMARY
+from lifecycle.text import counted, one_line
+from lifecycle.waiting.advice import to_type
+from lifecycle.wording import money, tally
+from rota import (
+    AgentView,
+    Event,
+    NextStep,
+    Overview,
+    Rota,
+    RotaError,
+    TaskDetail,
+    TaskStatus,
+    TaskView,
+)
+from rota.cli.advice import say_needs, say_steps
+from rota.cli.names import Task
+from rota.cli.output import clock, complain, say, say_indented, say_json, say_table
+
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Follow = Annotated[bool, Option("--follow", "-f", help="Keep printing as more comes.")]
+
+_MOST_TASKS = 50
+_URGENCY = (
+    TaskStatus.BLOCKED,
+    TaskStatus.IN_PROGRESS,
+    TaskStatus.IN_REVIEW,
+    TaskStatus.PASSED,
+    TaskStatus.TODO,
+    TaskStatus.MERGED,
+    TaskStatus.CANCELLED,
+)
+
+
+def status(
+    as_json: AsJson = False,
+    every: Annotated[bool, Option("--all", help=f"List more than {_MOST_TASKS} tasks.")] = False,
+) -> None:
+    """Show the agents, the tasks, and what each waits for.
+
+    Example: rota status --json
+    """
+    with Rota() as project:
+        found = project.status() if as_json or every else project.overview(_MOST_TASKS)
+    if as_json:
+        say_json(found)
+    else:
+        _say_status(found, every)
+
+
+def show(task: Task, as_json: AsJson = False) -> None:
+    """Show one task: its attempts, verdicts, findings and diff.
+
+    Example: rota show login
+    """
+    with Rota() as project:
+        detail = project.show(task)
+        try:
+            diff = project.diff(task)
+        except RotaError as error:
+            complain(f"warning: {error}")
+            diff = ""
+    if as_json:
+        say_json({**vars(detail), "diff": diff})
+    else:
+        _say_task(detail)
+        if diff:
+            say(f"\n{diff.rstrip()}")
+
+
+def logs(task: Task, follow: Follow = False) -> None:
+    """Print what the coder printed in each attempt at a task.
+
+    Example: rota logs login -f
+    """
+    with Rota() as project:
+        for piece in project.logs(task, follow=follow):
+            print(piece, end="", flush=True)
+
+
+def events(as_json: AsJson = False, follow: Follow = False) -> None:
+    """Print the event log, oldest first.
+
+    Example: rota events -f
+    """
+    with Rota() as project:
+        for event in project.events(follow=follow):
+            if as_json:
+                say_json(event, indent=None)
+            else:
+                say(_event_line(event))
+
+
+def activity(agent: AgentView) -> str:
+    until = f" (next try at {clock(agent.waiting_until)})" if agent.waiting_until else ""
+    return f"{agent.waiting}{until}" if agent.waiting else ""
+
+
+def _say_status(found: Overview, every: bool) -> None:
+    fleet = "lost" if found.lost else found.fleet
+    say(f"{found.project}: the fleet is {fleet}. {tally(found)}")
+    if to_ship := found.unshipped and found.target != found.base:
+        when = " when the fleet last ran" if found.fleet is FleetMode.DOWN else ""
+        landed = counted(found.unshipped, "task")
+        say(f"{landed} landed, and not yet shipped to {found.base}{when}.")
+    if found.agents:
+        say()
+        say_table(["AGENT", "STATUS", "TASK", "BREAKER", "NODE", ""], map(_agent_row, found.agents))
+    for down in found.coders_down:
+        say(f"{down.coder} is passed over until {down.until.astimezone():%a %H:%M}: {down.cause}")
+    for service in found.services:
+        if service.waiting and not service.needs_person:
+            say(f"{service.name} waits: {service.waiting}")
+    if found.tasks:
+        say()
+        listed = sorted(found.tasks, key=lambda task: _URGENCY.index(task.status))
+        _say_tasks(listed if every else listed[:_MOST_TASKS], sum(found.counts.values()))
+    say_needs(found)
+    say_steps(found, [NextStep("rota ship", f"to take it into {found.base}")] if to_ship else [])
+
+
+def _agent_row(agent: AgentView) -> list[object]:
+    breaker = f"{agent.consecutive_blocked}/{agent.limits.max_consecutive_blocked}"
+    return [agent.name, agent.status, agent.task, breaker, agent.node, activity(agent)]
+
+
+def _say_tasks(listed: Sequence[TaskView], total: int) -> None:
+    say_table(
+        ["TASK", "MODULE", "STATUS", "COST", "TITLE", ""],
+        (
+            [
+                task.id,
+                task.module,
+                task.status,
+                money(task.spent_usd, incomplete=task.cost_unknown),
+                one_line(task.title, 50),
+                one_line(task.reason or task.waiting or "", 120),
+            ]
+            for task in listed
+        ),
+    )
+    if total > len(listed):
+        say(f"… and {total - len(listed)} more; --all lists them.")
+
+
+def _say_task(task: TaskDetail) -> None:
+    say(f"{task.id}: {task.title}")
+    pull = task.pull_request
+    facts = {
+        "status": f"{task.status} ({task.origin})" if task.origin else task.status,
+        "waiting": task.waiting,
+        "module": task.module,
+        "agent": task.agent,
+        "story": task.story,
+        "proposed by": task.proposed_by,
+        "follow-ups": ", ".join(task.follow_ups),
+        "depends on": ", ".join(task.depends_on),
+        "check": task.spec and task.spec.check,
+        "touches": task.spec and ", ".join(task.spec.touches),
+        "may change": task.spec and ", ".join(task.spec.may_change),
+        "branch": task.branch,
+        "commit": task.commit or (task.status is TaskStatus.MERGED and "none: marked as done"),
+        "shipped": task.shipped and "yes, the base holds it",
+        "pull request": pull and pull.url and f"{pull.url}, {pull.state}",
+        "corrections": task.corrections_made,
+        "conflicts": task.conflicts,
+        "cost": money(task.spent_usd, incomplete=task.cost_unknown),
+    }
+    for name, value in facts.items():
+        if value:
+            say(f"  {name + ':':<14}{value}")
+    sections = {
+        "Description": task.spec and task.spec.description,
+        "Acceptance": task.spec and "\n".join(f"- {item}" for item in task.spec.acceptance),
+        "Blocked because": task.reason,
+        "Findings to fix": task.status is not TaskStatus.BLOCKED and task.findings,
+        "Hint": task.hint,
+        "Answered": "\n\n".join(f"{each.question}\n→ {each.answer}" for each in task.answers),
+        "Evidence": task.evidence and "\n".join(task.evidence.lines()),
+    }
+    if task.wait:
+        steps = (s for s in task.wait.steps if s.command != to_type("rota", "show", task.id))
+        sections["Next"] = "\n".join(f"{step.command}  # {step.why}" for step in steps)
+    for heading, text in sections.items():
+        if text:
+            say(f"\n{heading}:")
+            say_indented(text)
+    _say_attempts(task)
+
+
+def _say_attempts(task: TaskDetail) -> None:
+    for attempt in task.attempts:
+        incomplete = attempt.cost_usd is None or attempt.cost_partial
+        cost = money(attempt.cost_usd or 0, incomplete=incomplete)
+        if attempt.review_cost_usd:
+            cost += f", and {money(attempt.review_cost_usd)} for reviews"
+        coder = f" with {attempt.coder}" if attempt.coder else ""
+        who = f"{attempt.agent}{coder} at {clock(attempt.started_at)}"
+        say(f"\nAttempt {attempt.number}, by {who}: {attempt.outcome or 'running'}; cost {cost}")
+        is_shown_above = task.evidence and task.evidence.commit == attempt.commit
+        if attempt.summary and not (is_shown_above and len(attempt.summary) <= MOST_SUMMARY):
+            say_indented(attempt.summary)
+        for call in () if is_shown_above else attempt.denied:
+            say(f"  denied: {call}")
+        for verdict in task.verdicts:
+            if verdict.attempt == attempt.number:
+                flagged = verdict.gate == GUARD and verdict.ruling == "passed" and verdict.findings
+                ruling = "has findings" if flagged else verdict.ruling
+                say(f"  {verdict.gate}: {ruling} ({verdict.commit[:12]})")
+                repeats = is_shown_above and verdict.gate == GUARD
+                if verdict.findings and not repeats and verdict.findings not in (task.reason or ""):
+                    say_indented(verdict.findings, 6)
+
+
+def _event_line(event: Event) -> str:
+    data = " ".join(f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in event.data.items())
+    about = " ".join(filter(None, [event.task, event.agent]))
+    when = event.at.astimezone().strftime("%Y-%m-%d %H:%M:%S")
+    return f"{when}  {event.type:<23} {one_line(f'{about} by {event.actor} {data}', 200)}"

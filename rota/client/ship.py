@@ -1,0 +1,91 @@
+"""Shipping: one pull request from the target to the base, or the commands that do the same."""
+
+from dataclasses import replace
+
+from lifecycle.errors import Refused
+from lifecycle.settings.schema import Settings
+from lifecycle.text import counted, one_line
+from lifecycle.views.command_results import Shipment
+from persistence.db.database import Database
+from persistence.landing import shipping
+from persistence.project import projects, reports
+from rota import report
+from rota.client import ship_steps
+from rota.project import forges, preflight
+from rota.project.project_file import ProjectFile
+from workshop.forges import description
+from workshop.forges.adopting import own_pull
+from workshop.forges.api import Refusal
+from workshop.forges.host import Host
+from workshop.forges.kinds import host_of
+from workshop.git.message import harmless
+from workshop.jobs.checking import probe
+from workshop.jobs.landing.unshipped import unshipped
+
+
+def ship(db: Database, file: ProjectFile, *, dry_run: bool) -> Shipment:
+    settings = preflight.resolved(file)
+    with forges.reported(file):
+        shipment = _survey(db, settings)
+        if shipment.commit and not settings.forge.has_pull_requests:
+            return replace(shipment, steps=ship_steps.in_full(settings.project, shipment.target))
+        if dry_run or not shipment.commit:
+            return shipment
+        return _propose(host_of(settings.forge), shipment)
+
+
+def _survey(db: Database, settings: Settings) -> Shipment:
+    target, base, known = settings.merge.into, settings.project.base, shipping.known(db)
+    if target == base:
+        return Shipment(target, base)
+    if known.rebase_wanted:
+        raise Refused(f"{target} is about to start again from {base}; `rota run` comes first")
+    with probe.trial_workspace(projects.load_project(db).slug, settings) as workspace:
+        found = unshipped(workspace, known.tips, shipping.landed(db, False))
+    if found is None:
+        return Shipment(target, base)
+    if found.tips.rewritten:
+        raise Refused(
+            f"{base} was rewritten, and {target} would bring the old history back; "
+            "`rota rebase` comes first"
+        )
+    by_id = {row.task.id: row for row in reports.report(db)}
+    rows = [by_id[name] for name in found.tasks]
+    others = [
+        f"{entry.commit[:12]} {one_line(entry.subject)}"
+        for entry in found.others
+        if not (entry.is_ours and entry.tasks & by_id.keys())  # a task that was reverted
+    ]
+    what = counted(len(rows), "task") if rows else counted(len(others), "commit")
+    room = description.MOST_CHARACTERS * 3 // 4  # the rest is for what people add
+    return Shipment(
+        target,
+        base,
+        found.tips.target,
+        tasks=found.tasks,
+        flagged=[row.task.id for row in rows if row.evidence and row.evidence.concerns],
+        other_commits=others,
+        conflicts=[one_line(path) for path in found.conflicts],
+        title=f"Ship {what} from {target}",
+        # A squash may take this text for its message.
+        text=harmless(report.of_shipment(found.tips.target or "", rows, others, room)),
+    )
+
+
+def _propose(host: Host, shipment: Shipment) -> Shipment:
+    ends = shipment.target, shipment.base
+    if not (pull := own_pull(host, *ends)):
+        body = description.with_report("", shipment.text)
+        try:
+            made = host.create_pull(*ends, title=shipment.title, body=body)
+        except Refusal:
+            if not (pull := own_pull(host, *ends)):  # someone else may have been first
+                raise
+        else:
+            return replace(shipment, url=made.url, opened=True)
+    is_ours = pull.title.startswith("Ship ") and pull.title.endswith(f" from {shipment.target}")
+    title = shipment.title if is_ours else pull.title
+    body = description.with_report(pull.body, shipment.text)
+    if (title, body) != (pull.title, pull.body):
+        host.edit_pull(pull.number, title=title, body=body)
+    return replace(shipment, title=title, url=pull.url)

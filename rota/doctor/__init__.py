@@ -1,0 +1,1 @@
+"""What `rota doctor` checks. `checks.py` has the list."""

@@ -1,0 +1,1 @@
+"""Opening a project: its rota.toml, the checks of it, and its database."""

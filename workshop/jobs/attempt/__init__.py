@@ -1,0 +1,1 @@
+"""A dev agent's job. `run.py` is the place to start."""

@@ -1,0 +1,1 @@
+"""A gatekeeper's jobs, and doctor's trials of them."""

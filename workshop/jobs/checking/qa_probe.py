@@ -1,0 +1,110 @@
+"""Proving that QA can fail: with the source spoiled, it must go red."""
+
+import re
+from collections.abc import Sequence
+
+from lifecycle.gates.paths import matching_in
+from lifecycle.gates.qa_probe import ProbeResult, QaProbe
+from lifecycle.text import clip, plain
+from workshop.errors import Outage, SetupFailed, Stopped, WorkspaceError
+from workshop.jobs.checking import break_source
+from workshop.jobs.checking.blind_qa import likely_cause
+from workshop.processes.shell import Exit, Shell
+from workshop.sandbox.access import Access
+from workshop.workspace import Workspace
+
+_LINTER = re.compile(
+    r"\s*((uv|poetry|npm|pnpm|yarn) (run |exec )?|npx |python3? -m |cargo |go |make )?([\w./-]*/)?"
+    r"(ruff|flake8|black|isort|pylint|mypy|pyright|eslint|prettier|biome|xo|standard|tsc --noEmit"
+    r"|clippy|fmt|vet|golangci-lint|staticcheck|rubocop|shellcheck|lint|typecheck)"
+    r"(\s[\w\s./=:,@*-]*)?"
+)
+
+
+def prove_qa_can_fail(
+    workspace: Workspace,
+    commit: str,
+    branch: str,
+    commands: Sequence[str] = (),
+    source: Sequence[str] = (),
+    *,
+    known_green: bool = False,
+) -> QaProbe:
+    """By default with all of QA, and all the source.
+
+    `known_green` saves a run, for a caller who has just seen QA pass on this commit.
+    """
+    commands = without_linters(commands or workspace.settings.qa_commands())
+    try:
+        source = source or source_of(workspace, commit, commands)
+        return _prove(workspace, commit, branch, commands, source, known_green)
+    except (WorkspaceError, Outage, OSError) as error:
+        return QaProbe(ProbeResult.UNKNOWN, plain(clip(str(error), 1500)))
+
+
+def is_linter(command: str) -> bool:
+    return bool(_LINTER.fullmatch(command))
+
+
+def without_linters(commands: Sequence[str]) -> list[str]:
+    """A linter that objects to the spoiled source would hide that the tests never saw it."""
+    chains = [command.split("&&") for command in commands]
+    kept = ["&&".join(p for p in chain if not is_linter(p)).strip() for chain in chains]
+    return list(filter(None, kept)) or list(commands)
+
+
+def source_of(workspace: Workspace, commit: str, commands: Sequence[str]) -> list[str]:
+    settings, paths = workspace.settings, list(break_source.files_of(workspace.clone, commit))
+    tests = matching_in(settings.project.folder, paths, settings.gates.guard.tests)
+    others = sorted(set(paths).difference(tests))
+    named = [*commands, settings.workspace.setup]
+    return break_source.source_among(others, settings.project.folder, named)
+
+
+def _prove(
+    workspace: Workspace,
+    commit: str,
+    branch: str,
+    commands: Sequence[str],
+    source: Sequence[str],
+    known_green: bool,
+) -> QaProbe:
+    if not source:
+        return QaProbe(ProbeResult.UNKNOWN, "no source was found in a language that Rota can spoil")
+    bad_commit = break_source.spoil_commit(workspace.clone, commit, source)
+    try:
+        # Spoiled before set-up, which may copy or build the source.
+        shell, set_up_noticed = workspace.check_out_for_gate(bad_commit, branch), False
+    except SetupFailed:
+        shell, set_up_noticed = workspace.check_out_for_gate(commit, branch), True
+        break_source.spoil_checkout(workspace.worktree.files, source)
+    spoiled = _run(shell, commands)
+    # The sound run is last: with no sandbox, it replaces what the spoiled one installed anywhere.
+    if not (workspace.sandbox and (known_green or spoiled.ok)):
+        sound = _run(workspace.check_out_for_gate(commit, branch), commands)
+        if not (sound.ok or spoiled.ok):
+            return QaProbe(ProbeResult.UNKNOWN, "QA is red before anything is spoiled")
+    if not spoiled.ok:
+        return QaProbe(ProbeResult.CAN_FAIL)
+    if set_up_noticed:
+        return QaProbe(
+            ProbeResult.UNKNOWN,
+            "workspace.setup fails on spoiled source, so the tests could not be tried on it. "
+            "Build in the QA command, and only fetch in set-up.",
+        )
+    paths = list(break_source.files_of(workspace.clone, commit))
+    cause = likely_cause(workspace, commands, paths, source, spoiled.output)
+    return QaProbe(ProbeResult.STAYS_GREEN, plain(cause))
+
+
+def _run(shell: Shell, commands: Sequence[str]) -> Exit:
+    """The first command to fail, or all that they printed."""
+    outputs = []
+    for command in commands:
+        result = shell.granted(Access.to_run(command)).run(command)
+        if result.stopped:
+            raise Stopped
+        if not result.ok:
+            return result
+        outputs.append(result.output)
+    return Exit(0, "\n".join(outputs))

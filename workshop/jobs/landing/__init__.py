@@ -1,0 +1,1 @@
+"""The merger's jobs: moving the target, and finding what git holds."""

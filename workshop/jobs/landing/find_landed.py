@@ -1,0 +1,95 @@
+"""Finding the commit of a branch that holds a change, after a merge, a squash or a rebase."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+
+from lifecycle.landing.shipping import Landed
+from workshop.errors import WorkspaceError
+from workshop.git import history, trees
+from workshop.git.clone import Clone
+
+_MOST_TRIES = 10
+"""For each commit of the branch. A squash matches the latest changes to its files."""
+
+
+def holders(
+    clone: Clone,
+    changes: Sequence[Landed],
+    tip: str,
+    tops: Sequence[str],
+    seen: Collection[str] = (),
+) -> dict[str, str]:
+    """By task. The changes come oldest first. `tops` are commits that may have been squashed.
+
+    Commits that lead to those `seen` have been searched before. What a later commit does to a
+    change is that person's decision, so it still counts as held.
+    """
+    commits = _commits_of(changes)
+    there = history.within(clone, tip, commits)
+    found = {c.task: h for c in changes for h in (c.held_in, c.commit) if h in there}
+    left = [change for change in changes if change.task not in found]
+    if not left:
+        return found
+    own = history.entries(clone, commits - there)
+    for entry in history.since(clone, tip, [left[0].commit, *seen]):
+        held = _held_by(clone, entry, left, own, tops)
+        found |= dict.fromkeys(held, entry.commit)
+        if not (left := [change for change in left if change.task not in held]):
+            break
+    return found
+
+
+def _commits_of(changes: Sequence[Landed]) -> set[str]:
+    return {commit for change in changes for commit in (change.commit, change.held_in)}
+
+
+def _held_by(
+    clone: Clone,
+    entry: history.Entry,
+    changes: Sequence[Landed],
+    own: dict[str, history.Entry],
+    tops: Sequence[str],
+) -> set[str]:
+    paths = {c.task: own[c.commit].paths for c in changes if c.commit in own}
+    held = {
+        change.task
+        for change in changes
+        if not (change.task in paths and paths[change.task].isdisjoint(entry.paths))
+        and (_is_named(clone, change, entry, own) or _is_same_squash(change, entry, own))
+    }
+    near = [c for c in changes if c.task in paths and paths[c.task] <= entry.paths][::-1]
+    if not any(touched & entry.paths for touched in paths.values()):
+        return held
+    latest = [commit for c in near[:_MOST_TRIES] for commit in (c.commit, c.held_in)]
+    for commit in dict.fromkeys([*tops[:_MOST_TRIES], *tops[-1:], *latest]):
+        if adds_nothing(clone, commit, entry.commit, whole=True):
+            below = history.within(clone, commit, _commits_of(changes))
+            held |= {change.task for change in changes if {change.commit, change.held_in} & below}
+            break
+    picked = [change for change in near[:_MOST_TRIES] if change.task not in held]
+    return held | {c.task for c in picked if adds_nothing(clone, c.commit, entry.commit)}
+
+
+def _is_named(
+    clone: Clone, change: Landed, entry: history.Entry, own: dict[str, history.Entry]
+) -> bool:
+    """By its trailer, which an earlier version of the task has too."""
+    if change.task not in entry.tasks or change.commit not in own:
+        return change.task in entry.tasks
+    written = own[change.commit].authored_at
+    is_older = entry.tasks == {change.task} and entry.authored_at < written
+    return not (is_older or clone.contains(change.commit, entry.commit))
+
+
+def _is_same_squash(change: Landed, entry: history.Entry, own: dict[str, history.Entry]) -> bool:
+    """Whether the person's commit that held the change has been rewritten into this one."""
+    before = own.get(change.held_in) if change.held_in != change.commit else None
+    return before is not None and before.authored == entry.authored
+
+
+def adds_nothing(clone: Clone, commit: str, onto: str, *, whole: bool = False) -> bool:
+    """Whether the other commit has all of this one's change, or with `whole`, of its history."""
+    with suppress(WorkspaceError):  # they may share no history
+        merged = trees.merge(clone, onto, commit) if whole else trees.replay(clone, commit, onto)
+        return not merged.conflicts and merged.tree == clone.tree_of(onto)
+    return False

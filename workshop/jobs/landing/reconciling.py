@@ -1,0 +1,184 @@
+"""Comparing the merged tasks with what git holds, and starting the target again from the base."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from lifecycle.landing.shipping import Landed, Reconciled, Tips
+from workshop.errors import WorkspaceError
+from workshop.git import history
+from workshop.git.remote import KEPT
+from workshop.jobs.landing.find_landed import adds_nothing, holders
+from workshop.workspace import Workspace
+
+OLD_TARGETS = "rota/before-rebase-"
+_MOST_GIVEN_UP = 50
+
+
+def current_tips(workspace: Workspace) -> tuple[str | None, str]:
+    """The target's and the base's, both fetched."""
+    tip, exists = workspace.target_tip()
+    clone, base = workspace.clone, workspace.settings.project.base
+    return (
+        (tip, workspace.retry_outages(lambda: clone.fetch(base, "base"))) if exists else (None, tip)
+    )
+
+
+def reconcile(
+    workspace: Workspace, before: Tips | None, landed: Callable[[bool], Sequence[Landed]]
+) -> Reconciled:
+    """`landed` gives the tasks that are not shipped, or with True, the shipped ones too."""
+    clone, (target, base) = workspace.clone, current_tips(workspace)
+    went_on = before is not None and clone.contains(base, before.base)
+    tasks = landed(not went_on)
+    top = (before.target if before else None) or target
+    # People may have added to the target before they squashed it, and also since.
+    has_moved = not (before and before.base == base)
+    last = target or (top if top and tasks and has_moved and obtain(workspace, top) else None)
+    ahead = history.since(clone, last, [base]) if tasks and last and has_moved else []
+    tops = [*(entry.commit for entry in reversed(ahead) if not entry.is_ours), *filter(None, [top])]
+    seen = [before.base] if before and went_on else []
+
+    def look() -> tuple[dict[str, str], dict[str, str], list[Landed]]:
+        in_base = holders(clone, tasks, base, tops, seen)
+        rest = [task for task in tasks if task.task not in in_base]
+        in_target = holders(clone, rest, target, [top] if top else []) if target else {}
+        missing = [task for task in rest if not (task.task in in_target or task.is_lost)]
+        # The base may hold the form that a change now has on the target.
+        moved = (task for task in rest if in_target.get(task.task, task.held_in) != task.held_in)
+        if changed := [replace(task, held_in=in_target[task.task]) for task in moved]:
+            in_base |= holders(clone, changed, base, tops, seen)
+        return in_base, {t: c for t, c in in_target.items() if t not in in_base}, missing
+
+    in_base, in_target, missing = look()
+    held = in_target | in_base
+    unsure = [*missing, *(t for t in tasks if held.get(t.task, t.held_in) != t.held_in)]
+    here = history.present(clone, [task.commit for task in unsure]) if unsure else set()
+    if fetched := obtained(workspace, [task for task in unsure if task.commit not in here]):
+        here |= {task.commit for task in fetched}
+        in_base, in_target, missing = look()  # a squash is known by the commits that it holds
+    # Last, the tips themselves: the change may have come in before Rota looked for it.
+    for tip, found in ((base, in_base), (target, in_target)):
+        if tip:
+            same = (t for t in missing if t.commit in here and adds_nothing(clone, t.commit, tip))
+            found |= {task.task: tip for task in same}
+            missing = [task for task in missing if task.task not in found]
+    saved = save(workspace, [task for task in missing if task.commit in here])
+    # Of work from long ago the commits may be gone, and with them any way to tell.
+    in_base |= {
+        t.task: t.held_in for t in missing if t.task not in saved and (t.shipped or not before)
+    }
+    tips = with_followed(workspace, before, target, base)
+    if target and before and before.target in (target, ""):
+        tips = replace(tips, dropped=[*before.dropped, *([] if went_on else [before.base])])
+    if before:
+        given_up = [*before.given_up, *([] if went_on else [before.base])]
+        tips = replace(tips, given_up=given_up[-_MOST_GIVEN_UP:])
+    if target and not in_target and _can_restart(workspace, tips):
+        tips = replace(tips, is_shipped=True)
+    moved = _news(tasks, in_target, shipped=False)
+    # A squash that the base has dropped, and the target still has, is nobody's new version.
+    remade = {t.task: moved[t.task] for t in tasks if t.task in moved and not t.shipped}
+    return Reconciled(
+        tips,
+        _news(tasks, in_base, shipped=True),
+        moved,
+        {task.task: task.task in saved for task in missing if task.task not in in_base},
+        _amended(workspace, remade, in_target),
+    )
+
+
+def _news(tasks: Sequence[Landed], found: Mapping[str, str], *, shipped: bool) -> dict[str, str]:
+    return {
+        t.task: commit
+        for t in tasks
+        if (commit := found.get(t.task))
+        and (t.is_lost or (commit, shipped) != (t.held_in, t.shipped))
+    }
+
+
+def _amended(workspace: Workspace, moved: Mapping[str, str], held: Mapping[str, str]) -> list[str]:
+    sharers = Counter(held.values())
+    alone = {task: commit for task, commit in moved.items() if sharers[commit] == 1}
+    found = history.entries(workspace.clone, alone.values()) if alone else {}
+    return [t for t, c in alone.items() if found[c].tasks == {t} and not found[c].is_merge]
+
+
+def with_followed(workspace: Workspace, before: Tips | None, target: str | None, base: str) -> Tips:
+    clone = workspace.clone
+    if target and before and workspace.settings.follows_base:
+        arrivals = before.dropped if target != before.target else []
+        for known in filter(None, (before.base, before.followed, *arrivals)):
+            commit = history.fork(clone, known, target)
+            if commit and not clone.contains(base, commit):
+                return Tips(target, base, commit, rewritten=True)
+    return Tips(target, base, (history.fork(clone, base, target) if target else base) or "")
+
+
+def _can_restart(workspace: Workspace, tips: Tips) -> bool:
+    """A target that the base has merged just follows it, and needs no restart."""
+    assert tips.target
+    if not workspace.settings.follows_base or workspace.clone.contains(tips.base, tips.target):
+        return False
+    return not left_behind(workspace, tips)
+
+
+def left_behind(workspace: Workspace, tips: Tips) -> list[history.Entry]:
+    """The target's own commits, whoever made them, whose changes the base lacks."""
+    assert tips.target
+    log = history.since(workspace.clone, tips.target, [tips.base, tips.followed or tips.base])
+    own = (entry for entry in log if entry.paths and not entry.is_merge)
+    return not_in_base(workspace, own, tips.base, tips.target)
+
+
+def not_in_base(
+    workspace: Workspace, own: Iterable[history.Entry], base: str, top: str
+) -> list[history.Entry]:
+    """Of these commits, which lead to `top`, those whose changes the base lacks."""
+    # A task's id in the base says nothing of what a person amended its commit with.
+    named = {min(e.tasks, default=e.commit) if e.is_ours else e.commit: e for e in own}
+    changes = [Landed(name, "", e.commit, e.commit) for name, e in named.items()]
+    held = holders(workspace.clone, changes, base, [top])
+    return [entry for name, entry in named.items() if name not in held]
+
+
+def save(workspace: Workspace, tasks: Sequence[Landed]) -> set[str]:
+    """Keep their commits in the repository, where any node finds them. Returns their ids."""
+    if kept := {task.branch: task.commit for task in tasks}:
+        workspace.retry_outages(lambda: workspace.clone.remote.keep(kept))
+    return {task.task for task in tasks}
+
+
+def obtained(workspace: Workspace, tasks: Sequence[Landed]) -> list[Landed]:
+    return [task for task in tasks if obtain(workspace, task.commit)]
+
+
+def obtain(workspace: Workspace, commit: str) -> bool:
+    """Of a commit that may be on no branch."""
+    if not workspace.clone.has(commit):
+        with suppress(WorkspaceError):
+            workspace.retry_outages(lambda: workspace.clone.fetch_commit(commit))
+    return workspace.clone.has(commit)
+
+
+def old_target_branch(tip: str) -> str:
+    return OLD_TARGETS + tip[:8]
+
+
+def restart(workspace: Workspace, tips: Tips, *, as_branch: bool) -> str:
+    """Move the target to the base's tip. Returns the ref that holds the old one."""
+    assert tips.target
+    remote, old = workspace.clone.remote, tips.target
+    name = old_target_branch(old) if as_branch else f"target/{old}"
+
+    def push() -> None:
+        workspace.hooks.check_epoch()
+        if as_branch:
+            remote.swap(name, None, old)
+        else:
+            remote.keep({name: old})
+        remote.swap(workspace.settings.merge.into, old, tips.base)
+
+    workspace.retry_outages(push)
+    return name if as_branch else f"{KEPT}{name}"

@@ -1,0 +1,40 @@
+"""What the target holds and the base lacks, by git's account. Nothing is pushed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from lifecycle.landing.shipping import Landed, Tips
+from workshop.git import history, trees
+from workshop.jobs.landing import reconciling
+from workshop.jobs.landing.find_landed import holders
+from workshop.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Unshipped:
+    tips: Tips
+    tasks: list[str]
+    others: list[history.Entry]
+    """People's own commits."""
+    conflicts: tuple[str, ...]
+
+
+def unshipped(
+    workspace: Workspace, before: Tips | None, landed: Sequence[Landed]
+) -> Unshipped | None:
+    """The records may be older than git: a person may have shipped since the fleet last ran."""
+    clone, (target, base) = workspace.clone, reconciling.current_tips(workspace)
+    if target is None or clone.contains(base, target):
+        return None
+    tips = reconciling.with_followed(workspace, before, target, base)
+    if not (left := reconciling.left_behind(workspace, tips)):
+        return None
+    in_base = holders(clone, landed, base, [target])
+    rest = [task for task in landed if task.task not in in_base]
+    in_target = holders(clone, rest, target, [target])
+    return Unshipped(
+        tips,
+        [task.task for task in rest if task.task in in_target],
+        [e for e in left if e.commit not in in_target.values() and e.tasks.isdisjoint(in_target)],
+        () if tips.rewritten else trees.merge(clone, base, target).conflicts,
+    )
