@@ -10,8 +10,8 @@ from lifecycle.task.evidence import Evidence
 from lifecycle.task.state import TaskStatus
 from lifecycle.text import clip, counted, one_line, plain
 from lifecycle.views.costs import CoderShare, ReportRow
+from lifecycle.views.project import Overview
 from lifecycle.wording import duration, money, tally
-from rota.client import Rota
 from workshop.forges.description import fenced, spanned
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$@#]|:(?=\S)")
@@ -23,11 +23,10 @@ class Format(StrEnum):
     CSV = "csv"
 
 
-def write_report(project: Rota, format: Format) -> str:
-    rows = project.report()
+def write_report(overview: Overview, rows: Sequence[ReportRow], format: Format) -> str:
     if format is Format.CSV:
         return _csv(rows)
-    return "\n".join(_markdown(project, rows)) + "\n"
+    return "\n".join(_markdown(overview, rows)) + "\n"
 
 
 def of_shipment(tip: str, rows: Sequence[ReportRow], others: Sequence[str], room: int) -> str:
@@ -107,8 +106,7 @@ def _cell(text: str | None) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def _markdown(project: Rota, rows: Sequence[ReportRow]) -> Iterator[str]:
-    overview = project.overview(most=1)
+def _markdown(overview: Overview, rows: Sequence[ReportRow]) -> Iterator[str]:
     yield f"# {_escaped(overview.project)}\n\n{tally(overview)}"
     yield from _look_at_these(rows, _escaped)
     yield from _for_each_landed(rows)

@@ -135,4 +135,5 @@ def show_settings(project: Project) -> Limits:
 )
 def report(project: Project, format: Format = Format.MARKDOWN) -> Response:
     """Every task's outcome, corrections, time and cost."""
-    return Response(write_report(project, format), media_type=f"text/{format}")
+    text = write_report(project.overview(most=1), project.report(), format)
+    return Response(text, media_type=f"text/{format}")

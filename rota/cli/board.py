@@ -89,7 +89,7 @@ def report(
     if format is None:
         format = Format.CSV if output and output.suffix.lower() == ".csv" else Format.MARKDOWN
     with Rota() as project:
-        text = write_report(project, format)
+        text = write_report(project.overview(most=1), project.report(), format)
     if output is None:
         print(text, end="")
         return

@@ -9,7 +9,7 @@ from lifecycle.wording import tally
 from rota import Flagged, NeedKind, NextStep, Status, TaskStatus
 from rota.cli.advice import say_needs, say_steps
 from rota.cli.output import say, say_indented
-from rota.client import ship_steps
+from rota.client.shipping import ship_steps
 
 T = TypeVar("T")
 _MOST_LISTED = 20

@@ -210,7 +210,7 @@ def test_costs_add_up_and_a_failure_is_in_view(page, board, project):
     project.add("dropped")
     project.rota.cancel("dropped")
     project.crew().settle()
-    report = write_report(project.rota, Format.MARKDOWN)
+    report = write_report(project.rota.overview(), project.rota.report(), Format.MARKDOWN)
     assert "3 tasks" in report and "Cost: $0.63 (" in report
     page.goto(board.link)
     expect(page.locator(".figure")).to_contain_text(["of 3 tasks", "", "$0.63"])

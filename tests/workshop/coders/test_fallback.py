@@ -70,7 +70,9 @@ def test_claude_at_its_limit_hands_over_to_codex_and_is_back_after_it(
         (False, True),
     ]
     assert project.task("a").spent_usd == pytest.approx(3 * RESPONSE_USD)
-    assert "| codex (fallback 1) | 2 | 2 | $0.02 |" in write_report(project.rota, Format.MARKDOWN)
+    assert "| codex (fallback 1) | 2 | 2 | $0.02 |" in write_report(
+        project.rota.overview(), project.rota.report(), Format.MARKDOWN
+    )
 
     [(downtimes,)] = project.sql("SELECT downtimes FROM rota.projects WHERE name = :project")
     [(key, downtime)] = downtimes.items()

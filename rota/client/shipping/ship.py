@@ -10,7 +10,7 @@ from persistence.db.database import Database
 from persistence.landing import shipping
 from persistence.project import projects, reports
 from rota import report
-from rota.client import ship_steps
+from rota.client.shipping import ship_steps
 from rota.project import forges, preflight
 from rota.project.project_file import ProjectFile
 from workshop.forges import description

@@ -1,0 +1,1 @@
+"""Handing the target over to the base, and starting it again from there."""
