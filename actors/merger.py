@@ -51,7 +51,7 @@ class Merger(Worker):
                 self._push(workspace, landing)
         elif isinstance(order.step, steps.Stack):
             return self._merge(settings, seen, order.changes, order.step.size, tips)
-        return not isinstance(order.step, steps.Wait)
+        return not isinstance(order.step, steps.Idle)
 
     def rest(self) -> None:
         """Delete the branches of merged and cancelled tasks, and what keeps purged history."""
@@ -173,7 +173,7 @@ class Merger(Worker):
                 self._push(workspace, landing)
                 return None
             case (
-                steps.Wait()
+                steps.Idle()
                 | steps.Reopen()
                 | steps.Stack()
                 | steps.StartOver()

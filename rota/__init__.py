@@ -17,9 +17,9 @@ from lifecycle.task.review import Comment, Diff, Line
 from lifecycle.task.state import Approval, Origin, TaskStatus
 from lifecycle.views.command_results import Imported, Plan, Rebase, Revert, Shipment, Started
 from lifecycle.views.costs import ReportRow
-from lifecycle.views.project import AgentView, Event, Need, NeedKind, Overview, Page, Pulse, Status
+from lifecycle.views.project import AgentView, Event, Need, Overview, Page, Pulse, Status
 from lifecycle.views.tasks import Flagged, TaskDetail, TaskView
-from lifecycle.waiting.wait import NextStep, Wait, WaitKind
+from lifecycle.waiting.wait import NeedKind, NextStep, Wait, WaitKind
 
 if TYPE_CHECKING:
     from rota.client import Rota

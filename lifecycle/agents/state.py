@@ -61,7 +61,7 @@ class Breaker:
 
 
 @dataclass(frozen=True)
-class Hold:
+class Claim:
     task: str
     attempt: int
 
@@ -70,10 +70,10 @@ class Hold:
 class AgentState:
     status: AgentStatus
     breaker: Breaker
-    hold: Hold | None = None
+    claim: Claim | None = None
 
     def __post_init__(self) -> None:
-        if (self.hold is not None) != (self.status in HOLDING):
+        if (self.claim is not None) != (self.status in HOLDING):
             raise ValueError("an agent holds a task exactly when it works or awaits an answer")
 
 
@@ -91,7 +91,7 @@ def next_move(agent: AgentState, answer: Answer | None) -> Move:
     It depends on state alone, never on the message that woke the agent, so a message that is
     late, repeated or about another attempt changes nothing.
     """
-    if agent.hold is None:
+    if agent.claim is None:
         return Move.CLAIM if agent.status is AgentStatus.IDLE else Move.WAIT
     if answer is None:
         return Move.WORK if agent.status is AgentStatus.WORKING else Move.WAIT
@@ -102,8 +102,8 @@ def fresh(breaker: Breaker) -> AgentState:
     return AgentState(AgentStatus.IDLE_TRIPPED if breaker.tripped else AgentStatus.IDLE, breaker)
 
 
-def working(agent: AgentState, hold: Hold) -> AgentState:
-    return replace(agent, status=AgentStatus.WORKING, hold=hold)
+def working(agent: AgentState, claim: Claim) -> AgentState:
+    return replace(agent, status=AgentStatus.WORKING, claim=claim)
 
 
 def submitted(agent: AgentState, *, withheld: bool = False) -> AgentState:

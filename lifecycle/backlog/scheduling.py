@@ -6,6 +6,8 @@ from functools import cached_property
 from graphlib import TopologicalSorter
 
 from lifecycle.gates.paths import glob_of, overlap
+from lifecycle.waiting import advice
+from lifecycle.waiting.wait import Wait, WaitKind
 
 _MOST_PATHS = 200
 _LANDINGS_PER_STEP = 8
@@ -53,12 +55,6 @@ class Throttle:
 
 
 @dataclass(frozen=True)
-class Obstacle:
-    task: str
-    text: str
-
-
-@dataclass(frozen=True)
 class ActiveScopes:
     under_way: Sequence[Scope]
     """Tasks in flight that get on by themselves. One that waits for a person holds up no other."""
@@ -66,36 +62,35 @@ class ActiveScopes:
     folder: str = ""
     heads: Sequence[Scope] = ()
     """The next task of each module."""
-    _known: dict[tuple[str, tuple[str, ...]], Obstacle | None] = field(default_factory=dict)
+    _known: dict[tuple[str, tuple[str, ...]], Wait | None] = field(default_factory=dict)
 
-    def obstacle(self, scope: Scope) -> Obstacle | None:
+    def wait_of(self, scope: Scope) -> Wait | None:
         return self._in_the_way(scope) or self._overtaking(scope)
 
-    def _in_the_way(self, scope: Scope) -> Obstacle | None:
+    def _in_the_way(self, scope: Scope) -> Wait | None:
         key = (scope.module, scope.globs)
         if key not in self._known:
             self._known[key] = self._overlapping(scope) or self._throttled(scope)
         return self._known[key]
 
     def first_free(self, queue: Sequence[Scope]) -> Scope | None:
-        return next((scope for scope in queue if not self.obstacle(scope)), None)
+        return next((scope for scope in queue if not self.wait_of(scope)), None)
 
-    def _overtaking(self, scope: Scope) -> Obstacle | None:
+    def _overtaking(self, scope: Scope) -> Wait | None:
         """Nothing that overlaps a head which is held up overtakes it, so each gets its turn."""
         for head in self.heads:
             is_ahead = head.rank < scope.rank and self._in_the_way(head)
             if is_ahead and self._meet(scope.globs, head.globs):
-                why = "which goes first and changes the same files"
-                return Obstacle(head.task, f"waits for {head.task}, {why}")
+                return _behind(head.task, "which goes first and changes the same files")
         return None
 
-    def _overlapping(self, scope: Scope) -> Obstacle | None:
+    def _overlapping(self, scope: Scope) -> Wait | None:
         for other in self.under_way:
             if self._meet(scope.globs, other.globs):
-                return Obstacle(other.task, f"waits for {other.task}, which changes the same files")
+                return _behind(other.task, "which changes the same files")
         return None
 
-    def _throttled(self, scope: Scope) -> Obstacle | None:
+    def _throttled(self, scope: Scope) -> Wait | None:
         throttle = self.throttles.get(scope.module)
         if throttle is None or not self._is_risky(scope):
             return None
@@ -103,7 +98,7 @@ class ActiveScopes:
         if len(rivals) < int(throttle.limit):
             return None
         why = f"tasks of {scope.module} keep conflicting, so {int(throttle.limit)} may run at once"
-        return Obstacle(rivals[0].task, f"waits for {rivals[0].task}: {why}")
+        return _behind(rivals[0].task, f"because {why}")
 
     @cached_property
     def _risky_under_way(self) -> list[Scope]:
@@ -115,6 +110,12 @@ class ActiveScopes:
 
     def _meet(self, ours: Sequence[str], theirs: Sequence[str]) -> bool:
         return overlap(ours, theirs, self.folder)
+
+
+def _behind(task: str, why: str) -> Wait:
+    return Wait(
+        WaitKind.OVERLAP, f"waits for {task}, {why}", advice.show(task, "see how far it is")
+    )
 
 
 def throttle_after_conflict(before: Throttle | None, paths: Sequence[str], agents: int) -> Throttle:

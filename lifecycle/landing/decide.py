@@ -6,20 +6,19 @@ from dataclasses import dataclass, replace
 from lifecycle.gates.policy import objection
 from lifecycle.gates.verdict import Ruling, Verdict
 from lifecycle.landing import queue
-from lifecycle.landing.eligibility import Hold, Reason, holds
+from lifecycle.landing.eligibility import waits
 from lifecycle.landing.snapshot import Batch, LandingFailure, Queued, RemoteState, Snapshot
 from lifecycle.landing.target import Landing
 from lifecycle.task.change import SavedCommit
+from lifecycle.waiting.wait import Wait, WaitKind
 
 _SPARE = 256
 """How many more than a batch are offered for stacking, since some may not fit together."""
 
 
 @dataclass(frozen=True)
-class Wait:
+class Idle:
     """Nothing may land now."""
-
-    holds: Mapping[str, Hold]
 
 
 @dataclass(frozen=True)
@@ -87,7 +86,7 @@ class Push:
 
 
 Step = (
-    Wait
+    Idle
     | Reopen
     | Stack
     | SendBack
@@ -104,7 +103,7 @@ Step = (
 def decide(snapshot: Snapshot, seen: RemoteState, batch: Batch | None = None) -> Step:
     if snapshot.landing:
         return Push(snapshot.landing)
-    held = holds(snapshot)
+    held = waits(snapshot)
     if causes := _to_reopen(snapshot, seen, held):
         return Reopen(causes)
     if batch is None:
@@ -129,8 +128,8 @@ def decide(snapshot: Snapshot, seen: RemoteState, batch: Batch | None = None) ->
     return Push(Landing(batch.target, expected, top, batch.commits))
 
 
-def _to_reopen(snapshot: Snapshot, seen: RemoteState, held: Mapping[str, Hold]) -> dict[str, str]:
-    causes = {task: f"it {h.text}" for task, h in held.items() if h.reason is Reason.GATES}
+def _to_reopen(snapshot: Snapshot, seen: RemoteState, held: Mapping[str, Wait]) -> dict[str, str]:
+    causes = {task: f"it {w.cause}" for task, w in held.items() if w.kind is WaitKind.GATES}
     for queued in snapshot.queue:
         tip = seen.branch_tips.get(queued.commit, queued.commit)
         if tip != queued.commit and tip not in queued.restacked:
@@ -138,16 +137,16 @@ def _to_reopen(snapshot: Snapshot, seen: RemoteState, held: Mapping[str, Hold]) 
     return causes
 
 
-def _next_batch(snapshot: Snapshot, seen: RemoteState, held: Mapping[str, Hold]) -> Stack | Wait:
+def _next_batch(snapshot: Snapshot, seen: RemoteState, held: Mapping[str, Wait]) -> Stack | Idle:
     if seen.one_at_a_time:
         free, size = queue.one_at_a_time(snapshot, held), 1
     else:
         free = queue.in_order(snapshot, held)
         size = queue.batch_size(snapshot.batch_size, free)
-    return Stack(tuple(q.task for q in free[: size + _SPARE]), size) if free else Wait(held)
+    return Stack(tuple(q.task for q in free[: size + _SPARE]), size) if free else Idle()
 
 
-def _still_wanted(snapshot: Snapshot, held: Mapping[str, Hold], batch: Batch) -> list[Queued]:
+def _still_wanted(snapshot: Snapshot, held: Mapping[str, Wait], batch: Batch) -> list[Queued]:
     """The batch's tasks, or none if any of them may no longer land as it was stacked."""
     free = {(q.task, q.commit): q for q in snapshot.queue if q.task not in held}
     found = [free[key] for m in batch.members if (key := (m.task, m.gated)) in free]

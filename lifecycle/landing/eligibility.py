@@ -1,30 +1,14 @@
 """What keeps one passed task from landing. A new reason to hold a task belongs here."""
 
-from dataclasses import dataclass
-from enum import Enum, auto
+from collections.abc import Sequence
 from math import inf
 
 from lifecycle.gates.policy import SEALED, missing_gates
 from lifecycle.landing.snapshot import Contender, Queued, Snapshot
 from lifecycle.task.state import Approval, TaskStatus
 from lifecycle.text import first_ten
-
-
-class Reason(Enum):
-    GATES = auto()
-    APPROVAL = auto()
-    FORGE = auto()
-    RED_TARGET = auto()
-    ANOTHER_FIRST = auto()
-    DEPENDENCY = auto()
-    BASE = auto()
-
-
-@dataclass(frozen=True)
-class Hold:
-    reason: Reason
-    text: str
-    needs_person: bool = False
+from lifecycle.waiting import advice
+from lifecycle.waiting.wait import Wait, WaitKind
 
 
 def owed_approval(
@@ -37,10 +21,16 @@ def owed_approval(
     return Approval.MERGE if status == TaskStatus.PASSED and unapproved else None
 
 
-def holds(snapshot: Snapshot) -> dict[str, Hold]:
+def approval_wait(task: str, approval: Approval, *, by_guard: bool = False) -> Wait:
+    why = "the guard holds it for approval; `rota show` has the evidence" if by_guard else ""
+    cause = why or f"waits for approval to {approval}"
+    return Wait(WaitKind.APPROVAL, cause, advice.approve(task, approval), True, why)
+
+
+def waits(snapshot: Snapshot) -> dict[str, Wait]:
     """For each passed task that may not land now, why not."""
-    own = {q.task: hold for q in snapshot.queue if (hold := _own_hold(q, snapshot))}
-    found = {q.task: hold for q in snapshot.queue if (hold := _forge_hold(q))} | own
+    own = {q.task: wait for q in snapshot.queue if (wait := _own_wait(q, snapshot))}
+    found = {q.task: q.on_forge for q in snapshot.queue if q.on_forge} | own
     if snapshot.returning:  # or a change that built on it would conflict, and go to a coder
         return {queued.task: _behind(snapshot.returning) for queued in snapshot.queue} | found
     if snapshot.has_pull_requests:  # the same, while that one's new pull request is checked
@@ -52,51 +42,49 @@ def holds(snapshot: Snapshot) -> dict[str, Hold]:
         for queued in snapshot.queue:
             overlaps = queued.paths is None or not first.paths.isdisjoint(queued.paths)
             if overlaps and queued.task != first.task:
-                found.setdefault(queued.task, Hold(Reason.ANOTHER_FIRST, text))
+                found.setdefault(queued.task, Wait(WaitKind.ANOTHER_FIRST, text))
     return found
 
 
 def held_apart_from_forge(snapshot: Snapshot) -> set[str]:
     """A conflict of one of these with the target may pass, once what it waits for has landed."""
-    own = {q.task for q in snapshot.queue if snapshot.returning or _own_hold(q, snapshot)}
+    own = {q.task for q in snapshot.queue if snapshot.returning or _own_wait(q, snapshot)}
     return own.union(_built_on_returned(snapshot))
 
 
-def red_target_hold(red_on: str | None, snapshot: Snapshot) -> Hold | None:
+def dependency_wait(unmet: Sequence[str]) -> Wait:
+    steps = advice.show(unmet[0], "see how far it is")
+    return Wait(WaitKind.DEPENDENCY, f"waits for {first_ten(unmet)} to merge", steps)
+
+
+def red_target_wait(red_on: str | None, snapshot: Snapshot) -> Wait | None:
     """Also for a task in review. Once the tip has moved, the task is about to be tried again."""
     if red_on is None or red_on != snapshot.tip:
         return None
     known = snapshot.red and snapshot.red.tip == red_on
     text = snapshot.red.reason if known and snapshot.red else f"QA is red on {snapshot.target}"
-    return Hold(Reason.RED_TARGET, text, needs_person=True)
+    return Wait(WaitKind.RED_TARGET, text, advice.MEND_TARGET, needs_person=True)
 
 
-def _own_hold(queued: Queued, snapshot: Snapshot) -> Hold | None:
+def _own_wait(queued: Queued, snapshot: Snapshot) -> Wait | None:
     required = [*snapshot.required_gates, *([SEALED] if queued.seal else [])]
     if missing := missing_gates(required, queued.passed_gates):
-        return Hold(Reason.GATES, f"has yet to pass {', '.join(missing)}")
+        return Wait(WaitKind.GATES, f"has yet to pass {', '.join(missing)}")
     doubted = queued.concern in snapshot.held_concerns
     guarded = snapshot.target if snapshot.needs_approval or doubted else None
     if owed_approval(TaskStatus.PASSED, False, queued.approved_for, guarded_target=guarded):
-        text = "the guard holds it for approval; `rota show` has the evidence"
-        return Hold(Reason.APPROVAL, text if doubted else "waits for approval to merge", True)
-    if hold := red_target_hold(queued.red_on, snapshot):
-        return hold
-    if snapshot.base_problem:
-        return Hold(Reason.BASE, snapshot.base_problem, needs_person=True)
+        return approval_wait(queued.task, Approval.MERGE, by_guard=doubted)
+    if wait := red_target_wait(queued.red_on, snapshot):
+        return wait
+    if snapshot.halt:
+        return snapshot.halt
     if queued.unmet:
-        return Hold(Reason.DEPENDENCY, f"waits for {first_ten(queued.unmet)} to merge")
+        return dependency_wait(queued.unmet)
     return None
 
 
-def _forge_hold(queued: Queued) -> Hold | None:
-    if (wait := queued.on_forge) and wait.is_behind_another:
-        return Hold(Reason.ANOTHER_FIRST, wait.reason)
-    return Hold(Reason.FORGE, wait.reason, wait.needs_person) if wait else None
-
-
-def _behind(task: str) -> Hold:
-    return Hold(Reason.ANOTHER_FIRST, f"waits for {task}, which lands again first")
+def _behind(task: str) -> Wait:
+    return Wait(WaitKind.ANOTHER_FIRST, f"waits for {task}, which lands again first")
 
 
 def _built_on_returned(snapshot: Snapshot) -> dict[str, list[str]]:
@@ -113,13 +101,11 @@ def _built_on_returned(snapshot: Snapshot) -> dict[str, list[str]]:
     return found
 
 
-def _first(snapshot: Snapshot, own_holds: dict[str, Hold]) -> Contender | None:
+def _first(snapshot: Snapshot, found: dict[str, Wait]) -> Contender | None:
     """Only a task that gets on by itself goes first. One that waits may be waiting for the rest."""
     queued = {q.task for q in snapshot.queue}
     for contender in snapshot.contenders:
-        hold = own_holds.get(contender.task)
-        behind = (Reason.DEPENDENCY, Reason.ANOTHER_FIRST)
-        is_stuck = hold and (hold.needs_person or hold.reason in behind)
+        is_stuck = (wait := found.get(contender.task)) and wait.is_stuck
         if contender.is_moving or (contender.task in queued and not is_stuck):
             return contender
     return None

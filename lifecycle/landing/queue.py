@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from math import inf
 
-from lifecycle.landing.eligibility import Hold, Reason
 from lifecycle.landing.snapshot import Queued, Snapshot
 from lifecycle.landing.target import BaseFault, BaseMergeResult
+from lifecycle.waiting.wait import Wait, WaitKind
 
 FIRST_AFTER_CONFLICTS = 2
 _ALONE_AFTER_LOST_CHECKS = 3
 
 
-def in_order(snapshot: Snapshot, held: Mapping[str, Hold]) -> list[Queued]:
+def in_order(snapshot: Snapshot, held: Mapping[str, Wait]) -> list[Queued]:
     free = [queued for queued in snapshot.queue if queued.task not in held]
     free.sort(key=lambda q: (q.conflicts < FIRST_AFTER_CONFLICTS, not q.suspect, -q.conflicts))
     return sorted(free, key=lambda q: q.landed_at or inf)  # in the order in which they first did
@@ -25,15 +25,13 @@ def batch_size(limit: int, free: Sequence[Queued]) -> int:
     return min(limit, max(suspects // 2, 1)) if suspects else limit
 
 
-def one_at_a_time(snapshot: Snapshot, held: Mapping[str, Hold]) -> list[Queued]:
+def one_at_a_time(snapshot: Snapshot, held: Mapping[str, Wait]) -> list[Queued]:
     """Where each head must be checked on the tip, any other landing would void that check."""
     free = in_order(snapshot, held)
     if any(queued.restacked for queued in free):
         return sorted(free, key=lambda queued: not queued.restacked)
-    being_checked = (held[queued.task] for queued in snapshot.queue if queued.restacked)
-    return (
-        [] if any(h.reason is Reason.FORGE and not h.needs_person for h in being_checked) else free
-    )
+    ahead = (held[queued.task] for queued in snapshot.queue if queued.restacked)
+    return [] if any(w.kind is WaitKind.FORGE and not w.needs_person for w in ahead) else free
 
 
 def is_worth_following(

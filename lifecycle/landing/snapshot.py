@@ -7,13 +7,7 @@ from lifecycle.gates.guard import Concern
 from lifecycle.gates.verdict import Verdict
 from lifecycle.landing.target import Landing, RedTarget
 from lifecycle.task.state import Conflicted, GateBroke, MergedByPerson, Rejected
-
-
-@dataclass(frozen=True)
-class ForgeWait:
-    reason: str
-    needs_person: bool = False
-    is_behind_another: bool = False
+from lifecycle.waiting.wait import Wait
 
 
 @dataclass(frozen=True)
@@ -31,7 +25,7 @@ class Queued:
     """The label of its sealed check."""
     concern: Concern | None = None
     approved_for: str | None = None
-    on_forge: ForgeWait | None = None
+    on_forge: Wait | None = None
     restacked: frozenset[str] = frozenset()
     """The commits that the merger has put on its branch in place of this one."""
     red_on: str | None = None
@@ -74,7 +68,7 @@ class Snapshot:
     batch_size: int = 64
     tip: str | None = None
     red: RedTarget | None = None
-    base_problem: str | None = None
+    halt: Wait | None = None
     """Why nothing may land on this target."""
     returning: str | None = None
     """A task that has landed before, and is on its way back to the queue."""

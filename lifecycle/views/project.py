@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
-from enum import StrEnum
 from typing import Generic, Self, TypeVar
 
 from lifecycle.agents.fleet import FleetMode
@@ -14,7 +13,7 @@ from lifecycle.views.tasks import (
     Flagged,
     TaskView,
 )
-from lifecycle.waiting.wait import NextStep
+from lifecycle.waiting.wait import NeedKind, NextStep
 
 T = TypeVar("T")
 
@@ -24,30 +23,6 @@ class Page(Generic[T]):
     items: list[T]
     total: int
     """How many there are on all pages."""
-
-
-class NeedKind(StrEnum):
-    """In the order in which they are listed: what holds up the most comes first."""
-
-    FLEET_LOST = "fleet_lost"
-    CRASH_LOOP = "crash_loop"
-    RED_TARGET = "red_target"
-    QA_CANNOT_FAIL = "qa_cannot_fail"
-    BASE_CONFLICT = "base_conflict"
-    SET_ASIDE = "set_aside"
-    BUDGET = "budget"
-    HELD_UP = "held_up"
-    PAUSED = "paused"
-    TRIPPED = "tripped"
-    NO_AGENT = "no_agent"
-    LONG_WAIT = "long_wait"
-    QUESTION = "question"
-    APPROVAL = "approval"
-    FORGE = "forge"
-    ALREADY_DONE = "already_done"
-    BLOCKED = "blocked"
-    CANCELLED_DEPENDENCY = "cancelled_dependency"
-    STORY = "story"
 
 
 @dataclass(frozen=True)

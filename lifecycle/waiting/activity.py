@@ -9,9 +9,6 @@ from lifecycle.task.state import IN_FLIGHT
 from lifecycle.views.project import AgentView, ServiceView
 from lifecycle.views.tasks import TaskView
 from lifecycle.waiting.reasons import takes_work
-from lifecycle.waiting.wait import WaitKind
-
-_BEHIND_ANOTHER = (WaitKind.ANOTHER_FIRST, WaitKind.DEPENDENCY)
 
 
 @dataclass(frozen=True)
@@ -60,7 +57,4 @@ def can_move(now: Activity) -> bool:
 
 
 def _gets_on(task: TaskView) -> bool:
-    """One that waits for another moves only as that one does."""
-    wait = task.wait
-    is_held = wait is not None and (wait.needs_person or wait.kind in _BEHIND_ANOTHER)
-    return task.status in IN_FLIGHT and not is_held
+    return task.status in IN_FLIGHT and not (task.wait and task.wait.is_stuck)

@@ -11,18 +11,17 @@ from lifecycle.settings.schema import ProjectSettings
 from lifecycle.text import counted
 from lifecycle.views.project import AgentView
 from lifecycle.views.tasks import TaskView
-from lifecycle.waiting.wait import NextStep
+from lifecycle.waiting.wait import NextStep, Steps
 
-Steps = tuple[NextStep, ...]
-
-WAIT: Steps = (NextStep("rota wait", "it goes on by itself"),)
 RUN: Steps = (NextStep("rota run", "start the fleet again, to go on"),)
 RETRY: Steps = (NextStep("rota up", "once the cause is mended: try again now"),)
+RECOVER: Steps = (NextStep("rota up", "the fleet's processes are gone; this recovers it"),)
+RESEND: Steps = (NextStep("rota up", "retry the messages that kept failing"),)
+PROVE_QA: Steps = (NextStep("rota doctor", "after changing gates.qa.command: prove that it can"),)
 MEND_TARGET: Steps = (
-    NextStep("rota doctor", "see QA fail; a commit that mends the target lets the tasks go on"),
+    NextStep("rota doctor", "see QA fail; a task or commit that mends it lets the rest go on"),
     NextStep("rota up", "if the cause was in the machine or the settings: try again"),
 )
-SEE_NEEDS: Steps = (NextStep("rota status", "see what that waits for"),)
 INVESTIGATE: Steps = (
     NextStep("rota doctor", "look for the cause"),
     NextStep("rota events", "see what led up to it"),
@@ -61,21 +60,19 @@ def _afford(task: TaskView, limits: Limits) -> Steps:
     return steps
 
 
-def unblock(task: TaskView, limits: Limits, *, is_coded: bool = False) -> Steps:
+def unblock(task: TaskView, limits: Limits, is_coded: bool) -> Steps:
     steps = (*show(task.id, "see why it is blocked"), *_afford(task, limits))
     if is_coded:
-        return (
-            *steps,
-            NextStep(to_type("rota", "unblock", task.id), "go on with its finished work"),
-        )
-    again = to_type("rota", "unblock", "-m", "a hint", task.id)
-    return (*steps, NextStep(again, "give it another go"))
+        again = NextStep(to_type("rota", "unblock", task.id), "go on with its finished work")
+    else:
+        again = NextStep(to_type("rota", "unblock", "-m", "a hint", task.id), "give it another go")
+    return (*steps, again)
 
 
-def approve(task: TaskView) -> Steps:
-    allow = NextStep(to_type("rota", "approve", task.id), f"allow its {task.approval}")
-    refuse = NextStep(to_type("rota", "deny", "-m", "why not", task.id), "or block it")
-    return (*show(task.id, "read its diff"), allow, refuse)
+def approve(task: str, approval: str) -> Steps:
+    allow = NextStep(to_type("rota", "approve", task), f"allow its {approval}")
+    refuse = NextStep(to_type("rota", "deny", "-m", "why not", task), "or block it")
+    return (*show(task, "read its diff"), allow, refuse)
 
 
 def give_up(task: str, cancelled: str) -> Steps:

@@ -1,8 +1,12 @@
-"""What needs a person, and what they can do about it. Every interface reads this one list."""
+"""What needs a person, and what they can do about it. Every interface reads this one list.
+
+A wait that only a person can end is a need. The rest of this file is for what holds up many tasks,
+or none yet, and is listed once.
+"""
 
 import hashlib
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from lifecycle.agents.fleet import FleetMode
@@ -11,16 +15,12 @@ from lifecycle.landing.target import BaseMergeResult
 from lifecycle.settings.limits import to_usd
 from lifecycle.settings.schema import Settings
 from lifecycle.text import counted
-from lifecycle.views.project import AgentView, Need, NeedKind, ServiceView, SetAsideRow
+from lifecycle.views.project import AgentView, Need, ServiceView, SetAsideRow
 from lifecycle.views.tasks import TaskView
 from lifecycle.waiting import advice
-from lifecycle.waiting.advice import Steps
 from lifecycle.waiting.reasons import staffed_modules
-from lifecycle.waiting.wait import NextStep, WaitKind
+from lifecycle.waiting.wait import NeedKind, Steps, Wait, WaitKind
 from lifecycle.wording import duration, money
-
-TIMED_WAITS = (WaitKind.RESCUE, WaitKind.GATES, WaitKind.FORGE, WaitKind.ANOTHER_FIRST)
-"""A task's waits that should end soon. An outage is timed for the actor that meets it."""
 
 _ORDER = {kind: place for place, kind in enumerate(NeedKind)}
 
@@ -42,7 +42,8 @@ class ProjectState:
     """For each actor that waits, or is between two tries, when that began."""
     crashing_services: Mapping[str, str] = field(default_factory=dict)
     """With the cause of the latest crash."""
-    modules_with_work: Collection[str] = ()
+    modules_with_work: Mapping[str, Wait | None] = field(default_factory=dict)
+    """Each with what keeps all its tasks from starting."""
     held_stories: Sequence[str] = ()
     """Not ready, and with a task to do."""
     stranded: Sequence[tuple[str, str]] = ()
@@ -80,64 +81,30 @@ def _digest(part: object) -> str:
 def _need(
     kind: NeedKind,
     subject: str,
-    summary: str,
     steps: Steps,
     cause: str | None = None,
-    occasion: Sequence[object] = (),
+    *occasion: object,
     task: TaskView | None = None,
+    summary: str = "",
 ) -> Need:
+    summary = summary or kind.summary.format(subject=subject, task=task)
     return Need(need_id(kind, subject, *occasion), kind, subject, summary, cause or "", steps, task)
 
 
-def _of_project(state: ProjectState) -> Iterator[Need]:
-    project, target = state.settings.project, state.settings.merge.into
-    if state.lost:
-        recover = (NextStep("rota up", "the fleet's processes are gone; this recovers it"),)
-        yield _need(NeedKind.FLEET_LOST, project.name, "The fleet's processes are gone", recover)
-    if red := [t.wait for t in state.tasks if t.wait and t.wait.kind is WaitKind.RED_TARGET]:
-        summary = f"QA is red on {target} itself, which holds up {counted(len(red), 'task')}"
-        steps, cause = red[0].steps, red[0].cause
-        yield _need(NeedKind.RED_TARGET, target, summary, steps, cause, [state.target_tip])
-    if state.blind_qa is not None:
-        summary = "QA does not test the task's code: it stays green when the source is spoiled"
-        steps = (NextStep("rota doctor", "after changing gates.qa.command: prove that it can"),)
-        yield _need(NeedKind.QA_CANNOT_FAIL, project.name, summary, steps, state.blind_qa)
-    if tried := state.base_problem:
-        summary = f"{project.base} can't be brought into {target}"
-        summary += ", so no task starts or lands" if tried.halts else ""
-        steps = advice.follow_base(tried.fault, project, target)
-        yield _need(
-            NeedKind.BASE_CONFLICT, project.base, summary, steps, tried.problem, [tried.base]
-        )
-    for name, error in {row.addressee or row.kind: row.error for row in state.set_aside}.items():
-        steps = (NextStep("rota up", "retry the messages that kept failing"),)
-        yield _need(NeedKind.SET_ASIDE, name, f"Messages to {name} kept failing", steps, error)
+def _of_wait(wait: Wait | None, subject: str, task: TaskView | None = None) -> Iterator[Need]:
+    if wait and wait.needs_person and (kind := wait.kind.traits.need):
+        occasion: list[object] = [task.since, task.commit] if task else []
+        occasion += [wait.cause] if wait.kind.traits.retold else []
+        cause = wait.cause if wait.detail is None else wait.detail
+        yield _need(kind, subject, wait.steps, cause, *occasion, task=task)
 
 
-def _of_actors(state: ProjectState) -> Iterator[Need]:
-    for agent in state.agents:
-        name, steps = agent.name, advice.revive(agent)
-        if agent.tripped:
-            summary = f"Agent {name} has tripped its breaker, and waits to be rearmed"
-            yield _need(NeedKind.TRIPPED, name, summary, steps)
-        if agent.status is AgentStatus.PAUSED:
-            yield _need(NeedKind.PAUSED, name, f"Agent {name} is paused", steps, agent.waiting)
-        elif agent.status is AgentStatus.CRASHED and not agent.on_duty:
-            summary = f"Agent {name} keeps crashing, and waits to be started"
-            yield _need(NeedKind.CRASH_LOOP, name, summary, steps, agent.waiting)
-        else:
-            yield from _if_long(state, name, agent.waiting)
-    for service in state.services:
-        name, cause = service.name, service.waiting
-        if service.needs_person:
-            occasion = [state.waiting_since.get(name), cause]
-            summary = f"{name} is held up"
-            yield _need(NeedKind.HELD_UP, name, summary, advice.RETRY, cause, occasion)
-        else:
-            yield from _if_long(state, name, cause)
-    for name, cause in state.crashing_services.items():
-        summary = f"{name} keeps crashing"
-        yield _need(NeedKind.CRASH_LOOP, name, summary, advice.INVESTIGATE, cause)
+def _of_tasks(state: ProjectState) -> Iterator[Need]:
+    for task in state.tasks:
+        yield from _of_wait(wait := task.wait, task.id, task)
+        is_timed = wait and wait.kind.traits.timed and not wait.needs_person
+        if wait and is_timed and state.mode is not FleetMode.DOWN:
+            yield from _if_long(state, task.id, wait.cause, task)
 
 
 def _if_long(
@@ -148,60 +115,74 @@ def _if_long(
     if cause and since and (state.now - since).total_seconds() >= patience:
         summary = f"{'Task ' if task else ''}{subject} has waited for over {duration(patience)}"
         steps = advice.show(subject, "see how far it is") if task else advice.INVESTIGATE
-        yield _need(NeedKind.LONG_WAIT, subject, summary, steps, cause, [since], task)
+        yield _need(NeedKind.LONG_WAIT, subject, steps, cause, since, task=task, summary=summary)
 
 
-def _of_tasks(state: ProjectState) -> Iterator[Need]:
-    for task in state.tasks:
-        if (wait := task.wait) is None:
-            continue
-        name, occasion = task.id, [task.since, task.commit]
-        if wait.kind is WaitKind.BLOCKED:
-            summary = f"Task {name} is blocked"
-            yield _need(NeedKind.BLOCKED, name, summary, wait.steps, task.reason, occasion, task)
-        elif wait.kind is WaitKind.QUESTION:
-            summary = f"The coder of task {name} has a question"
-            yield _need(NeedKind.QUESTION, name, summary, wait.steps, task.question, occasion, task)
-        elif wait.kind is WaitKind.ALREADY_DONE:
-            kind, summary = NeedKind.ALREADY_DONE, f"Task {name} may be done already"
-            yield _need(kind, name, summary, wait.steps, task.reason, occasion, task)
-        elif wait.kind is WaitKind.APPROVAL:
-            asked = f"approval to {task.approval or 'merge'}"
-            why = "" if wait.cause == f"waits for {asked}" else wait.cause
-            summary = f"Task {name} waits for your {asked}"
-            yield _need(NeedKind.APPROVAL, name, summary, wait.steps, why, occasion, task)
-        elif wait.kind is WaitKind.FORGE and wait.needs_person:
-            summary, occasion = f"Task {name} waits for a person", [*occasion, wait.cause]
-            yield _need(NeedKind.FORGE, name, summary, wait.steps, wait.cause, occasion, task)
-        elif wait.kind in TIMED_WAITS and state.mode is not FleetMode.DOWN:
-            yield from _if_long(state, name, wait.cause, task)
+def _of_project(state: ProjectState) -> Iterator[Need]:
+    project, target = state.settings.project, state.settings.merge.into
+    if state.lost:
+        yield _need(NeedKind.FLEET_LOST, project.name, advice.RECOVER)
+    if red := [t.wait for t in state.tasks if t.wait and t.wait.kind is WaitKind.RED_TARGET]:
+        need = _need(NeedKind.RED_TARGET, target, red[0].steps, red[0].cause, state.target_tip)
+        yield replace(need, summary=f"{need.summary}, which holds up {counted(len(red), 'task')}")
+    if state.blind_qa is not None:
+        yield _need(NeedKind.QA_CANNOT_FAIL, project.name, advice.PROVE_QA, state.blind_qa)
+    if tried := state.base_problem:
+        what, _, why = tried.problem.partition(": ")
+        what += ", so no task starts or lands" if tried.halts else ""
+        steps = advice.follow_base(tried.fault, project, target)
+        yield _need(NeedKind.BASE_CONFLICT, project.base, steps, why, tried.base, summary=what)
+    for name, error in {row.addressee or row.kind: row.error for row in state.set_aside}.items():
+        yield _need(NeedKind.SET_ASIDE, name, advice.RESEND, error)
+
+
+def _of_actors(state: ProjectState) -> Iterator[Need]:
+    for agent in state.agents:
+        name, steps = agent.name, advice.revive(agent)
+        if agent.tripped:
+            yield _need(NeedKind.TRIPPED, name, steps)
+        if agent.status is AgentStatus.PAUSED:
+            yield _need(NeedKind.PAUSED, name, steps, agent.waiting)
+        elif agent.status is AgentStatus.CRASHED and not agent.on_duty:
+            summary = f"Agent {name} keeps crashing, and waits to be started"
+            yield _need(NeedKind.CRASH_LOOP, name, steps, agent.waiting, summary=summary)
+        else:
+            yield from _if_long(state, name, agent.waiting)
+    for service in state.services:
+        name, cause = service.name, service.waiting
+        if service.needs_person:
+            since = state.waiting_since.get(name)
+            yield _need(NeedKind.HELD_UP, name, advice.RETRY, cause, since, cause)
+        else:
+            yield from _if_long(state, name, cause)
+    for name, cause in state.crashing_services.items():
+        yield _need(NeedKind.CRASH_LOOP, name, advice.INVESTIGATE, cause)
 
 
 def _of_backlog(state: ProjectState) -> Iterator[Need]:
-    limits = state.settings.limits
+    limits, name = state.settings.limits, state.settings.project.name
     if state.is_short_of_budget:
         cause = (
             f"{money(to_usd(state.spent))} of {money(limits.project_budget_usd)} is spent, "
             f"and a new task reserves {money(limits.task_budget_usd)}"
         )
         steps = advice.raise_budget(limits, to_usd(state.spent + state.reserved))
-        summary, name = "The project's budget is used up", state.settings.project.name
-        yield _need(NeedKind.BUDGET, name, summary, steps, cause, [limits.project_budget])
-    for module in sorted(set(state.modules_with_work) - staffed_modules(state.agents)):
+        yield _need(NeedKind.BUDGET, name, steps, cause, limits.project_budget)
+    for module, wait in state.modules_with_work.items():
+        yield from _of_wait(wait, module)
+    for module in sorted(state.modules_with_work.keys() - staffed_modules(state.agents)):
         if names := state.homeless.get(module):
             summary = f"Module {module} has tasks to do, and is no longer in rota.toml"
             steps = tuple(s for n in names for s in advice.move(n, min(state.settings.modules)))
-            yield _need(NeedKind.NO_AGENT, module, summary, steps)
+            yield _need(NeedKind.NO_AGENT, module, steps, summary=summary)
         elif not _is_staffed_at_start(state, module):
-            summary = f"Module {module} has tasks to do, and no agent that takes work"
-            yield _need(NeedKind.NO_AGENT, module, summary, advice.staff(module, state.agents))
+            yield _need(NeedKind.NO_AGENT, module, advice.staff(module, state.agents))
     for task, cancelled in state.stranded:
         summary = f"Task {task} depends on {cancelled}, which is cancelled"
         steps = advice.give_up(task, cancelled)
-        yield _need(NeedKind.CANCELLED_DEPENDENCY, task, summary, steps, occasion=[cancelled])
+        yield _need(NeedKind.CANCELLED_DEPENDENCY, task, steps, "", cancelled, summary=summary)
     for story in state.held_stories:
-        summary = f"Story {story} waits to be promoted"
-        yield _need(NeedKind.STORY, story, summary, advice.promote(story))
+        yield _need(NeedKind.STORY, story, advice.promote(story))
 
 
 def _is_staffed_at_start(state: ProjectState, module: str) -> bool:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from lifecycle.task.state import FINAL, TaskStatus
 from lifecycle.text import one_line
-from lifecycle.views.project import Need, NeedKind
+from lifecycle.views.project import Need
 from lifecycle.waiting.needs import ProjectState, need_id, needs_of
+from lifecycle.waiting.wait import NeedKind
 from lifecycle.wording import by_status, money
 
 ADDRESSEE_PREFIX = "notify."

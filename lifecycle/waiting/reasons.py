@@ -2,16 +2,15 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from graphlib import TopologicalSorter
-from typing import assert_never
 
 from lifecycle.agents.budget import Budget
 from lifecycle.agents.fleet import MERGER, FleetMode
 from lifecycle.agents.state import HOLDING, AgentStatus
-from lifecycle.backlog.scheduling import Obstacle
-from lifecycle.landing.eligibility import Hold, Reason
+from lifecycle.backlog.starting import FLEET_DOWN, Conditions
+from lifecycle.landing.eligibility import approval_wait, dependency_wait
 from lifecycle.settings.limits import Limits, to_micros, to_usd
 from lifecycle.task.state import FINAL, TaskStatus
 from lifecycle.text import one_line
@@ -22,10 +21,6 @@ from lifecycle.waiting.wait import Wait, WaitKind
 from lifecycle.wording import money
 
 _DEAD_ENDS = (TaskStatus.BLOCKED, TaskStatus.CANCELLED)
-_BLOCKS = (WaitKind.BLOCKED, WaitKind.QUESTION, WaitKind.ALREADY_DONE)
-_EVIDENT = (*_BLOCKS, WaitKind.QUEUE, WaitKind.FLEET_DOWN)
-"""A task's status says as much, so its `waiting` text stays empty."""
-_FLEET_DOWN = Wait(WaitKind.FLEET_DOWN, "waits for the fleet to start", advice.RUN, True)
 
 
 @dataclass(frozen=True)
@@ -41,26 +36,25 @@ class Graph:
 class WaitContext:
     """All that a task can wait for."""
 
-    mode: FleetMode
+    conditions: Conditions
     graph: Graph
     agents: Sequence[AgentView]
     services: Sequence[ServiceView]
-    holds: Mapping[str, Hold]
-    """From the landing decision."""
+    waits: Mapping[str, Wait]
+    """By task, from the landing decision and the scheduler."""
     in_hand: Mapping[str, str]
     """For each task that a gatekeeper or the merger is checking, which one."""
     unready_stories: Collection[str]
-    limits: Limits
     spent: int
     reserved: int
     coded: Collection[str] = ()
     """Blocked tasks that an unblock would take on with no coder."""
     unconfirmed: Collection[str] = ()
     """Blocked tasks whose coders say that they were done already."""
-    base_problem: str | None = None
-    """Why no task may start."""
-    obstacles: Mapping[str, Obstacle] = field(default_factory=dict)
-    """For tasks that would collide with work under way."""
+
+    @property
+    def limits(self) -> Limits:
+        return self.conditions.settings.limits
 
     @cached_property
     def dead_ends(self) -> dict[str, str]:
@@ -69,6 +63,10 @@ class WaitContext:
     @cached_property
     def staffed(self) -> set[str]:
         return staffed_modules(self.agents)
+
+    @cached_property
+    def idle_for_a_reason(self) -> dict[str, AgentView]:
+        return {a.module: a for a in self.agents if a.status is AgentStatus.IDLE and a.waiting}
 
     @cached_property
     def held_for_approval(self) -> dict[str, str | None]:
@@ -91,7 +89,7 @@ def _with(task: TaskView, wait: Wait) -> TaskView:
     return replace(
         task,
         wait=wait,
-        waiting=None if wait.kind in _EVIDENT else wait.cause,
+        waiting=None if wait.kind.traits.evident else wait.cause,
         held_on_forge=wait.kind is WaitKind.FORGE and wait.needs_person,
     )
 
@@ -102,31 +100,31 @@ def _wait_of(task: TaskView, around: WaitContext) -> Wait | None:
     if task.status is TaskStatus.BLOCKED:
         return _blocked(task, around)
     if task.approval:
-        hold = around.holds.get(task.id)
-        is_why = hold and hold.reason is Reason.APPROVAL
-        cause = hold.text if hold and is_why else f"waits for approval to {task.approval}"
-        return Wait(WaitKind.APPROVAL, cause, advice.approve(task), True)
+        wait = around.waits.get(task.id)
+        is_why = wait and wait.kind is WaitKind.APPROVAL
+        return wait if is_why else approval_wait(task.id, task.approval)
     if task.status is TaskStatus.TODO:
         return _before_claim(task, around)
     if task.status is not TaskStatus.IN_PROGRESS:
         return _after_coding(task, around)
     if task.agent is None:
         cause = "its agent is gone; waits for its edits to be saved"
-        return Wait(WaitKind.RESCUE, cause, advice.WAIT)
+        return Wait(WaitKind.RESCUE, cause)
     coder = next((agent for agent in around.agents if agent.task == task.id), None)
     if coder and coder.waiting:
-        return Wait(WaitKind.OUTAGE, coder.waiting, advice.WAIT)
-    return _FLEET_DOWN if around.mode is FleetMode.DOWN else None
+        return Wait(WaitKind.OUTAGE, coder.waiting)
+    return FLEET_DOWN if around.conditions.mode is FleetMode.DOWN else None
 
 
 def _blocked(task: TaskView, around: WaitContext) -> Wait:
-    limits, cause = around.limits, one_line(task.question or task.reason or "", 400)
+    limits, said = around.limits, task.question or task.reason or ""
     if task.question:
-        return Wait(WaitKind.QUESTION, cause, advice.answer(task, limits), True)
-    if task.id in around.unconfirmed:
-        return Wait(WaitKind.ALREADY_DONE, cause, advice.confirm(task, limits), True)
-    steps = advice.unblock(task, limits, is_coded=task.id in around.coded)
-    return Wait(WaitKind.BLOCKED, cause, steps, True)
+        kind, steps = WaitKind.QUESTION, advice.answer(task, limits)
+    elif task.id in around.unconfirmed:
+        kind, steps = WaitKind.ALREADY_DONE, advice.confirm(task, limits)
+    else:
+        kind, steps = WaitKind.BLOCKED, advice.unblock(task, limits, task.id in around.coded)
+    return Wait(kind, one_line(said, 400), steps, True, said)
 
 
 def _before_claim(task: TaskView, around: WaitContext) -> Wait:
@@ -143,8 +141,7 @@ def _before_claim(task: TaskView, around: WaitContext) -> Wait:
             return Wait(WaitKind.DEAD_END, cause, advice.give_up(task.id, culprit), True)
         return Wait(WaitKind.DEAD_END, cause, advice.show(culprit, "see why"), True)
     if unmet := [d for d in task.depends_on if statuses[d] is not TaskStatus.MERGED]:
-        cause = f"waits for {', '.join(unmet[:5])}{', …' if len(unmet) > 5 else ''} to merge"
-        return Wait(WaitKind.DEPENDENCY, cause, advice.show(unmet[0], "see how far it is"))
+        return dependency_wait(unmet)
     if held:
         return held
     at_best, spent = unreserved_budget(limits, around.spent), to_micros(task.spent_usd)
@@ -159,58 +156,34 @@ def _before_claim(task: TaskView, around: WaitContext) -> Wait:
     if task.module not in around.staffed:
         cause = f"waits for an agent: module {task.module} has none that takes work"
         return Wait(WaitKind.NO_AGENT, cause, advice.staff(task.module, around.agents), True)
-    if around.base_problem:
-        return Wait(WaitKind.BASE, around.base_problem, advice.SEE_NEEDS, True)
-    if around.mode is not FleetMode.UP:
-        return _FLEET_DOWN
-    if obstacle := around.obstacles.get(task.id):
-        steps = advice.show(obstacle.task, "see how far it is")
-        return Wait(WaitKind.OVERLAP, obstacle.text, steps)
+    if wait := around.conditions.wait_of(task.module) or around.waits.get(task.id):
+        return wait
     if ahead := around.held_for_approval.get(task.module):
         steps = advice.show(ahead, "its agent is free once you approve or deny this")
         return Wait(WaitKind.QUEUE, f"waits for a free agent, behind {ahead}", steps, True)
-    return Wait(WaitKind.QUEUE, "waits for a free agent", advice.WAIT)
+    if idle := around.idle_for_a_reason.get(task.module):
+        return Wait(WaitKind.QUEUE, f"waits for {idle.name}: {idle.waiting}")
+    return Wait(WaitKind.QUEUE, "waits for a free agent")
 
 
 def _after_coding(task: TaskView, around: WaitContext) -> Wait | None:
     """A merger or gatekeeper that needs a person holds up every task in its queue."""
-    has_passed, hold = task.status is TaskStatus.PASSED, around.holds.get(task.id)
+    has_passed, wait = task.status is TaskStatus.PASSED, around.waits.get(task.id)
     checkers = [s for s in around.services if (s.name == MERGER) == has_passed]
     held_up = next((s for s in checkers if s.needs_person), None)
-    if held_up and (has_passed or not hold):
+    if held_up and (has_passed or not wait):
         return Wait(WaitKind.HELD_UP, held_up.waiting or "", advice.RETRY, True)
-    if hold:
-        return _held(task, hold)
+    if wait:
+        return wait
     for checker in checkers:
         if checker.waiting and (has_passed or around.in_hand.get(task.id) == checker.name):
-            return Wait(WaitKind.OUTAGE, checker.waiting, advice.WAIT)
-    if around.mode is FleetMode.DOWN:
-        return _FLEET_DOWN
+            return Wait(WaitKind.OUTAGE, checker.waiting)
+    if around.conditions.mode is FleetMode.DOWN:
+        return FLEET_DOWN
     if task.id in around.in_hand:
         return None
     cause = "waits for the merger" if has_passed else "waits for a free gatekeeper"
-    return Wait(WaitKind.QUEUE, cause, advice.WAIT)
-
-
-def _held(task: TaskView, hold: Hold) -> Wait:
-    match hold.reason:
-        case Reason.GATES:
-            kind, steps = WaitKind.GATES, advice.WAIT
-        case Reason.APPROVAL:
-            kind, steps = WaitKind.APPROVAL, advice.approve(task)
-        case Reason.FORGE:
-            kind, steps = WaitKind.FORGE, advice.show(task.id, "find its pull request")
-        case Reason.RED_TARGET:
-            kind, steps = WaitKind.RED_TARGET, advice.MEND_TARGET
-        case Reason.ANOTHER_FIRST:
-            kind, steps = WaitKind.ANOTHER_FIRST, advice.WAIT
-        case Reason.DEPENDENCY:
-            kind, steps = WaitKind.DEPENDENCY, advice.SEE_NEEDS
-        case Reason.BASE:
-            kind, steps = WaitKind.BASE, advice.SEE_NEEDS
-        case _:
-            assert_never(hold.reason)
-    return Wait(kind, hold.text, steps, hold.needs_person)
+    return Wait(WaitKind.QUEUE, cause)
 
 
 def suggest(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy import bindparam, select
 
 from lifecycle.agents import state as rules
-from lifecycle.agents.state import AgentState, AgentStatus, Breaker, Hold
+from lifecycle.agents.state import AgentState, AgentStatus, Breaker, Claim
 from lifecycle.errors import NotFound
 from lifecycle.events import EventType
 from lifecycle.settings.limits import Limits
@@ -37,8 +37,8 @@ def load(tx: Reading, name: str) -> Agent:
     if row.status is None:
         state = rules.fresh(breaker)
     else:
-        hold = Hold(row.task, row.attempt) if row.task else None
-        state = AgentState(AgentStatus(row.status), breaker, hold)
+        claim = Claim(row.task, row.attempt) if row.task else None
+        state = AgentState(AgentStatus(row.status), breaker, claim)
     return Agent(name, row.module, Limits.model_validate(row.limits), state, row.status is not None)
 
 
@@ -51,8 +51,8 @@ def save(tx: Transaction, agent: Agent, state: AgentState, because: str | None =
         trips = agents.c.trip_total + int(just_tripped)
         count, tripped = state.breaker.count, state.breaker.tripped
         tx.update(agents, key, consecutive_blocked=count, tripped=tripped, trip_total=trips)
-    if (state.status, state.hold) != (before.status, before.hold) and agent.has_state_row:
-        task, attempt = (state.hold.task, state.hold.attempt) if state.hold else (None, None)
+    if (state.status, state.claim) != (before.status, before.claim) and agent.has_state_row:
+        task, attempt = (state.claim.task, state.claim.attempt) if state.claim else (None, None)
         tx.update(
             agent_states,
             key,
@@ -71,7 +71,7 @@ def log_status(tx: Transaction, agent: Agent, because: str | None = None) -> Non
     tx.emit(
         EventType(f"dev.{state.status}"),
         agent=agent.name,
-        task=state.hold.task if state.hold else None,
+        task=state.claim.task if state.claim else None,
         consecutive_blocked=state.breaker.count,
         **({"reason": because} if because else {}),
     )

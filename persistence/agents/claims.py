@@ -6,11 +6,11 @@ from typing import assert_never
 from sqlalchemy import bindparam, func, select
 
 from lifecycle.agents import state as rules
-from lifecycle.agents.fleet import MERGER, FleetMode, Incarnation
-from lifecycle.agents.state import AgentState, AgentStatus, Answer, Hold, Move
+from lifecycle.agents.fleet import MERGER, Incarnation
+from lifecycle.agents.state import AgentState, AgentStatus, Answer, Claim, Move
 from lifecycle.backlog.scheduling import Pause, pause_for_chain
 from lifecycle.gates.policy import gates_key
-from lifecycle.landing.eligibility import holds
+from lifecycle.landing.eligibility import waits
 from lifecycle.task.attempt import Answered, Assignment, MergedDependency, Unsaved
 from lifecycle.task.change import SavedCommit
 from lifecycle.task.refusals import in_force
@@ -26,7 +26,7 @@ from persistence.db.statements import NOW
 from persistence.db.tables import actors, attempts, bundles, checkpoints, dependencies, tasks
 from persistence.db.transaction import Transaction, reading, transaction
 from persistence.gates import seals
-from persistence.landing.snapshot import halt_of, snapshot
+from persistence.landing.snapshot import snapshot
 from persistence.tasks import refusals
 from persistence.tasks.evidence import summary_of
 from persistence.tasks.transitions import move, spec_of
@@ -61,7 +61,7 @@ def next_assignment(
             return None
         agent = agent_state.load(tx, me.name)
         state = agent.state
-        held = tx.get(attempts, id=state.hold.attempt) if state.hold else None
+        held = tx.get(attempts, id=state.claim.attempt) if state.claim else None
         answer = Answer(held.answer) if held and held.answer else None
         match next_move := rules.next_move(state, answer):
             case Move.WAIT:
@@ -86,12 +86,12 @@ def next_assignment(
 
 def holds_a_task(db: Database, me: Incarnation) -> bool:
     with reading(db) as tx:
-        return agent_state.load(tx, me.name).state.hold is not None
+        return agent_state.load(tx, me.name).state.claim is not None
 
 
 def is_agent_needed(tx: Transaction) -> bool:
     agent = agent_state.load(tx, tx.me.name)
-    if agent.state.hold or not claimable.stands_by_when_idle(tx, agent.module):
+    if agent.state.claim or not claimable.stands_by_when_idle(tx, agent.module):
         return True
     return agent.state.status is AgentStatus.IDLE and bool(claimable.lock_next(tx, agent.module))
 
@@ -104,7 +104,7 @@ def _claim(
     claiming: bool,
     finished: AttemptRow | None = None,
 ) -> Assignment | Pause | None:
-    is_open = tx.mode is FleetMode.UP and not (tx.project_row.catching_up or halt_of(tx))
+    is_open = not claimable.conditions(tx).wait_of(agent.module)
     may_claim = claiming and state.status is AgentStatus.IDLE and is_open
     task = claimable.lock_next(tx, agent.module) if may_claim else None
     pause = _pause(tx, finished, task) if finished and task else None
@@ -115,7 +115,7 @@ def _claim(
     tx.update_project(reserved=tx.project_row.reserved + reserved)
     attempt = _open_attempt(tx, agent, task, log_folder, is_correction=False)
     move(tx, task, Claimed(agent.name), reserved=reserved, attempt=attempt.id)
-    agent_state.save(tx, agent, rules.working(state, Hold(task.id, attempt.id)))
+    agent_state.save(tx, agent, rules.working(state, Claim(task.id, attempt.id)))
     return replace(_assignment(tx, agent, task, attempt), budget=reserved)
 
 
@@ -125,7 +125,7 @@ def _pause(tx: Transaction, finished: AttemptRow, head: TaskRow) -> Pause | None
         return None
     if not tx.has(tasks, tasks.c.status.in_(HELD), tasks.c.owner.is_not(None), module=head.module):
         return None  # it works alone, where order gains no time, or another agent is free too
-    if tx.get(actors, name=MERGER).waiting or last.id in holds(snapshot(tx, only=[last.id])):
+    if tx.get(actors, name=MERGER).waiting or last.id in waits(snapshot(tx, only=[last.id])):
         return None
     released = [scope_of(row) for row in claimable.released_by(tx, last.id, head.module)]
     coded = (finished.ended_at - finished.started_at).total_seconds()
@@ -135,7 +135,7 @@ def _pause(tx: Transaction, finished: AttemptRow, head: TaskRow) -> Pause | None
 def _correct(tx: Transaction, agent: Agent, task: TaskRow, log_folder: str) -> Assignment:
     attempt = _open_attempt(tx, agent, task, log_folder, is_correction=True)
     tx.update(tasks, {"id": task.id}, attempt=attempt.id)
-    agent_state.save(tx, agent, rules.working(agent.state, Hold(task.id, attempt.id)))
+    agent_state.save(tx, agent, rules.working(agent.state, Claim(task.id, attempt.id)))
     return _assignment(tx, agent, task, attempt)
 
 

@@ -20,7 +20,7 @@ from lifecycle.agents.state import AgentStatus
 from lifecycle.errors import Refused
 from lifecycle.events import EventType, Kind
 from lifecycle.task.state import TaskStatus
-from lifecycle.views.project import NeedKind
+from lifecycle.waiting.wait import NeedKind
 from persistence.agents import agent_state, standby, supervision
 from persistence.backlog import claimable
 from persistence.db.database import Database

@@ -106,7 +106,7 @@ def arrive(db: Database, me: Incarnation, pid: int, node: str) -> bool:
 def _restore_agent(tx: Transaction, name: str) -> None:
     agent = agent_state.load(tx, name)
     if agent.has_state_row:
-        task = agent.state.hold.task if agent.state.hold else None
+        task = agent.state.claim.task if agent.state.claim else None
         tx.emit(EventType.DEV_REHYDRATED, agent=name, task=task, status=agent.state.status)
     else:
         tx.insert(agent_states, name=name, status=agent.state.status)
@@ -178,16 +178,16 @@ def _end(tx: Transaction, row: ActorRow, cause: str, *, crashed: bool) -> None:
 
 def _end_agent(tx: Transaction, name: str, duty: Duty, cause: str, *, crashed: bool) -> None:
     agent = agent_state.load(tx, name)
-    hold = agent.state.hold
-    task = hold.task if hold else None
+    claim = agent.state.claim
+    task = claim.task if claim else None
     if crashed:
         restarts = duty is not Duty.CRASHED
         tx.emit(EventType.DEV_CRASHED, agent=name, task=task, cause=cause, restarts=restarts)
     else:
         tx.emit(EventType.DEV_SHUTDOWN, agent=name, task=task, cause=cause)
-    if hold and tx.find(attempts, id=hold.attempt, ended_at=None):
+    if claim and tx.find(attempts, id=claim.attempt, ended_at=None):
         how = f"{name} crashed ({cause})" if crashed else f"{name} was shut down ({cause})"
-        tx.update(attempts, {"id": hold.attempt}, orphaned_by=how)
+        tx.update(attempts, {"id": claim.attempt}, orphaned_by=how)
     will_return = not crashed and duty is Duty.ON
     if not will_return or agent.state.status is AgentStatus.WORKING:
         release(tx, agent, quietly=crashed)
@@ -198,11 +198,11 @@ def _end_agent(tx: Transaction, name: str, duty: Duty, cause: str, *, crashed: b
 
 def release(tx: Transaction, agent: agent_state.Agent, *, quietly: bool = False) -> None:
     """Take its task from an agent that is gone. An answer that it had not read still counts."""
-    hold = agent.state.hold
-    if hold is None:
+    claim = agent.state.claim
+    if claim is None:
         return
-    answer = Answer(tx.get(attempts, id=hold.attempt).answer or Answer.EXCUSED)
-    if task := tx.find(tasks, id=hold.task, owner=agent.name):
+    answer = Answer(tx.get(attempts, id=claim.attempt).answer or Answer.EXCUSED)
+    if task := tx.find(tasks, id=claim.task, owner=agent.name):
         move(tx, task, agent_rules.parting(answer))
     if quietly:
         agent.has_state_row = False

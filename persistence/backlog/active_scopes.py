@@ -5,8 +5,9 @@ from dataclasses import replace
 from sqlalchemy import bindparam, select
 
 from lifecycle.backlog.scheduling import ActiveScopes, Scope, Throttle
-from lifecycle.landing.eligibility import Reason, holds
+from lifecycle.landing.eligibility import waits
 from lifecycle.task.state import IN_FLIGHT, TaskStatus
+from lifecycle.waiting.wait import WaitKind
 from persistence.db.rows import TaskRow
 from persistence.db.tables import tasks
 from persistence.db.transaction import Reading
@@ -40,8 +41,8 @@ def active_scopes_of(tx: Reading) -> ActiveScopes:
     query = _IN_FLIGHT.where((tasks.c.status != TaskStatus.PASSED) | ~owed_approval(tx))
     rows = tx.connection.execute(query, {"project": tx.project}).all()
     passed = [row.id for row in rows if row.status == TaskStatus.PASSED]
-    held = holds(snapshot(tx, only=passed)) if passed else {}
+    held = waits(snapshot(tx, only=passed)) if passed else {}
     # A dependency that went back to the queue may be the very task that would be kept waiting.
-    stuck = {name for name, h in held.items() if h.needs_person or h.reason is Reason.DEPENDENCY}
+    stuck = {name for name, w in held.items() if w.needs_person or w.kind is WaitKind.DEPENDENCY}
     scopes = [Scope.of(r.id, r.module, r.touches, r.paths or ()) for r in rows if r.id not in stuck]
     return ActiveScopes(scopes, throttles_of(tx), tx.settings.project.folder)

@@ -10,6 +10,7 @@ from lifecycle.agents.budget import Budget
 from lifecycle.agents.fleet import Duty
 from lifecycle.agents.state import AgentStatus
 from lifecycle.backlog.scheduling import ActiveScopes
+from lifecycle.backlog.starting import Conditions
 from lifecycle.events import EventType, Kind
 from lifecycle.task.state import TaskStatus
 from persistence.agents import standby
@@ -17,6 +18,7 @@ from persistence.backlog.active_scopes import active_scopes_of, may_be_held, sco
 from persistence.db.rows import TaskRow
 from persistence.db.tables import actors, agent_states, agents, dependencies, stories, tasks
 from persistence.db.transaction import Query, Reading, Record, Transaction
+from persistence.landing.snapshot import halt_of
 
 _needed = tasks.alias("needed")
 # A literal, so that a prepared statement can still use the partial index.
@@ -69,6 +71,10 @@ _NEXT = (
 def budget(tx: Reading) -> Budget:
     limits, project = tx.settings.limits, tx.project_row
     return Budget(limits.task_budget, limits.project_budget - project.spent - project.reserved)
+
+
+def conditions(tx: Reading) -> Conditions:
+    return Conditions(tx.settings, tx.mode, halt_of(tx), tx.project_row.catching_up)
 
 
 def claimable(tx: Reading, *where: ColumnElement[bool]) -> Query:

@@ -48,18 +48,18 @@ def next_step(
     with transaction(db, me) as tx:
         if tx.me.leaving or tx.settings != settings:
             _put_down(tx)
-            return Order(steps.Wait({}) if tx.me.leaving else steps.StartOver())
+            return Order(steps.Idle() if tx.me.leaving else steps.StartOver())
         if seen.tip:
             target.record_tip(tx, seen.tip)
         trees = [batch.tree, batch.tip_tree] if batch and batch.members else []
         stored = snapshot(tx, trees=trees)
-        if tx.project_row.rebase_wanted and not (stored.landing or stored.base_problem):
+        if tx.project_row.rebase_wanted and not (stored.landing or stored.halt):
             _put_down(tx)
             return Order(steps.StartOver())  # asked for since the merger looked
         step = steps.decide(stored, seen, batch)
         if not stored.landing:
             _apply(tx, step, batch)
-        if isinstance(step, steps.Wait):  # what is held may now be waiting for a person
+        if isinstance(step, steps.Idle):  # what is held may now be waiting for a person
             tx.before_commit(claimable.announce_held_back)
         if not isinstance(step, steps.Stack):
             return Order(step)

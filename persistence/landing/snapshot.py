@@ -11,11 +11,13 @@ from lifecycle.gates.policy import required_gates
 from lifecycle.gates.verdict import Ruling
 from lifecycle.landing.pulls import NOT_ITS_TURN, UNHEARD
 from lifecycle.landing.queue import FIRST_AFTER_CONFLICTS
-from lifecycle.landing.snapshot import Contender, ForgeWait, Queued, Snapshot
+from lifecycle.landing.snapshot import Contender, Queued, Snapshot
 from lifecycle.landing.target import BaseMergeResult, Landing, RedTarget
 from lifecycle.settings.schema import Settings
 from lifecycle.task.change import SavedCommit
 from lifecycle.task.state import CHECKED, HELD, IN_FLIGHT, TaskStatus
+from lifecycle.waiting import advice
+from lifecycle.waiting.wait import Wait, WaitKind
 from persistence.db.database import Database
 from persistence.db.statements import among
 from persistence.db.tables import dependencies, forge_pulls, landings, tasks, verdicts
@@ -101,7 +103,7 @@ def snapshot(
         batch_size=settings.merge.batch_size,
         tip=project.target_tip,
         red=RedTarget(**project.red_target) if project.red_target else None,
-        base_problem=halt_of(tx),
+        halt=halt_of(tx),
         returning=min((task.id for task in again), default=None),
         contenders=contenders,
         landing=_landing(tx) if only is None else None,
@@ -109,14 +111,13 @@ def snapshot(
     )
 
 
-def halt_of(tx: Reading) -> str | None:
+def halt_of(tx: Reading) -> Wait | None:
     """Why no task starts or lands."""
     stored = tx.project_row.base_try
-    return (
-        f"waits for a person: {stored['problem']}"
-        if stored and BaseMergeResult(**stored).halts
-        else None
-    )
+    if not (stored and (tried := BaseMergeResult(**stored)).halts):
+        return None
+    steps = advice.follow_base(tried.fault, tx.settings.project, tx.settings.merge.into)
+    return Wait(WaitKind.BASE, tried.problem, steps, needs_person=True)
 
 
 def _queue(tx: Reading, *where: ColumnElement[bool]) -> tuple[Queued, ...]:
@@ -125,7 +126,7 @@ def _queue(tx: Reading, *where: ColumnElement[bool]) -> tuple[Queued, ...]:
         query.with_only_columns(*(tasks.c[c] for c in _QUEUED.split()), _PASSED_GATES, _UNMET)
     )
     pulls = _pulls(tx) if rows and tx.settings.forge.has_pull_requests else None
-    unheard = (ForgeWait(f"its pull request {UNHEARD}"), frozenset[str]())
+    unheard = (Wait(WaitKind.FORGE, f"its pull request {UNHEARD}"), frozenset[str]())
     found = []
     for row in rows:
         on_forge, restacked = (
@@ -155,16 +156,17 @@ def _queue(tx: Reading, *where: ColumnElement[bool]) -> tuple[Queued, ...]:
     return tuple(found)
 
 
-def _pulls(tx: Reading) -> dict[int, tuple[ForgeWait | None, frozenset[str]]]:
+def _pulls(tx: Reading) -> dict[int, tuple[Wait | None, frozenset[str]]]:
     """By the attempt that each was last heard about."""
     here = tx.query(forge_pulls, repository=tx.settings.forge.repository.lower(), finished=False)
     overdue = (forge_pulls.c.person_after <= func.now()).label("overdue")
     return {
         row.attempt: (
-            ForgeWait(
+            Wait(
+                WaitKind.ANOTHER_FIRST if row.waiting == NOT_ITS_TURN else WaitKind.FORGE,
                 f"pull request #{row.number} {row.waiting}",
-                bool(row.overdue),
-                row.waiting == NOT_ITS_TURN,
+                advice.show(row.task, "find its pull request"),
+                bool(row.overdue) and row.waiting != NOT_ITS_TURN,
             )
             if row.waiting
             else None,

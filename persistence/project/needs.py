@@ -16,12 +16,13 @@ from lifecycle.gates.qa_probe import ProbeResult
 from lifecycle.landing.target import BaseMergeResult
 from lifecycle.settings.limits import to_usd
 from lifecycle.task.state import HELD, TaskStatus
-from lifecycle.views.project import AgentView, Need, NeedKind, Page, SetAsideRow
+from lifecycle.views.project import AgentView, Need, Page, SetAsideRow
 from lifecycle.views.tasks import TaskView
 from lifecycle.waiting.activity import Activity, can_move, is_coding
-from lifecycle.waiting.needs import TIMED_WAITS, ProjectState, needs_of
+from lifecycle.waiting.needs import ProjectState, needs_of
 from lifecycle.waiting.notices import Rest
 from lifecycle.waiting.reasons import staffed_modules, unreserved_budget
+from lifecycle.waiting.wait import NeedKind
 from persistence.agents.views import agent_views, service_views
 from persistence.backlog import claimable
 from persistence.backlog.claimable import TODO
@@ -45,7 +46,6 @@ from persistence.db.tables import (
 from persistence.db.transaction import Reading, reading
 from persistence.forges import pulls
 from persistence.gates.qa_probes import is_owed as proof_is_owed
-from persistence.landing.snapshot import halt_of
 from persistence.tasks import lists
 from persistence.tasks.approvals import owed_approval
 from persistence.tasks.evidence import evidence_of
@@ -119,7 +119,7 @@ def project_state(
             for row in on_duty
             if row.role != Role.AGENT and len(recent_crashes(row.crashes, now)) >= CRASH_CAP
         },
-        modules_with_work=with_work,
+        modules_with_work={m: claimable.conditions(tx).wait_of(m) for m in with_work},
         held_stories=_held_stories(tx) if counts[TaskStatus.TODO] else (),
         stranded=_stranded(tx) if waiting and counts[TaskStatus.CANCELLED] else (),
         spent=project.spent,
@@ -152,7 +152,8 @@ def is_moving(tx: Reading, agents: Sequence[AgentView], counts: Counts) -> bool:
         merger_has_chores=tx.project_row.catching_up or tx.has(tasks, pulls.left_open(tx)),
         proof_is_owed=proof_is_owed(tx),
     )
-    staffed = () if halt_of(tx) else staffed_modules(agents)
+    waits = {m: claimable.conditions(tx).wait_of(m) for m in staffed_modules(agents)}
+    staffed = [module for module, wait in waits.items() if not (wait and wait.is_stuck)]
     decisive = (m for m in staffed if can_move(replace(now, claimable_modules=[m])))
     return can_move(now) or any(claimable.has_any(tx, module) for module in decisive)
 
@@ -176,7 +177,7 @@ def _in_flight(tx: Reading, counts: Counts) -> list[TaskRow]:
 
 
 def _last_news(tx: Reading, views: Sequence[TaskView]) -> dict[str, datetime]:
-    timed = [v.id for v in views if v.wait and v.wait.kind in TIMED_WAITS and not v.held_on_forge]
+    timed = [v.id for v in views if v.wait and v.wait.kind.traits.timed]
     if not timed:
         return {}
     query = tx.query(events, among(events.c.task, timed)).group_by(events.c.task)

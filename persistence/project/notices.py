@@ -2,9 +2,9 @@
 
 from lifecycle.agents.fleet import Incarnation
 from lifecycle.events import Kind
-from lifecycle.views.project import NeedKind
 from lifecycle.waiting.needs import need_id
 from lifecycle.waiting.notices import ADDRESSEE_PREFIX, News, news
+from lifecycle.waiting.wait import NeedKind
 from persistence.db.database import Database
 from persistence.db.rows import TaskRow
 from persistence.db.statements import among

@@ -16,14 +16,13 @@ from sqlalchemy import (
     union_all,
 )
 
-from lifecycle.backlog.scheduling import Obstacle
 from lifecycle.landing import eligibility
-from lifecycle.landing.eligibility import Hold, red_target_hold
 from lifecycle.settings.limits import to_usd
 from lifecycle.task.state import CHECKED, FINAL, Ask, Origin, TaskStatus, question_in
 from lifecycle.views.project import AgentView, Page, ServiceView
 from lifecycle.views.tasks import StoryView, TaskView
 from lifecycle.waiting.reasons import Graph, WaitContext, explain_waits
+from lifecycle.waiting.wait import Wait
 from persistence.agents.views import agent_views, service_views
 from persistence.backlog import claimable
 from persistence.backlog.active_scopes import may_be_held, scope_of
@@ -32,7 +31,7 @@ from persistence.db.rows import TaskRow
 from persistence.db.statements import among
 from persistence.db.tables import dependencies, modules, stories, task_counts, tasks
 from persistence.db.transaction import Query, Reading, Record, reading
-from persistence.landing.snapshot import halt_of, snapshot
+from persistence.landing.snapshot import snapshot
 from persistence.tasks.approvals import approval_of, owed_approval
 
 _BULKY = (
@@ -167,38 +166,35 @@ def explained(
     if not rows:
         return []
     graph = _whole_graph(tx, rows) if whole else _graph_near(tx, rows)
-    holds: dict[str, Hold] = {}
+    waits = _overlaps(tx, rows)
     if checked := [row for row in rows if row.status in CHECKED]:
         stored = snapshot(tx, only=[row.id for row in checked])
-        holds = {r.id: hold for r in checked if (hold := red_target_hold(r.red_on, stored))}
-        holds |= eligibility.holds(stored)
+        waits |= {r.id: w for r in checked if (w := eligibility.red_target_wait(r.red_on, stored))}
+        waits |= eligibility.waits(stored)
     named = {row.story for row in rows if row.story and row.status == TaskStatus.TODO}
     unready = tx.rows(stories, among(stories.c.id, named), ready=False) if named else []
     around = WaitContext(
-        mode=tx.mode,
+        conditions=claimable.conditions(tx),
         graph=graph,
         agents=agents,
         services=services,
-        holds=holds,
+        waits=waits,
         in_hand={row.id: row.checker for row in checked if row.checker},
         unready_stories={story.id for story in unready},
-        limits=tx.settings.limits,
         spent=tx.project_row.spent,
         reserved=tx.project_row.reserved,
         coded={row.id for row in rows if row.resume_at},
         unconfirmed={row.id for row in rows if row.asks == Ask.CONFIRMATION},
-        base_problem=halt_of(tx),
-        obstacles=_obstacles(tx, rows),
     )
     return explain_waits([_view(tx, row, graph) for row in rows], around)
 
 
-def _obstacles(tx: Reading, rows: Sequence[TaskRow]) -> dict[str, Obstacle]:
+def _overlaps(tx: Reading, rows: Sequence[TaskRow]) -> dict[str, Wait]:
     waiting = [row for row in rows if row.status == TaskStatus.TODO and may_be_held(tx, row)]
     if not waiting:
         return {}
     traffic = claimable.traffic(tx)
-    return {row.id: found for row in waiting if (found := traffic.obstacle(scope_of(row)))}
+    return {row.id: found for row in waiting if (found := traffic.wait_of(scope_of(row)))}
 
 
 @cache

@@ -13,19 +13,22 @@ from rota.cli.output import say, say_indented
 _MOST_OF_A_KIND = 3
 
 
-def say_needs(status: Overview, *, but: Sequence[NeedKind] = (), in_full: bool = False) -> None:
-    """`but` names the kinds that have been listed already."""
-    if not (listed := [need for need in _first(status) if need.kind not in but]):
+def say_needs(status: Overview, *, after_tasks: bool = False) -> None:
+    """After a list of the tasks, each with its wait, only the other needs are said, in full."""
+    listed = list(_first(status))
+    if after_tasks:
+        listed = [n for n in listed if not (n.task or n.kind is NeedKind.CANCELLED_DEPENDENCY)]
+    if not listed:
         return
-    say("\nNeeds you:" if but else f"\nNeeds you ({status.needs.total}):")
+    say("\nNeeds you:" if after_tasks else f"\nNeeds you ({status.needs.total}):")
     for need in listed:
-        if in_full:
+        if after_tasks:
             say(f"  {need.summary}")
             if need.cause:
                 say_indented(clip(need.cause, 1200), 6)
         else:
             say(f"  {one_line(': '.join(filter(None, [need.summary, need.cause])), 600)}")
-    if not but and (more := status.needs.total - len(listed)):
+    if not after_tasks and (more := status.needs.total - len(listed)):
         say(f"  … and {more} more; `rota status --json` lists them.")
 
 

@@ -6,21 +6,13 @@ from typing import TypeVar
 from lifecycle.task.state import FINAL
 from lifecycle.text import clip, counted, one_line
 from lifecycle.wording import tally
-from rota import Flagged, NeedKind, NextStep, Status, TaskStatus
+from rota import Flagged, NextStep, Status, TaskStatus
 from rota.cli.advice import say_needs, say_steps
 from rota.cli.output import say, say_indented
 from rota.client.shipping import ship_steps
 
 T = TypeVar("T")
 _MOST_LISTED = 20
-_OF_ONE_TASK = (
-    NeedKind.QUESTION,
-    NeedKind.ALREADY_DONE,
-    NeedKind.BLOCKED,
-    NeedKind.APPROVAL,
-    NeedKind.FORGE,
-    NeedKind.CANCELLED_DEPENDENCY,
-)
 
 
 def say_summary(status: Status) -> None:
@@ -43,7 +35,7 @@ def say_summary(status: Status) -> None:
         say(f"  {task.id}: {one_line(task.title, 80)} (story {task.story})")
     for task in _listed("Left", [task for task in left if not task.is_only_proposed]):
         say(f"  {task.id}: {task.waiting or task.status}")
-    say_needs(status, but=_OF_ONE_TASK, in_full=True)
+    say_needs(status, after_tasks=True)
     say(f"\n{tally(status)}")
     say_steps(status, _taking_the_result(status) if status.unshipped else [])
 

@@ -8,11 +8,10 @@ from hypothesis import strategies as st
 from lifecycle.gates.guard import Concern, held_for
 from lifecycle.gates.verdict import Ruling, Verdict
 from lifecycle.landing import decide as steps
-from lifecycle.landing.eligibility import Reason, holds
+from lifecycle.landing.eligibility import waits
 from lifecycle.landing.snapshot import (
     Batch,
     Contender,
-    ForgeWait,
     Queued,
     RemoteState,
     Snapshot,
@@ -20,6 +19,7 @@ from lifecycle.landing.snapshot import (
 )
 from lifecycle.landing.target import Landing, RedTarget
 from lifecycle.task.change import SavedCommit
+from lifecycle.waiting.wait import Wait, WaitKind
 
 NAMES = "abcdef"
 GATES = ["secops", "qa", "guard", "sealed"]
@@ -42,7 +42,9 @@ def queued(name):
         seal=mostly("", "seal"),
         concern=mostly(None, *Concern),
         approved_for=st.sampled_from([None, "target", "another"]),
-        on_forge=mostly(None, ForgeWait("checks"), ForgeWait("a review", needs_person=True)),
+        on_forge=mostly(
+            None, Wait(WaitKind.FORGE, "checks"), Wait(WaitKind.FORGE, "a review", (), True)
+        ),
         red_on=mostly(None, "tip", "an older tip"),
         suspect=mostly(False, True),
         conflicts=st.integers(0, 3),
@@ -104,16 +106,17 @@ def test_only_what_has_passed_all_that_is_asked_of_it_is_pushed(snapshot, data):
 @given(snapshots())
 def test_the_merger_rests_only_if_each_task_waits_for_something_outside_the_queue(snapshot):
     step = steps.decide(snapshot, RemoteState("tip"))
-    if isinstance(step, steps.Wait):
-        assert step.holds.keys() == {q.task for q in snapshot.queue}
-        reasons = {hold.reason for hold in step.holds.values()}
-        assert Reason.GATES not in reasons
-        if Reason.ANOTHER_FIRST in reasons:  # that one must get on with no person's help
+    if isinstance(step, steps.Idle):
+        held = waits(snapshot)
+        assert held.keys() == {q.task for q in snapshot.queue}
+        reasons = {hold.kind for hold in held.values()}
+        assert WaitKind.GATES not in reasons
+        if WaitKind.ANOTHER_FIRST in reasons:  # that one must get on with no person's help
             assert any(
                 c.is_moving
                 or (
-                    (hold := step.holds.get(c.task))
-                    and hold.reason is Reason.FORGE
+                    (hold := held.get(c.task))
+                    and hold.kind is WaitKind.FORGE
                     and not hold.needs_person
                 )
                 for c in snapshot.contenders
@@ -124,7 +127,7 @@ def test_the_merger_rests_only_if_each_task_waits_for_something_outside_the_queu
 def test_a_batch_takes_no_held_task_and_keeps_to_its_size(snapshot, alone):
     step = steps.decide(snapshot, RemoteState("tip", one_at_a_time=alone))
     if isinstance(step, steps.Stack):
-        assert step.tasks and holds(snapshot).keys().isdisjoint(step.tasks)
+        assert step.tasks and waits(snapshot).keys().isdisjoint(step.tasks)
         assert 1 <= step.size <= (1 if alone else snapshot.batch_size)
 
 

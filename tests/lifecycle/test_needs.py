@@ -9,18 +9,18 @@ from hypothesis import strategies as st
 
 from lifecycle.agents.fleet import MERGER, FleetMode
 from lifecycle.agents.state import AgentStatus
-from lifecycle.landing.eligibility import Hold, Reason
+from lifecycle.backlog.starting import Conditions
 from lifecycle.settings.limits import Limits, to_micros
 from lifecycle.settings.schema import Settings
 from lifecycle.task.state import FINAL, IN_FLIGHT, Approval, Origin, TaskStatus
-from lifecycle.views.project import AgentView, NeedKind, ServiceView
+from lifecycle.views.project import AgentView, ServiceView
 from lifecycle.views.tasks import TaskView
 from lifecycle.waiting import advice
 from lifecycle.waiting.activity import Activity, can_move
 from lifecycle.waiting.needs import ProjectState, needs_of
 from lifecycle.waiting.notices import news
 from lifecycle.waiting.reasons import Graph, WaitContext, explain_waits
-from lifecycle.waiting.wait import WaitKind
+from lifecycle.waiting.wait import NeedKind, Wait, WaitKind
 
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
 MODULES = ("api", "web")
@@ -33,13 +33,14 @@ SETTINGS = Settings.model_validate(
     }
 )
 LIMITS = SETTINGS.limits
-RED = Hold(Reason.RED_TARGET, "QA is red", needs_person=True)
+UP = Conditions(SETTINGS, FleetMode.UP)
+RED = Wait(WaitKind.RED_TARGET, "QA is red", needs_person=True)
 HOLDS = [
     None,
     RED,
-    Hold(Reason.GATES, "has yet to pass qa"),
-    Hold(Reason.FORGE, "waits for checks"),
-    Hold(Reason.FORGE, "waits for a review", needs_person=True),
+    Wait(WaitKind.GATES, "has yet to pass qa"),
+    Wait(WaitKind.FORGE, "waits for checks"),
+    Wait(WaitKind.FORGE, "waits for a review", needs_person=True),
 ]
 searched = settings(max_examples=300, derandomize=True, deadline=None)
 
@@ -96,7 +97,7 @@ def tasks_and_agents(draw):
         elif status is TaskStatus.PASSED:
             task, holds[name] = replace(task, approval=one_of(None, Approval.MERGE)), one_of(*HOLDS)
             if any(other.status is TaskStatus.IN_REVIEW for other in tasks.values()):
-                holds[name] = holds[name] or one_of(None, Hold(Reason.ANOTHER_FIRST, "yields"))
+                holds[name] = holds[name] or one_of(None, Wait(WaitKind.ANOTHER_FIRST, "yields"))
         if owner:
             task = replace(task, agent=f"dev-{len(agents)}")
             agents.append(an_agent(task.agent, module, owner, name))
@@ -118,7 +119,7 @@ def worlds(draw, modes=tuple(FleetMode)):
         {t.id: t.depends_on for t in tasks.values()}, {t.id: t.status for t in tasks.values()}
     )
     around = WaitContext(
-        mode, graph, agents, services, holds, {}, {"held"}, LIMITS, spent, reserved
+        Conditions(SETTINGS, mode), graph, agents, services, holds, {}, {"held"}, spent, reserved
     )
     views = explain_waits(list(tasks.values()), around)
     todo = [task for task in views if task.status is TaskStatus.TODO]
@@ -140,7 +141,7 @@ def worlds(draw, modes=tuple(FleetMode)):
         agents,
         services,
         [*in_flight, *(task for task in views if task.status is TaskStatus.BLOCKED)],
-        modules_with_work={task.module for task in todo},
+        modules_with_work={task.module: None for task in todo},
         held_stories=list({task.story for task in todo} & {"held"}),
         stranded=[
             (task.id, cancelled[0])
@@ -254,8 +255,8 @@ def test_the_budget_that_is_suggested_affords_a_task(per_task, total, spent):
 
 def test_a_wait_needs_a_person_once_it_outlasts_the_setting():
     agent = replace(an_agent("dev", "api", AgentStatus.WORKING, "a"), waiting="outage: 529")
-    graph, holds = Graph({}, {}), {"b": Hold(Reason.FORGE, "waits for checks")}
-    around = WaitContext(FleetMode.UP, graph, [], [], holds, {}, (), LIMITS, 0, 0)
+    graph, holds = Graph({}, {}), {"b": Wait(WaitKind.FORGE, "waits for checks")}
+    around = WaitContext(UP, graph, [], [], holds, {}, (), 0, 0)
     tasks = explain_waits([a_task("b", TaskStatus.PASSED)], around)
     state = ProjectState(NOW, FleetMode.UP, SETTINGS, [agent], (), tasks, {"b": NOW}, {"dev": NOW})
     assert needs_of(replace(state, now=NOW + timedelta(minutes=14))) == []
@@ -268,9 +269,9 @@ def test_a_wait_needs_a_person_once_it_outlasts_the_setting():
 
 def test_a_task_that_lets_another_go_first_moves_only_as_that_one_does():
     tasks = [a_task("first", TaskStatus.IN_REVIEW), a_task("behind", TaskStatus.PASSED)]
-    holds = {"behind": Hold(Reason.ANOTHER_FIRST, "waits for first")}
+    holds = {"behind": Wait(WaitKind.ANOTHER_FIRST, "waits for first")}
     for held_up in (False, True):
         services = [a_service("gate-1", held_up)]
-        around = WaitContext(FleetMode.UP, Graph({}, {}), [], services, holds, {}, (), LIMITS, 0, 0)
+        around = WaitContext(UP, Graph({}, {}), [], services, holds, {}, (), 0, 0)
         now = Activity(FleetMode.UP, [], services, explain_waits(tasks, around))
         assert can_move(now) is not held_up

@@ -50,7 +50,7 @@ def test_the_first_task_that_overlaps_nothing_under_way_starts():
     traffic = ActiveScopes([scope("running", "a")], {})
     queue = [scope("same", "a"), scope("other", "b"), scope("unknown")]
     assert traffic.first_free(queue).task == "other"
-    assert traffic.obstacle(queue[0]).task == "running"
+    assert traffic.wait_of(queue[0]).cause.startswith("waits for running,")
     assert traffic.first_free(queue[:1]) is None
 
 
@@ -59,19 +59,19 @@ def test_small_tasks_of_any_module_do_not_starve_a_wide_one_that_ranks_higher():
     small, elsewhere = (Scope(path, "main", (path,), rank=(2,)) for path in ("src/b", "docs/"))
     traffic = ActiveScopes([scope("running", "src/a")], {}, heads=[wide, small])
     assert traffic.first_free([small, elsewhere]) is elsewhere
-    assert traffic.obstacle(small).task == "wide"
-    assert not traffic.obstacle(replace(small, rank=(0,)))
-    assert not ActiveScopes([], {}, heads=[wide, small]).obstacle(small), "it is not held up"
+    assert traffic.wait_of(small).cause.startswith("waits for wide,")
+    assert not traffic.wait_of(replace(small, rank=(0,)))
+    assert not ActiveScopes([], {}, heads=[wide, small]).wait_of(small), "it is not held up"
 
 
 def test_a_throttle_holds_only_tasks_that_may_change_the_contested_files():
     traffic = ActiveScopes([scope("running")], {"main": Throttle(1, ["CHANGES"])})
-    assert traffic.obstacle(scope("unknown"))
-    assert traffic.obstacle(scope("there", "CHANGES"))
-    assert not traffic.obstacle(scope("elsewhere", "docs/"))
-    assert not traffic.obstacle(Scope("another module's", "web"))
+    assert traffic.wait_of(scope("unknown"))
+    assert traffic.wait_of(scope("there", "CHANGES"))
+    assert not traffic.wait_of(scope("elsewhere", "docs/"))
+    assert not traffic.wait_of(Scope("another module's", "web"))
     known_elsewhere = ActiveScopes([scope("running", "/docs/a")], traffic.throttles)
-    assert not known_elsewhere.obstacle(scope("unknown"))
+    assert not known_elsewhere.wait_of(scope("unknown"))
 
 
 def test_conflicts_halve_the_tasks_at_once_and_work_elsewhere_restores_them():

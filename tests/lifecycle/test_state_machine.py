@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 from lifecycle.agents import state as agents
-from lifecycle.agents.state import AgentStatus, Answer, Breaker, Hold, Move
+from lifecycle.agents.state import AgentStatus, Answer, Breaker, Claim, Move
 from lifecycle.errors import Refused
 from lifecycle.settings.limits import Limits
 from lifecycle.task import state as tasks
@@ -59,7 +59,7 @@ class Fleet(RuleBasedStateMachine):
             event, tasks.Cancelled | tasks.Unblocked
         )
         if before.owner and (answer := agents.answer_for(before, after)):
-            self.answers[self.agents[before.owner].hold] = answer
+            self.answers[self.agents[before.owner].claim] = answer
 
     def claimable(self):
         dependency_merged = self.tasks["a"].status is TaskStatus.MERGED
@@ -71,11 +71,11 @@ class Fleet(RuleBasedStateMachine):
 
     def begin_attempt(self, name, task):
         self.attempts += 1
-        self.agents[name] = agents.working(self.agents[name], Hold(task, self.attempts))
+        self.agents[name] = agents.working(self.agents[name], Claim(task, self.attempts))
 
     def move(self, name, choice):
         agent = self.agents[name]
-        answer = self.answers.get(agent.hold)
+        answer = self.answers.get(agent.claim)
         match agents.next_move(agent, answer):
             case Move.CLAIM if self.claimable():
                 task = self.claimable()[0]
@@ -83,11 +83,11 @@ class Fleet(RuleBasedStateMachine):
                 self.begin_attempt(name, task)
             case Move.WORK:
                 outcome = WORK[choice % len(WORK)]
-                self.happen(agent.hold.task, outcome)
+                self.happen(agent.claim.task, outcome)
                 if isinstance(outcome, tasks.Submitted):
                     self.agents[name] = agents.submitted(agent, withheld=outcome.withheld)
             case Move.CORRECT:
-                self.begin_attempt(name, agent.hold.task)
+                self.begin_attempt(name, agent.claim.task)
             case Move.FINISH:
                 self.agents[name] = agents.finished(agent, answer, self.limits)
             case _:
@@ -113,11 +113,11 @@ class Fleet(RuleBasedStateMachine):
     @rule(name=st.sampled_from(AGENTS))
     def crash(self, name):
         agent = self.agents[name]
-        answer = self.answers.get(agent.hold)
-        if agent.hold and self.tasks[agent.hold.task].owner == name:
-            self.happen(agent.hold.task, agents.parting(answer))
-            if self.tasks[agent.hold.task].status is TaskStatus.IN_PROGRESS:
-                self.happen(agent.hold.task, tasks.Interrupted("crashed"))
+        answer = self.answers.get(agent.claim)
+        if agent.claim and self.tasks[agent.claim.task].owner == name:
+            self.happen(agent.claim.task, agents.parting(answer))
+            if self.tasks[agent.claim.task].status is TaskStatus.IN_PROGRESS:
+                self.happen(agent.claim.task, tasks.Interrupted("crashed"))
         self.agents[name] = agents.fresh(agent.breaker)
 
     @rule(name=st.sampled_from(TASKS), event=st.sampled_from(FROM_OUTSIDE))
@@ -134,7 +134,7 @@ class Fleet(RuleBasedStateMachine):
     @invariant()
     def an_owner_holds_its_task(self):
         for name, task in self.tasks.items():
-            assert task.owner is None or self.agents[task.owner].hold.task == name
+            assert task.owner is None or self.agents[task.owner].claim.task == name
 
     @invariant()
     def only_a_person_rearms(self):
@@ -154,7 +154,7 @@ class Fleet(RuleBasedStateMachine):
         else:
             raise AssertionError(f"it goes round for ever: {self.tasks}")
         nobody_is_free = all(
-            a.breaker.tripped or (a.hold and self.tasks[a.hold.task].withheld)
+            a.breaker.tripped or (a.claim and self.tasks[a.claim.task].withheld)
             for a in self.agents.values()
         )
         for name, task in self.tasks.items():

@@ -157,14 +157,15 @@ def test_what_holds_up_the_merger_is_told_though_the_fleet_stops_at_once(project
 
 
 def test_the_commands_for_a_base_that_fails_with_the_target_bring_it_in(project):
-    project.configure({"gates.qa.command": "! grep -qs ours file || test ! -e theirs"})
+    project.configure({"gates.qa.command": "! grep -qs ours file || ! cat theirs"})
     project.add("a", command="echo ours > file")
     crew = project.crew()
     crew.settle()
-    project.repo.commit({"theirs": ""})
+    project.repo.commit({"theirs": "Multiple head revisions\n"})
     crew.step("merger")
     [need] = project.rota.needs().items
-    assert (need.kind, "together they fail" in need.cause) == ("base_conflict", True)
+    said = "main and rota/integration fail together: Multiple head revisions"
+    assert f"{said}. Next: git switch rota/integration" in told(project)
     switch, merge, away = (shlex.split(step.command)[1:] for step in need.steps)
     project.repo.git(*switch)
     project.repo.git(*merge)
@@ -172,6 +173,21 @@ def test_the_commands_for_a_base_that_fails_with_the_target_bring_it_in(project)
     project.repo.git(*away)
     crew.step("merger")
     assert needs(project) == []
+
+
+def test_tasks_say_that_they_wait_for_the_merger_to_catch_up_with_the_base(project):
+    project.add("a")
+    crew = project.crew()
+    crew.settle()
+    crew.down()
+    project.repo.commit({"theirs": ""})
+    project.add("b")
+    crew.up()
+    crew.step("dev-main")
+    waiting = "waits for the merger to bring rota/integration up to date with main"
+    assert (project.task("b").waiting, project.rota.status().moving) == (waiting, True)
+    crew.settle()
+    assert project.repo.landed() == ["a", "b"]
 
 
 def test_a_change_that_the_guard_holds_is_an_approval_with_its_reason(project):

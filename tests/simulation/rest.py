@@ -1,6 +1,6 @@
 """The check at rest: every unfinished task waits for a person, who has been told."""
 
-from lifecycle.views.project import NeedKind
+from lifecycle.waiting.wait import NeedKind
 from persistence.project.needs import need_page
 from persistence.project.overview import pulse
 from tests.simulation.git import BASE, TARGET

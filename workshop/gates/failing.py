@@ -36,3 +36,12 @@ class Failures:
         shown = clip(output.strip(), limit)
         missing = [line for line in self._lines if line not in shown]
         return "\n".join([*missing, "[…]", shown]) if missing else shown
+
+
+def gist(findings: str) -> str:
+    """What went wrong, for a message. QA's first line names its command, which is a last resort."""
+    heading, _, output = findings.partition("\n")
+    failures = Failures()
+    failures.read(f"{output}\n".encode())
+    last = [line for line in output.splitlines() if line.strip()][-3:]
+    return clip("\n".join(failures.lines[:10] or last) or heading, 2000)

@@ -13,6 +13,7 @@ from lifecycle.text import one_line, plain
 from workshop.coders.meter import Meter
 from workshop.errors import WorkspaceError
 from workshop.gates import Gate
+from workshop.gates.failing import gist
 from workshop.gates.guard import GuardGate
 from workshop.gates.qa import QaGate
 from workshop.gates.review import ReviewGate
@@ -115,8 +116,8 @@ def judge_target(workspace: Workspace, tip: str, commands: Sequence[str]) -> Ver
 
 def red_target(workspace: Workspace, tip: str, commands: Sequence[str], findings: str) -> RedTarget:
     where = f"{workspace.settings.merge.into} ({tip[:12]})"
-    reason = f"QA is already red on {where}; a task that mends it will land. {findings}"
-    return RedTarget(tip, list(commands), one_line(reason, 900))
+    reason = f"QA is already red on {where}: {one_line(gist(findings), 700)}"
+    return RedTarget(tip, list(commands), reason)
 
 
 def prove_on_target(workspace: Workspace) -> QaProbe:

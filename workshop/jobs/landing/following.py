@@ -1,12 +1,14 @@
 """Bringing what people push to the base into the target."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 from lifecycle.gates.verdict import Ruling, Verdict
 from lifecycle.landing.target import BaseFault, BaseMergeResult, Landing
 from lifecycle.task.change import SavedCommit
 from lifecycle.text import one_line, plain
 from workshop.errors import AwaitsPullRequest, WorkspaceError
+from workshop.gates.failing import gist
 from workshop.git import trees
 from workshop.jobs.landing import merging
 from workshop.workspace import Workspace
@@ -14,12 +16,6 @@ from workshop.workspace import Workspace
 
 class _Conflict(WorkspaceError):
     pass
-
-
-_FAULTS: dict[type[Exception], BaseFault] = {
-    _Conflict: BaseFault.CONFLICT,
-    AwaitsPullRequest: BaseFault.PULL_REQUEST,
-}
 
 
 def lag(workspace: Workspace, tips: Mapping[str, str]) -> BaseMergeResult | None:
@@ -49,19 +45,23 @@ def catch_up(
     Doing this twice lands nothing twice, so unlike a task's landing it needs no record beforehand.
     """
     settings = workspace.settings
+    base, target = settings.project.base, settings.merge.into
     try:
         commit = _merged(workspace, tips)
         if not has_passed(workspace.clone.tree_of(commit)):
             record(verdict := merging.run_qa(workspace, commit, settings.qa_commands()))
             if verdict.ruling is not Ruling.PASSED:
-                raise WorkspaceError(f"together they fail. {verdict.findings}")
-        landed = merging.push(
-            workspace, Landing(settings.merge.into, tips.target, SavedCommit(commit), {})
-        )
+                what = "fail" if verdict.ruling is Ruling.REJECTED else "could not be tested"
+                problem = f"{base} and {target} {what} together: {gist(verdict.findings)}"
+                return replace(tips, problem=problem)
+        landed = merging.push(workspace, Landing(target, tips.target, SavedCommit(commit), {}))
+    except _Conflict as paths:
+        problem = f"{base} and {target} conflict: {paths}"
+        return replace(tips, problem=problem, fault=BaseFault.CONFLICT)
     except (WorkspaceError, OSError) as error:
-        what = f"{settings.project.base} ({tips.base[:12]}) is not in {settings.merge.into}"
-        fault = _FAULTS.get(type(error), BaseFault.RED)
-        return BaseMergeResult(tips.base, tips.target, plain(f"{what}: {error}"), fault)
+        fault = BaseFault.PULL_REQUEST if isinstance(error, AwaitsPullRequest) else BaseFault.RED
+        problem = plain(f"{base} can't be brought into {target}: {error}")
+        return replace(tips, problem=problem, fault=fault)
     return tips if landed else None
 
 
@@ -71,6 +71,6 @@ def _merged(workspace: Workspace, tips: BaseMergeResult) -> str:
         return tips.base
     merged = trees.merge(clone, tips.target, tips.base)
     if merged.conflicts:
-        raise _Conflict(one_line(f"they conflict in {', '.join(merged.conflicts)}", 2000))
+        raise _Conflict(one_line(", ".join(merged.conflicts), 2000))
     message = f"Merge {settings.project.base} into {settings.merge.into}\n"
     return clone.signed(clone.commit(merged.tree, tips.target, message, merged=tips.base))
