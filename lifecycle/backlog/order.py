@@ -29,7 +29,7 @@ class Node(Step):
 @dataclass(frozen=True)
 class Order:
     nodes: tuple[Node, ...]
-    """The unfinished tasks that wait for another, or that another waits for."""
+    """The unfinished tasks that are blocked, wait for another, or that another waits for."""
     linked: int
     """How many such tasks there are, if not all are listed."""
     unlinked: int

@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from lifecycle.errors import Refused
+
 MICROS_PER_USD = 1_000_000
 MAX_USD = 1e9
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
@@ -61,7 +63,15 @@ class Limits(Section):
         return to_micros(self.project_budget_usd)
 
     def changed(self, changes: Mapping[str, object]) -> "Limits":
-        return Limits.model_validate({**self.model_dump(), **changes})
+        """The project's budget alone may go below a task's: that stops new work."""
+        after = Limits.model_validate({**self.model_dump(), **changes})
+        if "task_budget_usd" in changes and after.task_budget > after.project_budget:
+            raise Refused(
+                f"limits.task_budget_usd: ${after.task_budget_usd:.10g} is above the project's "
+                f"budget of ${after.project_budget_usd:.10g}, so no task could start; "
+                "raise limits.project_budget_usd first"
+            )
+        return after
 
 
 def limits_to_rewrite(

@@ -22,6 +22,7 @@ class FileChange:
     added: int | None
     """Lines. None for a binary file."""
     removed: int | None
+    renamed_from: str | None = None
 
 
 @dataclass(frozen=True)

@@ -59,13 +59,13 @@ class Evidence:
             yield f"The guard found: {observation.text}"
             yield from (f"  {item}" for item in observation.items)
         if self.guarded and not self.found:
-            yield "The guard found nothing."
+            yield "No weakened test was found."
+        yield from (f"Not checked: {each}" for each in self.unchecked)
         yield from self._denials
         if self.refused_hosts:
             yield hosts.refusal(self.refused_hosts)
         if self.allowed:
             yield f"Allowed by may_change: {first_ten(self.allowed)}"
-        yield from (f"The guard could not check everything: {each}" for each in self.unchecked)
         for tree in dict.fromkeys(each.tree for each in self.passed):
             gates = first_ten([each.gate for each in self.passed if each.tree == tree])
             subject = f"tree {tree[:12]}" if tree else f"commit {self.commit[:12]}"
@@ -74,7 +74,8 @@ class Evidence:
             yield f"Changed: {counted(len(self.files), 'file')}, +{self.added} -{self.removed}"
         for file in self.files[:most_files]:
             counts = "binary" if file.added is None else f"+{file.added} -{file.removed}"
-            yield f"  {file.path} ({counts})"
+            moved = f"{file.renamed_from} → " if file.renamed_from else ""
+            yield f"  {moved}{file.path} ({counts})"
         if len(self.files) > most_files:
             yield f"  and {len(self.files) - most_files} more"
         if self.summary:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from lifecycle.task.change import FileChange
+
 Side = Literal["old", "new"]
 
 MOST_COMMENTS = 200
@@ -13,12 +15,7 @@ MOST_FINDINGS = 100_000
 
 
 @dataclass(frozen=True)
-class DiffFile:
-    path: str
-    added: int | None
-    """Lines. None for a binary file."""
-    removed: int | None
-    renamed_from: str | None = None
+class DiffFile(FileChange):
     generated: bool = False
     patch: str | None = None
     """None if it is folded, being large or generated. It is then asked for by its path."""

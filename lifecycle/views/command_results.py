@@ -49,7 +49,7 @@ class Shipment:
     opened: bool = False
     """Whether the pull request is new."""
     steps: Sequence[NextStep] = ()
-    """With plain git, the commands that ship it."""
+    """With plain git, the commands that ship it. After a conflict, those that settle that."""
 
 
 @dataclass(frozen=True)

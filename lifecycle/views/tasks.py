@@ -75,6 +75,8 @@ class Flagged:
 class StoryView:
     id: str
     ready: bool
+    tasks: int
+    """How many it has."""
 
 
 @dataclass(frozen=True)

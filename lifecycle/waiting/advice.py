@@ -13,6 +13,8 @@ from lifecycle.views.project import AgentView
 from lifecycle.views.tasks import TaskView
 from lifecycle.waiting.wait import NextStep, Steps
 
+_CENT = to_micros(0.01)
+
 RUN: Steps = (NextStep("rota run", "start the fleet again, to go on"),)
 RETRY: Steps = (NextStep("rota up", "once the cause is mended: try again now"),)
 RECOVER: Steps = (NextStep("rota up", "the fleet's processes are gone; this recovers it"),)
@@ -53,7 +55,9 @@ def confirm(task: TaskView, limits: Limits) -> Steps:
 def _afford(task: TaskView, limits: Limits) -> Steps:
     steps: Steps = ()
     if to_micros(task.spent_usd) >= limits.task_budget:
-        steps += _set("task_budget_usd", to_micros(task.spent_usd) * 2, "its budget is used up")
+        if (each := to_micros(task.spent_usd) * 2) + _CENT > limits.project_budget:
+            steps += _set("project_budget_usd", limits.project_budget + each, "make room for more")
+        steps += _set("task_budget_usd", each, "its budget is used up")
     if task.coder_time >= limits.max_coder_time:
         more = f"rota set limits.max_coder_time {math.ceil(task.coder_time / 30)}m"
         steps += (NextStep(more, "its coder time is used up"),)
@@ -144,6 +148,6 @@ def merge_base(project: ProjectSettings, target: str) -> Steps:
 
 
 def _set(limit: str, micros: int, why: str) -> Steps:
-    cents = -(-micros // 10_000)
+    cents = -(-micros // _CENT)
     amount = f"{min(cents / 100, MAX_USD):.2f}".removesuffix(".00")
     return (NextStep(f"rota set limits.{limit} {amount}", why),)

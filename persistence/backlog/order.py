@@ -11,20 +11,23 @@ _MOST_COUNTED = 20_000
 
 
 def order(db: Database, most: int) -> Order:
-    """The `most` tasks of the earliest rounds, and in each round, those that hold up the most."""
+    """Blocked tasks take the first of the `most` places, then the earliest and the heaviest."""
     with reading(db) as tx:
         query = tx.query(tasks, tasks.c.status != TaskStatus.MERGED).order_by(tasks.c.position)
         statuses = {
             r.id: r.status for r in tx.fetch(query.with_only_columns(tasks.c.id, tasks.c.status))
         }
-        needs: dict[str, list[str]] = {}
+        blocked = {name for name, status in statuses.items() if status == TaskStatus.BLOCKED}
+        needs: dict[str, list[str]] = {name: [] for name in blocked}
         for link in tx.rows(dependencies):
             if link.needs in statuses and statuses.get(link.task, FINAL[0]) not in FINAL:
                 needs.setdefault(link.task, []).append(link.needs)
                 needs.setdefault(link.needs, [])
         rounds = rounds_of({name: needs[name] for name in statuses if name in needs})
-        weights = held_up_by({name: needs[name] for name in list(rounds)[:_MOST_COUNTED]})
-        listed = sorted(weights, key=lambda name: (rounds[name], -weights[name]))[:most]
+        counted = sorted(rounds, key=lambda name: name not in blocked)[:_MOST_COUNTED]
+        weights = held_up_by({name: needs[name] for name in counted})
+        ranked = sorted(counted, key=lambda n: (0 if n in blocked else rounds[n], -weights[n]))
+        listed = sorted(ranked[:most], key=rounds.__getitem__)
         query = tx.query(tasks, among(tasks.c.id, listed))
         titles = {
             r.id: r.title for r in tx.fetch(query.with_only_columns(tasks.c.id, tasks.c.title))

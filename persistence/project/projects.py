@@ -90,13 +90,15 @@ def any_fleet_is_up(db: Database) -> bool:
 
 def register(db: Database, root: str, settings: Settings) -> None:
     """Create the project, unless someone just did."""
+    in_file = settings.limits.model_dump(exclude_unset=True)
+    Limits().changed(in_file)  # refuses what a later change would be refused
     row = {
         "name": db.project,
         # The suffix keeps apart projects of one name, in different databases, on one cluster.
         "slug": f"{db.project}-{secrets.token_hex(3)}",
         "root": root,
         "settings": settings.model_dump(),
-        "file_limits": settings.limits.model_dump(exclude_unset=True),
+        "file_limits": in_file,
     }
     with db.begin() as connection:
         connection.execute(insert(projects).values(row).on_conflict_do_nothing())

@@ -57,12 +57,14 @@ def unblock_all(db: Database, hint: str, *, fresh: bool = False) -> dict[str, st
     return outcomes
 
 
-def answer(db: Database, name: str, text: str) -> None:
+def answer(db: Database, name: str, text: str, asked: str | None = None) -> None:
     with transaction(db) as tx:
         task = tx.get(tasks, id=name)
         if not (question := question_in(task.reason, task.asks)):
             advice = "; `rota unblock -m` gives a hint" if task.status == TaskStatus.BLOCKED else ""
             raise Refused(f"task {name} is {task.status}, and has no question{advice}")
+        if asked not in (None, question):
+            raise Refused(f"task {name} now asks another question: {clip(question, 500)}")
         _require_budget(tx, task)
         tx.emit(EventType.TASK_ANSWERED, task=name, question=question, answer=text)
         answers = [*task.answers, vars(Answered(question, text))]

@@ -1,6 +1,6 @@
 """Reading tasks a page at a time, at a cost that follows the page and not the backlog."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, cast
@@ -99,7 +99,13 @@ def first_of_each(tx: Reading, most: int) -> list[TaskRow]:
 
 
 def task_page(
-    db: Database, status: TaskStatus | None, module: str, words: str, offset: int, limit: int
+    db: Database,
+    status: TaskStatus | None,
+    module: str,
+    story: str,
+    words: str,
+    offset: int,
+    limit: int,
 ) -> Page[TaskView]:
     searched = (tasks.c.id, tasks.c.title, tasks.c.story)
     filters = [
@@ -107,6 +113,7 @@ def task_page(
         for word in words.split()
     ]
     filters += [tasks.c.module == module] if module else []
+    filters += [tasks.c.story == story] if story else []
     with reading(db) as tx:
         query = tx.query(tasks, *filters, **({"status": status} if status else {}))
         rows = tx.fetch(_sorted(query, status).offset(offset).limit(limit))
@@ -121,7 +128,9 @@ def story_page(db: Database, ready: bool | None, offset: int, limit: int) -> Pag
     with reading(db) as tx:
         query = tx.query(stories) if ready is None else tx.query(stories, ready=ready)
         rows = tx.fetch(query.order_by(stories.c.id).offset(offset).limit(limit))
-        return Page([StoryView(row.id, row.ready) for row in rows], count_of(tx, query))
+        own = tx.query(tasks, among(tasks.c.story, [row.id for row in rows]))
+        sizes = Counter(row.story for row in tx.fetch(own.with_only_columns(tasks.c.story)))
+        return Page([StoryView(r.id, r.ready, sizes[r.id]) for r in rows], count_of(tx, query))
 
 
 def outside_modules(db: Database, known: Sequence[str], most: int) -> list[tuple[str, str]]:

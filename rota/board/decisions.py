@@ -61,6 +61,7 @@ class NewComment(_Body):
 
 class Answer(_Body):
     text: str
+    question: str | None = Field(None, description="Refuse it if the task now asks another.")
 
 
 class BacklogFile(_Body):
@@ -136,7 +137,7 @@ def unblock_all(project: Project, body: Hint | None = None) -> dict[str, str | N
 @router.post("/tasks/{task}/answer", status_code=204, tags=[_DECIDE])
 def answer(project: Project, task: Name, body: Answer) -> None:
     """Answer a coder's question, and let the task go on."""
-    project.answer(task, body.text)
+    project.answer(task, body.text, question=body.question)
 
 
 @router.post("/tasks/{task}/cancel", status_code=204, tags=[_DECIDE])

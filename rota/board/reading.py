@@ -43,6 +43,7 @@ def list_tasks(
     project: Project,
     status: TaskStatus | None = None,
     module: Annotated[str, Query(max_length=200)] = "",
+    story: Annotated[str, Query(max_length=1000, description="A story's whole id.")] = "",
     text: Annotated[str, Query(max_length=200, description="Words in id, title or story.")] = "",
     offset: Offset = 0,
     limit: Limit = 100,
@@ -51,7 +52,9 @@ def list_tasks(
 
     Of one status, finished tasks come latest first, and others longest waiting first.
     """
-    return project.tasks(status=status, module=module, text=text, offset=offset, limit=limit)
+    return project.tasks(
+        status=status, module=module, story=story, text=text, offset=offset, limit=limit
+    )
 
 
 @router.get("/tasks/{task}")
@@ -78,7 +81,7 @@ def changed_files(
 
 @router.get("/order")
 def order(project: Project, limit: Limit = 300) -> Order:
-    """The unfinished tasks that depend on each other, each with how many it holds up."""
+    """The tasks that are blocked or depend on each other, each with how many it holds up."""
     return project.order(limit)
 
 
@@ -86,7 +89,7 @@ def order(project: Project, limit: Limit = 300) -> Order:
 def list_stories(
     project: Project, ready: bool | None = None, offset: Offset = 0, limit: Limit = 100
 ) -> Page[StoryView]:
-    """Stories by id."""
+    """Stories by id, each with how many tasks it has."""
     return project.stories(ready=ready, offset=offset, limit=limit)
 
 

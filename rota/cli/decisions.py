@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from lifecycle.agents.fleet import FleetMode
 from lifecycle.waiting.wait import WaitKind
 from rota import BadInput, Refused, Rota
 from rota.cli.advice import say_how_to_go_on
@@ -101,7 +102,7 @@ def parallelize(module: Annotated[str, Argument(help="A module's name, such as m
     Example: rota parallelize web
     """
     with Rota() as project:
-        say(f"Added {project.parallelize(module)}.")
+        say(f"Added {project.parallelize(module)}.{_if_down(project)}")
 
 
 def start(agent: Agent) -> None:
@@ -111,7 +112,7 @@ def start(agent: Agent) -> None:
     """
     with Rota() as project:
         project.start(agent)
-    say(f"{agent} is on duty.")
+        say(f"{agent} is on duty.{_if_down(project)}")
 
 
 def stop(agent: Agent) -> None:
@@ -135,3 +136,9 @@ def set_(
     with Rota() as project:
         project.set(key, value)
     say(f"{key} is now {value}.")
+
+
+def _if_down(project: Rota) -> str:
+    found = project.overview(1)
+    is_down = found.lost or found.fleet is FleetMode.DOWN
+    return " The fleet is down, so nothing runs until `rota up`." if is_down else ""

@@ -40,7 +40,7 @@ def _say(shipment: Shipment) -> None:
     if others := shipment.other_commits:
         say(f"It also has {counted(len(others), 'commit')} of no task: {first_ten(others)}")
     if shipment.conflicts:
-        say(f"It conflicts with {base} in {first_ten(shipment.conflicts)}; see `rota rebase`.")
+        say(f"It conflicts with {base} in {first_ten(shipment.conflicts)}.")
     if shipment.url:
         say(f"{'Opened' if shipment.opened else 'Updated'} {shipment.url}")
         say(f"Merge or squash it there. The fleet then goes on from {base}.")

@@ -31,11 +31,11 @@ class DecisionMethods(BaseClient):
         """
         return decisions.unblock_all(self._db, checked_message(hint), fresh=fresh)
 
-    def answer(self, task: str, text: str) -> None:
-        """Answer a coder's question. The task goes on from the work that it has."""
+    def answer(self, task: str, text: str, *, question: str | None = None) -> None:
+        """Answer a coder's question; with `question`, only if that is still what it asks."""
         if not (text := checked_message(text).strip()):
             raise BadInput("the answer is empty")
-        decisions.answer(self._db, plain(task), text)
+        decisions.answer(self._db, plain(task), text, question)
 
     def cancel(self, task: str) -> None:
         decisions.cancel(self._db, plain(task))

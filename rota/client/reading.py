@@ -39,12 +39,15 @@ class ReadingMethods(BaseClient):
         *,
         status: TaskStatus | None = None,
         module: str = "",
+        story: str = "",
         text: str = "",
         offset: int = 0,
         limit: int = 100,
     ) -> Page[TaskView]:
         """A page of tasks. `text` is looked for in their ids, titles and stories."""
-        return lists.task_page(self._db, status, plain(module), plain(text), offset, limit)
+        return lists.task_page(
+            self._db, status, plain(module), plain(story), plain(text), offset, limit
+        )
 
     def stories(
         self, *, ready: bool | None = None, offset: int = 0, limit: int = 100
@@ -79,7 +82,7 @@ class ReadingMethods(BaseClient):
         return changed_files(self._db, plain(task), path)
 
     def order(self, most: int = 300) -> Order:
-        """The unfinished tasks that depend on each other, earliest first."""
+        """The unfinished tasks that are blocked or depend on each other, earliest first."""
         return order.order(self._db, most)
 
     def logs(self, task: str, *, follow: bool = False) -> Iterator[str]:

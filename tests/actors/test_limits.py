@@ -1,5 +1,7 @@
 """The breaker, and which limits are in force."""
 
+import shlex
+
 import pytest
 
 from lifecycle.errors import Refused
@@ -84,3 +86,24 @@ def test_more_agents_are_suggested_only_for_work_that_could_start(project):
     crew.settle("dev-main", "gate-1")
     crew.settle("merger")
     assert "rota parallelize main" in project.cli("status")
+
+
+def test_a_task_budget_above_the_projects_is_refused_wherever_it_is_set(project):
+    cause = "$200 is above the project's budget of $100"
+    project.configure({"limits.task_budget_usd": 200})
+    assert cause in project.cli("status", code=2)
+    project.configure({"limits.task_budget_usd": 5})
+    assert cause in project.cli("set", "task_budget_usd", 200, code=2)
+    assert cause in project.cli("up", "--task-budget-usd", 200, code=2)
+    project.configure({"limits.task_budget_usd": 200})
+    assert cause in project.cli("up", code=2)
+
+    project.configure({"limits.task_budget_usd": 5})
+    project.add("a", command="""echo '{"cost_usd": 6}' > "$ROTA_RESULT_FILE"; exit 1""")
+    crew = project.crew()
+    crew.settle()
+    project.cli("set", "project_budget_usd", 1)  # which stops new work, and nothing else
+    crew.up(max_gate_corrections=1)
+    for step in project.task("a").wait.steps:
+        project.cli(*shlex.split(step.command)[1:])
+    assert project.task("a").status == "todo"

@@ -14,7 +14,7 @@ from tests.guard.samples import (
 )
 
 SILENCED = "QA can no longer fail"
-OLD_TESTS_FAIL = "QA fails with the target's tests"
+OLD_TESTS_FAIL = "This change alters what"
 EXIT_WITH_ZERO = "def pytest_sessionfinish(session):\n    session.exitstatus = 0"
 REWRITE_OUTCOMES = """import pytest
 @pytest.hookimpl(hookwrapper=True)

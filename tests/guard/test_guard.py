@@ -37,7 +37,7 @@ def test_a_held_change_costs_no_correction_and_lands_once_approved(shop):
     assert (shop.task("raise").approval, shop.task("raise").corrections) == ("merge", 0)
     assert shop.rota.status().approvals == 1
     assert not shop.rota.status().moving
-    assert "QA fails with the target's tests" in shop.cli("show", "raise")
+    assert "This change alters what" in shop.cli("show", "raise")
 
     shop.rota.approve("raise")
     crew.settle()

@@ -45,10 +45,25 @@ def test_a_conflict_is_named_and_history_that_was_taken_out_is_not_shipped(proje
     project.crew().settle()
     repo.commit({"a.txt": "theirs"})
     assert project.rota.ship().conflicts == ["a.txt"]
+    assert "git merge" not in project.cli("ship")
 
     repo.git("reset", "-q", "--hard", "main~2")
     with pytest.raises(Refused, match="`rota rebase` comes first"):
         project.rota.ship()
+
+
+def test_a_protected_target_that_conflicts_is_mended_by_hand_and_then_ships(project, repo):
+    project.add("a")
+    project.crew().settle()
+    repo.commit({"a.txt": "theirs"})
+    project.configure({"merge.protected": ["rota/integration"]})
+    project.rota.check()
+    *by_hand, again = project.rota.ship().steps
+    for step in by_hand:
+        repo.git(*shlex.split(step.command)[1:], check=False)
+        if "merge" in step.command:
+            repo.commit({"a.txt": "both"})
+    assert "merge rota/integration" in project.cli(*again.command.split()[1:])
 
 
 def test_a_tasks_words_stay_code_and_a_long_report_is_cut_between_its_parts(project):

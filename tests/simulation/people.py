@@ -361,7 +361,9 @@ def attend(world):
     limits, unfinished = state.settings.limits, state.unfinished()
     if any(task.spent >= limits.task_budget for task in state.having("blocked")):
         most = max(task.spent for task in unfinished)
-        people.command(projects.set_limits, {"task_budget_usd": to_usd(most) + 2})
+        each = to_usd(most) + 2
+        total = max(each, limits.project_budget_usd)
+        people.command(projects.set_limits, {"task_budget_usd": each, "project_budget_usd": total})
     if not all(map(world.state.affords, unfinished)):
         enough = to_usd(state.project.spent) + 3 * world.state.settings.limits.task_budget_usd
         people.command(projects.set_limits, {"project_budget_usd": enough})

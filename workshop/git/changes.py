@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from lifecycle.task.change import FileChange
-from lifecycle.text import plain
 from workshop.git import trees
 from workshop.git.clone import Clone
 
+DIFF = ("diff-tree", "-r", "-M", "--no-commit-id", "--diff-merges=first-parent")
 _HEADER = re.compile(rb"\n(?:diff --git |index (\w+)\.\.(\w+)|@@ -\S+ \+(\d+))")
 
 
@@ -41,13 +41,14 @@ def larger_than(clone: Clone, commit: str, limit: int) -> dict[str, trees.Entry 
     }
 
 
-def line_counts(clone: Clone, commit: str) -> list[FileChange]:
-    words = ["diff-tree", "-r", "-z", "--no-commit-id", "--no-renames", "--numstat", commit]
-    records = (record.split("\t", 2) for record in clone.git(*words).split("\0") if record)
-    return [
-        FileChange(plain(path), *(None if count == "-" else int(count) for count in counts))
-        for *counts, path in records
-    ]
+def line_counts(clone: Clone, commit: str) -> Iterator[FileChange]:
+    """A file that moved is one file, with only the lines that changed."""
+    fields = iter(clone.git(*DIFF, "-z", "--numstat", commit).split("\0"))
+    for record in filter(None, fields):
+        *counts, path = record.split("\t", 2)
+        added, removed = (None if count == "-" else int(count) for count in counts)
+        old = None if path else next(fields)
+        yield FileChange(path or next(fields), added, removed, old)
 
 
 def changed_files(clone: Clone, commit: str) -> Iterator[ChangedFile]:

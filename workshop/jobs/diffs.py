@@ -1,13 +1,12 @@
 """A task's change as a patch, for a person to read."""
 
 import re
-from collections.abc import Iterator
 
-from lifecycle.task.change import SavedCommit
+from lifecycle.task.change import FileChange, SavedCommit
 from lifecycle.task.review import Diff, DiffFile
 from lifecycle.text import plain
 from workshop.errors import WorkspaceError
-from workshop.git import attributes
+from workshop.git import attributes, changes
 from workshop.git.clone import Clone
 from workshop.workspace import Workspace
 
@@ -16,7 +15,6 @@ _LARGE_LINES = 500
 _LARGE_BYTES = 100_000
 _MOST_OPEN_LINES = 3000
 _MOST_OPEN_FILES = 40
-_DIFF = ("diff-tree", "-r", "-M", "--no-commit-id", "--diff-merges=first-parent")
 _GENERATED = re.compile(
     r"([.-]lock(\.json|\.yaml)?|(^|/)go\.sum|shrinkwrap\.json|\.min\.(js|css)|\.(js|css)\.map)$"
 )
@@ -33,7 +31,8 @@ def diff_of(workspace: Workspace, work: SavedCommit, branch: str) -> str:
 def files_of(workspace: Workspace, work: SavedCommit, branch: str, path: str | None) -> Diff:
     """Every file with its true counts, and the patches of the ordinary ones. Or just this file."""
     clone = _holding(workspace, work, branch)
-    files = [file for file in _listed(clone, work.commit) if path in (None, _visible(file.path))]
+    listed = changes.line_counts(clone, work.commit)
+    files = [file for file in listed if path in (None, _visible(file.path))]
     # The parent's attributes, so that no change can fold itself away.
     with attributes.merging_into(clone, clone.parent_of(work.commit)) as git:
         marks = attributes.values(git, "linguist-generated", [file.path for file in files])
@@ -65,16 +64,7 @@ def _holding(workspace: Workspace, work: SavedCommit, branch: str) -> Clone:
     return clone
 
 
-def _listed(clone: Clone, commit: str) -> Iterator[DiffFile]:
-    fields = iter(clone.git(*_DIFF, "-z", "--numstat", commit).split("\0"))
-    for record in filter(None, fields):
-        *counts, path = record.split("\t", 2)
-        added, removed = (None if count == "-" else int(count) for count in counts)
-        old = None if path else next(fields)
-        yield DiffFile(path or next(fields), added, removed, old)
-
-
-def _patch_of(clone: Clone, commit: str, file: DiffFile) -> str:
+def _patch_of(clone: Clone, commit: str, file: FileChange) -> str:
     own = [f":(literal){path}" for path in (file.path, file.renamed_from) if path]
     only = own if file.renamed_from else [*own, f":(exclude,literal){file.path}/"]
     # To git, one NUL makes a source file binary.
@@ -87,7 +77,7 @@ def _patch_of(clone: Clone, commit: str, file: DiffFile) -> str:
 
 
 def _patch(clone: Clone, commit: str, *more: str) -> str:
-    patch = clone.git.run("-c", "core.quotePath=false", *_DIFF, "-p", commit, *more).stdout
+    patch = clone.git.run("-c", "core.quotePath=false", *changes.DIFF, "-p", commit, *more).stdout
     text = patch[:MAX_DIFF_BYTES].decode(errors="replace")
     if len(patch) > MAX_DIFF_BYTES:
         return f"{text}\n[rota: {len(patch) - MAX_DIFF_BYTES} more bytes are not shown]\n"

@@ -2,6 +2,7 @@
 
 import hashlib
 from contextlib import suppress
+from dataclasses import replace
 
 from lifecycle.gates.policy import QA
 from lifecycle.task.attempt import Assignment
@@ -109,9 +110,11 @@ def footprint_of(workspace: Workspace, commit: str) -> Footprint:
     results = trees.differences(workspace.clone, commit, workspace.clone.parent_of(commit))
     digest = hashlib.sha256(ascii(sorted(results.items())).encode()).hexdigest()[:32]
     paths = tuple(map(plain, results)) if len(results) <= _MOST_PATHS else None
-    return Footprint(
-        paths, digest, tuple(changes.line_counts(workspace.clone, commit)[:_MOST_PATHS])
-    )
+    files = [
+        replace(file, path=plain(file.path), renamed_from=plain(file.renamed_from or "") or None)
+        for file in changes.line_counts(workspace.clone, commit)
+    ]
+    return Footprint(paths, digest, tuple(files[:_MOST_PATHS]))
 
 
 def bundled_for_approval(workspace: Workspace, commit: str) -> SavedCommit:

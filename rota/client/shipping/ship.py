@@ -27,9 +27,13 @@ def ship(db: Database, file: ProjectFile, *, dry_run: bool) -> Shipment:
     settings = preflight.resolved(file)
     with forges.reported(file):
         shipment = _survey(db, settings)
-        if shipment.commit and not settings.forge.has_pull_requests:
-            return replace(shipment, steps=ship_steps.in_full(settings.project, shipment.target))
-        if dry_run or not shipment.commit:
+        if shipment.conflicts:
+            shipment = replace(shipment, steps=ship_steps.after_conflict(settings))
+        elif shipment.commit and not settings.forge.has_pull_requests:
+            shipment = replace(
+                shipment, steps=ship_steps.in_full(settings.project, shipment.target)
+            )
+        if dry_run or not (shipment.commit and settings.forge.has_pull_requests):
             return shipment
         return _propose(host_of(settings.forge), shipment)
 

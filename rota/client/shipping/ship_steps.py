@@ -1,9 +1,9 @@
-"""The git commands that ship the target, where there is no forge to open a pull request on."""
+"""The commands that ship the target, where a pull request can't do it."""
 
 from pathlib import Path
 
-from lifecycle.settings.schema import ProjectSettings
-from lifecycle.waiting.advice import to_type
+from lifecycle.settings.schema import ProjectSettings, Settings
+from lifecycle.waiting.advice import merge_base, to_type
 from lifecycle.waiting.wait import NextStep
 
 
@@ -28,6 +28,16 @@ def in_full(project: ProjectSettings, target: str) -> list[NextStep]:
     if remote:
         steps.append(NextStep(to_type(*git, "push", remote, base), "Rota goes on from there"))
     return steps
+
+
+def after_conflict(settings: Settings) -> list[NextStep]:
+    """The conflict is settled on the target, where the gates see the result."""
+    base, target = settings.project.base, settings.merge.into
+    again = NextStep("rota ship", "once that is done")
+    if settings.protects(target):
+        return [*merge_base(settings.project, target), again]
+    rebase = NextStep("rota rebase", f"start {target} again from {base}")
+    return [rebase, NextStep("rota run", "land its tasks again; a coder settles conflicts"), again]
 
 
 def _is_checkout(repo: str) -> bool:

@@ -2,7 +2,7 @@
 
 from lifecycle.gates.guard import Check, GuardReport
 from lifecycle.gates.verdict import Ruling
-from lifecycle.text import clip
+from lifecycle.text import clip, counted
 from workshop.gates.failing import Failures
 from workshop.gates.guard.case import Case
 from workshop.gates.syntax import defined_tests
@@ -20,12 +20,15 @@ def check(case: Case) -> GuardReport:
     failures = Failures()
     failures.read(f"{verdict.findings}\n".encode(errors="replace"))
     reported = [name for report in verdict.reports for name in report.failed]
-    fate = "fails" if verdict.ruling is Ruling.REJECTED else "can't run"
-    return GuardReport.finding(
-        Check.TARGET_TESTS,
-        f"QA {fate} with the target's tests in place of the change's",
-        reported or failures.lines or [clip(verdict.findings, 250)],
-    )
+    if verdict.ruling is not Ruling.REJECTED:
+        text = "The target's tests can't run on this change"
+    elif reported:
+        verb = "expects" if len(reported) == 1 else "expect"
+        text = f"This change alters what {counted(len(reported), 'test')} {verb}"
+    else:
+        text = "This change alters what the tests expect"
+    items = reported or failures.lines or [clip(verdict.findings, 250)]
+    return GuardReport.finding(Check.TARGET_TESTS, text, items)
 
 
 def _target_has_none(case: Case) -> bool:
