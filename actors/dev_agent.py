@@ -7,7 +7,7 @@ from actors.worker import Worker
 from lifecycle.backlog.scheduling import Pause
 from lifecycle.task.attempt import Assignment, Cost, Remarks
 from lifecycle.task.change import SavedCommit
-from lifecycle.task.refusals import Refusal
+from lifecycle.task.feedback import Refusal
 from persistence.agents import downtimes, standby
 from persistence.agents.claims import holds_a_task, is_agent_needed, next_assignment
 from persistence.db.database import DatabaseError

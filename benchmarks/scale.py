@@ -22,8 +22,12 @@ _HISTORY = (
     "FROM generate_series(1, :events) n"
 )
 _MERGE_HALF = (
-    "UPDATE rota.tasks SET status = 'merged', shipped = true, commit = :commit "
-    "WHERE project = :project AND position % 2 = 0"
+    "WITH made AS (INSERT INTO rota.changes "
+    "(project, task, asked, commit, submitted, held_in, shipped) "
+    "SELECT project, id, '{}', :commit, :commit, :commit, true FROM rota.tasks "
+    "WHERE project = :project AND position % 2 = 0 RETURNING id, task) "
+    "UPDATE rota.tasks SET status = 'merged', change = made.id FROM made "
+    "WHERE project = :project AND tasks.id = made.task"
 )
 # All of the backlog that is still to do belongs to one module, so the other's agent is idle.
 _SETTINGS = {**wake.SETTINGS, "modules.main.agents": 1, "modules.bulk.agents": 0}

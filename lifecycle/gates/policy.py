@@ -7,7 +7,7 @@ from typing import Any
 
 from lifecycle.gates.verdict import Ruling, Verdict
 from lifecycle.settings.schema import Settings
-from lifecycle.task.refusals import Refusal
+from lifecycle.task.feedback import Refusal
 from lifecycle.task.state import (
     Block,
     Blocked,

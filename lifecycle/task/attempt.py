@@ -6,7 +6,7 @@ from lifecycle.agents.fallback import Chain
 from lifecycle.gates.seal import Seal
 from lifecycle.settings.schema import Settings
 from lifecycle.task.change import Footprint, SavedCommit
-from lifecycle.task.refusals import Refusal
+from lifecycle.task.feedback import Feedback, Refusal
 from lifecycle.task.spec import TaskSpec
 from lifecycle.task.state import Block
 
@@ -49,12 +49,6 @@ class MergedDependency:
 
 
 @dataclass(frozen=True)
-class Answered:
-    question: str
-    answer: str
-
-
-@dataclass(frozen=True)
 class FollowUp:
     """Work that a coder proposes. It has only text: nothing in it is ever run."""
 
@@ -94,7 +88,8 @@ class Assignment:
     was_unblocked: bool = False
     """And has not been sent back since. It lets the work replace what a person has pushed."""
     findings: str = ""
-    hint: str = ""
+    instructions: tuple[Feedback, ...] = ()
+    """All that people have said about the task."""
     dependencies: tuple[MergedDependency, ...] = ()
     conversation: bytes | None = field(default=None, repr=False)
     """What the coder saved before an interruption."""
@@ -112,7 +107,6 @@ class Assignment:
     first_coder: int = 0
     worked: float = 0
     """Seconds of its time-out that this coder used before it handed the task over."""
-    answers: tuple[Answered, ...] = ()
     is_sealed: bool = False
     knows_of_ignored: bool = False
     """It has been sent back for ignored files, which happens once."""

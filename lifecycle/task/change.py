@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from lifecycle.gates.seal import Seal
 from lifecycle.settings.schema import Settings
+from lifecycle.task.feedback import Feedback
 from lifecycle.task.spec import TaskSpec
 
 
@@ -59,6 +60,8 @@ class Change:
     seal: Seal | None = None
     summary: str = ""
     has_landed_before: bool = False
+    instructions: tuple[Feedback, ...] = ()
+    """All that people have said about the task, if a model is to review it."""
 
 
 @dataclass(frozen=True)

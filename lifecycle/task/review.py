@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from lifecycle.task.change import FileChange
+from lifecycle.task.feedback import Feedback, FeedbackKind
 
 Side = Literal["old", "new"]
 
@@ -45,6 +46,15 @@ class Comment:
     line: Line
     text: str
     sent: bool = False
+
+
+def comments_in(feedback: Sequence[Feedback]) -> list[Comment]:
+    taken = {number: each.kind for each in feedback for number in each.data.get("comments", ())}
+    return [
+        Comment(each.id, Line(**each.data["line"]), each.text, each.id in taken)
+        for each in feedback
+        if each.kind is FeedbackKind.COMMENT and taken.get(each.id) is not FeedbackKind.WITHDRAWAL
+    ]
 
 
 def request_for(text: str, comments: Sequence[Comment]) -> str:

@@ -112,8 +112,10 @@ class TaskState:
             raise ValueError(f"a task that is {self.status} has no owner")
         if self.withheld and self.status is not TaskStatus.IN_REVIEW:
             raise ValueError("only a task in review is withheld")
-        if (self.approved_for or self.red_on) and self.status not in CHECKED:
-            raise ValueError("only a commit at the gates or in the queue is approved, or waits")
+        if self.approved_for and self.status not in (*CHECKED, TaskStatus.MERGED):
+            raise ValueError("an approval ends when its commit is turned down")
+        if self.red_on and self.status not in CHECKED:
+            raise ValueError("only a commit at the gates or in the queue waits for the target")
         if self.red_on and self.owner:
             raise ValueError("no agent waits for a red target: it may be needed to mend it")
 
@@ -253,7 +255,12 @@ class MarkedDone:
 class Revised:
     """A person asks for a change. It is no rejection, so it costs no correction."""
 
-    findings: str
+    request: str
+
+
+@dataclass(frozen=True)
+class Reworded:
+    """Its work so far was done for other words, so a coder must see it again."""
 
 
 @dataclass(frozen=True)
@@ -269,8 +276,6 @@ class Returned:
     """It had merged, and is to land again on a target that starts afresh."""
 
     target: str
-    approved_for: str | None
-    """As when it landed."""
 
 
 @dataclass(frozen=True)
@@ -301,6 +306,7 @@ TaskEvent = (
     | Cancelled
     | MarkedDone
     | Revised
+    | Reworded
     | Lost
     | Returned
     | Reverted
@@ -329,6 +335,7 @@ _POSSIBLE_IN: dict[type[TaskEvent], tuple[TaskStatus, ...]] = {
     Cancelled: (TaskStatus.TODO, *IN_FLIGHT, TaskStatus.BLOCKED),
     MarkedDone: (TaskStatus.TODO, *IN_FLIGHT, TaskStatus.BLOCKED),
     Revised: (TaskStatus.TODO, *CHECKED, TaskStatus.BLOCKED),
+    Reworded: (TaskStatus.TODO, *IN_FLIGHT, TaskStatus.BLOCKED),
     Lost: (TaskStatus.MERGED,),
     Returned: (TaskStatus.MERGED,),
     Reverted: (TaskStatus.MERGED,),
@@ -390,7 +397,9 @@ def step(
                 reason = f"Still in conflict after {MAX_CONFLICTS} reworks. {findings}"
                 return _blocked(task, Block(reason, Origin.INFRASTRUCTURE, counts=False))
             return _requeued(replace(task, conflicts=task.conflicts + 1))
-        case Landed() | MergedByPerson() | MarkedDone():
+        case Landed() | MergedByPerson():
+            return replace(_released(task, TaskStatus.MERGED), approved_for=task.approved_for)
+        case MarkedDone():
             return _released(task, TaskStatus.MERGED)
         case Blocked(block, resume_at):
             return _blocked(task, block, resume_at)
@@ -412,10 +421,13 @@ def step(
             if task.status is TaskStatus.BLOCKED:
                 return TaskState(rework=True)
             return replace(_requeued(task), resume_at=None)
+        case Reworded():
+            return replace(_requeued(task) if task.status in CHECKED else task, resume_at=None)
         case Lost(reason, is_saved):
             block = Block(reason, Origin.PERSON, counts=False)
             return _blocked(task, block, Stage.GATES if is_saved else None)
-        case Returned(_, approved):
+        case Returned():
+            approved = task.approved_for
             return TaskState(TaskStatus.IN_REVIEW, rework=True, stale=True, approved_for=approved)
         case Cancelled() | Reverted():
             return _released(task, TaskStatus.CANCELLED)

@@ -5,8 +5,9 @@ from datetime import datetime
 
 from lifecycle.gates.guard import Observation
 from lifecycle.gates.verdict import Ruling
-from lifecycle.task.attempt import Answered
+from lifecycle.task.change import FileChange
 from lifecycle.task.evidence import Evidence
+from lifecycle.task.feedback import Answered
 from lifecycle.task.review import Comment
 from lifecycle.task.spec import TaskSpec
 from lifecycle.task.state import Approval, Origin, TaskStatus
@@ -118,6 +119,27 @@ class PullRequestView:
 
 
 @dataclass(frozen=True)
+class Entry:
+    """One step in a task's history."""
+
+    kind: str
+    """`asked` for each wording, and `change` for each commit. In reply: `request`, `hint`,
+    `question`, `answer`, `denial`, `approval`, `done`, `comment` and `finding`."""
+    at: datetime
+    author: str
+    attempt: int | None
+    """The number of the task's latest at the time."""
+    text: str
+    """For a change, its coder's summary."""
+    commit: str | None = None
+    files: tuple[FileChange, ...] = ()
+    asked: str | None = None
+    """For a change that was coded from other words than the task has now, those words."""
+    task: str | None = None
+    """For a request about a merged task, the follow-up that is to meet it."""
+
+
+@dataclass(frozen=True)
 class TaskDetail(TaskView):
     spec: TaskSpec | None = None
     findings: str = ""
@@ -132,6 +154,12 @@ class TaskDetail(TaskView):
     """The tasks that its coder proposed."""
     comments: tuple[Comment, ...] = ()
     reverts: str | None = None
+    reverted_by: str | None = None
+    """The task that takes it out, or has done so."""
+    revises: str | None = None
+    revised_by: tuple[str, ...] = ()
+    history: tuple[Entry, ...] = ()
+    """What was asked, what was submitted for it and what was said in reply, oldest first."""
 
 
 @dataclass(frozen=True)

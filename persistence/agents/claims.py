@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import assert_never
 
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import bindparam, select
 
 from lifecycle.agents import state as rules
 from lifecycle.agents.fleet import MERGER, Incarnation
@@ -11,9 +11,9 @@ from lifecycle.agents.state import AgentState, AgentStatus, Answer, Claim, Move
 from lifecycle.backlog.scheduling import Pause, pause_for_chain
 from lifecycle.gates.policy import gates_key
 from lifecycle.landing.eligibility import waits
-from lifecycle.task.attempt import Answered, Assignment, MergedDependency, Unsaved
-from lifecycle.task.change import SavedCommit
-from lifecycle.task.refusals import in_force
+from lifecycle.task import feedback as said
+from lifecycle.task.attempt import Assignment, MergedDependency, Unsaved
+from lifecycle.task.spec import wording_of
 from lifecycle.task.state import HELD, Claimed, Stage, TaskStatus
 from persistence.agents import agent_state, downtimes
 from persistence.agents.agent_state import Agent
@@ -21,26 +21,34 @@ from persistence.agents.downtimes import HANDED_OVER
 from persistence.backlog import claimable
 from persistence.backlog.active_scopes import scope_of
 from persistence.db.database import Database
-from persistence.db.rows import AttemptRow, TaskRow
 from persistence.db.statements import NOW
-from persistence.db.tables import actors, attempts, bundles, checkpoints, dependencies, tasks
+from persistence.db.tables import (
+    WITH_CHANGE,
+    AttemptRow,
+    TaskRow,
+    actors,
+    attempts,
+    changes,
+    checkpoints,
+    dependencies,
+    tasks,
+)
 from persistence.db.transaction import Transaction, reading, transaction
 from persistence.gates import seals
 from persistence.landing.snapshot import snapshot
-from persistence.tasks import refusals
-from persistence.tasks.evidence import summary_of
-from persistence.tasks.transitions import move, spec_of
+from persistence.tasks import feedback
+from persistence.tasks.changes import coder_time, last_summary, present, work_of
+from persistence.tasks.specs import spec_of
+from persistence.tasks.transitions import move
 
 _MOST_DEPENDENCIES = 20
 _MERGED_DEPENDENCIES = (
-    select(
-        tasks.c.id,
-        tasks.c.title,
-        func.coalesce(attempts.c.summary, ""),
-        func.coalesce(tasks.c.commit, ""),
+    select(tasks.c.id, tasks.c.title, attempts.c.summary, changes.c.commit)
+    .select_from(WITH_CHANGE)
+    .join(
+        dependencies,
+        (tasks.c.project == dependencies.c.project) & (tasks.c.id == dependencies.c.needs),
     )
-    .select_from(dependencies)
-    .join(tasks, (tasks.c.project == dependencies.c.project) & (tasks.c.id == dependencies.c.needs))
     .outerjoin(attempts, attempts.c.id == tasks.c.attempt)
     .where(dependencies.c.project == bindparam("project"), dependencies.c.task == bindparam("task"))
     .order_by(tasks.c.position.desc())
@@ -159,7 +167,10 @@ def _open_attempt(
 
 
 def _assignment(tx: Transaction, agent: Agent, task: TaskRow, attempt: AttemptRow) -> Assignment:
-    bundle = tx.find(bundles, task=task.id) if task.commit else None
+    change, heard = present(tx, task), feedback.of(tx, task.id)
+    is_reworded = change is not None and change.asked != wording_of(spec_of(task))
+    findings = [said.REWORDED if is_reworded else "", said.findings(heard, task.open_findings)]
+    instructions = said.instructions(heard)
     saved = tx.find(checkpoints, task=task.id) if attempt.number > 1 else None
     before = (
         tx.find(attempts, task=task.id, number=attempt.number - 1) if attempt.number > 1 else None
@@ -167,6 +178,7 @@ def _assignment(tx: Transaction, agent: Agent, task: TaskRow, attempt: AttemptRo
     previous = before.outcome if before else None
     # A revert needs no coder, until a person has something to tell one.
     original = tx.get(tasks, id=task.reverts) if task.reverts else None
+    is_told = any(each.kind is not said.FeedbackKind.DENIAL for each in instructions)
     return Assignment(
         attempt=attempt.id,
         number=attempt.number,
@@ -176,28 +188,27 @@ def _assignment(tx: Transaction, agent: Agent, task: TaskRow, attempt: AttemptRo
         settings=tx.settings.model_copy(update={"limits": agent.limits}),
         budget=task.reserved,
         log_path=attempt.log_path,
-        earlier=SavedCommit(task.commit, bundle.data if bundle else None) if task.commit else None,
+        earlier=work_of(change),
         is_correction=attempt.is_correction,
         is_coded=task.resume_at == Stage.PUBLISH,
-        unsaved=Unsaved(**task.unsaved) if task.unsaved else None,
-        refusals=in_force(refusals.of(task), gates_key(tx.settings)) if task.refusals else (),
+        unsaved=Unsaved(**before.unsaved) if before and before.unsaved else None,
+        refusals=said.refusals(heard, gates_key(tx.settings)) if heard else (),
         was_unblocked=_was_unblocked(task, previous),
         worked=downtimes.worked_before(tx, task, attempt) if previous == HANDED_OVER else 0,
-        findings=task.findings,
-        hint=task.hint,
+        findings="\n\n".join(filter(None, findings)),
+        instructions=instructions,
         dependencies=_merged_dependencies(tx, task.id),
         conversation=saved.conversation if saved else None,
-        summary=summary_of(tx, task) if task.resume_at else "",
+        summary=last_summary(tx, task) if task.resume_at else "",
         corrections=task.corrections,
-        undoes=original.commit if original and not task.hint else None,
-        reverted_paths=tuple(original.paths or ()) if original and task.hint else (),
+        undoes=original.commit if original and not is_told else None,
+        reverted_paths=tuple(original.paths or ()) if original and is_told else (),
         untried_seal=seals.of(tx, task, tried=False),
         coder=attempt.coder_place,
         first_coder=task.first_coder,
-        answers=tuple(Answered(**each) for each in task.answers),
         is_sealed=bool(task.seal),
         knows_of_ignored=bool(before) and tx.has(attempts, task=task.id, outcome="files_ignored"),
-        coder_time=task.coder_time,
+        coder_time=coder_time(tx, task),
     )
 
 
@@ -211,4 +222,4 @@ def _merged_dependencies(tx: Transaction, task: str) -> tuple[MergedDependency, 
     latest = tx.connection.execute(
         _MERGED_DEPENDENCIES, {"project": tx.project, "task": task}
     ).all()
-    return tuple(MergedDependency(*row) for row in reversed(latest))
+    return tuple(MergedDependency(*(each or "" for each in row)) for row in reversed(latest))

@@ -7,8 +7,7 @@ from lifecycle.agents.fallback import Chain, Downtime
 from lifecycle.agents.fleet import Incarnation
 from lifecycle.views.project import CoderDown
 from persistence.db.database import Database
-from persistence.db.rows import AttemptRow, TaskRow
-from persistence.db.tables import attempts, tasks
+from persistence.db.tables import AttemptRow, TaskRow, attempts, tasks
 from persistence.db.transaction import Reading, Transaction, transaction
 
 HANDED_OVER = "handed_over"

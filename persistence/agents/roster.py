@@ -24,8 +24,17 @@ from lifecycle.waiting.wait import NeedKind
 from persistence.agents import agent_state, standby, supervision
 from persistence.backlog import claimable
 from persistence.db.database import Database
-from persistence.db.rows import ActorRow, AgentRow
-from persistence.db.tables import actors, agent_states, agents, forge_pulls, modules, outbox, tasks
+from persistence.db.tables import (
+    ActorRow,
+    AgentRow,
+    actors,
+    agent_states,
+    agents,
+    modules,
+    outbox,
+    pull_requests,
+    tasks,
+)
 from persistence.db.transaction import Transaction, transaction
 from persistence.gates import qa_probes
 from persistence.gates.gatekeepers import start_gatekeepers
@@ -38,7 +47,7 @@ def bring_up(db: Database) -> None:
     with transaction(db) as tx:
         if tx.mode is FleetMode.DOWN and tx.has(tasks, status=TaskStatus.MERGED):
             tx.update_project(catching_up=True)
-        if tx.mode is FleetMode.DOWN and tx.has(forge_pulls, finished=False):
+        if tx.mode is FleetMode.DOWN and tx.has(pull_requests, finished=False):
             tx.update_project(catching_up=True)  # people have been at the pull requests meanwhile
         if tx.mode is FleetMode.DOWN:
             qa_probes.forget_failures(tx)

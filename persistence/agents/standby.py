@@ -10,8 +10,7 @@ from collections.abc import Callable, Sequence
 from lifecycle.agents.fleet import Incarnation, Phase, how_many_to_call
 from lifecycle.events import Kind
 from persistence.db.database import Database
-from persistence.db.rows import ActorRow
-from persistence.db.tables import actors
+from persistence.db.tables import ActorRow, actors
 from persistence.db.transaction import Transaction, transaction
 
 

@@ -24,9 +24,8 @@ from lifecycle.task import state as rules
 from persistence.agents import agent_state
 from persistence.backlog import claimable
 from persistence.db.database import Database
-from persistence.db.rows import ActorRow
 from persistence.db.statements import NOW
-from persistence.db.tables import actors, agent_states, agents, attempts, landings, tasks
+from persistence.db.tables import ActorRow, actors, agent_states, agents, attempts, landings, tasks
 from persistence.db.transaction import Reading, Transaction, current, reading, transaction
 from persistence.gates import qa_probes
 from persistence.gates.gatekeepers import call_gatekeepers, start_gatekeepers

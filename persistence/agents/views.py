@@ -4,8 +4,15 @@ from lifecycle.agents.fleet import Duty, Role
 from lifecycle.agents.state import HOLDING, AgentStatus
 from lifecycle.settings.limits import Limits
 from lifecycle.views.project import AgentView, ServiceView
-from persistence.db.rows import ActorRow, AgentRow, AgentStateRow
-from persistence.db.tables import actors, agent_states, agents, tasks
+from persistence.db.tables import (
+    ActorRow,
+    AgentRow,
+    AgentStateRow,
+    actors,
+    agent_states,
+    agents,
+    tasks,
+)
 from persistence.db.transaction import Reading
 
 

@@ -8,16 +8,16 @@ from lifecycle.backlog.scheduling import ActiveScopes, Scope, Throttle
 from lifecycle.landing.eligibility import waits
 from lifecycle.task.state import IN_FLIGHT, TaskStatus
 from lifecycle.waiting.wait import WaitKind
-from persistence.db.rows import TaskRow
-from persistence.db.tables import tasks
+from persistence.db.tables import WITH_CHANGE, TaskRow, changes, tasks
 from persistence.db.transaction import Reading
 from persistence.landing.snapshot import snapshot
 from persistence.tasks.approvals import owed_approval
 
 _IN_FLIGHT = (
-    select(tasks.c.id, tasks.c.module, tasks.c.status, tasks.c.touches, tasks.c.paths)
+    select(tasks.c.id, tasks.c.module, tasks.c.status, tasks.c.touches, changes.c.paths)
+    .select_from(WITH_CHANGE)
     .where(tasks.c.project == bindparam("project"), tasks.c.status.in_(IN_FLIGHT))
-    .where(~tasks.c.withheld, tasks.c.red_on.is_(None))
+    .where(changes.c.withheld.is_not(True), changes.c.red_on.is_(None))
     .order_by(tasks.c.status_since)
 )
 

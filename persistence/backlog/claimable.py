@@ -15,8 +15,16 @@ from lifecycle.events import EventType, Kind
 from lifecycle.task.state import TaskStatus
 from persistence.agents import standby
 from persistence.backlog.active_scopes import active_scopes_of, may_be_held, scope_of
-from persistence.db.rows import TaskRow
-from persistence.db.tables import actors, agent_states, agents, dependencies, stories, tasks
+from persistence.db.statements import rows_of
+from persistence.db.tables import (
+    TaskRow,
+    actors,
+    agent_states,
+    agents,
+    dependencies,
+    stories,
+    tasks,
+)
 from persistence.db.transaction import Query, Reading, Record, Transaction
 from persistence.landing.snapshot import halt_of
 
@@ -59,7 +67,7 @@ _CLAIM_ORDER = (
 _LOOK_AHEAD = 300
 """How far down the queue a claim looks for a task that overlaps nothing under way."""
 _NEXT = (
-    select(tasks)
+    rows_of(tasks)
     .where(*_READY, tasks.c.project == bindparam("project"), tasks.c.module == bindparam("module"))
     .where(tasks.c.spent >= bindparam("least_spent"))
     .order_by(*_CLAIM_ORDER)
@@ -128,7 +136,7 @@ def _first_free(tx: Reading, module: str) -> str | None:
 
 def _queue(tx: Reading, module: str, most: int) -> list[TaskRow]:
     names = ("id", "module", "touches", "contested", "rework", "priority", "chain", "position")
-    columns = (tasks.c[name] for name in names)
+    columns = (rows_of(tasks).selected_columns[name] for name in names)
     query = claimable(tx, tasks.c.module == module).with_only_columns(*columns)
     return cast("list[TaskRow]", tx.fetch(query.order_by(*_CLAIM_ORDER).limit(most)))
 

@@ -19,11 +19,13 @@ from lifecycle.task import state as rules
 from lifecycle.task.state import FINAL, IN_FLIGHT, TaskStatus
 from lifecycle.text import first_ten, one_line
 from lifecycle.waiting.advice import to_type
-from persistence.db.rows import TaskRow
+from persistence.backlog import sources
+from persistence.backlog.sources import SourcedTask
 from persistence.db.statements import among
-from persistence.db.tables import stories, tasks
+from persistence.db.tables import imports, stories, tasks
 from persistence.db.transaction import Reading, Transaction
-from persistence.tasks.transitions import move, spec_of
+from persistence.tasks.specs import spec_of
+from persistence.tasks.transitions import move
 
 _FINISHED = "finished in its file"
 _MARKED_DONE = "marked as done by its file"
@@ -42,7 +44,7 @@ class Holds:
     """Where each of those goes, unless it has ended."""
     done: list[str] = field(default_factory=list)
     reopened: set[str] = field(default_factory=set)
-    replaced: dict[str, TaskRow] = field(default_factory=dict)
+    replaced: dict[str, SourcedTask] = field(default_factory=dict)
     """For a new task, the one that it looks like and that has left the file."""
 
     def held(self) -> dict[str, list[str]]:
@@ -60,7 +62,7 @@ class Holds:
             yield f"Held back ({story}): {first_ten(names)}. To run all the same: {promote}"
 
 
-def plan(tx: Reading, backlog: Backlog, stored: Mapping[str, TaskRow]) -> Holds:
+def plan(tx: Reading, backlog: Backlog, stored: Mapping[str, SourcedTask]) -> Holds:
     """`stored` has those of the backlog's tasks that the project has already."""
     holds = Holds(_from_root(tx, backlog.source))
     ticked = _ticked(tx, backlog)
@@ -105,10 +107,14 @@ def store(tx: Transaction, holds: Holds) -> None:
     alike = defaultdict(list)
     for name, cause in holds.causes.items():
         alike[cause, holds.stories.get(name, tasks.c.story)].append(name)
+    sources.ensure(tx, holds.causes)
     for (cause, place), names in alike.items():
-        chosen = tasks.update().where(tasks.c.project == tx.project, among(tasks.c.id, names))
-        imported = func.coalesce(tasks.c.imported, label)
-        tx.connection.execute(chosen.values(hold=cause, story=place, imported=imported))
+        chosen = tasks.c.project == tx.project, among(tasks.c.id, names)
+        noting = imports.update().where(*chosen, sources.IS_ITS_TASK)
+        tx.connection.execute(
+            noting.values(hold=cause, imported=func.coalesce(imports.c.imported, label))
+        )
+        tx.connection.execute(tasks.update().where(*chosen).values(story=place))
     for story, names in holds.held().items():
         for name in names:
             tx.emit(EventType.TASK_UPDATED, task=name, fields=["story"], story=story)
@@ -125,26 +131,26 @@ def _from_root(tx: Reading, source: str) -> str:
     return str(path.relative_to(root)) if path.is_relative_to(root) else source
 
 
-def _ticked(tx: Reading, backlog: Backlog) -> dict[str, TaskRow]:
+def _ticked(tx: Reading, backlog: Backlog) -> dict[str, SourcedTask]:
     """The tasks that have become finished, cancelled or an epic since the last import."""
     if not backlog.finished:
         return {}
-    chosen = among(tasks.c.id, backlog.finished), tasks.c.hold.not_in(_TICKED)
-    rows = tx.rows(tasks, *chosen, order=[tasks.c.position])
+    rows = sources.rows(
+        tx, among(tasks.c.id, backlog.finished), sources.HOLD.not_in(_TICKED)
+    ).values()
     return {row.id: row for row in rows if row.hold != backlog.holds.get(row.id)}
 
 
-def _gone(tx: Reading, backlog: Backlog, source: str, cause: str) -> dict[str, TaskRow]:
+def _gone(tx: Reading, backlog: Backlog, source: str, cause: str) -> dict[str, SourcedTask]:
     """The file's tasks that have left it since the last import."""
     if not source:
         return {}
     # One that only its tick made done keeps that cause, so that it can be opened again.
-    is_news = tasks.c.hold.not_in([cause, _MARKED_DONE])
-    query = tx.query(tasks, is_news, source=source).with_only_columns(tasks.c.id)
-    names = {row.id for row in tx.fetch(query)} - {t.id for t in backlog.tasks}
+    query = tx.query(imports, imports.c.hold.not_in([cause, _MARKED_DONE]), source=source)
+    listed = {row.task for row in tx.fetch(query.with_only_columns(imports.c.task))}
+    names = listed - {t.id for t in backlog.tasks}
     names -= {*backlog.finished, *backlog.skipped}
-    rows = tx.rows(tasks, among(tasks.c.id, names), order=[tasks.c.position])
-    return {row.id: row for row in rows}
+    return sources.rows(tx, among(tasks.c.id, names))
 
 
 def _unpromoted(tx: Reading, cause: str) -> str:

@@ -25,16 +25,17 @@ from lifecycle.task.state import FINAL, TaskStatus
 from lifecycle.text import first_ten
 from lifecycle.views.command_results import Imported
 from lifecycle.waiting.advice import to_type
-from persistence.backlog import claimable, holds, scheduling
+from persistence.backlog import claimable, holds, scheduling, sources
+from persistence.backlog.sources import SourcedTask
 from persistence.db.database import Database
-from persistence.db.rows import TaskRow
 from persistence.db.statements import among
-from persistence.db.tables import dependencies, stories, tasks
+from persistence.db.tables import dependencies, imports, stories, tasks
 from persistence.db.transaction import Reading, Transaction, reading, transaction
 from persistence.gates import seals
 from persistence.project.projects import add_modules
+from persistence.tasks import feedback
 from persistence.tasks.lists import counts
-from persistence.tasks.transitions import spec_of
+from persistence.tasks.specs import spec_of
 
 _LARGE_IMPORT = 1000
 
@@ -49,6 +50,7 @@ class _Plan:
     origins: Mapping[str, Mapping[str, object]]
     """For each task, the changed columns that tell where it is from and what was said there."""
     holds: holds.Holds
+    stored: Mapping[str, SourcedTask]
 
 
 def import_backlog(db: Database, backlog: Backlog) -> Imported:
@@ -69,8 +71,7 @@ def labels(db: Database) -> dict[str, Label]:
     """As each task's file last had them, whatever was edited or held back since."""
     columns = _as_imported("title"), _as_imported("story"), tasks.c.status.in_(FINAL)
     with reading(db) as tx:
-        query = tx.query(tasks).with_only_columns(tasks.c.id, *columns)
-        rows = tx.fetch(query.order_by(tasks.c.position))
+        rows = tx.fetch(sources.query(tx).with_only_columns(tasks.c.id, *columns))
     return {name: Label(*values) for name, *values in rows}
 
 
@@ -78,12 +79,12 @@ def texts(db: Database, names: Sequence[str]) -> dict[str, tuple[str, str]]:
     """The title and description of each of these tasks that exists, as they were imported."""
     columns = tasks.c.id, _as_imported("title"), _as_imported("description")
     with reading(db) as tx:
-        rows = tx.fetch(tx.query(tasks, among(tasks.c.id, names)).with_only_columns(*columns))
+        rows = tx.fetch(sources.query(tx, among(tasks.c.id, names)).with_only_columns(*columns))
     return {name: (title, description or "") for name, title, description in rows}
 
 
 def _as_imported(key: str) -> ColumnElement[str]:
-    return case((tasks.c.imported.is_(None), tasks.c[key]), else_=tasks.c.imported[key].astext)
+    return case((imports.c.imported.is_(None), tasks.c[key]), else_=imports.c.imported[key].astext)
 
 
 def add_tasks(db: Database, new: Sequence[TaskSpec]) -> list[str]:
@@ -131,7 +132,7 @@ def dependency_map(tx: Reading, *where: ColumnElement[bool]) -> defaultdict[str,
 
 def _plan(tx: Reading, backlog: Backlog) -> _Plan:
     said = {t.id: replace(t, depends_on=tuple(sorted(set(t.depends_on)))) for t in backlog.tasks}
-    stored = {row.id: row for row in tx.rows(tasks, among(tasks.c.id, said))}
+    stored = sources.rows(tx, among(tasks.c.id, said))
     held = holds.plan(tx, backlog, stored)
     known = [*stored, *(row.id for row in held.replaced.values())]
     needs = dependency_map(tx, among(dependencies.c.task, known))
@@ -161,11 +162,11 @@ def _plan(tx: Reading, backlog: Backlog) -> _Plan:
         graph |= dependency_map(tx)
     graph |= {name: specs[name].depends_on for name in (*result.added, *result.updated)}
     check_graph(backlog, graph)
-    return _Plan(result, specs, origins, held)
+    return _Plan(result, specs, origins, held, stored)
 
 
 def _with_edits(
-    said: TaskSpec, row: TaskRow | None, needs: Mapping[str, tuple[str, ...]]
+    said: TaskSpec, row: SourcedTask | None, needs: Mapping[str, tuple[str, ...]]
 ) -> TaskSpec:
     if row is None:
         return said
@@ -207,7 +208,7 @@ def _keep_merged(
 
 def _about_kept(
     said: Mapping[str, TaskSpec],
-    stored: Mapping[str, TaskRow],
+    stored: Mapping[str, SourcedTask],
     needs: Mapping[str, tuple[str, ...]],
     started: Collection[str],
 ) -> Iterator[str]:
@@ -227,7 +228,7 @@ def _about_kept(
             )
 
 
-def _flags(spec: TaskSpec, row: TaskRow, needs: tuple[str, ...]) -> list[str]:
+def _flags(spec: TaskSpec, row: SourcedTask, needs: tuple[str, ...]) -> list[str]:
     flags = [
         f"--{key}={getattr(spec, key)}"
         for key in ("title", "description", "priority", "module", "check")
@@ -237,7 +238,7 @@ def _flags(spec: TaskSpec, row: TaskRow, needs: tuple[str, ...]) -> list[str]:
     return flags + [f"--not-after={name}" for name in needs if name not in spec.depends_on]
 
 
-def _how_to_edit(spec: TaskSpec, row: TaskRow, needs: tuple[str, ...]) -> str | None:
+def _how_to_edit(spec: TaskSpec, row: SourcedTask, needs: tuple[str, ...]) -> str | None:
     """The command that does to a started task what the file would."""
     flags = _flags(spec, row, needs)
     if row.status == TaskStatus.MERGED and flags:
@@ -256,19 +257,23 @@ def _store(tx: Transaction, backlog: Backlog, plan: _Plan) -> Imported:
     tx.insert_many(
         tasks,
         [
-            {"id": name, "branch": branch_name(tx.project, name)}
-            | {**_columns(specs[name]), **plan.origins[name]}
+            {"id": name, "branch": branch_name(tx.project, name)} | _columns(specs[name])
             for name in result.added
         ],
+    )
+    tx.insert_many(
+        imports, [{"task": n, **plan.origins[n]} for n in result.added if plan.origins[n]]
     )
     for name in result.added:
         tx.emit(EventType.TASK_CREATED, task=name, title=specs[name].title)
     for name in result.updated:
+        feedback.add_edit(tx, plan.stored[name], specs[name])
         tx.update(tasks, {"id": name}, **_columns(specs[name]))
         tx.delete(dependencies, task=name)
         tx.emit(EventType.TASK_UPDATED, task=name)
-    for name in (*result.updated, *result.unchanged, *result.started):
-        tx.update(tasks, {"id": name}, **plan.origins[name])
+    sources.ensure(tx, news := [name for name in plan.stored if plan.origins[name]])
+    for name in news:
+        tx.update(imports, {"task": name}, **plan.origins[name])
     for name in (*result.updated, *filter(backlog.seals.get, result.added)):
         seals.store(tx, name, backlog.seals.get(name))
     if backlog.seals:
@@ -278,7 +283,9 @@ def _store(tx: Transaction, backlog: Backlog, plan: _Plan) -> Imported:
     )
     if len(written) >= _LARGE_IMPORT:
         # Until autovacuum comes by, the planner would join these tables as if they were empty.
-        tx.connection.execute(text(f"ANALYZE (SKIP_LOCKED) {tasks}, {dependencies}, {stories}"))
+        tx.connection.execute(
+            text(f"ANALYZE (SKIP_LOCKED) {tasks}, {imports}, {dependencies}, {stories}")
+        )
     if result.updated or any(task.depends_on for task in written):
         scheduling.measure_chains(tx)
     holds.store(tx, plan.holds)
@@ -290,7 +297,11 @@ def _store(tx: Transaction, backlog: Backlog, plan: _Plan) -> Imported:
 
 
 def _list_for(
-    result: Imported, spec: TaskSpec, seal: Seal | None, row: TaskRow | None, needs: tuple[str, ...]
+    result: Imported,
+    spec: TaskSpec,
+    seal: Seal | None,
+    row: SourcedTask | None,
+    needs: tuple[str, ...],
 ) -> list[str]:
     if row is None:
         return result.added

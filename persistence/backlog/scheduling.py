@@ -9,8 +9,7 @@ from sqlalchemy import text
 from lifecycle.backlog.scheduling import Throttle, chain_lengths, throttle_after_conflict
 from lifecycle.task.state import FINAL
 from persistence.backlog.active_scopes import throttles_of
-from persistence.db.rows import TaskRow
-from persistence.db.tables import agents, dependencies, tasks
+from persistence.db.tables import TaskRow, agents, dependencies, tasks
 from persistence.db.transaction import Transaction
 
 _STORE_CHAINS = text("""

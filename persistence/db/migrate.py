@@ -6,7 +6,7 @@ from sqlalchemy import Connection, func, select, text
 
 from lifecycle.errors import RotaError
 from persistence.db.database import Database
-from persistence.db.tables import SCHEMA
+from persistence.db.declaring import SCHEMA
 
 _MIGRATIONS = Path(__file__).parents[1] / "migrations"
 _LOCK_KEY = int.from_bytes(b"rota")

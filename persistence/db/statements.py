@@ -54,8 +54,14 @@ def split(equal: dict[str, object]) -> tuple[Shape, dict[str, object]]:
 
 
 @cache
+def rows_of(table: Table) -> Query:
+    """All its columns, and any that its rows are always read with."""
+    return table.info["rows"] if "rows" in table.info else select(table)
+
+
+@cache
 def selecting(table: Table, shape: Shape) -> Query:
-    return select(table).where(*_matching(table, shape))
+    return rows_of(table).where(*_matching(table, shape))
 
 
 @cache
@@ -75,7 +81,8 @@ def inserting(table: Table, *, returning: bool) -> Insert:
 
 
 def _matching(table: Table, shape: Shape) -> list[ColumnElement[bool]]:
+    columns = rows_of(table).selected_columns
     return [
-        table.c[column].is_(None) if null else table.c[column] == bindparam(f"is_{column}")
-        for column, null in shape
+        columns[name].is_(None) if null else columns[name] == bindparam(f"is_{name}")
+        for name, null in shape
     ]

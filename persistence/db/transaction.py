@@ -20,14 +20,14 @@ from lifecycle.events import EventType, Kind, Message
 from lifecycle.settings.schema import Settings
 from persistence.db import statements
 from persistence.db.database import Database
-from persistence.db.rows import ActorRow, ProjectRow
+from persistence.db.declaring import R
 from persistence.db.statements import NOW
 from persistence.db.statements import Query as Query
 from persistence.db.statements import Record as Record
-from persistence.db.tables import R, actors, events, projects
+from persistence.db.tables import ActorRow, ProjectRow, actors, events, projects
 
 if TYPE_CHECKING:
-    from persistence.db.tables import TableOf
+    from persistence.db.declaring import TableOf
 
 MAIL = "mail"
 """The hint of a commit that gave the drain something to deliver, unless it lists the rows."""
@@ -77,7 +77,7 @@ class Reading:
         return now
 
     def query(self, table: Table, *where: ColumnElement[bool], **equal: object) -> Query:
-        return select(table).where(*self._matching(table, equal), *where)
+        return statements.rows_of(table).where(*self._matching(table, equal), *where)
 
     def fetch(self, query: Query) -> list[Record]:
         """For a choice of columns, or an aggregate. `rows` gives whole rows, with their type."""
@@ -121,7 +121,8 @@ class Reading:
         return statements.split({"project": self.project, **equal})
 
     def _matching(self, table: Table, equal: dict[str, object]) -> list[ColumnElement[bool]]:
-        return [table.c[key] == value for key, value in {"project": self.project, **equal}.items()]
+        columns = statements.rows_of(table).selected_columns
+        return [columns[key] == value for key, value in {"project": self.project, **equal}.items()]
 
 
 class Transaction(Reading):

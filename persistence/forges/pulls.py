@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from datetime import timedelta
 from typing import Any, assert_never
 
-from sqlalchemy import ColumnElement, and_, exists, false, func, select, true
+from sqlalchemy import ColumnElement, and_, exists, false, func, true
 
 from lifecycle.agents.fleet import Incarnation
 from lifecycle.events import EventType
@@ -23,39 +23,46 @@ from lifecycle.landing.pulls import (
     Watched,
 )
 from lifecycle.task import state as rules
-from lifecycle.task.change import Change
+from lifecycle.task.change import Change, Footprint, SavedCommit
 from lifecycle.task.evidence import Evidence
-from lifecycle.task.refusals import Refusal
+from lifecycle.task.feedback import Refusal
 from lifecycle.task.state import FINAL, TaskStatus
 from lifecycle.text import clip
 from persistence.db.database import Database
-from persistence.db.rows import ForgePullRow, TaskRow
-from persistence.db.tables import attempts, events, forge_pulls, tasks
+from persistence.db.tables import (
+    PullRequestRow,
+    TaskRow,
+    changes,
+    closed_issues,
+    pull_requests,
+    tasks,
+)
 from persistence.db.transaction import Reading, Transaction, reading, transaction
 from persistence.gates import checks
 from persistence.gates.verdicts import rulings
 from persistence.landing.snapshot import snapshot
-from persistence.tasks import refusals
+from persistence.tasks import feedback
+from persistence.tasks.changes import add as add_change
 from persistence.tasks.evidence import evidence_of
 from persistence.tasks.transitions import move
 
 
 def left_open(tx: Reading) -> ColumnElement[bool]:
     """Of a task that has ended: the forge may not show that yet."""
-    unfinished = and_(tasks.c.status.in_(FINAL), _has_pull(tx, ~forge_pulls.c.finished))
+    unfinished = and_(tasks.c.status.in_(FINAL), _has_pull(tx, ~pull_requests.c.finished))
     return unfinished if _hosted(tx) else false()
 
 
 def pull_of(db: Database, task: str) -> Pull | None:
     with reading(db) as tx:
-        row = tx.find(forge_pulls, task=task, **_here(tx))
+        row = tx.find(pull_requests, task=task, **_here(tx))
     return _pull(row) if row else None
 
 
 def watched(db: Database) -> list[Watched]:
     """The tasks whose pull requests are open, as far as Rota knows."""
     with reading(db) as tx:
-        pulls = {row.task: row for row in tx.rows(forge_pulls, **_here(tx), finished=False)}
+        pulls = {row.task: row for row in tx.rows(pull_requests, **_here(tx), finished=False)}
         found = tx.rows(tasks, tasks.c.id.in_(pulls), order=[tasks.c.status_since])
         return [
             Watched(checks.change_of(tx, t), TaskStatus(t.status), _pull(pulls[t.id]))
@@ -70,7 +77,7 @@ def passed(db: Database, only: Collection[str] | None = None) -> list[Passed]:
         found = tx.rows(tasks, chosen, status=TaskStatus.PASSED, order=[tasks.c.status_since])
         if not found:
             return []
-        pulls = {row.task: row for row in tx.rows(forge_pulls, **_here(tx), finished=False)}
+        pulls = {row.task: row for row in tx.rows(pull_requests, **_here(tx), finished=False)}
         evidence = evidence_of(tx, found, merges=False)
         held = held_apart_from_forge(snapshot(tx, only=only))
         return [_passed(tx, t, pulls.get(t.id), evidence.get(t.id), t.id in held) for t in found]
@@ -81,15 +88,10 @@ def issues_out_of_step(db: Database, pattern: str) -> dict[str, str]:
 
     Only a change in that is due, so what a person does to an issue stands.
     """
-    last_set = (
-        select(events.c.data["state"].as_string())
-        .where(events.c.project == tasks.c.project, events.c.task == tasks.c.id)
-        .where(events.c.type == EventType.ISSUE_UPDATED)
-        .order_by(events.c.id.desc())
-        .limit(1)
-        .scalar_subquery()
+    is_closed = exists().where(
+        closed_issues.c.project == tasks.c.project, closed_issues.c.task == tasks.c.id
     )
-    differs = tasks.c.shipped != (func.coalesce(last_set, "open") == "closed")
+    differs = changes.c.shipped.is_(True) != is_closed
     with reading(db) as tx:
         found = tx.rows(tasks, tasks.c.id.regexp_match(pattern), differs)
     return {task.id: "closed" if task.shipped else "open" for task in found}
@@ -97,6 +99,9 @@ def issues_out_of_step(db: Database, pattern: str) -> dict[str, str]:
 
 def record_issue(db: Database, me: Incarnation, task: str, state: str, refusal: str) -> None:
     with transaction(db, me) as tx:
+        tx.delete(closed_issues, task=task)
+        if state == "closed":
+            tx.insert(closed_issues, task=task)
         tx.emit(EventType.ISSUE_UPDATED, task=task, state=state, refusal=refusal or None)
 
 
@@ -104,9 +109,10 @@ def record_opened(db: Database, me: Incarnation, change: Change, pull: Pull) -> 
     """Also for a task that was cancelled meanwhile, so that its pull request gets closed."""
     with transaction(db, me) as tx:
         name = change.task.id
-        if not tx.find(forge_pulls, task=name, **_here(tx)):
-            tx.delete(forge_pulls, task=name)
-            tx.insert(forge_pulls, task=name, **_here(tx), number=pull.number, url=pull.url)
+        if not tx.find(pull_requests, task=name, **_here(tx)):
+            tx.delete(pull_requests, task=name)
+            opened = {"number": pull.number, "url": pull.url, "commit": change.commit}
+            tx.insert(pull_requests, task=name, **_here(tx), **opened)
             tx.emit(EventType.PULL_REQUEST_OPENED, task=name, number=pull.number, url=pull.url)
 
 
@@ -114,30 +120,30 @@ def record_announced(db: Database, me: Incarnation, change: Change) -> None:
     """The forge shows this commit's verdicts. What was heard of an earlier commit is void."""
     with transaction(db, me) as tx:
         fresh: dict[str, object] = {"restacked": [], "waiting": UNHEARD, "person_after": None}
-        tx.update(forge_pulls, {"task": change.task.id}, attempt=change.attempt, **fresh)
+        tx.update(pull_requests, {"task": change.task.id}, attempt=change.attempt, **fresh)
 
 
 def record_restack(db: Database, me: Incarnation, commits: Mapping[str, str]) -> None:
     """Before the push, so that these commits are never taken for someone else's."""
     with transaction(db, me) as tx:
         for name, commit in commits.items():
-            earlier = [c for c in tx.get(forge_pulls, task=name).restacked if c != commit]
+            earlier = [c for c in tx.get(pull_requests, task=name).restacked if c != commit]
             if earlier or commit != tx.get(tasks, id=name).commit:
                 fresh = {"waiting": UNHEARD, "person_after": None}
-                tx.update(forge_pulls, {"task": name}, restacked=[*earlier, commit], **fresh)
+                tx.update(pull_requests, {"task": name}, restacked=[*earlier, commit], **fresh)
 
 
 def record_finished(db: Database, me: Incarnation, task: str) -> None:
     with transaction(db, me) as tx:
-        tx.update(forge_pulls, {"task": task}, finished=True)
+        tx.update(pull_requests, {"task": task}, finished=True)
 
 
 def record_update(db: Database, me: Incarnation, change: Change, update: PullUpdate) -> None:
     with transaction(db, me) as tx:
         task = tx.get(tasks, id=change.task.id)
-        pull = tx.find(forge_pulls, task=task.id)
+        pull = tx.find(pull_requests, task=task.id, **_here(tx))
         if pull is None or isinstance(update, Dropped):
-            tx.delete(forge_pulls, task=task.id)  # the task gets a new one
+            tx.delete(pull_requests, task=task.id, **_here(tx))  # the task gets a new one
         elif isinstance(update, Merged | Closed):
             if task.status not in FINAL:
                 _end(tx, task, pull, update)
@@ -145,37 +151,39 @@ def record_update(db: Database, me: Incarnation, change: Change, update: PullUpd
             _heed(tx, task, pull, update)
 
 
-def _end(tx: Transaction, task: TaskRow, pull: ForgePullRow, update: Merged | Closed) -> None:
+def _end(tx: Transaction, task: TaskRow, pull: PullRequestRow, update: Merged | Closed) -> None:
     state = "merged" if isinstance(update, Merged) else "closed"
     tx.emit(EventType.PULL_REQUEST_ENDED, task=task.id, number=pull.number, state=state)
     if isinstance(update, Merged):
+        if task.change is None:  # it was to start afresh
+            add_change(tx, task, SavedCommit(update.commit), Footprint())
+            task = tx.get(tasks, id=task.id)
         move(tx, task, rules.MergedByPerson(update.commit), commit=update.commit)
     else:
         move(tx, task, rules.Cancelled())
 
 
 def _heed(
-    tx: Transaction, task: TaskRow, pull: ForgePullRow, update: Overtaken | Objection | PullWait
+    tx: Transaction, task: TaskRow, pull: PullRequestRow, update: Overtaken | Objection | PullWait
 ) -> None:
     match update:
         case Overtaken(head):
             move(tx, task, rules.Reopened(f"{head[:12]} was pushed to its branch"))
         case Objection(findings, reviews):
-            tx.update(forge_pulls, {"task": task.id}, answered=[*pull.answered, *reviews])
-            digest = tx.get(attempts, id=task.attempt).digest
-            refusals.add(tx, task, [Refusal(digest, clip(findings, 8000))])
+            tx.update(pull_requests, {"task": task.id}, answered=[*pull.answered, *reviews])
+            feedback.add_refusals(tx, task, [Refusal(task.digest, clip(findings, 8000))])
             move(tx, task, rules.Rejected(findings))
         case PullWait(waiting, patience):
             if waiting != pull.waiting:
                 is_timed = waiting not in ("", UNHEARD)
                 after = func.now() + timedelta(seconds=patience) if is_timed else None
-                tx.update(forge_pulls, {"task": task.id}, waiting=waiting, person_after=after)
+                tx.update(pull_requests, {"task": task.id}, waiting=waiting, person_after=after)
         case _:
             assert_never(update)
 
 
 def _passed(
-    tx: Reading, task: TaskRow, row: ForgePullRow | None, evidence: Evidence | None, is_held: bool
+    tx: Reading, task: TaskRow, row: PullRequestRow | None, evidence: Evidence | None, is_held: bool
 ) -> Passed:
     announced = row is not None and row.attempt == task.attempt
     return Passed(
@@ -189,7 +197,7 @@ def _passed(
     )
 
 
-def _pull(row: ForgePullRow) -> Pull:
+def _pull(row: PullRequestRow) -> Pull:
     return Pull(row.number, row.url, tuple(row.restacked), tuple(row.answered))
 
 
@@ -204,8 +212,8 @@ def _here(tx: Reading) -> dict[str, Any]:
 
 def _has_pull(tx: Reading, *where: ColumnElement[bool]) -> ColumnElement[bool]:
     return exists().where(
-        forge_pulls.c.project == tasks.c.project,
-        forge_pulls.c.task == tasks.c.id,
-        forge_pulls.c.repository == _here(tx)["repository"],
+        pull_requests.c.project == tasks.c.project,
+        pull_requests.c.task == tasks.c.id,
+        pull_requests.c.repository == _here(tx)["repository"],
         *where,
     )

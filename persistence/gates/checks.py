@@ -1,6 +1,7 @@
 """The queue of changes that await their gates, and the verdicts on them."""
 
 from dataclasses import replace
+from typing import get_type_hints
 
 from sqlalchemy import func, text
 
@@ -10,27 +11,25 @@ from lifecycle.gates import policy
 from lifecycle.gates.verdict import GateRun
 from lifecycle.task import state as rules
 from lifecycle.task.change import Change, Remade
+from lifecycle.task.feedback import instructions
 from lifecycle.task.state import Conflicted, TaskStatus
 from persistence.db.database import Database
-from persistence.db.rows import TaskRow
-from persistence.db.tables import attempts, bundles, pull_requests, tasks
+from persistence.db.statements import NOW
+from persistence.db.tables import ChangeState, TaskRow, attempts, pull_requests, tasks
 from persistence.db.transaction import Reading, Transaction, transaction
 from persistence.gates import seals
 from persistence.gates.gatekeepers import call_gatekeepers
 from persistence.gates.recording import store_verdicts
 from persistence.gates.verdicts import known_concern, passed_gates
 from persistence.landing import target
-from persistence.tasks import refusals, spending
-from persistence.tasks.evidence import summary_of
-from persistence.tasks.transitions import move, spec_of
+from persistence.tasks import changes, feedback, spending
+from persistence.tasks.specs import spec_of
+from persistence.tasks.transitions import move
 
 _SHARE_QA_RUN = text("""
-    WITH in_hand AS (
-        SELECT id FROM rota.tasks
-        WHERE project = :of AND checker = :by AND status IN ('in_review', 'passed')
-    )
-    UPDATE rota.tasks SET qa_runs = qa_runs + 1.0 / (SELECT count(*) FROM in_hand)
-    WHERE project = :of AND id IN (SELECT id FROM in_hand)
+    WITH in_hand AS (SELECT change FROM rota.tasks WHERE project = :of AND checker = :by)
+    UPDATE rota.changes SET qa_runs = qa_runs + 1.0 / (SELECT count(*) FROM in_hand)
+    WHERE id IN (SELECT change FROM in_hand)
 """)
 
 
@@ -55,13 +54,13 @@ def take_change(db: Database, me: Incarnation) -> Change | None:
 
 
 def _for_the_gates(tx: Transaction, task: TaskRow) -> Change:
-    unpushed, missing = tx.find(bundles, task=task.id), _missing(tx, task)
-    # A task that has come back to the gates gave up its reservation when it left them.
-    budget = spending.refit(tx, task) if any(map(policy.is_paid, missing)) else 0
+    missing = _missing(tx, task)
+    is_reviewed = any(map(policy.is_paid, missing))
     return replace(
         change_of(tx, task),
-        bundle=unpushed.data if unpushed else None,
-        budget=budget,
+        # A task that has come back to the gates gave up its reservation when it left them.
+        budget=spending.refit(tx, task) if is_reviewed else 0,
+        instructions=instructions(feedback.of(tx, task.id)) if is_reviewed else (),
         review_cost=tx.get(attempts, id=task.attempt).review_cost,
         gates=tuple(missing),
         stale=task.stale,
@@ -75,34 +74,37 @@ def _missing(tx: Reading, task: TaskRow) -> list[str]:
 
 def change_of(tx: Reading, task: TaskRow) -> Change:
     assert task.attempt
-    spec = spec_of(task)
-    change = Change(
-        task.attempt, spec, task.branch, task.commit or "", tx.settings, task.gate_errors
-    )
-    again = task.landed_at is not None
-    return replace(
-        change, seal=seals.of(tx, task), summary=summary_of(tx, task), has_landed_before=again
+    stored = changes.present(tx, task)
+    return Change(
+        attempt=task.attempt,
+        task=spec_of(task),
+        branch=task.branch,
+        commit=task.commit or "",
+        settings=tx.settings,
+        gate_errors=task.gate_errors,
+        bundle=stored.bundle if stored else None,
+        seal=seals.of(tx, task),
+        summary=stored.summary if stored else "",
+        has_landed_before=task.landed_at is not None,
     )
 
 
 def record_remade(db: Database, me: Incarnation, change: Change, remade: Remade) -> Change | None:
     """Give the task its new commit, before that is pushed. None if the task is no longer wanted."""
     with transaction(db, me) as tx:
-        task, work, footprint = in_hand(tx, change), remade.work, remade.footprint
+        task, work = in_hand(tx, change), remade.work
         if task is None:
             return None
         if task.commit != work.commit:
-            paths = footprint.paths and list(footprint.paths)
+            kept = {name: getattr(task, name) for name in get_type_hints(ChangeState)}
             concern = known_concern(tx, change.attempt, work.commit)
-            tx.update(
-                tasks, {"id": task.id}, commit=work.commit, paths=paths, concern=concern, gated=None
+            changes.add(
+                tx, task, work, remade.footprint, **kept, concern=concern, summary=change.summary
             )
-            measured = {"digest": footprint.digest, "files": [vars(f) for f in footprint.files]}
-            tx.update(attempts, {"id": task.attempt}, commit=work.commit, **measured)
-            tx.delete(bundles, task=task.id)
-            tx.insert_many(bundles, [{"task": task.id, "data": work.bundle}])
+            changes.update(tx, task, approved_for=None, withheld=False)
+            tx.update(attempts, {"id": task.attempt}, commit=work.commit)
             if remade.theirs:
-                move(tx, task, rules.Amended(remade.theirs))
+                move(tx, tx.get(tasks, id=task.id), rules.Amended(remade.theirs))
         return _for_the_gates(tx, tx.get(tasks, id=task.id))
 
 
@@ -116,10 +118,9 @@ def record_published(db: Database, me: Incarnation, change: Change) -> None:
     """The task's branch now holds its commit."""
     with transaction(db, me) as tx:
         if task := in_hand(tx, change):
-            tx.update(tasks, {"id": task.id}, stale=False)
-            if tx.find(bundles, task=task.id):
-                tx.delete(bundles, task=task.id)
+            if (stored := changes.present(tx, task)) and stored.bundle:
                 open_pull_request(tx, task, change.commit)
+            changes.update(tx, task, stale=False, bundle=None)
 
 
 def open_pull_request(tx: Transaction, task: TaskRow, commit: str) -> None:
@@ -129,7 +130,8 @@ def open_pull_request(tx: Transaction, task: TaskRow, commit: str) -> None:
     else:
         highest = tx.query(pull_requests).with_only_columns(func.max(pull_requests.c.number))
         number = (tx.connection.scalar(highest) or 0) + 1
-        tx.insert(pull_requests, task=task.id, number=number, commit=commit, state="open")
+        own = {"repository": "", "url": "", "finished": True}
+        tx.insert(pull_requests, task=task.id, number=number, commit=commit, **own)
     about = {"task": task.id, "agent": task.owner}
     tx.emit(EventType.TASK_SUBMITTED, **about, commit=commit, pull_request=number)
 
@@ -152,11 +154,10 @@ def record_review(db: Database, me: Incarnation, change: Change, run: GateRun) -
             target.record_red(tx, run.red)
         event = policy.outcome(missing, run.verdicts, run.red.tip if run.red else None)
         if isinstance(event, rules.Rejected):
-            digest = tx.get(attempts, id=task.attempt).digest
             found = [v for v in run.verdicts if not (run.red and v.gate == policy.QA)]
-            refusals.add(tx, task, policy.refusals_of(found, digest, change.settings))
+            feedback.add_refusals(tx, task, policy.refusals_of(found, task.digest, change.settings))
         if event is None or (isinstance(event, rules.TargetRed) and not is_current):
-            tx.update(tasks, {"id": task.id}, checker=None)
+            tx.update(tasks, {"id": task.id}, checker=None, moved_at=NOW)
             call_gatekeepers(tx)
         else:
             move(tx, tx.get(tasks, id=task.id), event)  # a verdict may have voided an approval

@@ -8,16 +8,19 @@ from lifecycle.agents.fleet import Duty, Phase, Role
 from lifecycle.events import Kind
 from lifecycle.task.state import TaskStatus
 from persistence.agents import standby
-from persistence.db.rows import ActorRow
-from persistence.db.tables import actors, tasks
+from persistence.db.tables import WITH_CHANGE, ActorRow, actors, changes, tasks
 from persistence.db.transaction import Transaction
 from persistence.gates import qa_probes
 
-_CHECKERS = select(tasks.c.checker).where(
-    tasks.c.project == bindparam("project"),
-    tasks.c.status == TaskStatus.IN_REVIEW,
-    ~tasks.c.withheld,
-    tasks.c.red_on.is_(None),
+_CHECKERS = (
+    select(tasks.c.checker)
+    .select_from(WITH_CHANGE)
+    .where(
+        tasks.c.project == bindparam("project"),
+        tasks.c.status == TaskStatus.IN_REVIEW,
+        ~changes.c.withheld,
+        changes.c.red_on.is_(None),
+    )
 )
 
 

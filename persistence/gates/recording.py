@@ -12,6 +12,7 @@ from lifecycle.task.change import Change
 from persistence.db.tables import junit_reports, tasks, verdicts
 from persistence.db.transaction import Transaction
 from persistence.gates.verdicts import guard_report
+from persistence.tasks import changes
 
 _REPORTS_KEPT = 300
 
@@ -60,7 +61,7 @@ def _note_concern(tx: Transaction, change: Change, report: GuardReport) -> None:
     rows = tx.rows(verdicts, attempt=change.attempt, gate=policy.GUARD)
     is_news = report.adds_to([earlier for row in rows if (earlier := guard_report(row))])
     revoked = {"approved_for": None} if is_news else {}
-    tx.update(tasks, {"id": change.task.id}, concern=report.concern, **revoked)
+    changes.update(tx, tx.get(tasks, id=change.task.id), concern=report.concern, **revoked)
 
 
 def _store_reports(tx: Transaction, settings: Settings, verdict: Verdict) -> None:

@@ -6,9 +6,8 @@ from lifecycle.agents.fleet import Incarnation
 from lifecycle.gates.seal import Seal
 from lifecycle.task.state import FINAL
 from persistence.db.database import Database
-from persistence.db.rows import TaskRow
 from persistence.db.statements import among
-from persistence.db.tables import attempts, seals, tasks
+from persistence.db.tables import TaskRow, attempts, seals, tasks
 from persistence.db.transaction import Reading, Transaction, reading, transaction
 
 

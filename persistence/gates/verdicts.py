@@ -9,8 +9,7 @@ from lifecycle.gates.policy import GUARD, TARGET, report_key, setup_of
 from lifecycle.gates.verdict import Ruling, Verdict
 from lifecycle.landing.target import RedTarget
 from persistence.db.database import Database
-from persistence.db.rows import TaskRow, VerdictRow
-from persistence.db.tables import junit_reports, verdicts
+from persistence.db.tables import TaskRow, VerdictRow, junit_reports, verdicts
 from persistence.db.transaction import Reading, reading
 
 _GUARD_REPORT = TypeAdapter(GuardReport)
@@ -28,7 +27,9 @@ def passed_gates(tx: Reading, task: TaskRow) -> set[str]:
 
 def _on_its_change(tx: Reading, task: TaskRow) -> list[VerdictRow]:
     rows = tx.rows(verdicts, attempt=task.attempt)
-    return sorted((r for r in rows if r.commit in (task.commit, task.gated)), key=lambda r: r.id)
+    return sorted(
+        (r for r in rows if r.commit in (task.commit, task.submitted)), key=lambda r: r.id
+    )
 
 
 def commands_passed(tx: Reading, tree: str) -> frozenset[str]:

@@ -17,7 +17,7 @@ from lifecycle.task.state import TaskStatus
 from persistence.backlog import claimable
 from persistence.db.database import Database
 from persistence.db.statements import among
-from persistence.db.tables import attempts, landings, tasks, verdicts
+from persistence.db.tables import attempts, changes, landings, tasks, verdicts
 from persistence.db.transaction import Transaction, reading, transaction
 from persistence.forges import pulls
 from persistence.gates import checks, qa_probes
@@ -25,7 +25,7 @@ from persistence.gates.gatekeepers import call_gatekeepers
 from persistence.gates.recording import store_verdict, store_verdicts
 from persistence.landing import shipping, target
 from persistence.landing.snapshot import snapshot
-from persistence.tasks import refusals
+from persistence.tasks import feedback
 from persistence.tasks.transitions import move
 
 _MOST_CONTESTED = 1000
@@ -102,12 +102,10 @@ def _send_back(tx: Transaction, setback: LandingFailure, verdict: Verdict | None
         return
     if verdict:
         store_verdicts(tx, checks.change_of(tx, task), [verdict])
-        refusals.add(tx, task, refusals_of([verdict], "", tx.settings))
+        feedback.add_refusals(tx, task, refusals_of([verdict], "", tx.settings))
         _suspect(tx, [])
     contested = {"contested": sorted(setback.paths)[:_MOST_CONTESTED]} if setback.paths else {}
     move(tx, task, setback.event, **contested)
-    if isinstance(setback.event, rules.MergedByPerson):
-        tx.update(tasks, {"id": task.id}, held_in=setback.event.commit)
 
 
 def record_pass(
@@ -175,7 +173,9 @@ def finished_branches(db: Database, branches: Collection[str]) -> Mapping[str, s
         query = tx.query(tasks, tasks.c.branch.in_(branches), tasks.c.status.in_(rules.FINAL))
         query = query.where(~pulls.left_open(tx))  # losing its branch would close a pull request
         query = query.outerjoin(attempts, attempts.c.id == tasks.c.attempt)
-        rows = tx.fetch(query.with_only_columns(tasks.c.branch, tasks.c.commit, attempts.c.commit))
+        rows = tx.fetch(
+            query.with_only_columns(tasks.c.branch, changes.c.commit, attempts.c.commit)
+        )
     return {branch: {*commits} for branch, *commits in rows}
 
 
@@ -189,4 +189,6 @@ def _put_down(tx: Transaction) -> None:
 
 
 def _suspect(tx: Transaction, names: Collection[str]) -> None:
-    tx.update(tasks, {"status": TaskStatus.PASSED}, suspect=tasks.c.id.in_(list(names)))
+    queue = tx.query(tasks, status=TaskStatus.PASSED).with_only_columns(tasks.c.change)
+    queued = changes.update().where(changes.c.id.in_(queue.correlate(None)))
+    tx.connection.execute(queued.values(suspect=among(changes.c.task, names)))

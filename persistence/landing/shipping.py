@@ -14,12 +14,15 @@ from lifecycle.settings.schema import Settings
 from lifecycle.task import state as rules
 from lifecycle.task.state import TaskStatus
 from persistence.db.database import Database
-from persistence.db.rows import TaskRow
-from persistence.db.tables import UNSHIPPED, attempts, events, forge_pulls, pull_requests, tasks
+from persistence.db.tables import UNSHIPPED, TaskRow, changes, pull_requests, tasks
 from persistence.db.transaction import Reading, Transaction, reading, transaction
 from persistence.landing import base_branch
+from persistence.tasks.changes import update
 from persistence.tasks.lists import count_of
 from persistence.tasks.transitions import move
+
+_MERGED = and_(tasks.c.status == TaskStatus.MERGED, changes.c.held_in.is_not(None))
+_UNSHIPPED = and_(_MERGED, text(UNSHIPPED))
 
 
 @dataclass(frozen=True)
@@ -36,19 +39,19 @@ def known(db: Database) -> Known:
 
 def landed(db: Database, with_shipped: bool) -> list[Landed]:
     """In the order in which they landed. Those that were lost are among them."""
-    merged = text("status = 'merged' AND commit IS NOT NULL" if with_shipped else UNSHIPPED)
-    lost = and_(tasks.c.status == TaskStatus.BLOCKED, tasks.c.landed_at.is_not(None))
-    columns = (tasks.c[name] for name in ("id", "branch", "commit", "held_in", "shipped"))
+    merged = _MERGED if with_shipped else _UNSHIPPED
+    lost = and_(tasks.c.status == TaskStatus.BLOCKED, changes.c.landed_at.is_not(None))
+    columns = tasks.c.id, tasks.c.branch, changes.c.commit, changes.c.held_in, changes.c.shipped
     with reading(db) as tx:
         query = tx.query(tasks, or_(merged, lost)).with_only_columns(*columns, lost.label("lost"))
-        rows = tx.fetch(query.order_by(func.coalesce(tasks.c.landed_at, tasks.c.status_since)))
+        rows = tx.fetch(query.order_by(func.coalesce(changes.c.landed_at, tasks.c.status_since)))
     return [
         Landed(r.id, r.branch, r.commit, r.held_in or r.commit, r.shipped, r.lost) for r in rows
     ]
 
 
 def count_unshipped(tx: Reading) -> int:
-    return count_of(tx, tx.query(tasks).where(text(UNSHIPPED)))
+    return count_of(tx, tx.query(tasks, _UNSHIPPED))
 
 
 def record(db: Database, me: Incarnation, settings: Settings, found: Reconciled) -> None:
@@ -66,7 +69,8 @@ def record(db: Database, me: Incarnation, settings: Settings, found: Reconciled)
             if shipped and base != target and not held.shipped:
                 tx.emit(EventType.TASK_SHIPPED, task=name, commit=commit)
             own = commit if name in found.amended else held.commit
-            tx.update(tasks, {"id": name}, shipped=shipped, held_in=commit, commit=own)
+            was_shipped = held.was_shipped or (shipped and base != target)
+            update(tx, held, shipped=shipped, was_shipped=was_shipped, held_in=commit, commit=own)
         for name, is_saved in found.lost.items():
             if task := tx.find(tasks, id=name, status=TaskStatus.MERGED):
                 _take_back(tx, task, rules.Lost(_why_lost(task, settings, is_saved), is_saved))
@@ -106,25 +110,18 @@ def want_rebase(db: Database) -> int:
 def return_unshipped(db: Database, me: Incarnation, saved: set[str], in_base: set[str]) -> None:
     """Before the target starts again, so that no task is ever merged and on neither branch."""
     with transaction(db, me) as tx:
-        query = tx.query(tasks).where(text(UNSHIPPED)).order_by(tasks.c.status_since)
+        query = tx.query(tasks, _UNSHIPPED).order_by(tasks.c.status_since)
         for (name,) in tx.fetch(query.with_only_columns(tasks.c.id)):
             if revert := tx.find(tasks, tasks.c.status.not_in(rules.FINAL), reverts=name):
-                move(tx, revert, rules.MarkedDone(f"a rebase left {name} out"), commit=None)
+                move(tx, revert, rules.MarkedDone(f"a rebase left {name} out"))
                 continue
             task = tx.get(tasks, id=name)
-            is_saved, since = name in saved, events.c.at > task.status_since
+            is_saved = name in saved
             # What a person took out of the base, as in a purge, comes back only if they ask.
-            was_shipped = tx.has(events, since, task=name, type=EventType.TASK_SHIPPED)
-            if is_saved and (name in in_base or not was_shipped):
-                _take_back(tx, task, rules.Returned(tx.settings.merge.into, _approval(tx, name)))
+            if is_saved and (name in in_base or not task.was_shipped):
+                _take_back(tx, task, rules.Returned(tx.settings.merge.into))
             else:
                 _take_back(tx, task, rules.Lost(_why_lost(task, tx.settings, is_saved), is_saved))
-
-
-def _approval(tx: Reading, task: str) -> str | None:
-    """The target for which a merged task was approved, if it needed that."""
-    merges = tx.rows(events, task=task, type=EventType.TASK_MERGED, order=[events.c.id])
-    return next((row.data.get("approved_for") for row in reversed(merges)), None)
 
 
 def record_restart(db: Database, me: Incarnation, old: Tips, kept_as: str | None) -> None:
@@ -133,7 +130,13 @@ def record_restart(db: Database, me: Incarnation, old: Tips, kept_as: str | None
         if old.target != fresh["target"] and tx.project_row.reconciled != fresh:
             tx.emit(EventType.TARGET_RESTARTED, commit=old.base, was=old.target, kept_as=kept_as)
             # Those that wait are now built on history that the target lacks.
-            tx.update(forge_pulls, {"finished": False}, waiting=UNHEARD, person_after=None)
+            tx.update(
+                pull_requests,
+                {"finished": False},
+                wait_kind="unheard",
+                waiting=UNHEARD,
+                person_after=None,
+            )
         tx.update_project(reconciled=fresh, rebase_wanted=False)
         base_branch.store_try(tx, None)
 
@@ -147,10 +150,8 @@ def give_up_restart(db: Database, me: Incarnation) -> None:
 
 def _take_back(tx: Transaction, task: TaskRow, event: rules.Lost | rules.Returned) -> None:
     """The verdicts on its change still count, and it gets a new pull request."""
-    gated = tx.get(attempts, id=task.attempt).commit
-    tx.delete(forge_pulls, task=task.id)
-    tx.update(pull_requests, {"task": task.id}, state="open")
-    move(tx, task, event, gated=gated, landed_at=task.status_since, shipped=False, held_in=None)
+    tx.update(pull_requests, {"task": task.id}, repository="", url="", finished=True)
+    move(tx, task, event, landed_at=task.status_since)
 
 
 def _why_lost(task: TaskRow, settings: Settings, is_saved: bool) -> str:

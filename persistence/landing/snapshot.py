@@ -20,7 +20,7 @@ from lifecycle.waiting import advice
 from lifecycle.waiting.wait import Wait, WaitKind
 from persistence.db.database import Database
 from persistence.db.statements import among
-from persistence.db.tables import dependencies, forge_pulls, landings, tasks, verdicts
+from persistence.db.tables import changes, dependencies, landings, pull_requests, tasks, verdicts
 from persistence.db.transaction import Reading, reading
 from persistence.gates.verdicts import commands_passed
 from persistence.tasks.approvals import owed_approval
@@ -30,7 +30,7 @@ _PASSED_GATES = (
     select(func.array_agg(verdicts.c.gate))
     .where(
         verdicts.c.attempt == tasks.c.attempt,
-        verdicts.c.commit.in_([tasks.c.commit, tasks.c.gated]),
+        verdicts.c.commit.in_([changes.c.commit, changes.c.submitted]),
     )
     .where(verdicts.c.ruling == Ruling.PASSED)
     .scalar_subquery()
@@ -49,10 +49,6 @@ _UNMET = (
     .scalar_subquery()
     .label("unmet")
 )
-_QUEUED = """
-    id attempt commit paths check seal concern approved_for red_on suspect conflicts lost_checks
-    checker landed_at
-"""
 
 
 @dataclass(frozen=True)
@@ -73,7 +69,7 @@ class Agenda:
 def agenda(db: Database) -> Agenda:
     with reading(db) as tx:
         query = tx.query(tasks, tasks.c.status.in_(CHECKED))
-        columns = (tasks.c.status, tasks.c.branch, tasks.c.commit, tasks.c.red_on)
+        columns = (tasks.c.status, tasks.c.branch, changes.c.commit, changes.c.red_on)
         rows = tx.fetch(query.with_only_columns(*columns))
         branches = {row.branch: row.commit for row in rows if row.status == TaskStatus.PASSED}
         unsettled = tx.find(landings) is not None
@@ -88,10 +84,12 @@ def snapshot(
     """With `only`, the queue holds just enough to tell what those tasks wait for."""
     settings, project = tx.settings, tx.project_row
     contenders = _contenders(tx)
-    again = tx.rows(tasks, tasks.c.landed_at.is_not(None), status=TaskStatus.IN_REVIEW, red_on=None)
+    again = tx.rows(
+        tasks, changes.c.landed_at.is_not(None), status=TaskStatus.IN_REVIEW, red_on=None
+    )
     chosen = [] if only is None else [among(tasks.c.id, {*only, *(c.task for c in contenders)})]
     if chosen and settings.forge.has_pull_requests:
-        chosen = [chosen[0] | tasks.c.landed_at.is_not(None)]
+        chosen = [chosen[0] | changes.c.landed_at.is_not(None)]
     return Snapshot(
         target=settings.merge.into,
         required_gates=tuple(required_gates(settings)),
@@ -122,9 +120,8 @@ def halt_of(tx: Reading) -> Wait | None:
 
 def _queue(tx: Reading, *where: ColumnElement[bool]) -> tuple[Queued, ...]:
     query = tx.query(tasks, *where, status=TaskStatus.PASSED).order_by(tasks.c.status_since)
-    rows = tx.fetch(
-        query.with_only_columns(*(tasks.c[c] for c in _QUEUED.split()), _PASSED_GATES, _UNMET)
-    )
+    columns = (column for column in query.selected_columns if column.name != "description")
+    rows = tx.fetch(query.with_only_columns(*columns, _PASSED_GATES, _UNMET))
     pulls = _pulls(tx) if rows and tx.settings.forge.has_pull_requests else None
     unheard = (Wait(WaitKind.FORGE, f"its pull request {UNHEARD}"), frozenset[str]())
     found = []
@@ -158,8 +155,8 @@ def _queue(tx: Reading, *where: ColumnElement[bool]) -> tuple[Queued, ...]:
 
 def _pulls(tx: Reading) -> dict[int, tuple[Wait | None, frozenset[str]]]:
     """By the attempt that each was last heard about."""
-    here = tx.query(forge_pulls, repository=tx.settings.forge.repository.lower(), finished=False)
-    overdue = (forge_pulls.c.person_after <= func.now()).label("overdue")
+    here = tx.query(pull_requests, repository=tx.settings.forge.repository.lower(), finished=False)
+    overdue = (pull_requests.c.person_after <= func.now()).label("overdue")
     return {
         row.attempt: (
             Wait(

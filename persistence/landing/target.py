@@ -5,7 +5,7 @@ from sqlalchemy import ColumnElement
 from lifecycle.events import EventType
 from lifecycle.landing.target import RedTarget
 from lifecycle.task.state import CHECKED, TargetRetried
-from persistence.db.tables import tasks
+from persistence.db.tables import changes, tasks
 from persistence.db.transaction import Transaction
 from persistence.tasks.transitions import move
 
@@ -14,7 +14,7 @@ def record_tip(tx: Transaction, tip: str) -> None:
     """Tasks that wait on any other tip are tried again."""
     if tip != tx.project_row.target_tip:
         tx.update_project(target_tip=tip)
-    _retry(tx, tasks.c.red_on != tip)
+    _retry(tx, changes.c.red_on != tip)
 
 
 def record_red(tx: Transaction, red: RedTarget) -> None:
@@ -28,7 +28,7 @@ def forget_red(tx: Transaction) -> None:
     """At `rota up`: a person may have mended the machine or the settings."""
     if tx.project_row.red_target:
         tx.update_project(red_target=None)
-    _retry(tx, tasks.c.red_on.is_not(None))
+    _retry(tx, changes.c.red_on.is_not(None))
 
 
 def _retry(tx: Transaction, where: ColumnElement[bool]) -> None:

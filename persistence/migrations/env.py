@@ -2,7 +2,7 @@
 
 from alembic import context
 
-from persistence.db.tables import SCHEMA
+from persistence.db.declaring import SCHEMA
 
 context.configure(connection=context.config.attributes["connection"], version_table_schema=SCHEMA)
 context.run_migrations()

@@ -15,6 +15,7 @@ from lifecycle.gates.policy import qa_key
 from lifecycle.gates.qa_probe import ProbeResult
 from lifecycle.landing.target import BaseMergeResult
 from lifecycle.settings.limits import to_usd
+from lifecycle.task.review import comments_in
 from lifecycle.task.state import HELD, TaskStatus
 from lifecycle.views.project import AgentView, Need, Page, SetAsideRow
 from lifecycle.views.tasks import TaskView
@@ -27,18 +28,17 @@ from persistence.agents.views import agent_views, service_views
 from persistence.backlog import claimable
 from persistence.backlog.claimable import TODO
 from persistence.db.database import Database
-from persistence.db.rows import TaskRow
 from persistence.db.statements import among
 from persistence.db.tables import (
     actors,
     attempts,
-    comments,
     dependencies,
     events,
-    forge_pulls,
+    feedback,
     modules,
     outbox,
-    proofs,
+    pull_requests,
+    qa_probes,
     stories,
     task_counts,
     tasks,
@@ -49,6 +49,7 @@ from persistence.gates.qa_probes import is_owed as proof_is_owed
 from persistence.tasks import lists
 from persistence.tasks.approvals import owed_approval
 from persistence.tasks.evidence import evidence_of
+from persistence.tasks.feedback import parsed
 
 Counts = Mapping[TaskStatus, int]
 
@@ -60,10 +61,11 @@ def need_page(db: Database, offset: int, limit: int, *, lost: bool = False) -> P
         page = found[offset : offset + limit]
         names = [need.task.id for need in page if need.task]
         evidence = evidence_of(tx, tx.rows(tasks, among(tasks.c.id, names))) if names else {}
-        pulled = tx.rows(forge_pulls, among(forge_pulls.c.task, names)) if names else []
-        unsent = tx.rows(comments, among(comments.c.task, names), sent=False) if names else []
-    comment_counts = Counter(row.task for row in unsent)
-    urls = {row.task: row.url for row in pulled}
+        pulled = tx.rows(pull_requests, among(pull_requests.c.task, names)) if names else []
+        said = tx.rows(feedback, among(feedback.c.task, names)) if names else []
+    drafts = {comment.id for comment in comments_in(parsed(said)) if not comment.sent}
+    comment_counts = Counter(row.task for row in said if row.id in drafts)
+    urls = {row.task: row.url for row in pulled if row.url}
     shown = [
         replace(
             n,
@@ -101,7 +103,7 @@ def project_state(
     views = lists.explained(tx, rows, agents, services, whole=False)
     on_duty = tx.rows(actors, duty=Duty.ON)
     least_spent = unreserved_budget(tx.settings.limits, project.spent).least_spent
-    blind = tx.find(proofs, key=qa_key(tx.settings), result=ProbeResult.STAYS_GREEN)
+    blind = tx.find(qa_probes, key=qa_key(tx.settings), result=ProbeResult.STAYS_GREEN)
     base_try = project.base_try
     with_work = _modules_with_work(tx) if counts[TaskStatus.TODO] else []
     waiting = counts[TaskStatus.TODO] + counts[TaskStatus.PASSED]
@@ -168,7 +170,7 @@ def new_rest(tx: Reading, state: ProjectState, told: Collection[str]) -> Rest | 
     return None if rest.id in told or is_moving(tx, state.agents, rest.counts) else rest
 
 
-def _in_flight(tx: Reading, counts: Counts) -> list[TaskRow]:
+def _in_flight(tx: Reading, counts: Counts) -> list[lists.ListedTask]:
     """Without the passed tasks that owe an approval: nothing bounds their number."""
     rows = [row for status in HELD if counts[status] for row in lists.of_status(tx, status)]
     if counts[TaskStatus.PASSED]:

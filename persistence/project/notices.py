@@ -6,9 +6,8 @@ from lifecycle.waiting.needs import need_id
 from lifecycle.waiting.notices import ADDRESSEE_PREFIX, News, news
 from lifecycle.waiting.wait import NeedKind
 from persistence.db.database import Database
-from persistence.db.rows import TaskRow
 from persistence.db.statements import among
-from persistence.db.tables import outbox, told
+from persistence.db.tables import TaskRow, outbox, sent_notices
 from persistence.db.transaction import Transaction, reading, transaction
 from persistence.project import needs
 
@@ -19,7 +18,7 @@ def untold(db: Database) -> News:
         if not tx.settings.notify:
             return News({}, set())
         state, _ = needs.project_state(tx)
-        known = {row.need for row in tx.rows(told)}
+        known = {row.need for row in tx.rows(sent_notices)}
         return news(state, needs.new_rest(tx, state, known), known)
 
 
@@ -29,10 +28,12 @@ def tell(db: Database, by: Incarnation | str) -> None:
     if not (found.fresh or found.over):
         return
     with transaction(db, by) as tx:
-        tx.delete(told, among(told.c.need, found.over))
-        meanwhile = {row.need for row in tx.rows(told, among(told.c.need, found.fresh))}
+        tx.delete(sent_notices, among(sent_notices.c.need, found.over))
+        meanwhile = {
+            row.need for row in tx.rows(sent_notices, among(sent_notices.c.need, found.fresh))
+        }
         fresh = {key: notice for key, notice in found.fresh.items() if key not in meanwhile}
-        tx.insert_many(told, [{"need": key} for key in fresh])
+        tx.insert_many(sent_notices, [{"need": key} for key in fresh])
         rows: list[dict[str, object]] = [
             {"kind": Kind.NOTICE, "addressee": ADDRESSEE_PREFIX + endpoint, "notice": notice}
             for notice in fresh.values()
@@ -45,13 +46,13 @@ def tell(db: Database, by: Incarnation | str) -> None:
 
 def forget(tx: Transaction, agent: str, *kinds: NeedKind) -> None:
     """A person has seen to it. It may return before anyone looks, and is news again even then."""
-    tx.delete(told, among(told.c.need, [need_id(kind, agent) for kind in kinds]))
+    tx.delete(sent_notices, among(sent_notices.c.need, [need_id(kind, agent) for kind in kinds]))
 
 
 def keep_quiet(tx: Transaction, blocked: TaskRow) -> None:
     """A person has just blocked this task on purpose, and so knows."""
     key = need_id(NeedKind.BLOCKED, blocked.id, blocked.status_since, blocked.commit)
-    tx.insert_many(told, [{"need": key}])
+    tx.insert_many(sent_notices, [{"need": key}])
 
 
 def unsent(db: Database, addressee: str) -> dict[int, str]:

@@ -13,7 +13,6 @@ from persistence.agents import downtimes
 from persistence.agents.views import agent_views
 from persistence.backlog import claimable
 from persistence.db.database import Database
-from persistence.db.rows import TaskRow
 from persistence.db.tables import actors, agents, events, outbox, task_counts, tasks
 from persistence.db.transaction import Reading, reading
 from persistence.landing import shipping
@@ -43,7 +42,7 @@ def overview(db: Database, most: int, *, lost: bool = False) -> Overview:
         return _overview(tx, lists.first_of_each(tx, most), most, lost)
 
 
-def _overview(tx: Reading, rows: list[TaskRow], most: int | None, lost: bool) -> Overview:
+def _overview(tx: Reading, rows: list[lists.ListedTask], most: int | None, lost: bool) -> Overview:
     state, unread = needs.project_state(tx, most, lost=lost)
     views, services, counts = list(state.agents), list(state.services), lists.counts(tx)
     return Overview(

@@ -16,8 +16,8 @@ from lifecycle.settings.schema import Settings
 from lifecycle.task.state import HELD
 from persistence.backlog import claimable
 from persistence.db.database import Database
-from persistence.db.rows import ProjectRow
-from persistence.db.tables import agents, metadata, modules, projects, task_counts, tasks
+from persistence.db.declaring import metadata
+from persistence.db.tables import ProjectRow, agents, modules, projects, task_counts, tasks
 from persistence.db.transaction import Transaction, reading, stored_settings, transaction
 from persistence.tasks import spending
 

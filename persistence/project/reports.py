@@ -12,7 +12,7 @@ from lifecycle.views.costs import CoderShare, ReportRow, Spend, Stint
 from lifecycle.views.project import Page
 from lifecycle.views.tasks import TaskView
 from persistence.db.database import Database
-from persistence.db.tables import attempts
+from persistence.db.tables import attempts, changes
 from persistence.db.transaction import Reading, Record, reading
 from persistence.tasks import lists
 from persistence.tasks.evidence import evidence_of
@@ -54,16 +54,18 @@ def report(db: Database) -> list[ReportRow]:
             func.sum(attempts.c.ended_at - attempts.c.started_at).label("coding"),
         )
         worked = {row.task: row for row in tx.fetch(query.group_by(attempts.c.task))}
+        tested = tx.query(changes).with_only_columns(changes.c.task, func.sum(changes.c.qa_runs))
+        qa_runs = {row[0]: row[1] for row in tx.fetch(tested.group_by(changes.c.task))}
         rows, shares = lists.in_order(tx), _shares(tx)
         tasks, evidence = lists.views_of(tx, rows, whole=True), evidence_of(tx, rows)
     return [
         replace(
             _row(task, worked.get(task.id)),
             evidence=evidence.get(task.id),
-            qa_runs=row.qa_runs,
+            qa_runs=qa_runs.get(task.id, 0.0),
             coders=tuple(shares[task.id]),
         )
-        for task, row in zip(tasks, rows, strict=True)
+        for task in tasks
     ]
 
 

@@ -9,18 +9,17 @@ from sqlalchemy import ColumnElement, and_, true
 from lifecycle.gates.guard import held_for
 from lifecycle.landing import eligibility
 from lifecycle.task.state import Approval, TaskStatus
-from persistence.db.rows import TaskRow
-from persistence.db.tables import tasks
+from persistence.db.tables import TaskRow, changes, tasks
 from persistence.db.transaction import Reading
 
 
 def owed_approval(tx: Reading) -> ColumnElement[bool]:
-    doubted = tasks.c.concern.is_not(None) & tasks.c.concern.in_(
+    doubted = changes.c.concern.is_not(None) & changes.c.concern.in_(
         held_for(tx.settings.gates.guard.mode)
     )
     asked = true() if tx.settings.merge_needs_approval else doubted
-    unapproved = tasks.c.approved_for.is_distinct_from(tx.settings.merge.into)
-    return tasks.c.withheld | and_(tasks.c.status == TaskStatus.PASSED, asked, unapproved)
+    unapproved = changes.c.approved_for.is_distinct_from(tx.settings.merge.into)
+    return changes.c.withheld | and_(tasks.c.status == TaskStatus.PASSED, asked, unapproved)
 
 
 def approval_of(tx: Reading, task: TaskRow) -> Approval | None:

@@ -22,16 +22,17 @@ from lifecycle.task.attempt import (
     Withheld,
 )
 from lifecycle.task.change import Footprint, SavedCommit
-from lifecycle.task.refusals import Refusal
+from lifecycle.task.feedback import Refusal
+from lifecycle.task.spec import wording_of
 from lifecycle.task.state import Ask, Block, Origin, Stage, TaskStatus
 from persistence.agents import agent_state, downtimes
 from persistence.db.database import Database
-from persistence.db.rows import AttemptRow, TaskRow
 from persistence.db.statements import NOW, among
-from persistence.db.tables import attempts, bundles, checkpoints, dependencies, tasks
+from persistence.db.tables import AttemptRow, TaskRow, attempts, checkpoints, dependencies, tasks
 from persistence.db.transaction import Transaction, reading, transaction
 from persistence.gates.checks import open_pull_request
-from persistence.tasks import follow_ups, refusals, spending
+from persistence.tasks import changes, feedback, follow_ups, spending
+from persistence.tasks.specs import spec_of
 from persistence.tasks.transitions import move
 
 
@@ -43,13 +44,14 @@ def record_log_tail(db: Database, me: Incarnation, attempt: int, tail: str) -> N
 def record_findings(db: Database, me: Incarnation, attempt: int, findings: str) -> None:
     """With something to fix, the work is no longer finished."""
     with transaction(db, me) as tx:
-        task = tx.get(attempts, id=attempt).task
-        tx.update(tasks, {"id": task, "attempt": attempt}, findings=findings, resume_at=None)
+        if task := tx.find(tasks, id=tx.get(attempts, id=attempt).task, attempt=attempt):
+            feedback.add_finding(tx, task, findings)
+            tx.update(tasks, {"id": task.id}, resume_at=None)
 
 
 def record_refusal(db: Database, me: Incarnation, attempt: int, refusal: Refusal) -> None:
     with transaction(db, me) as tx:
-        refusals.add(tx, tx.get(tasks, id=tx.get(attempts, id=attempt).task), [refusal])
+        feedback.add_refusals(tx, tx.get(tasks, id=tx.get(attempts, id=attempt).task), [refusal])
 
 
 def record_remarks(
@@ -84,17 +86,17 @@ def conclude(db: Database, me: Incarnation, attempt: int, outcome: Outcome, trac
     """End this agent's attempt."""
     with transaction(db, me) as tx:
         row = tx.get(attempts, id=attempt)
-        task = _close(tx, row, outcome, trace)
+        task, is_reworded = _close(tx, row, outcome, trace)
         if task is None:
             return
         agent = agent_state.load(tx, me.name)
         match outcome:
             case Published(work):
                 open_pull_request(tx, task, work.commit)
-                move(tx, task, rules.Submitted(), findings="")
+                move(tx, task, rules.Submitted())
                 agent_state.save(tx, agent, agent_rules.submitted(agent.state))
             case Withheld(work):
-                move(tx, task, rules.Submitted(withheld=True), findings="")
+                move(tx, task, rules.Submitted(withheld=True))
                 tx.emit(
                     EventType.TASK_APPROVAL_WANTED,
                     task=task.id,
@@ -116,6 +118,8 @@ def conclude(db: Database, me: Incarnation, attempt: int, outcome: Outcome, trac
                 about = {"task": task.id, "agent": me.name}
                 tx.emit(EventType.TASK_HANDED_OVER, **about, coder=row.coder, cause=cause)
                 move(tx, task, rules.HandedBack())
+            case FoundDone() if is_reworded:
+                move(tx, task, rules.HandedBack())
             case FoundDone():
                 _accept_as_done(tx, task, outcome)
             case Interrupted():
@@ -126,6 +130,8 @@ def conclude(db: Database, me: Incarnation, attempt: int, outcome: Outcome, trac
                 agent_state.save(tx, agent, excused)
             case _:
                 assert_never(outcome)
+        if is_reworded:
+            move(tx, tx.get(tasks, id=task.id), rules.Reworded())
 
 
 def _accept_as_done(tx: Transaction, task: TaskRow, found: FoundDone) -> None:
@@ -136,7 +142,7 @@ def _accept_as_done(tx: Transaction, task: TaskRow, found: FoundDone) -> None:
         move(tx, task, rules.Blocked(Block(reason, Origin.WORK, False, Ask.CONFIRMATION)))
         return
     why = f"It was done already: `{found.check}` passes on {found.tip[:12]}."
-    move(tx, task, rules.MarkedDone(why), commit=None, concern=None, findings="")
+    move(tx, task, rules.MarkedDone(why))
 
 
 def orphans(db: Database) -> list[Orphan]:
@@ -160,58 +166,56 @@ def conclude_orphan(
         saved = tx.find(checkpoints, task=row.task)
         if outcome.stranded and saved and saved.commit:
             outcome = Interrupted(SavedCommit(saved.commit, saved.bundle), outcome.stranded)
-        if not outcome.work and tx.has(tasks, id=row.task, resume_at=Stage.PUBLISH, unsaved=None):
+        was_saved = tx.has(attempts, task=row.task, number=row.number - 1, unsaved=None)
+        if not outcome.work and was_saved and tx.has(tasks, id=row.task, resume_at=Stage.PUBLISH):
             outcome = Interrupted(coded=True)  # it was only pushing what a coder had finished
-        if task := _close(tx, row, outcome, Trace(log_tail or row.log_tail)):
+        task, _ = _close(tx, row, outcome, Trace(log_tail or row.log_tail))
+        if task:
             move(tx, task, _interruption(row.orphaned_by or "", outcome))
 
 
-def _close(tx: Transaction, attempt: AttemptRow, outcome: Outcome, trace: Trace) -> TaskRow | None:
-    """Close the attempt and keep its work. Returns its task, unless that no longer needs it."""
+def _close(
+    tx: Transaction, attempt: AttemptRow, outcome: Outcome, trace: Trace
+) -> tuple[TaskRow | None, bool]:
+    """Close the attempt and keep its work.
+
+    Returns its task, unless that no longer needs it, and whether its wording changed meanwhile.
+    """
     if attempt.ended_at:
-        return None
+        return None, False
     task = tx.get(tasks, id=attempt.task)
     wanted = task.status == TaskStatus.IN_PROGRESS
-    work = outcome.work
-    footprint = outcome.footprint if isinstance(outcome, Published | Withheld) else Footprint()
+    unsaved = outcome.unsaved if isinstance(outcome, Blocked) else None
+    is_unpriced = attempt.cost is None or attempt.cost_partial
     tx.update(
         attempts,
         {"id": attempt.id},
         ended_at=NOW,
         outcome=_name_of(outcome) if wanted else "cancelled",
-        commit=work and work.commit,
-        digest=footprint.digest,
-        files=[vars(file) for file in footprint.files],
+        commit=outcome.work and outcome.work.commit,
         log_tail=trace.log_tail,
         no_coder=trace.coder_time is None,
+        coder_time=(trace.coder_time or 0) if is_unpriced else 0,
         refused_hosts=list(trace.refused_hosts),
         stranded=wanted and isinstance(outcome, Interrupted) and bool(outcome.stranded),
+        unsaved=unsaved and vars(unsaved),
     )
-    if not (wanted and isinstance(outcome, Interrupted | CoderUnavailable)):
+    asked = changes.coded_from(tx, task)
+    is_reworded = asked != wording_of(spec_of(task))
+    if is_reworded or not (wanted and isinstance(outcome, Interrupted | CoderUnavailable)):
         tx.delete(checkpoints, task=task.id)
-    if attempt.cost is None or attempt.cost_partial:
-        coder_time = task.coder_time + (trace.coder_time or 0)
-        tx.update(tasks, {"id": task.id}, cost_unknown=True, coder_time=coder_time)
+    if is_unpriced and not task.cost_unknown:
+        tx.update(tasks, {"id": task.id}, cost_unknown=True)
     if not wanted:
-        return None
-    _keep_work(tx, task, outcome, footprint)
-    return tx.get(tasks, id=task.id)
-
-
-def _keep_work(tx: Transaction, task: TaskRow, outcome: Outcome, footprint: Footprint) -> None:
+        return None, False
     coded = isinstance(outcome, Blocked | CoderUnavailable | Interrupted) and outcome.coded
-    unsaved = outcome.unsaved if isinstance(outcome, Blocked) else None
-    columns: dict[str, object] = {
-        "resume_at": Stage.PUBLISH if coded else None,
-        "unsaved": unsaved and vars(unsaved),
-    }
-    if work := outcome.work:
-        paths = footprint.paths and list(footprint.paths)
-        columns |= {"commit": work.commit, "paths": paths, "concern": None}
-        tx.delete(bundles, task=task.id)
-        if work.bundle:
-            tx.insert_many(bundles, [{"task": task.id, "data": work.bundle}])
-    tx.update(tasks, {"id": task.id}, **columns)
+    if (resume_at := Stage.PUBLISH if coded and not is_reworded else None) != task.resume_at:
+        tx.update(tasks, {"id": task.id}, resume_at=resume_at)
+    if outcome.work:
+        footprint = outcome.footprint if isinstance(outcome, Published | Withheld) else Footprint()
+        summary = changes.last_summary(tx, task) if trace.coder_time is None else attempt.summary
+        changes.add(tx, task, outcome.work, footprint, asked=asked, summary=summary)
+    return tx.get(tasks, id=task.id), is_reworded
 
 
 _OUTCOME_NAMES: dict[type[Outcome], str] = {

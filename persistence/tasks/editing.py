@@ -7,19 +7,21 @@ from lifecycle.backlog.graph import Backlog, check_graph
 from lifecycle.errors import Refused
 from lifecycle.events import EventType, Kind
 from lifecycle.gates.paths import glob_of
-from lifecycle.task.refusals import after_unblock
-from lifecycle.task.spec import TaskSpec
-from lifecycle.task.state import FINAL, TaskStatus
+from lifecycle.settings.limits import to_usd
+from lifecycle.task.spec import TaskSpec, wording_of
+from lifecycle.task.state import CHECKED, FINAL, Reworded, TaskStatus
 from lifecycle.views.command_results import Revert
+from lifecycle.wording import duration, money
 from persistence.backlog import claimable, importing, scheduling
 from persistence.db.database import Database
-from persistence.db.rows import TaskRow
 from persistence.db.statements import among
-from persistence.db.tables import checkpoints, dependencies, landings, tasks
+from persistence.db.tables import TaskRow, changes, checkpoints, dependencies, landings, tasks
 from persistence.db.transaction import Transaction, transaction
 from persistence.project.projects import add_modules
-from persistence.tasks import refusals
-from persistence.tasks.transitions import spec_of
+from persistence.tasks import feedback
+from persistence.tasks.changes import coder_time
+from persistence.tasks.specs import spec_of
+from persistence.tasks.transitions import move
 
 
 def edit(db: Database, name: str, change: Callable[[TaskSpec], TaskSpec]) -> None:
@@ -43,11 +45,14 @@ def edit(db: Database, name: str, change: Callable[[TaskSpec], TaskSpec]) -> Non
             scheduling.measure_chains(tx)
         add_modules(tx, [new.module])
         tx.update(tasks, {"id": name}, **{k: vars(new)[k] for k in fields if k != "depends_on"})
-        if "check" in fields:  # the same tree may pass this one
-            refusals.store(tx, task, after_unblock(refusals.of(task)))
+        feedback.add_edit(tx, task, new)
         if {"title", "description", "check"} & set(fields):
             tx.delete(checkpoints, task=name)  # a saved conversation has the old text
         tx.emit(EventType.TASK_UPDATED, task=name, fields=fields)
+        if task.attempt and wording_of(new) != wording_of(old):
+            if task.status in CHECKED:
+                require_budget(tx, task)
+            move(tx, task, Reworded())
         if {"module", "depends_on"} & set(fields):
             claimable.announce(tx, "edited", tasks.c.id == name)
         tx.before_commit(claimable.announce_held_back)
@@ -89,10 +94,23 @@ def _built_on(tx: Transaction, task: TaskRow) -> list[str]:
         latest = {row.task for row in tx.rows(dependencies, among(dependencies.c.needs, latest))}
         latest -= found
         found |= latest
-    later = tasks.c.paths.overlap(task.paths or []) & (tasks.c.status_since > task.status_since)
+    later = changes.c.paths.overlap(task.paths or []) & (tasks.c.status_since > task.status_since)
     chosen = among(tasks.c.id, found) | (later & (tasks.c.status == TaskStatus.MERGED))
     rows = tx.rows(tasks, chosen, tasks.c.status != TaskStatus.CANCELLED, order=[tasks.c.position])
     return [row.id for row in rows]
+
+
+def require_budget(tx: Transaction, task: TaskRow) -> None:
+    if task.spent >= (budget := tx.settings.limits.task_budget):
+        raise Refused(
+            f"task {task.id} has spent {money(to_usd(task.spent))} of its {money(to_usd(budget))}; "
+            "raise that first, with `rota set limits.task_budget_usd AMOUNT`"
+        )
+    if coder_time(tx, task) >= (most := tx.settings.limits.max_coder_time):
+        raise Refused(
+            f"task {task.id} has used up its {duration(most)} of coder time; "
+            "raise that first, with `rota set limits.max_coder_time DURATION`"
+        )
 
 
 def require_no_revert(tx: Transaction, task: TaskRow) -> None:

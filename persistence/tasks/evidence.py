@@ -14,9 +14,16 @@ from lifecycle.task.evidence import Evidence, Pass
 from lifecycle.task.state import TaskStatus
 from lifecycle.views.tasks import Flagged
 from persistence.db.database import Database
-from persistence.db.rows import AttemptRow, TaskRow, VerdictRow
 from persistence.db.statements import among
-from persistence.db.tables import attempts, tasks, verdicts
+from persistence.db.tables import (
+    ChangeRow,
+    TaskRow,
+    VerdictRow,
+    attempts,
+    changes,
+    tasks,
+    verdicts,
+)
 from persistence.db.transaction import Reading, reading
 from persistence.gates.verdicts import guard_report
 from persistence.tasks.approvals import approval_of
@@ -25,13 +32,12 @@ from persistence.tasks.approvals import approval_of
 def evidence_of(
     tx: Reading, rows: Sequence[TaskRow], *, merges: bool = True
 ) -> dict[str, Evidence]:
-    """By task, for those whose latest attempt made a commit. `merges` adds the merger's pass."""
-    names = [row.id for row in rows if row.commit]
-    tries = tx.rows(attempts, among(attempts.c.task, names), order=[attempts.c.id]) if names else []
-    if not tries:
+    """By task, for those that have a change. `merges` adds the merger's pass."""
+    names = [row.id for row in rows if row.change]
+    if not names:
         return {}
-    # An attempt that only pushes finished work has no summary of its own.
-    summaries = {each.task: each.summary for each in tries if each.summary}
+    tries = tx.rows(attempts, among(attempts.c.task, names), order=[attempts.c.id])
+    present = {row.change for row in rows}
     denied: defaultdict[str, dict[str, None]] = defaultdict(dict)
     refused: defaultdict[str, dict[str, None]] = defaultdict(dict)
     for each in tries:
@@ -45,13 +51,13 @@ def evidence_of(
         if row.gate != TARGET and (merges or row.gate != MERGE):
             latest[row.attempt][row.gate, "" if row.gate == MERGE else row.commit] = row
     return {
-        task: replace(
-            _evidence(attempt, list(latest[attempt.id].values()), summaries.get(task, "")),
-            denied=tuple(denied[task]),
-            refused_hosts=tuple(refused[task]),
+        change.task: replace(
+            _evidence(change, list(latest[change.attempt].values())),
+            denied=tuple(denied[change.task]),
+            refused_hosts=tuple(refused[change.task]),
         )
-        for task, attempt in {each.task: each for each in tries}.items()
-        if attempt.commit
+        for change in tx.rows(changes, among(changes.c.task, names))
+        if change.id in present
     }
 
 
@@ -62,15 +68,10 @@ def refused_hosts(db: Database, latest_attempts: int = 200) -> list[str]:
         return list(dict.fromkeys(host for hosts in found for host in hosts))
 
 
-def summary_of(tx: Reading, task: TaskRow) -> str:
-    told = [row for row in tx.rows(attempts, task=task.id) if row.summary]
-    return max(told, key=lambda row: row.id).summary if told else ""
-
-
 def flagged(tx: Reading, most: int | None) -> list[Flagged]:
     rows = tx.rows(
         tasks,
-        tasks.c.concern.is_not(None),
+        changes.c.concern.is_not(None),
         tasks.c.status.in_([TaskStatus.PASSED, TaskStatus.MERGED]),
         order=[tasks.c.status_since.desc()],
         limit=most,
@@ -83,17 +84,17 @@ def flagged(tx: Reading, most: int | None) -> list[Flagged]:
     ]
 
 
-def _evidence(attempt: AttemptRow, latest: Sequence[VerdictRow], summary: str) -> Evidence:
-    given = [row for row in latest if row.commit == attempt.commit or row.gate == MERGE]
+def _evidence(change: ChangeRow, latest: Sequence[VerdictRow]) -> Evidence:
+    given = [row for row in latest if row.commit == change.submitted or row.gate == MERGE]
     guard = next(filter(None, map(guard_report, given)), None)
     report = guard or GuardReport()
     return Evidence(
-        commit=attempt.commit or "",
+        commit=change.submitted or "",
         passed=tuple(Pass(row.gate, row.tree) for row in given if row.ruling == Ruling.PASSED),
         guarded=guard is not None,
         found=report.found,
         unchecked=report.unchecked,
-        files=tuple(FileChange(**file) for file in attempt.files),
-        summary=summary,
+        files=tuple(FileChange(**file) for file in change.files),
+        summary=change.summary,
         allowed=report.allowed,
     )

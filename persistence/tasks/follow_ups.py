@@ -6,8 +6,7 @@ from lifecycle.backlog.graph import MAX_TASKS, distinct_id, id_from_title
 from lifecycle.task.attempt import MOST_FOLLOW_UPS, FollowUp
 from lifecycle.task.spec import TaskSpec
 from persistence.backlog import importing
-from persistence.db.rows import TaskRow
-from persistence.db.tables import stories, tasks
+from persistence.db.tables import TaskRow, stories, tasks
 from persistence.db.transaction import Transaction
 from persistence.tasks.lists import counts
 

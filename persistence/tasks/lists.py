@@ -6,9 +6,12 @@ from functools import cache
 from typing import Any, cast
 
 from sqlalchemy import (
+    Column,
     ColumnElement,
     CompoundSelect,
+    Label,
     bindparam,
+    case,
     func,
     or_,
     select,
@@ -27,26 +30,42 @@ from persistence.agents.views import agent_views, service_views
 from persistence.backlog import claimable
 from persistence.backlog.active_scopes import may_be_held, scope_of
 from persistence.db.database import Database
-from persistence.db.rows import TaskRow
-from persistence.db.statements import among
-from persistence.db.tables import dependencies, modules, stories, task_counts, tasks
+from persistence.db.statements import among, rows_of
+from persistence.db.tables import (
+    TaskRow,
+    attempts,
+    changes,
+    dependencies,
+    modules,
+    stories,
+    task_counts,
+    tasks,
+)
 from persistence.db.transaction import Query, Reading, Record, reading
 from persistence.landing.snapshot import snapshot
 from persistence.tasks.approvals import approval_of, owed_approval
 
-_BULKY = (
-    "description",
-    "acceptance",
-    "check",
-    "command",
-    "findings",
-    "hint",
-    "answers",
-    "paths",
-    "refusals",
-    "imported",
-)
-_COLUMNS = [column for column in tasks.c if column.name not in _BULKY]
+_BULKY = ("description", "acceptance", "check", "command", "paths", "digest", "submitted")
+
+
+class ListedTask(TaskRow):
+    """Without its bulky columns, and with the sums over its attempts."""
+
+    corrections_made: int
+    coder_time: float
+
+
+def _total(column: Column[Any], name: str) -> Label[Any]:
+    own = attempts.c.project == tasks.c.project, attempts.c.task == tasks.c.id
+    total = select(func.sum(column)).where(*own).scalar_subquery()
+    return case((tasks.c.attempt.is_(None), 0), else_=total).cast(column.type).label(name)
+
+
+_COLUMNS = [
+    *(column for column in rows_of(tasks).selected_columns if column.name not in _BULKY),
+    _total(attempts.c.corrections, "corrections_made"),
+    _total(attempts.c.coder_time, "coder_time"),
+]
 _FURTHER_LINKS = 300
 """How many dependencies beyond a page's own are followed, in search of a blocked one."""
 
@@ -73,22 +92,21 @@ def counts(tx: Reading) -> dict[TaskStatus, int]:
     return {status: found.get(status, 0) for status in TaskStatus}
 
 
-def in_order(tx: Reading) -> list[TaskRow]:
-    return _tasks(tx.fetch(_sorted(tx.query(tasks), None)))
+def in_order(tx: Reading, **equal: object) -> list[ListedTask]:
+    return _tasks(tx.fetch(_sorted(tx.query(tasks, **equal), None)))
 
 
 def of_status(
     tx: Reading, status: TaskStatus, *where: ColumnElement[bool], most: int | None = None
-) -> list[TaskRow]:
+) -> list[ListedTask]:
     return _tasks(tx.fetch(_sorted(tx.query(tasks, *where, status=status), status).limit(most)))
 
 
-def _tasks(rows: Iterable[Record]) -> list[TaskRow]:
-    """Without their bulky columns."""
-    return cast("list[TaskRow]", list(rows))
+def _tasks(rows: Iterable[Record]) -> list[ListedTask]:
+    return cast("list[ListedTask]", list(rows))
 
 
-def first_of_each(tx: Reading, most: int) -> list[TaskRow]:
+def first_of_each(tx: Reading, most: int) -> list[ListedTask]:
     rows = _tasks(tx.connection.execute(_first_of_each(), {"project": tx.project, "most": most}))
     for status in CHECKED:
         listed = [row for row in rows if row.status == status]
@@ -146,9 +164,11 @@ def outside_modules(db: Database, known: Sequence[str], most: int) -> list[tuple
 
 def count_approvals(tx: Reading, counted: dict[TaskStatus, int]) -> int:
     """Where every merge needs one the queue can be long, so the few approved ones are counted."""
-    waiting = count_of(tx, tx.query(tasks, tasks.c.withheld))
+    waiting = count_of(tx, tx.query(changes, changes.c.withheld))
     if tx.settings.merge_needs_approval:
-        approved = tx.query(tasks, approved_for=tx.settings.merge.into, status=TaskStatus.PASSED)
+        approved = tx.query(
+            tasks, approved_for=tx.settings.merge.into, held_in=None, status=TaskStatus.PASSED
+        )
         waiting += counted[TaskStatus.PASSED] - count_of(tx, approved)
     elif counted[TaskStatus.PASSED]:
         waiting += count_of(tx, tx.query(tasks, owed_approval(tx), status=TaskStatus.PASSED))
@@ -159,13 +179,13 @@ def count_of(tx: Reading, query: Query) -> int:
     return tx.connection.execute(query.with_only_columns(func.count())).scalar_one()
 
 
-def views_of(tx: Reading, rows: Sequence[TaskRow], *, whole: bool = False) -> list[TaskView]:
+def views_of(tx: Reading, rows: Sequence[ListedTask], *, whole: bool = False) -> list[TaskView]:
     return explained(tx, rows, agent_views(tx), service_views(tx), whole=whole) if rows else []
 
 
 def explained(
     tx: Reading,
-    rows: Sequence[TaskRow],
+    rows: Sequence[ListedTask],
     agents: Sequence[AgentView],
     services: Sequence[ServiceView],
     *,
@@ -198,7 +218,7 @@ def explained(
     return explain_waits([_view(tx, row, graph) for row in rows], around)
 
 
-def _overlaps(tx: Reading, rows: Sequence[TaskRow]) -> dict[str, Wait]:
+def _overlaps(tx: Reading, rows: Sequence[ListedTask]) -> dict[str, Wait]:
     waiting = [row for row in rows if row.status == TaskStatus.TODO and may_be_held(tx, row)]
     if not waiting:
         return {}
@@ -208,7 +228,7 @@ def _overlaps(tx: Reading, rows: Sequence[TaskRow]) -> dict[str, Wait]:
 
 @cache
 def _first_of_each() -> CompoundSelect[Any]:
-    ours = select(tasks).where(tasks.c.project == bindparam("project"))
+    ours = rows_of(tasks).where(tasks.c.project == bindparam("project"))
     return union_all(
         *(_sorted(ours.where(tasks.c.status == s), s).limit(bindparam("most")) for s in TaskStatus)
     )
@@ -230,12 +250,12 @@ def _any_case(word: str) -> str:
     )
 
 
-def _whole_graph(tx: Reading, rows: Sequence[TaskRow]) -> Graph:
+def _whole_graph(tx: Reading, rows: Sequence[ListedTask]) -> Graph:
     statuses = {row.id: TaskStatus(row.status) for row in rows}
     return Graph(_needs(tx.fetch(tx.query(dependencies))), statuses)
 
 
-def _graph_near(tx: Reading, rows: Sequence[TaskRow]) -> Graph:
+def _graph_near(tx: Reading, rows: Sequence[ListedTask]) -> Graph:
     listed = {row.id for row in rows}
     links = list(tx.connection.execute(_LINKS, {"project": tx.project, "ids": list(listed)}))
     if behind := {link.needs for link in links if link.status == TaskStatus.TODO} - listed:
@@ -250,7 +270,7 @@ def _needs(links: Iterable[Record]) -> dict[str, tuple[str, ...]]:
     return {task: tuple(sorted(names)) for task, names in needs.items()}
 
 
-def _view(tx: Reading, row: TaskRow, graph: Graph) -> TaskView:
+def _view(tx: Reading, row: ListedTask, graph: Graph) -> TaskView:
     return TaskView(
         id=row.id,
         title=row.title,

@@ -4,8 +4,7 @@ from lifecycle.agents.fleet import Incarnation
 from lifecycle.task.attempt import Cost
 from persistence.backlog import claimable
 from persistence.db.database import Database
-from persistence.db.rows import TaskRow
-from persistence.db.tables import attempts, tasks
+from persistence.db.tables import TaskRow, attempts, tasks
 from persistence.db.transaction import Transaction, transaction
 from persistence.tasks.transitions import state_of
 

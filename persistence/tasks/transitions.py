@@ -8,7 +8,7 @@ from lifecycle.events import EventType, Kind
 from lifecycle.landing.queue import FIRST_AFTER_CONFLICTS
 from lifecycle.settings.limits import Limits
 from lifecycle.task import state as rules
-from lifecycle.task.spec import TaskSpec
+from lifecycle.task.feedback import REWORDED, FeedbackKind
 from lifecycle.task.state import (
     Approval,
     Ask,
@@ -21,19 +21,18 @@ from lifecycle.task.state import (
 )
 from persistence.agents import downtimes
 from persistence.backlog import claimable, scheduling
-from persistence.db.rows import TaskRow
 from persistence.db.statements import NOW
 from persistence.db.tables import (
+    TaskRow,
     actors,
     agents,
     attempts,
-    bundles,
     checkpoints,
-    pull_requests,
     tasks,
 )
 from persistence.db.transaction import Transaction
 from persistence.gates.gatekeepers import call_gatekeepers
+from persistence.tasks import changes, feedback
 from persistence.tasks.approvals import approval_of
 
 _PLAIN_FIELDS = [field.name for field in fields(TaskState) if field.name != "block"]
@@ -48,45 +47,18 @@ def state_of(task: TaskRow) -> TaskState:
     return TaskState(**values, block=block)
 
 
-def spec_of(task: TaskRow, depends_on: tuple[str, ...] = ()) -> TaskSpec:
-    return TaskSpec(
-        id=task.id,
-        title=task.title,
-        module=task.module,
-        description=task.description,
-        acceptance=tuple(task.acceptance),
-        check=task.check,
-        command=task.command,
-        priority=task.priority,
-        story=task.story,
-        depends_on=depends_on,
-        touches=tuple(task.touches),
-        may_change=tuple(task.may_change),
-    )
-
-
 def move(tx: Transaction, task: TaskRow, event: TaskEvent, **also: object) -> TaskState:
     """Apply the rules to a freshly read task, and record and post all that follows."""
     before = state_of(task)
     next_coder = downtimes.after_rejection(tx, task) if isinstance(event, rules.Rejected) else None
     after = rules.step(before, event, _limits_for(tx, task), next_coder)
     was, now = _columns(before), _columns(after)
-    changes = {name: value for name, value in now.items() if value != was[name]} | also
-    if after.status is not before.status:
-        changes |= {"status_since": NOW, "suspect": False}
-    if not isinstance(event, rules.OwnerLeft | rules.Amended):
-        changes["checker"] = None
-    if isinstance(event, rules.Rejected | rules.Conflicted | rules.Revised):
-        changes["findings"] = event.findings
+    columns = {name: value for name, value in now.items() if value != was[name]}
+    if freed := 0 if after.holds_budget else task.reserved:
+        columns["reserved"] = 0
+    changes.update(tx, task, **columns | _follows(tx, task, event, after) | also)
     if after.corrections > before.corrections:
-        changes["corrections_made"] = task.corrections_made + 1
-    if task.landed_at and after.status in (TaskStatus.TODO, *rules.FINAL):
-        changes |= {"gated": None, "landed_at": None}
-    freed = 0 if after.holds_budget else task.reserved
-    if freed:
-        changes["reserved"] = 0
-    tx.update(tasks, {"id": task.id}, **changes)
-
+        tx.update(attempts, {"id": task.attempt}, corrections=attempts.c.corrections + 1)
     if before.owner and (answer := answer_for(before, after)):
         tx.update(attempts, {"id": task.attempt}, answer=answer)
     _tell(tx, task, event, after)
@@ -107,6 +79,39 @@ def move(tx: Transaction, task: TaskRow, event: TaskEvent, **also: object) -> Ta
     if task.reverts and after.status is TaskStatus.MERGED:
         _end_reverted(tx, task)
     return after
+
+
+def _follows(
+    tx: Transaction, task: TaskRow, event: TaskEvent, after: TaskState
+) -> dict[str, object]:
+    """The columns that change with a move, and that the rules do not read."""
+    columns: dict[str, object] = {"moved_at": NOW}
+    if after.status != task.status:
+        columns["status_since"] = NOW
+        if task.suspect:
+            columns["suspect"] = False
+    if not isinstance(event, rules.OwnerLeft | rules.Amended):
+        columns["checker"] = None
+    if task.landed_at and after.status in (TaskStatus.TODO, *rules.FINAL):
+        columns["landed_at"] = None
+    if after.status in rules.FINAL:
+        columns["bundle"] = None
+    match event:
+        case rules.Rejected(findings) | rules.Conflicted(findings):
+            columns["open_findings"] = feedback.add(tx, task, FeedbackKind.FINDING, findings)
+        case rules.Submitted():
+            columns["open_findings"] = None
+        case rules.Landed(commit) | rules.MergedByPerson(commit):
+            columns["held_in"] = commit
+        case rules.Lost() | rules.Returned():
+            columns |= {"held_in": None, "shipped": False, "was_shipped": False}
+        case rules.MarkedDone():
+            columns |= {"change": None, "open_findings": None}
+        case rules.Unblocked(fresh=True):
+            columns |= {"change": None, "open_findings": None, "bundle": None}
+        case _:
+            pass
+    return columns
 
 
 def _only_changes_hands(task: TaskRow, event: TaskEvent) -> bool:
@@ -131,8 +136,6 @@ def _resolve(tx: Transaction, task: TaskRow, event: TaskEvent, after: TaskState)
     elif after.status is TaskStatus.CANCELLED:
         by = {"reverted_by": event.by} if isinstance(event, rules.Reverted) else {}
         tx.emit(EventType.TASK_CANCELLED, **about, **by)
-        tx.update(pull_requests, {"task": task.id, "state": "open"}, state="closed")
-        tx.delete(bundles, task=task.id)
         tx.delete(checkpoints, task=task.id)
     if task.checker and task.checker != tx.actor and after.status is not TaskStatus.PASSED:
         tx.post(Kind.CHECK_UNWANTED, task.checker, attempt=task.attempt)
@@ -185,24 +188,30 @@ def _tell(tx: Transaction, task: TaskRow, event: TaskEvent, after: TaskState) ->
             tx.emit(EventType.TASK_UNBLOCKED, **about, fresh=fresh)
         case rules.Returned(target):
             tx.emit(EventType.TASK_REOPENED, **about, cause=f"{target} starts again from the base")
-        case rules.Revised(findings):
-            tx.emit(EventType.TASK_REVISED, **about, findings=findings)
-            if task.owner:
-                tx.post(Kind.NUDGE, task.owner)
+        case rules.Revised(request):
+            tx.emit(EventType.TASK_REVISED, **about, findings=request)
+            _call_off(tx, task)
+        case rules.Reworded() if task.status in rules.CHECKED:
+            tx.emit(EventType.TASK_REVISED, **about, findings=REWORDED)
+            _call_off(tx, task)
         case rules.MarkedDone(why):
             tx.emit(EventType.TASK_DONE, **about, why=why)
-            tx.update(pull_requests, {"task": task.id}, state="closed")
-            tx.delete(bundles, task=task.id)
+            _call_off(tx, task)
             tx.delete(checkpoints, task=task.id)
         case rules.Landed(commit) | rules.MergedByPerson(commit):
             approval = {"approved_for": task.approved_for} if task.approved_for else {}
             tx.emit(EventType.TASK_MERGED, **about, commit=commit, **approval)
-            tx.update(pull_requests, {"task": task.id}, state="merged")
             if isinstance(event, rules.MergedByPerson) and (stored := tx.project_row.reconciled):
                 tx.update_project(reconciled={**stored, "target": ""})  # so it is looked for
-            tx.delete(bundles, task=task.id)
         case _:
             pass
+
+
+def _call_off(tx: Transaction, task: TaskRow) -> None:
+    if task.owner:
+        tx.post(Kind.NUDGE, task.owner)
+    if task.checker:
+        tx.post(Kind.CHECK_UNWANTED, task.checker, attempt=task.attempt)
 
 
 def _queue(tx: Transaction, task: TaskRow, event: TaskEvent, after: TaskState) -> None:

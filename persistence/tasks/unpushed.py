@@ -2,14 +2,16 @@
 
 from lifecycle.agents.fleet import Incarnation
 from persistence.db.database import Database
-from persistence.db.tables import attempts, bundles, checkpoints
+from persistence.db.tables import attempts, changes, checkpoints
 from persistence.db.transaction import reading
 
 
 def unpushed(db: Database) -> tuple[dict[str, bytes], set[str]]:
     """Each task's latest commit as a bundle, and the worktrees whose edits were never committed."""
     with reading(db) as tx:
-        saved = {row.task: row.data for row in tx.rows(bundles)}
+        saved = {
+            r.task: r.bundle for r in tx.rows(changes, changes.c.bundle.is_not(None)) if r.bundle
+        }
         saved |= {
             r.task: r.bundle for r in tx.rows(checkpoints) if r.bundle and r.task not in saved
         }

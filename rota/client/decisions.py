@@ -8,7 +8,7 @@ from lifecycle.task.review import MOST_COMMENT_TEXT, Comment, Line
 from lifecycle.task.state import Approval
 from lifecycle.text import plain
 from lifecycle.views.command_results import Rebase, Revert, Shipment
-from persistence.tasks import comments, decisions, editing
+from persistence.tasks import decisions, editing, feedback
 from rota.client.base import BaseClient, checked_message
 
 
@@ -17,12 +17,14 @@ class DecisionMethods(BaseClient):
         """Let a task be pushed or merged. With `commit`, only if that is still its commit."""
         return decisions.approve(self._db, plain(task), commit)
 
-    def deny(self, task: str, why: str = "") -> None:
-        decisions.deny(self._db, plain(task), checked_message(why))
+    def deny(self, task: str, why: str = "", comments: Sequence[int] = ()) -> None:
+        decisions.deny(self._db, plain(task), checked_message(why), comments)
 
-    def unblock(self, task: str, hint: str = "", *, fresh: bool = False) -> None:
+    def unblock(
+        self, task: str, hint: str = "", *, fresh: bool = False, comments: Sequence[int] = ()
+    ) -> None:
         """With `fresh`, from the target's tip and without the work so far."""
-        decisions.unblock(self._db, plain(task), checked_message(hint), fresh=fresh)
+        decisions.unblock(self._db, plain(task), checked_message(hint), comments, fresh=fresh)
 
     def unblock_all(self, hint: str = "", *, fresh: bool = False) -> dict[str, str | None]:
         """For each blocked task: None if it was unblocked, and otherwise why not.
@@ -54,16 +56,16 @@ class DecisionMethods(BaseClient):
         return decisions.revise(self._db, plain(task), text, comments)
 
     def comment(self, task: str, line: Line, text: str) -> Comment:
-        """Keep a comment on a line of the task's diff, until `revise` sends it."""
+        """Keep a comment on a line of the diff, until `revise`, `deny` or `unblock` sends it."""
         if not (text := plain(text).strip()) or len(text) > MOST_COMMENT_TEXT:
             raise BadInput(f"a comment holds between 1 and {MOST_COMMENT_TEXT:,} characters")
         commit, path, code = (plain(part)[:1000] for part in (line.commit, line.path, line.code))
-        return comments.add(
+        return feedback.add_comment(
             self._db, plain(task), replace(line, commit=commit, path=path, code=code), text
         )
 
     def remove_comment(self, task: str, comment: int) -> None:
-        comments.remove(self._db, plain(task), comment)
+        feedback.withdraw_comment(self._db, plain(task), comment)
 
     def revert(self, task: str) -> Revert:
         """Add a task that takes a merged one out again, through the gates and with no coder."""

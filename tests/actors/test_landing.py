@@ -107,7 +107,8 @@ def test_a_task_that_goes_first_does_not_hold_back_the_one_that_mends_the_target
     project.add("first", module="main", command="sed -i s/1/one/ shared")
     crew = passed(project)
     project.sql(
-        "UPDATE rota.tasks SET conflicts = 2, contested = '{shared}' WHERE project = :project"
+        "WITH each AS (UPDATE rota.tasks SET conflicts = 2 WHERE project = :project) "
+        "UPDATE rota.changes SET contested = '{shared}' WHERE project = :project"
     )
     project.add("cure", module="web", command="rm web-broken; sed -i s/5/five/ shared")
     crew.settle()

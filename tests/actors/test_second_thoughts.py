@@ -54,7 +54,8 @@ def test_an_edit_reaches_the_next_attempt_and_a_passed_task_obeys_it(project):
     crew = project.crew()
     crew.step("dev-main", "gate-1")
     changes = {"description": "New words.", "check": "test -e wanted", "after": ["first"]}
-    assert events_of(project, lambda: project.rota.edit("a", **changes)) == ["task.updated"]
+    recorded = events_of(project, lambda: project.rota.edit("a", **changes))
+    assert recorded == ["task.updated", "task.revised"]
     crew.settle()
     assert project.repo.landed() == ["first", "a"]
     assert "New words." in project.repo.read("prompt-a")

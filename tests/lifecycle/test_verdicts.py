@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from lifecycle.gates import policy
 from lifecycle.gates.guard import JUnitReport, lost_tests
 from lifecycle.gates.verdict import Ruling, Verdict
-from lifecycle.task.refusals import Refusal, after_unblock, standing, with_more
+from lifecycle.task.feedback import Refusal, after_unblock, standing, with_more
 from lifecycle.task.state import GateBroke, Passed, Rejected
 
 names = st.sampled_from(["secops", "qa", "guard", "review-qa"])

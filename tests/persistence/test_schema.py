@@ -9,8 +9,8 @@ from sqlalchemy import text
 
 from lifecycle.errors import RotaError
 from persistence.db.database import Address, Database, DatabaseError
+from persistence.db.declaring import SCHEMA, metadata
 from persistence.db.migrate import migrate
-from persistence.db.tables import SCHEMA, metadata
 
 DEFINITIONS = """
 SELECT conname, pg_get_constraintdef(oid) FROM pg_constraint
@@ -72,6 +72,7 @@ def test_a_database_from_a_newer_release_is_refused(empty_database):
     [
         ("UPDATE rota.events SET actor = 'someone'", "append-only"),
         ("DELETE FROM rota.events", "append-only"),
+        ("UPDATE rota.feedback SET text = ''", "append-only"),
         ("UPDATE rota.tasks SET status = 'merged'", "check constraint"),
         ("UPDATE rota.tasks SET status = 'blocked', owner = NULL", "check constraint"),
         ("UPDATE rota.agent_states SET status = 'idle'", "check constraint"),
@@ -83,11 +84,3 @@ def test_the_database_refuses_partial_state_and_rewritten_history(project, state
     project.crew().settle("dev-main")
     with pytest.raises(DatabaseError, match=complaint):
         project.sql(f"{statement} WHERE project = :project")
-
-
-@pytest.mark.parametrize("table", metadata.sorted_tables, ids=str)
-def test_the_type_of_a_tables_rows_has_its_columns(table):
-    typed = {
-        name: "| None" in str(kind) for name, kind in table.info["row"].__annotations__.items()
-    }
-    assert typed == {column.name: column.nullable for column in table.c}

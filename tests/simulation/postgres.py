@@ -11,8 +11,8 @@ from psycopg.pq import ExecStatus
 from sqlalchemy import create_engine
 
 from persistence.db.database import Address, Database
+from persistence.db.declaring import metadata
 from persistence.db.migrate import migrate
-from persistence.db.tables import metadata
 from rota.stack.postgres import PrivatePostgres
 
 PROJECT = "sim"

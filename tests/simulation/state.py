@@ -11,9 +11,9 @@ from lifecycle.settings.schema import Settings
 _COLUMNS = {
     "projects": "mode spent reserved catching_up target_tip settings::text "
     "rebase_wanted base_try::text reconciled::text throttles::text",
-    "tasks": "id status module story branch tasks.check owner checker attempt commit withheld "
-    "approved_for red_on spent reserved corrections conflicts contested paths reason seal concern "
-    "reverts asks touches landed_at::text",
+    "tasks": "tasks.id status module story branch tasks.check owner checker tasks.attempt commit "
+    "withheld approved_for red_on spent reserved corrections conflicts contested paths reason "
+    "seal concern reverts asks touches landed_at::text",
     "attempts": "id task agent epoch orphaned_by",
     "actors": "name role duty epoch phase leaving standby needs_person waiting",
     "agents": "name module tripped",
@@ -24,9 +24,10 @@ _COLUMNS = {
     "outbox": "id kind addressee",
 }
 _WHERE = {"attempts": "ended_at IS NULL", "outbox": "done_at IS NULL"}
+_JOINED = {"tasks": "LEFT JOIN rota.changes ON changes.id = tasks.change"}
 _QUERIES = {
     table: f"SELECT {columns.replace(' ', ', ')} FROM rota.{table} "
-    f"WHERE {_WHERE.get(table, 'true')} ORDER BY 1"
+    f"{_JOINED.get(table, '')} WHERE {_WHERE.get(table, 'true')} ORDER BY 1"
     for table, columns in _COLUMNS.items()
 }
 _ROWS = {
@@ -50,6 +51,7 @@ class State:
 
     def after(self, driver, written):
         state = copy(self)
+        written = written | ({"tasks"} if "changes" in written else set())
         for table in written & _COLUMNS.keys():
             rows = list(map(_ROWS[table]._make, driver.fetch(_QUERIES[table])))
             setattr(state, table, rows if table in _LISTS else {row[0]: row for row in rows})

@@ -1,6 +1,6 @@
 """The gate at which a model reads the change, with no power to alter it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
@@ -10,6 +10,7 @@ from lifecycle.agents.fallback import Chain
 from lifecycle.gates.verdict import Ruling, Verdict
 from lifecycle.settings.schema import ReviewSettings
 from lifecycle.task.change import SavedCommit
+from lifecycle.task.feedback import Feedback
 from lifecycle.task.spec import TaskSpec
 from lifecycle.text import clip, one_line, plain
 from workshop.coders import Ending, Report
@@ -54,6 +55,7 @@ class ReviewGate:
     settings: ReviewSettings
     task: TaskSpec
     meter: Meter
+    said: Sequence[Feedback] = ()
 
     @property
     def name(self) -> str:
@@ -62,7 +64,9 @@ class ReviewGate:
     def judge(self, workspace: Workspace, commit: str, branch: str) -> Verdict:
         diff = diff_of(workspace, SavedCommit(commit), branch)
         shown = diff if len(diff) <= MAX_DIFF else diff[:MAX_DIFF] + _CUT
-        prompt = review_prompt(self.subject, self.settings.instructions, self.task, shown)
+        prompt = review_prompt(
+            self.subject, self.settings.instructions, self.task, self.said, shown
+        )
         report = _until_able(workspace, lambda: self._ask(workspace, commit, branch, prompt))
         ruling, findings = _ruling(report)
         verdict = Verdict(self.name, ruling, commit)

@@ -9,6 +9,7 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from lifecycle.settings.schema import Settings
 from lifecycle.task.attempt import MOST_FOLLOW_UPS, Assignment, MergedDependency
+from lifecycle.task.feedback import Feedback, FeedbackKind, latest_hint
 from lifecycle.task.spec import TaskSpec
 
 
@@ -28,12 +29,12 @@ def _templates() -> SandboxedEnvironment:
 
 def task_prompt(assignment: Assignment, findings: str, agents_md: str) -> str:
     shares_ports = assignment.settings.sandbox.mode == "off"
-    # Apart from the template, so that a project's own need not know how results are read.
+    # Apart from the template, so that a project's own can't leave out what people said.
     closing = (
         _templates()
         .get_template("closing.md.jinja")
         .render(
-            answers=assignment.answers,
+            said=assignment.instructions,
             coder=assignment.chain.coder(assignment.coder).kind,
             most_follow_ups=MOST_FOLLOW_UPS,
         )
@@ -51,7 +52,7 @@ def _task_prompt(assignment: Assignment, findings: str, agents_md: str, shares_p
         "commands": [*filter(None, [*settings.qa_commands(task.module), task.check])],
         "has_earlier_work": assignment.earlier is not None,
         "findings": findings,
-        "hint": assignment.hint,
+        "hint": latest_hint(assignment.instructions),
         "coder": assignment.chain.coder(assignment.coder).kind,
         "shares_ports": shares_ports,
     }
@@ -72,12 +73,17 @@ def try_template(settings: Settings) -> None:
         texts: Sequence[str] = [text] if text else []
         task = TaskSpec("id", "title", module, text, tuple(texts), text)
         done = tuple(MergedDependency(t, t, t, t) for t in texts)
-        sample = Assignment(1, 1, "", task, "", settings, 1, "", hint=text, dependencies=done)
+        said = (Feedback(FeedbackKind.HINT, text),)
+        sample = Assignment(
+            1, 1, "", task, "", settings, 1, "", instructions=said, dependencies=done
+        )
         _task_prompt(sample, text, text, bool(text))
 
 
-def review_prompt(name: str, instructions: str, task: TaskSpec, diff: str) -> str:
-    values = {"name": name, "instructions": instructions, "task": task, "diff": diff}
+def review_prompt(
+    name: str, instructions: str, task: TaskSpec, said: Sequence[Feedback], diff: str
+) -> str:
+    values = {"name": name, "instructions": instructions, "task": task, "said": said, "diff": diff}
     return _templates().get_template("review.md.jinja").render(values)
 
 

@@ -163,7 +163,10 @@ def test_after_an_upgrade_a_task_follows_its_file_and_keeps_its_edits(project, s
     save(text % ", depends_on: [a], check: old, may_change: [tests]", "b.yaml")
     project.rota.edit("c", check="strict", title="Mine")
     record = import_module("persistence.migrations.versions.0010_sources").RECORD_IMPORTS
-    project.sql(f"{record} AND t.project = :project")
+    record = record.replace("tasks t SET", "imports i SET").replace(
+        "FROM (", "FROM rota.tasks t, ("
+    )
+    project.sql(f"{record} AND (i.project, i.task, t.project) = (t.project, t.id, :project)")
     first = save(text % "", "b.yaml")
     b = project.task("b").spec
     assert (first.updated, b.check, b.depends_on, b.may_change) == (["b"], "", (), ())

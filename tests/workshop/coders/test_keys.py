@@ -234,7 +234,7 @@ def test_work_of_unknown_cost_has_a_cap_on_coder_time_over_all_attempts(project)
     crew = project.crew()
     crew.step("dev-main")
     assert 0 < project.task("a").coder_time < 120
-    project.sql("UPDATE rota.tasks SET coder_time = 3599.5 WHERE project = :project")
+    project.sql("UPDATE rota.attempts SET coder_time = 3599.5 WHERE project = :project")
     crew.settle()
 
     task = project.task("a")

@@ -4,7 +4,7 @@ from typing import Protocol
 
 from lifecycle.task.attempt import Cost, Remarks
 from lifecycle.task.change import SavedCommit
-from lifecycle.task.refusals import Refusal
+from lifecycle.task.feedback import Refusal
 
 
 class Journal(Protocol):

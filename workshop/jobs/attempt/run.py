@@ -171,8 +171,9 @@ class Attempt:
         if more:
             self._coded = False
         if more not in self._findings:
-            self._findings = clip(f"{self._findings}\n\n{self._log.mask(more)}".strip(), 60_000)
-            self._journal.record_findings(self._findings)
+            more = clip(self._log.mask(more), 60_000)
+            self._findings = f"{self._findings}\n\n{more}".strip()
+            self._journal.record_findings(more)
 
     def _own_keys(self) -> list[str]:
         return earlier_keys(self._assignment, self._shell())

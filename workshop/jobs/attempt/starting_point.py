@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from lifecycle.task.attempt import Assignment
 from lifecycle.task.change import SavedCommit
-from lifecycle.task.refusals import Refusal
+from lifecycle.task.feedback import Refusal
 from lifecycle.text import clip
 from workshop.errors import WorkspaceError
 from workshop.git import trees

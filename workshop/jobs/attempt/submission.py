@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from lifecycle.task.attempt import Assignment, Blocked, Outcome, Published, SentBack, Withheld
 from lifecycle.task.change import SavedCommit
-from lifecycle.task.refusals import Refusal, standing
+from lifecycle.task.feedback import Refusal
 from lifecycle.task.state import Block, Origin
 from workshop.errors import BranchTaken
 from workshop.jobs.attempt.screening import screen
@@ -71,4 +71,4 @@ def refusal_of(workspace: Workspace, refusals: Sequence[Refusal], commit: str) -
     if not refusals:
         return None
     names = (footprint_of(workspace, commit).digest, workspace.clone.tree_of(commit))
-    return standing(refusals, names)
+    return next((refusal for refusal in reversed(refusals) if refusal.of in names), None)

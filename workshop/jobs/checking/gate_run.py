@@ -67,7 +67,7 @@ def _gate(name: str, change: Change, meter: Meter) -> Gate:
 
         return SecOpsGate()
     subject = name.removeprefix(policy.REVIEW)
-    return ReviewGate(subject, settings.gates.review[subject], task, meter)
+    return ReviewGate(subject, settings.gates.review[subject], task, meter, change.instructions)
 
 
 def _guard(change: Change, so_far: Sequence[Verdict], passed: KnownPass) -> Gate:
