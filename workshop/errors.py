@@ -9,6 +9,10 @@ class SetupFailed(WorkspaceError):
     """A commit could not be made ready: `workspace.setup` failed, or its folder is missing."""
 
 
+class MissingParent(WorkspaceError):
+    """A bundle builds on a commit that is not here."""
+
+
 class PushRejected(WorkspaceError):
     """The remote answered, and did not move the branch."""
 

@@ -8,6 +8,7 @@ import subprocess
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 import platformdirs
 
@@ -70,6 +71,13 @@ def is_direct(root: Path, folder: Path) -> bool:
     """Whether a folder below `root` is there, or can be made, with no link or file on the way."""
     steps = (step for step in (folder, *folder.parents) if root in step.parents)
     return not any(step.is_symlink() or (step.exists() and not step.is_dir()) for step in steps)
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """So that no reader, and no crash, finds only a part of it."""
+    with NamedTemporaryFile(dir=path.parent, delete=False) as partial:
+        partial.write(content)
+    Path(partial.name).rename(path)
 
 
 def remove(path: Path) -> None:

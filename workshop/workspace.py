@@ -100,9 +100,7 @@ class Workspace:
         git = Git(
             self.folder.path, {MARK: str(self.folder.worktrees / self.name / "files")}, self.stop
         )
-        return Clone.at(
-            self.folder.clone, self.settings.project.repo, self.name, git, self.settings
-        )
+        return Clone.at(self.folder.clone, self.name, git, self.settings)
 
     @cached_property
     def worktree(self) -> Worktree:
@@ -167,7 +165,7 @@ class Workspace:
 
     def check_out(self, commit: str, branch: str, keep: Sequence[str] | None = ()) -> None:
         self._mount_points.clear()
-        lfs.follow_repository(self.clone)
+        lfs.follow_repository(self.clone.git, self.clone.remote.url)
         source = Source.of_base(self.clone, self.settings.project.base)
         self.retry_outages(lambda: self.worktree.check_out(commit, branch, keep))
         self.retry_outages(lambda: self.worktree.fill_submodules(commit, source))

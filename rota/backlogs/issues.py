@@ -16,8 +16,9 @@ from lifecycle.text import plain
 from rota.backlogs.entries import Entry, Written, to_backlog
 from rota.project.forges import reported
 from rota.project.project_file import ProjectFile
+from workshop.forges.connect import host_of
 from workshop.forges.host import Issue
-from workshop.forges.kinds import KINDS, host_of
+from workshop.forges.kinds import KINDS
 
 Text = tuple[str, str]
 """A title and a description."""

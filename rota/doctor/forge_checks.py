@@ -11,8 +11,9 @@ from rota.project.forges import is_token_elsewhere
 from workshop.errors import CredentialsRejected
 from workshop.forges import workflows
 from workshop.forges.checks import OUR_CONTEXTS, matches, required_checks
+from workshop.forges.connect import host_of
 from workshop.forges.host import Permission
-from workshop.forges.kinds import KINDS, host_of
+from workshop.forges.kinds import KINDS
 from workshop.forges.rules import Rules
 from workshop.forges.workflows import Workflow
 from workshop.workspace import Workspace

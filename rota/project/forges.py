@@ -11,7 +11,7 @@ from lifecycle.settings.schema import ForgeSettings, Settings
 from rota.project.project_file import ProjectFile
 from workshop.errors import CredentialsRejected, Outage, WorkspaceError
 from workshop.forges import address
-from workshop.forges.kinds import KINDS, host_of
+from workshop.forges.kinds import KINDS
 from workshop.git import survey
 
 _OTHER_FORGES = r"gitlab|bitbucket|azure\.com$|visualstudio\.com$|sr\.ht$|googlesource\.com$"
@@ -74,6 +74,8 @@ def advice(folder: Path) -> Iterator[str]:
 
 
 def require_access(file: ProjectFile, settings: Settings) -> None:
+    from workshop.forges.connect import host_of  # commands that only look need no HTTP client
+
     if not is_token_elsewhere(settings):
         with reported(file):
             host_of(settings.forge).check_access()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from types import SimpleNamespace
 
 from lifecycle.task.change import SavedCommit
-from workshop.errors import Outage, PushRejected, Stopped, WorkspaceError
+from workshop.errors import MissingParent, Outage, PushRejected, Stopped, WorkspaceError
 from workshop.forges.local import LocalForge
 from workshop.git.clone import TRAILER, Clone
 from workshop.git.history import Entry
@@ -260,7 +260,7 @@ class _Commands:
             case ("bundle", "unbundle", _):
                 commit, prerequisite = stdin.decode().split()
                 if not clone.has(prerequisite):
-                    raise WorkspaceError("the repository lacks these prerequisite commits")
+                    raise MissingParent("the repository lacks these prerequisite commits")
                 return clone.held.update(clone.repository.history[commit])
         raise NotImplementedError(f"the simulation has no git {words[0]}")
 

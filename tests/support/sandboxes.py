@@ -10,14 +10,18 @@ from workshop.sandbox.access import Access
 from workshop.workspace import NoActor, Workspace
 
 
-def workspace_on(repo, name="one", **sandbox):
+def settings_of(repo, **sandbox):
     tables = {
         "project": {"name": "p", "repo": str(repo), "base": "main"},
         "coder": {"kind": "command"},
         "gates": {"qa": {"command": "true"}},
         "sandbox": sandbox,
     }
-    settings = Settings.model_validate(tables)
+    return Settings.model_validate(tables)
+
+
+def workspace_on(repo, name="one", **sandbox):
+    settings = settings_of(repo, **sandbox)
     workspace = Workspace(ProjectFolder.of("p"), name, settings, Event(), NoActor())
     workspace.worktree.check_out(workspace.target_tip()[0], "task")
     return workspace

@@ -14,10 +14,9 @@ from typing import Any, TypeVar
 import httpx
 from pydantic import BaseModel, ValidationError
 
-from lifecycle.settings.schema import ForgeSettings
 from lifecycle.text import one_line
 from workshop.errors import CredentialsRejected, Outage, WorkspaceError
-from workshop.forges.kind import Kind
+from workshop.forges.kinds import Kind
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -47,15 +46,6 @@ class _Page:
     total: int
 
 
-def api_of(kind: Kind, settings: ForgeSettings) -> "Api":
-    token = kind.token()
-    if not token:
-        raise CredentialsRejected(f"{kind.token_variable} is not set; {kind.token_advice}")
-    if not (token.isascii() and token.isprintable()):
-        raise CredentialsRejected(f"{kind.token_variable} holds more than a token")
-    return _shared(kind, settings.api_url, settings.repository, token, settings.timeout)
-
-
 class Api:
     def __init__(self, kind: Kind, url: str, repository: str, token: str, timeout: float) -> None:
         self.repository = repository
@@ -79,8 +69,8 @@ class Api:
         self._scoldings = 0
 
     def get(self, model: type[M], path: str) -> M:
-        found: M = self._only(self._page(model, self._url(path), None).items, path)
-        return found
+        items: list[M] = self._page(model, self._url(path), None).items
+        return self._only(items, path)
 
     def every(self, model: type[M], path: str, key: str | None = None, **query: str) -> Iterator[M]:
         """The items of every page. `key` names the list, where the reply is an object."""
@@ -97,15 +87,13 @@ class Api:
 
     def send(self, model: type[M], method: str, path: str, **body: object) -> M:
         reply = self._request(method, self._url(path), json=body)
-        found: M = self._only(self._parsed(model, reply, None), path)
-        return found
+        return self._only(self._parsed(model, reply, None), path)
 
     def query(self, model: type[M], text: str, **variables: object) -> M:
         """In GraphQL."""
         asked = {"query": text, "variables": variables}
         reply = self._request("POST", httpx.URL(self._graphql), json=asked)
-        found: M = self._only(self._parsed(model, reply, None), "")
-        return found
+        return self._only(self._parsed(model, reply, None), "")
 
     def tell(self, method: str, path: str, **body: object) -> None:
         """For a request whose reply says nothing more than its status."""
@@ -208,7 +196,7 @@ class Api:
         except (ValidationError, ValueError, KeyError, TypeError):
             raise self._stranger(reply.url.path) from None
 
-    def _only(self, items: list[Any], path: str) -> Any:
+    def _only(self, items: list[M], path: str) -> M:
         if len(items) != 1:
             raise self._stranger(self._url(path).path)
         return items[0]
@@ -218,7 +206,6 @@ class Api:
         return Outage(f"the reply from {path} is not one of {self._kind.name}'s API")
 
 
-_shared = cache(Api)  # one for each process, so that ETags and limits outlast a job
 _system_roots = cache(ssl.create_default_context)  # a company's own are among them
 
 

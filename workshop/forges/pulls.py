@@ -28,8 +28,9 @@ from workshop.forges import description, merge_commits, workflows
 from workshop.forges.adopting import own_pull
 from workshop.forges.api import Refusal, Unavailable
 from workshop.forges.checks import OUR_CONTEXTS, judge_checks, required_checks
+from workshop.forges.connect import host_of
 from workshop.forges.host import Check, CheckState, Host, PullRequest
-from workshop.forges.kinds import KINDS, host_of
+from workshop.forges.kinds import KINDS
 from workshop.forges.merged import commit_of_task
 from workshop.forges.reviews import judge_reviews
 from workshop.forges.rules import Rules

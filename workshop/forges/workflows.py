@@ -78,7 +78,7 @@ def read(clone: Clone, commit: str, folders: Sequence[str]) -> Iterator[Workflow
             details, _, path = entry.partition("\t")
             _, kind, oid, size = details.split()
             if kind == "blob" and path.endswith((".yml", ".yaml")) and int(size) < _MOST_BYTES:
-                yield parse(path, clone.git.run("cat-file", "blob", oid).stdout)
+                yield parse(path, clone.git.blob(oid))
         if listed:
             return
 

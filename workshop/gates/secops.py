@@ -49,7 +49,7 @@ def _unsafe_python(workspace: Workspace, changed: Sequence[ChangedFile]) -> Iter
     # Copies under plain names, so that neither the branch's config nor its paths steer ruff.
     with TemporaryDirectory() as folder:
         for number, file in enumerate(files):
-            source = workspace.clone.git.run("cat-file", "blob", file.blob).stdout
+            source = workspace.clone.git.blob(file.blob)
             Path(folder, f"{number}.py").write_bytes(source.decode(errors="replace").encode())
         problems = _ruff(folder, workspace.settings.limits.attempt_timeout)
     for problem in problems:

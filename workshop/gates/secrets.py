@@ -137,7 +137,7 @@ def _readable(
 
 def _cell_lines(workspace: Workspace, notebook: ChangedFile) -> set[str]:
     """A cell's source is one string, or a list of them."""
-    content = workspace.clone.git.run("cat-file", "blob", notebook.blob).stdout
+    content = workspace.clone.git.blob(notebook.blob)
     try:
         sources = [cell.get("source", "") for cell in json.loads(content)["cells"]]
         return {line for each in sources for line in ([each] if isinstance(each, str) else each)}

@@ -41,7 +41,7 @@ def lacking(git: Git, kind: str, names: Iterable[str]) -> set[str]:
     if not wanted:
         return wanted
     words = ["config", "--name-only", "--get-regexp", rf"^{kind}\..*\.({_COMMANDS[kind]})$", "."]
-    keys = os.fsdecode(git.run(*words, allowed=(0, 1)).stdout).split("\n")
+    keys = git(*words, allowed=(0, 1)).split("\n")
     return wanted - {key.partition(".")[2].rpartition(".")[0] for key in keys}
 
 
@@ -73,7 +73,7 @@ def merging_into(clone: Clone, commit: str) -> Iterator[Git]:
             _, mode, _, oid, _ = details.split()
             file = (folder / path).resolve()
             if mode.startswith("100") and file.is_relative_to(folder):
-                text = clone.git.run("cat-file", "blob", oid).stdout
+                text = clone.git.blob(oid)
                 file.parent.mkdir(parents=True, exist_ok=True)
                 file.write_bytes(text)
                 drivers |= named(os.fsdecode(text), "merge")

@@ -7,22 +7,21 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import NamedTemporaryFile, TemporaryDirectory
+from tempfile import TemporaryDirectory
+from threading import Event
 
 from filelock import FileLock, Timeout
 
 from lifecycle.settings.schema import CommitSettings, Settings
 from lifecycle.task.change import SavedCommit
 from workshop.errors import Stopped, WorkspaceError
-from workshop.folders import remove
+from workshop.folders import remove, write_whole
 from workshop.git import lfs, signing
 from workshop.git.command import TIMEOUT, Git
 from workshop.git.remote import Remote
 
 TRAILER = "Rota-Task"
 COMMITTER = "Rota ("
-LACKS_PREREQUISITES = "lacks these prerequisite commits"
-"""What git says of a bundle whose parent is not here."""
 _ACTORS_REFS = "refs/rota/"
 _EMAIL = "rota@localhost"
 MAX_BUNDLE_BYTES = 256 * 1024 * 1024
@@ -88,17 +87,12 @@ class Clone:
     _answers: dict[tuple[str, ...], bytes] = field(default_factory=dict)
 
     @classmethod
-    def at(
-        cls, path: Path, url: str, user: str, git: Git, settings: Settings | None = None
-    ) -> "Clone":
+    def at(cls, path: Path, user: str, git: Git, settings: Settings) -> "Clone":
         git = git.with_variables(GIT_DIR=path, GIT_ATTR_NOSYSTEM="1").with_config(_OWN_RULES)
-        if settings is None:
-            return cls(path, git, Remote(url, git), user)
         project = settings.project
         followed = {project.base: project.follow_url} if project.follow_url else {}
-        return cls(
-            path, git, Remote(url, git, followed), user, settings.commit, settings.merge.into
-        )
+        remote = Remote(project.repo, git, followed)
+        return cls(path, git, remote, user, settings.commit, settings.merge.into)
 
     @property
     def base(self) -> str:
@@ -110,23 +104,18 @@ class Clone:
         if not self.path.exists():
             self._create_once(base)
         if self.base != base:
-            with NamedTemporaryFile(dir=self.path, delete=False) as partial:
-                partial.write(os.fsencode(base))
-            Path(partial.name).rename(self.path / "base")
+            write_whole(self.path / "base", os.fsencode(base))
 
     def _create_once(self, base: str) -> None:
-        lock = FileLock(self.path.with_suffix(".lock"))
-        deadline = time.monotonic() + 2 * TIMEOUT
-        while not self.path.exists():
-            try:
-                with lock.acquire(timeout=0.5):
-                    if not self.path.exists():
-                        self._create(base)
-            except Timeout:
-                if self.git.stop and self.git.stop.is_set():
-                    raise Stopped from None
-                if time.monotonic() > deadline:
-                    raise WorkspaceError(f"another process keeps {lock.lock_file} locked") from None
+        lock, stop = FileLock(self.path.with_suffix(".lock")), self.git.stop or Event()
+        try:
+            with lock.acquire(2 * TIMEOUT, cancel_check=stop.is_set):
+                if not self.path.exists():
+                    self._create(base)
+        except Timeout:
+            if stop.is_set():
+                raise Stopped from None
+            raise WorkspaceError(f"another process keeps {lock.lock_file} locked") from None
 
     def _create(self, base: str) -> None:
         for abandoned in self.path.parent.glob("cloning-*"):
@@ -135,10 +124,8 @@ class Clone:
             partial = Path(scratch, self.path.name)
             config = [f"--config={key}={value}" for key, value in _CONFIG.items()]
             options = ["--quiet", "--bare", "--no-local", "--template=", f"--branch={base}"]
-            options += [
-                "--single-branch",
-                "--no-tags",
-            ]  # of the rest, `refs` takes what may be seen
+            # Of the rest, `refs` takes what may be seen.
+            options += ["--single-branch", "--no-tags"]
             git = self.git.with_variables(GIT_DIR=partial)
             Remote(self.remote.url, git).tips(base)  # a prompt for credentials ends soon here
             git.run("clone", *options, *config, "--", self.remote.url, partial, remote=True)
@@ -166,7 +153,7 @@ class Clone:
         if work.bundle:
             self.git("bundle", "unbundle", "/dev/stdin", stdin=work.bundle)  # "-" needs git 2.40
             if large:
-                lfs.restore(self, large[1].decode())
+                lfs.restore(self.git, large[1].decode())
         else:
             self._fetch_task(branch, work.commit)
         if not self.has(work.commit):
@@ -181,7 +168,7 @@ class Clone:
         words = ["bundle", "create", "-q", "-", ref, f"^{onto or commit + '^'}"]
         data = self.git.run(*words).stdout
         room = (MAX_BUNDLE_BYTES - len(data)) * 99 // 100  # packing can add a little
-        if not is_uploaded and (tree := lfs.as_tree(self, commit, room)):
+        if not is_uploaded and (tree := lfs.as_tree(self.git, commit, room)):
             self.git("update-ref", large, tree)
             data = self.git.run(*words, large).stdout
             self.git("update-ref", "-d", large)

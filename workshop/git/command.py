@@ -14,7 +14,7 @@ from threading import Event
 from typing import BinaryIO, cast
 
 from lifecycle.text import clip, plain
-from workshop.errors import CredentialsRejected, Outage, Stopped, WorkspaceError
+from workshop.errors import CredentialsRejected, MissingParent, Outage, Stopped, WorkspaceError
 from workshop.processes.environment import repository_variables
 
 TIMEOUT = 1800
@@ -84,8 +84,13 @@ class Git:
         added = {name: str(value) for name, value in variables.items()}
         return replace(self, variables={**self.variables, **added})
 
-    def __call__(self, *arguments: str | Path, stdin: bytes | None = None) -> str:
-        return os.fsdecode(self.run(*arguments, stdin=stdin).stdout).rstrip("\n")
+    def __call__(
+        self, *arguments: str | Path, stdin: bytes | None = None, allowed: Collection[int] = (0,)
+    ) -> str:
+        return os.fsdecode(self.run(*arguments, stdin=stdin, allowed=allowed).stdout).rstrip("\n")
+
+    def blob(self, name: str) -> bytes:
+        return self.run("cat-file", "blob", name).stdout
 
     def run(
         self,
@@ -106,6 +111,8 @@ class Git:
             raise WorkspaceError(NEEDS_LFS)
         if result.code != 0 and _PARTIAL.search(result.stderr):
             raise WorkspaceError(f"{PARTIAL_CLONE}\n{message}")
+        if words[0] == "bundle" and "lacks these prerequisite commits" in result.stderr:
+            raise MissingParent(message)
         if result.code != 0 and remote:
             # Lines from the remote's hooks can say anything.
             own = "\n".join(x for x in result.stderr.splitlines() if not x.startswith("remote:"))

@@ -54,8 +54,7 @@ def first_beyond(clone: Clone, tips: Collection[str], known: str) -> list[str]:
 
 def fork(clone: Clone, one: str, other: str) -> str | None:
     """None if they share no history, or one of them is not here."""
-    found = clone.git.run("merge-base", one, other, allowed=(0, 1, 128))
-    return found.stdout.decode().strip() or None
+    return clone.git("merge-base", one, other, allowed=(0, 1, 128)) or None
 
 
 def since(clone: Clone, tip: str, known: Collection[str]) -> list[Entry]:

@@ -14,8 +14,8 @@ _SECONDS = 30  # a hardware key may be waiting to be touched
 def settings_in(folder: Path) -> dict[str, str]:
     """With no key named, git would look for one of the committer's, and that is Rota."""
     pattern = r"^(user\.(signingkey|email)|gpg\.(format|program|.*\.(program|defaultkeycommand)))$"
-    listed = Git(folder).run("config", "-z", "--get-regexp", pattern, allowed=(0, 1)).stdout
-    found = dict(pair.partition("\n")[::2] for pair in listed.decode().split("\0") if pair)
+    listed = Git(folder)("config", "-z", "--get-regexp", pattern, allowed=(0, 1))
+    found = dict(pair.partition("\n")[::2] for pair in listed.split("\0") if pair)
     address = found.pop("user.email", "")
     if address and found.get("gpg.format") != "ssh":
         found.setdefault("user.signingkey", address)

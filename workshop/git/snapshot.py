@@ -121,7 +121,7 @@ class Snapshot:
         if not found:
             return found
         words = ["config", "-z", "--file=.gitmodules", "--get-regexp", r"\.path$"]
-        declared = os.fsdecode(self._git.run(*words, allowed=(0, 1, 128)).stdout)
+        declared = self._git(*words, allowed=(0, 1, 128))
         submodules = {entry.partition("\n")[2] for entry in declared.split("\0")}
         found = {path for path in found if not any(f"\t{path}/" in entry for entry in entries)}
         return {p for p in found if found.isdisjoint(map(str, Path(p).parents))} - submodules

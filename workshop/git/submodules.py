@@ -4,7 +4,6 @@ A task's own `.gitmodules` is never fetched from: a coder could name there any r
 user's credentials open.
 """
 
-import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -28,7 +27,7 @@ class Submodule:
 def submodules_of(clone: Clone, commit: str) -> Iterator[Submodule]:
     """Those that `git submodule update --init` would fill."""
     words = ["config", "-z", "--list", f"--blob={commit}:.gitmodules"]
-    listed = os.fsdecode(clone.git.run(*words, allowed=(0, 1, 128)).stdout)
+    listed = clone.git(*words, allowed=(0, 1, 128))
     config = dict(entry.partition("\n")[::2] for entry in listed.split("\0"))
     names = {
         path: key.removeprefix("submodule.").removesuffix(".path")
@@ -59,10 +58,8 @@ class Source:
             if not (path and (path / ".git").is_dir()):
                 return Superproject(clone.fetch(base, "base"), url, None)
             git = replace(clone.git, folder=path).with_variables(GIT_DIR=path / ".git")
-            origin = git.run("config", "remote.origin.url", allowed=(0, 1)).stdout.strip()
-            return Superproject(
-                clone.fetch(base, "base"), os.fsdecode(origin) or url, path / ".git"
-            )
+            origin = git("config", "remote.origin.url", allowed=(0, 1)).strip()
+            return Superproject(clone.fetch(base, "base"), origin or url, path / ".git")
 
         return cls(clone, trusted)
 

@@ -69,8 +69,8 @@ def origin_of(repo: str) -> str | None:
 
 
 def remote_url(checkout: str, name: str) -> str | None:
-    url = Git(Path(checkout)).run("config", "--get", f"remote.{name}.url", allowed=(0, 1)).stdout
-    return locate(url.decode().strip(), Path(checkout)) if url.strip() else None
+    url = Git(Path(checkout))("config", "--get", f"remote.{name}.url", allowed=(0, 1)).strip()
+    return locate(url, Path(checkout)) if url else None
 
 
 def behind(repo: str, base: str) -> str | None:
@@ -151,15 +151,14 @@ def _require_whole(git: Git) -> None:
 def _rules(path: Path, revision: str) -> str:
     """The lines of all the attributes files."""
     words = ["grep", "-h", "--no-color", "-F", "=", revision, "--", attributes.EVERY_FILE]
-    return os.fsdecode(Git(path).run(*words, allowed=(0, 1, 128)).stdout)
+    return Git(path)(*words, allowed=(0, 1, 128))
 
 
 def not_honoured(url: str, base: str = "HEAD", *, is_signing: bool = False) -> list[str]:
     """What the user's git configuration asks for, and Rota's commits go without."""
     path = Remote(url, _git()).local_path
     git, found = Git(path) if path else _git(), []
-    signs = git.run("config", "--type=bool", "commit.gpgSign", allowed=(0, 1)).stdout
-    if signs.strip() == b"true" and not is_signing:
+    if git("config", "--type=bool", "commit.gpgSign", allowed=(0, 1)) == "true" and not is_signing:
         found.append("commit.gpgSign is set, and Rota's commits are not signed; see commit.sign")
     if path:
         hooks = path / git("rev-parse", "--git-path", "hooks")
@@ -186,8 +185,8 @@ def is_branch_name(name: str) -> bool:
 def real_branch(url: str, branch: str) -> str:
     """The branch that a push to this one would move: in a local repository, it may be an alias."""
     if path := Remote(url, _git()).local_path:
-        named = Git(path).run("symbolic-ref", "-q", f"refs/heads/{branch}", allowed=(0, 1)).stdout
-        return named.decode().strip().removeprefix("refs/heads/") or branch
+        named = Git(path)("symbolic-ref", "-q", f"refs/heads/{branch}", allowed=(0, 1))
+        return named.removeprefix("refs/heads/") or branch
     return branch
 
 
@@ -196,8 +195,8 @@ def _default_branch(remote: Remote, branches: dict[str, str], target: str) -> st
     head = remote.default_branch()
     candidates = [head]
     if (path := remote.local_path) and (path / ".git").exists():
-        origin = Git(path).run("symbolic-ref", "-q", "refs/remotes/origin/HEAD", allowed=(0, 1))
-        upstream = origin.stdout.decode().strip().removeprefix("refs/remotes/origin/")
+        origin = Git(path)("symbolic-ref", "-q", "refs/remotes/origin/HEAD", allowed=(0, 1))
+        upstream = origin.removeprefix("refs/remotes/origin/")
         others = [
             name for name in branches if name != target and not name.startswith(TASK_BRANCHES)
         ]

@@ -89,10 +89,10 @@ def staged(files: Path, git: Git, start: str) -> dict[str, trees.Difference]:
     if not (index.is_file() and index.resolve() == index and (folder / _ALTERNATES).exists()):
         return {}  # the coder has replaced it
     words = ["diff-index", "--cached", "-z", "--ignore-submodules", "--diff-filter=ADM", start]
-    listed = git.with_variables(GIT_INDEX_FILE=index).run(*words, allowed=(0, 128)).stdout
+    listed = git.with_variables(GIT_INDEX_FILE=index)(*words, allowed=(0, 128))
     return {
         path: difference
-        for path, difference in trees.parse_differences(os.fsdecode(listed)).items()
+        for path, difference in trees.parse_differences(listed).items()
         if not any(side and side.is_submodule for side in (difference.old, difference.new))
     }
 

@@ -142,7 +142,7 @@ def _clean_part(clone: Clone, sides: Mapping[int, Entry]) -> Entry | None:
     with TemporaryDirectory() as scratch:
         files = {stage: Path(scratch, str(stage)) for stage in (_OURS, _BASE, _THEIRS)}
         for stage, file in files.items():
-            file.write_bytes(clone.git.run("cat-file", "blob", sides[stage].oid).stdout)
+            file.write_bytes(clone.git.blob(sides[stage].oid))
         merged = clone.git.run("merge-file", "-p", "--ours", *files.values(), allowed=(0, 255))
     if merged.code:  # a binary file
         return sides[_OURS]

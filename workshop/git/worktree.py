@@ -20,7 +20,7 @@ from tempfile import mkdtemp
 from lifecycle.gates.paths import matching
 from lifecycle.task.change import SavedCommit
 from workshop.errors import WorkspaceError
-from workshop.folders import remove
+from workshop.folders import remove, write_whole
 from workshop.git import attributes, refs, throwaway, trees
 from workshop.git.clone import Clone
 from workshop.git.snapshot import Snapshot, add_all, as_checked_out, list_entries
@@ -106,9 +106,7 @@ class Worktree:
         if adopted := {path: d.old for path, d in by_set_up.items() if path in caused}:
             prepared = trees.edited(self.clone, prepared, adopted)
         baseline = Baseline(attempt, message, parent, tree, prepared, list(map(normpath, never)))
-        partial = self._baseline.with_suffix(".partial")
-        partial.write_text(json.dumps(asdict(baseline)))
-        partial.rename(self._baseline)
+        write_whole(self._baseline, json.dumps(asdict(baseline)).encode())
         return {path for path, d in by_set_up.items() if d.old and path not in adopted}
 
     def began(self, commit: str) -> float | None:
@@ -234,7 +232,7 @@ class Worktree:
         if new:
             asked = os.fsencode("".join(f"./{path}/{name}\0" for name in new))
             words = ["check-ignore", "--no-index", "-z", "--stdin"]
-            ignored = os.fsdecode(self._git.run(*words, stdin=asked, allowed=(0, 1)).stdout)
+            ignored = self._git(*words, stdin=asked, allowed=(0, 1))
             new -= {name.removeprefix(f"./{path}/") for name in ignored.split("\0")}
         staged = throwaway.staged(inner.files, inner._git, pinned)
         return sorted(new | {name for name, difference in staged.items() if not difference.old})

@@ -9,9 +9,8 @@ from lifecycle.task.attempt import Assignment
 from lifecycle.task.change import Change, Footprint, Remade, SavedCommit
 from lifecycle.task.state import Conflicted
 from lifecycle.text import one_line, plain
-from workshop.errors import BranchTaken, WorkspaceError
+from workshop.errors import BranchTaken, MissingParent, WorkspaceError
 from workshop.git import changes, history, lfs, trees
-from workshop.git.clone import LACKS_PREREQUISITES
 from workshop.git.message import commit_message
 from workshop.jobs.landing.reconciling import obtain
 from workshop.workspace import Workspace
@@ -33,7 +32,7 @@ def publish(workspace: Workspace, branch: str, commit: str, theirs: str | None =
 
     if theirs:
         workspace.retry_outages(lambda: clone.remote.keep({f"pushed/{theirs}": theirs}))
-    workspace.retry_outages(lambda: lfs.upload(clone, commit))
+    workspace.retry_outages(lambda: lfs.upload(clone.git, commit))
     workspace.retry_outages(lambda: forge.publish(branch, commit, check))
 
 
@@ -85,9 +84,7 @@ def remake(workspace: Workspace, change: Change) -> Remade | Conflicted | None:
     else:
         try:
             tip = _obtain(workspace, change)
-        except WorkspaceError as error:
-            if LACKS_PREREQUISITES not in str(error):
-                raise
+        except MissingParent:
             return Conflicted("The commits that this change was built on are gone.")
         if QA not in change.gates or clone.parent_of(change.commit) == tip:
             return None

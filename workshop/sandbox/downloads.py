@@ -13,7 +13,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from workshop.folders import remove
+from workshop.folders import remove, write_whole
 
 # Only stores from which a tool takes just what a project declares. Not, for one, Poetry's
 # environments, in which a package stays importable after the project has dropped it.
@@ -97,9 +97,7 @@ class Downloads:
                 shutil.copy2(source / path, target / path, follow_symlinks=False)
                 stamps[path] = _stamp(like, (target / path).lstat())
         self._record.stamps = stamps
-        partial = self._file.with_suffix(".partial")
-        partial.write_text(json.dumps(vars(self._record)))
-        partial.rename(self._file)
+        write_whole(self._file, json.dumps(vars(self._record)).encode())
 
 
 def _is_download(path: str) -> bool:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from workshop.folders import is_direct
+from workshop.folders import is_direct, write_whole
 
 
 @dataclass(frozen=True)
@@ -25,9 +25,7 @@ class MountPoints:
         if not is_direct(self.files, point.parent) or os.path.lexists(point):
             return False
         new = [path for path in (point, *point.parents) if not path.exists()]
-        partial = self.record.with_suffix(".partial")
-        partial.write_text(json.dumps([*map(str, new), *map(str, self._made())]))
-        partial.rename(self.record)
+        write_whole(self.record, json.dumps([*map(str, new), *map(str, self._made())]).encode())
         point.parent.mkdir(parents=True, exist_ok=True)
         if folder:
             point.mkdir()

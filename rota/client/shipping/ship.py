@@ -16,8 +16,8 @@ from rota.project.project_file import ProjectFile
 from workshop.forges import description
 from workshop.forges.adopting import own_pull
 from workshop.forges.api import Refusal
+from workshop.forges.connect import host_of
 from workshop.forges.host import Host
-from workshop.forges.kinds import host_of
 from workshop.git.message import harmless
 from workshop.jobs.checking import probe
 from workshop.jobs.landing.unshipped import unshipped

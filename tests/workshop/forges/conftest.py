@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import gitea as real
 from tests.support.github import TOKEN, GitHub, Server
-from workshop.forges import api
+from workshop.forges import connect
 
 
 @pytest.fixture
@@ -12,7 +12,7 @@ def server(repo):
     server = Server(GitHub(repo))
     yield server
     server.close()
-    api._shared.cache_clear()  # a later server may get this port, and not this one's rate limit
+    connect._shared_api.cache_clear()  # a later server may get this port, but not this rate limit
 
 
 @pytest.fixture

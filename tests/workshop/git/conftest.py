@@ -2,6 +2,7 @@ import subprocess
 
 import pytest
 
+from tests.support.sandboxes import settings_of
 from workshop.git.clone import Clone
 from workshop.git.command import Git
 from workshop.git.worktree import Worktree
@@ -12,7 +13,7 @@ class Desk:
 
     def __init__(self, repo, folder):
         self.repo = repo
-        self.clone = Clone.at(folder / "clone.git", str(repo.path), "dev@1", Git(folder))
+        self.clone = Clone.at(folder / "clone.git", "dev@1", Git(folder), settings_of(repo.path))
         self.worktree = Worktree(self.clone, folder / "dev")
 
     def check_out(self):

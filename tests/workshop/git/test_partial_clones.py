@@ -4,6 +4,7 @@ import pytest
 
 from lifecycle.errors import BadInput
 from tests.support.repo import Repo
+from tests.support.sandboxes import settings_of
 from workshop.errors import WorkspaceError
 from workshop.git.clone import Clone
 from workshop.git.command import Git
@@ -21,9 +22,10 @@ def test_a_partial_clone_is_refused_by_name_and_the_remedy_works(
 
     with pytest.raises(BadInput, match="partial clone") as refusal:
         project.crew()
+    clone = Clone.at(tmp_path / "clone.git", "dev", Git(tmp_path), settings_of(partial.path))
     # As on a node that `rota up` could not look at: a failure, and no outage.
     with pytest.raises(WorkspaceError, match="partial clone"):
-        Clone.at(tmp_path / "clone.git", str(partial.path), "dev", Git(tmp_path)).ensure("main")
+        clone.ensure("main")
 
     desk.run(re.search("`(.*)`", str(refusal.value))[1], partial.path)
     project.add("a")

@@ -73,7 +73,7 @@ class Case:
         """Nothing, for what is missing, not a file, or too large to be written by hand."""
         if not (entry and entry.is_file):
             return ""
-        content = self.clone.git.run("cat-file", "blob", entry.oid).stdout
+        content = self.clone.git.blob(entry.oid)
         return os.fsdecode(content) if len(content) <= _MOST_TEXT else ""
 
     def blob(self, text: str, like: trees.Difference) -> trees.Entry:

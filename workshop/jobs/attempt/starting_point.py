@@ -6,9 +6,8 @@ from lifecycle.task.attempt import Assignment
 from lifecycle.task.change import SavedCommit
 from lifecycle.task.feedback import Refusal
 from lifecycle.text import clip
-from workshop.errors import WorkspaceError
+from workshop.errors import MissingParent, WorkspaceError
 from workshop.git import trees
-from workshop.git.clone import LACKS_PREREQUISITES
 from workshop.jobs.attempt.submission import refusal_of
 from workshop.jobs.publishing import footprint_of, foreign_tip, message_of, with_their_commits
 from workshop.processes.log import Log
@@ -61,7 +60,7 @@ def _recover(workspace: Workspace, earlier: SavedCommit, branch: str) -> bool:
     try:
         workspace.retry_outages(lambda: workspace.clone.obtain(earlier, branch))
     except WorkspaceError as error:
-        if earlier.bundle and LACKS_PREREQUISITES not in str(error):
+        if earlier.bundle and not isinstance(error, MissingParent):
             raise
         tips = workspace.retry_outages(lambda: workspace.clone.remote.tips(branch))
         if not earlier.bundle and tips.get(branch) == earlier.commit:

@@ -9,7 +9,7 @@ from tests.support.gitea.runner import Runner
 from tests.support.repo import TARGET
 from tests.support.waiting import until
 from workshop.forges import workflows
-from workshop.forges.kinds import host_of
+from workshop.forges.connect import host_of
 
 pytestmark = pytest.mark.gitea
 

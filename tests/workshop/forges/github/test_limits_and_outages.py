@@ -9,7 +9,7 @@ from lifecycle.settings.schema import ForgeSettings
 from tests.support.github import TOKEN
 from tests.support.waiting import until
 from workshop.errors import Outage
-from workshop.forges.kinds import host_of
+from workshop.forges.connect import host_of
 
 
 def test_open_pull_requests_are_polled_conditionally_and_not_before_a_reset(project, hub, server):

@@ -11,7 +11,7 @@ from tests.support.forges import passed
 from tests.support.github import APP, FINE_GRAINED, Server
 from tests.support.github.tokens import CLASSIC, OF_GH
 from tests.support.repo import TARGET
-from workshop.forges.kinds import host_of
+from workshop.forges.connect import host_of
 
 
 @pytest.fixture
