@@ -1,6 +1,7 @@
 """One PostgreSQL and one Ray for each pytest process. Each test has its own project in them."""
 
 import os
+import secrets
 import sys
 from functools import partial
 from pathlib import Path
@@ -78,6 +79,19 @@ def database_url(tmp_path_factory):
         admin.execute("ALTER ROLE CURRENT_USER SET synchronous_commit = off")  # it is never killed
     yield url
     server.stop()
+
+
+@pytest.fixture
+def empty_database_url(database_url):
+    """Makes one more database in the same server."""
+
+    def make():
+        name = f"empty_{secrets.token_hex(4)}"
+        with psycopg.connect(database_url, autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return psycopg.conninfo.make_conninfo(database_url, dbname=name)
+
+    return make
 
 
 @pytest.fixture(scope="session")

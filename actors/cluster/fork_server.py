@@ -23,6 +23,7 @@ from actors.cluster import launcher
 from actors.cluster.spawn import CLASSES
 from lifecycle.settings.limits import Limits
 from lifecycle.settings.schema import Settings
+from workshop import installation
 
 _LATE_IMPORTS = (
     *("sqlalchemy.dialects.postgresql.psycopg", "git", "pathspec"),
@@ -67,6 +68,7 @@ def _end_with(client: socket.socket) -> None:
 
 
 def main() -> None:
+    installation.hold()
     for module in (*(name.partition(":")[0] for name in CLASSES.values()), *_LATE_IMPORTS):
         import_module(module)
     for model in (Settings, Limits):

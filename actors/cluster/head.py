@@ -24,6 +24,7 @@ from ray._private.parameter import RayParams
 
 from actors.cluster import fork_client
 from actors.cluster.dashboard import serve_on_demand
+from workshop import installation
 
 _LOOPBACK = "127.0.0.1"
 _LOOK_SECONDS = 0.5
@@ -64,7 +65,7 @@ class Head(Node):
         by_descriptor = f"/proc/{os.getpid()}/fd/{os.open(folder, os.O_RDONLY)}"
         self._forks = ForkServer(f"{by_descriptor}/fork_server")
         parameters = RayParams(
-            worker_path=fork_client.__file__,
+            worker_path=installation.script(Path(fork_client.__file__)),
             node_ip_address=_LOOPBACK,
             temp_dir=by_descriptor,
             session_name="session",

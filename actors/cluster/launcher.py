@@ -10,6 +10,7 @@ import os
 import socket
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
 from typing import Any
@@ -30,6 +31,7 @@ from lifecycle.events import Kind, Message
 from lifecycle.settings.schema import Settings
 from persistence.agents import roster, supervision
 from persistence.db.database import Address, Database
+from persistence.db.migrate import is_outdated
 from persistence.project import projects
 from workshop.processes.log import read_log
 
@@ -41,6 +43,8 @@ class Launcher:
     def __init__(self, address: Address, dashboard: str | None) -> None:
         self._dashboard = dashboard
         self._db = Database(address)
+        if is_outdated(self._db):  # an older keeper has started this from the upgraded files
+            raise RotaError("Rota was upgraded under the fleet; run `rota down`, then `rota up`")
         self._project = projects.load_project(self._db)
         self._namespace = namespace_of(self._project.slug)
 
@@ -62,7 +66,7 @@ class Launcher:
         self._record_the_missing()
         roster.take_down(self._db)
         for name in (MONITOR, DRAIN):
-            self._kill(name)
+            _kill(name, self._namespace)
         members = supervision.members(self._db)
         leaving: list[Handle] = []
         for name, member in members.items():
@@ -76,7 +80,7 @@ class Launcher:
         for name, member in supervision.members(self._db).items():
             cause = "the fleet went down"
             supervision.record_death(self._db, USER, member.incarnation, cause, on_purpose=True)
-            self._kill(name)
+            _kill(name, self._namespace)
         recovery.rescue_orphans(self._db, USER)
         notifier.send_last(self._db)
         recovery.tidy_nodes(self._db)
@@ -146,10 +150,18 @@ class Launcher:
                     raise RotaError(f"not ready after {_READY_SECONDS} s: {', '.join(late)}")
                 listener.wait(1)
 
-    def _kill(self, name: str) -> None:
-        while actor := find(name, self._namespace):
+
+def _kill(name: str, namespace: str) -> None:
+    while actor := find(name, namespace):
+        ray.kill(actor)
+        await_end(actor, patience=lambda: 1)
+
+
+def _kill_all(slug: str) -> None:
+    """For a fleet of another release. It reads no database, and calls no method of theirs."""
+    for named in ray.util.list_named_actors(all_namespaces=True):
+        if named["namespace"] == namespace_of(slug) and (actor := find(**named)):
             ray.kill(actor)
-            await_end(actor, patience=lambda: 1)
 
 
 def main() -> None:
@@ -159,8 +171,11 @@ def main() -> None:
         os.dup2(2, 1)
         try:
             context = _connect(request["ray"])
-            launcher = Launcher(Address(request["url"], request["project"]), context.dashboard_url)
-            result = getattr(launcher, request["action"])(**request["arguments"])
+            address, action = Address(request["url"], request["project"]), request["action"]
+            act: Callable[..., object] = _kill_all
+            if action != "kill":
+                act = getattr(Launcher(address, context.dashboard_url), action)
+            result = act(**request["arguments"])
             json.dump({"result": result}, reply)
         except RotaError as error:
             json.dump({"error": str(error), "exit_code": error.exit_code}, reply)

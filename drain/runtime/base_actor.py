@@ -20,6 +20,7 @@ from lifecycle.text import one_line
 from persistence.agents import supervision
 from persistence.db.database import Address, Database, DatabaseError, DatabaseUnavailable
 from persistence.db.transaction import Fenced
+from workshop import installation
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -105,10 +106,15 @@ class BaseActor:
         )
         if me:
             self.me = me
+            installation.hold(self._show_missing_files)
             if self.persist(supervision.arrive, me, *place):
                 self.live()
             self.persist(supervision.record_death, me, me, self.parting_cause, on_purpose=True)
         ray.kill(self.handle)
+
+    def _show_missing_files(self, reason: str | None) -> None:
+        with suppress(DatabaseError):  # the import that waits may be inside a transaction
+            supervision.record_wait(self.db, self.me, reason)
 
     def _guarded(self, work: Callable[[], None]) -> None:
         try:

@@ -52,6 +52,15 @@ def url_problem(url: str) -> str | None:
     return None
 
 
+def _channel(project: str) -> str:
+    return f"rota_{hashlib.sha256(project.encode()).hexdigest()[:24]}"
+
+
+def actors_application(project: str) -> str:
+    """The name under which its actors connect. Every release must use the same."""
+    return f"{_channel(project)}_actor"
+
+
 @contextmanager
 def _translated() -> Iterator[None]:
     try:
@@ -78,8 +87,8 @@ class Database:
     ) -> None:
         self.address = address
         self.project = address.project
-        self.channel = f"rota_{hashlib.sha256(address.project.encode()).hexdigest()[:24]}"
-        self.actors_application = f"{self.channel}_actor"
+        self.channel = _channel(self.project)
+        self.actors_application = actors_application(self.project)
         self._application = self.actors_application if for_actor else "rota"
         self._stall_seconds = stall_seconds
         self._engine = create_engine(

@@ -1,16 +1,18 @@
 """The client's way to its project's state: reached, migrated and registered on first use."""
 
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from threading import RLock
 
 from lifecycle.errors import BadInput
 from persistence.db.database import Address, Database, DatabaseError, url_problem
-from persistence.db.migrate import migrate
+from persistence.db.migrate import is_outdated, migrate
 from persistence.project import projects
 from rota.project import identity
 from rota.project.project_file import ProjectFile
+from rota.stack import other_release
 from rota.stack.postgres import PrivatePostgres
 from workshop.folders import ProjectFolder, rota_home
 
@@ -32,12 +34,21 @@ class Connection:
             if self._db is None:
                 self._db = self._connect()
                 try:
+                    if is_outdated(self._db):
+                        other_release.refuse_migration(self._db)
                     migrate(self._db)
                     identity.register(self._db, self.file)
                 except BaseException:
                     self.close()
                     raise
             return self._db
+
+    @contextmanager
+    def unmigrated(self) -> Iterator[Database]:
+        """In place of `db`, when that has raised OtherSchema."""
+        with self._lock, closing(self):
+            self._db = self._connect()
+            yield self._db
 
     @cached_property
     def folder(self) -> ProjectFolder:

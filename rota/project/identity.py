@@ -5,8 +5,10 @@ from pathlib import Path
 from lifecycle.errors import RotaError
 from persistence.db.database import Database
 from persistence.project import projects
+from persistence.project.projects import Project
 from rota.project import preflight
 from rota.project.project_file import FILE_NAME, ProjectFile
+from rota.stack.other_release import is_running
 from workshop.errors import WorkspaceError
 from workshop.git import survey
 
@@ -34,7 +36,7 @@ def register(db: Database, file: ProjectFile) -> None:
         if known.root == root:
             return  # its records can be read with the repository away
         raise
-    if now.repo != stored.repo and known.root != root and Path(known.root, FILE_NAME).exists():
+    if now.repo != stored.repo and known.root != root and _is_in_use(db, known):
         cause = f"{db.project} is the name of the project in {known.root}; choose another"
         raise file.blame("project.name", cause)
     if not now.repo.startswith("/"):
@@ -50,3 +52,10 @@ def register(db: Database, file: ProjectFile) -> None:
         projects.record_first_commit(db, survey.first_commit(now.repo, now.base))
     except WorkspaceError as error:
         raise RotaError(f"{now.repo} can't be read: {error}") from None
+
+
+def _is_in_use(db: Database, known: Project) -> bool:
+    """Or else its folder was moved. A branch that lacks rota.toml may lack that folder too."""
+    repo = known.settings.project.repo
+    is_there = Path(repo if repo.startswith("/") else known.root).exists()
+    return Path(known.root, FILE_NAME).exists() or (is_there and is_running(db))

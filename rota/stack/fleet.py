@@ -15,9 +15,11 @@ from lifecycle.views.command_results import NodeCheck, Started
 from lifecycle.views.project import Pulse
 from persistence.agents import roster, supervision
 from persistence.db.database import DatabaseUnavailable
+from persistence.db.migrate import OtherSchema
 from persistence.project import overview, projects
-from rota.project import drift, preflight
+from rota.project import drift, identity, preflight
 from rota.project.connection import Connection
+from rota.stack import other_release
 from rota.stack.cluster import Cluster
 from rota.stack.daemons import eventually
 from rota.stack.keeper_process import KeeperProcess
@@ -92,6 +94,7 @@ class Fleet:
         if not self._connection.is_private:
             db.require_notifications()
         with self._lock:
+            identity.register(db, self._connection.file)  # another clone may have come since
             self._end_if_cut_off()
             already_up = self.is_up()
             if already_up:
@@ -122,7 +125,13 @@ class Fleet:
                 raise
 
     def down(self, *, finish: bool = False) -> None:
-        if finish and self.is_up():
+        try:
+            is_up = self.is_up()
+        except OtherSchema:
+            with self._connection.unmigrated() as db:
+                other_release.stop(db, self._connection.file.path.parent, finish=finish)
+            return
+        if finish and is_up:
             roster.stop_claims(self._connection.db)
             with suppress(FleetLost):
                 self.wait()

@@ -10,7 +10,6 @@ import sys
 import time
 from contextlib import closing, suppress
 from datetime import UTC, datetime
-from importlib import import_module
 from pathlib import Path
 
 from drain import notifier
@@ -23,6 +22,7 @@ from rota.project.connection import Connection
 from rota.project.project_file import ProjectFile
 from rota.stack.fleet import Fleet
 from rota.stack.keeper_process import KeeperProcess
+from workshop import installation
 
 _LOOK_SECONDS = 0.5
 _THOROUGH_LOOK_SECONDS = 30
@@ -97,8 +97,7 @@ def _note(text: str) -> None:
 
 
 if __name__ == "__main__":
-    # Ray's revival would import this late, and by then Rota may have been upgraded on disk.
-    import_module("workshop.processes.shell")
+    installation.hold()
     given = json.load(sys.stdin)
     stored = ProjectFile(Path(given["file"]), "", Settings.model_validate(given["settings"]))
     Keeper(stored, KeeperProcess(Path(given["folder"]))).keep()

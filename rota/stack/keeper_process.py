@@ -54,7 +54,7 @@ class KeeperProcess:
         if daemons.is_locked(self._alive):
             with suppress(psutil.Error, ValueError):
                 process = psutil.Process(int(self._alive.read_text()))
-                if _MODULE in process.cmdline():
+                if any(word.endswith(".keeper") for word in process.cmdline()):  # of any release
                     process.kill()
             daemons.eventually(lambda: not daemons.is_locked(self._alive), 20)
         self.failure.unlink(missing_ok=True)

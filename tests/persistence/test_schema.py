@@ -1,7 +1,5 @@
-import secrets
 from concurrent.futures import ThreadPoolExecutor
 
-import psycopg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -23,15 +21,11 @@ ORDER BY 1, 2
 
 
 @pytest.fixture
-def empty_database(database_url):
+def empty_database(empty_database_url):
     made = []
 
     def make():
-        name = f"empty_{secrets.token_hex(4)}"
-        with psycopg.connect(database_url, autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        url = psycopg.conninfo.make_conninfo(database_url, dbname=name)
-        made.append(Database(Address(url, "any"), connections=4))
+        made.append(Database(Address(empty_database_url(), "any"), connections=4))
         return made[-1]
 
     yield make

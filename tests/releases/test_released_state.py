@@ -1,12 +1,10 @@
 """What each release stored opens whole, and a fleet runs on from it. `record.py` made the files."""
 
-import secrets
 import shutil
 from pathlib import Path
 
 import psycopg
 import pytest
-from sqlalchemy import make_url
 
 from rota import Rota
 from tests.support.repo import Repo
@@ -21,6 +19,7 @@ FIRST = {
 }
 LATER = {
     **dict.fromkeys(["answered", "revised", "sealed", "edited", "revert-to-revert"], "todo"),
+    "stubborn": "todo",
     **dict.fromkeys(["shipped", "to_revert", "revert-reverted"], "merged"),
     "asking": "blocked",
     "reverted": "cancelled",
@@ -29,12 +28,7 @@ LATER = {
 RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/database.sql"))
 
 
-def restore(release, folder, server):
-    url = make_url(server).set(drivername="postgresql")
-    name = f"released_{secrets.token_hex(4)}"
-    with psycopg.connect(url.render_as_string(False), autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-    url = url.set(database=name).render_as_string(False)
+def restore(release, folder, url):
     with psycopg.connect(url) as connection:
         connection.execute("SET check_function_bodies = false")
         connection.execute((release / "database.sql").read_text().replace("<folder>", str(folder)))
@@ -45,7 +39,7 @@ def restore(release, folder, server):
     repo.git("fetch", "-q", "-u", str(release / "repo.bundle"), "refs/heads/*:refs/heads/*")
     repo.git("reset", "-q", "--hard")
     shutil.copy(release / "rota.toml", repo.path)
-    return repo, url, events
+    return repo, events
 
 
 def check_whole(rota, is_first):
@@ -95,8 +89,8 @@ def approve_all(rota):
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
-def test_a_fleet_runs_on_from_it(release, tmp_path, database_url, shared_ray, monkeypatch):
-    repo, url, events = restore(release, tmp_path, database_url)
+def test_a_fleet_runs_on_from_it(release, tmp_path, empty_database_url, shared_ray, monkeypatch):
+    repo, events = restore(release, tmp_path, url := empty_database_url())
     is_first = release == RELEASES[0]
     variables = {"ROTA_DATABASE_URL": url, "RAY_ADDRESS": shared_ray.address}
     for name, value in (variables | shared_ray.variables).items():

@@ -186,3 +186,7 @@ def _watch(*files: Path) -> list[int]:
     for file in files:
         libc.inotify_add_watch(events, bytes(file.parent), _IN_CLOSE_WRITE | _IN_MOVED_TO)
     return [events] if events >= 0 else []
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

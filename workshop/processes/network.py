@@ -113,3 +113,7 @@ def _watcher() -> socket.socket:
     program = struct.pack("HP", len(_REFUSALS), ctypes.addressof(code))
     made.setsockopt(socket.SOL_SOCKET, _SO_ATTACH_FILTER, program)
     return made
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -4,7 +4,6 @@ import os
 import select
 import signal
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
@@ -21,10 +20,10 @@ from workshop.processes.environment import command_environment
 from workshop.processes.log import Log
 from workshop.processes.strays import MARK, end_strays
 from workshop.processes.watch import Watch
+from workshop.processes.wrappers import wrapper
 from workshop.sandbox import Launch, Sandbox
 from workshop.sandbox.access import Access
 
-_REAPER = Path(__file__).with_name("reaper.py")
 _CHECK_SECONDS = 0.1
 _UNRUNNABLE = (126, 127)
 _NO_SANDBOX = ("bwrap: ", "sandbox network: ")
@@ -34,8 +33,7 @@ _KILLED = (-signal.SIGKILL, 128 + signal.SIGKILL)
 def under_reaper(
     command: Sequence[str], lifeline: int = -1, seconds: float = 0, ceilings: str = ""
 ) -> list[str]:
-    options = [str(lifeline), str(seconds), ceilings]
-    return [sys.executable, "-I", "-S", str(_REAPER), *options, *command]
+    return wrapper("reaper", [str(lifeline), str(seconds), ceilings, *command])
 
 
 @dataclass(frozen=True)

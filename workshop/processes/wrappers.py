@@ -7,12 +7,11 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-_START = (
-    "import sys; sys.path.append(sys.argv[1]); "
-    "from workshop.processes.{} import main; sys.exit(main(*sys.argv[2:]))"
-)
+from workshop import installation
+
+_PYTHON = str(Path(sys.executable).resolve())  # Rota's environment may be away for a while
 
 
 def wrapper(module: str, arguments: Sequence[str | Path]) -> list[str]:
-    root = Path(__file__).parents[2]
-    return [sys.executable, "-I", "-S", "-c", _START.format(module), *map(str, [root, *arguments])]
+    script = installation.script(Path(__file__).with_name(f"{module}.py"))
+    return [_PYTHON, "-I", "-S", script, *map(str, arguments)]

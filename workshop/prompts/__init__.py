@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from jinja2 import FileSystemLoader, StrictUndefined, TemplateSyntaxError
+from jinja2 import FunctionLoader, StrictUndefined, TemplateSyntaxError
 from jinja2.sandbox import SandboxedEnvironment
 
 from lifecycle.settings.schema import Settings
 from lifecycle.task.attempt import MOST_FOLLOW_UPS, Assignment, MergedDependency
 from lifecycle.task.feedback import Feedback, FeedbackKind, latest_hint
 from lifecycle.task.spec import TaskSpec
+from workshop import installation
 
 
 class BadTemplate(Exception):
@@ -20,7 +21,9 @@ class BadTemplate(Exception):
 @cache
 def _templates() -> SandboxedEnvironment:
     return SandboxedEnvironment(
-        loader=FileSystemLoader(Path(__file__).parent),
+        loader=FunctionLoader(
+            lambda name: installation.read(Path(__file__).with_name(name)).decode()
+        ),
         undefined=StrictUndefined,
         trim_blocks=True,
         keep_trailing_newline=True,

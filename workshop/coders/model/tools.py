@@ -15,6 +15,7 @@ from pydantic_ai.tools import ToolDefinition
 
 from lifecycle.task.attempt import FollowUp
 from lifecycle.text import clip, one_line
+from workshop import installation
 from workshop.coders import Ending, Job, Report
 from workshop.coders.results import Outcome, Result
 from workshop.folders import remove
@@ -135,7 +136,7 @@ class Toolbox:
                 order = self._job.scratch / "order.json"
                 remove(order)
                 order.write_text(json.dumps({**arguments.model_dump(), "most": MAX_OUTPUT - 200}))
-                script = _FILE_TOOL.read_text()  # Rota's own files may be hidden in the sandbox
+                script = installation.read(_FILE_TOOL).decode()  # it may be hidden in the sandbox
                 python = str(Path(sys.executable).resolve())  # and so may its environment
                 return self._run(shlex.join([python, "-I", "-S", "-c", script]), stdin=order)
 
