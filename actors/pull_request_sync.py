@@ -11,12 +11,11 @@ from lifecycle.gates.policy import required_gates
 from lifecycle.gates.verdict import GateRun, Ruling
 from lifecycle.landing.pulls import (
     NOT_ITS_TURN,
-    UNHEARD,
     Dropped,
     Footing,
+    Open,
     Passed,
     PullUpdate,
-    PullWait,
     Restack,
     Watched,
 )
@@ -26,7 +25,6 @@ from lifecycle.task.state import FINAL, GateBroke, TaskStatus
 from persistence.forges import pulls
 from persistence.landing import landings, shipping
 from workshop.errors import WorkspaceError
-from workshop.forges.checks import AWAITS_CI
 from workshop.forges.kinds import KINDS
 from workshop.forges.rules import Rules
 from workshop.jobs.checking.gate_run import could_not_run
@@ -76,7 +74,10 @@ class PullRequestSync:
             if item.pull.number not in still_open:
                 with self._for_itself(item):
                     ask = partial(self.forge.ending, item.change, item.pull)
-                    self._record(item, self.workspace.retry_outages(ask) or PullWait(UNHEARD))
+                    if ending := self.workspace.retry_outages(ask):
+                        self._record(item, ending)
+                    else:
+                        self.worker.persist(pulls.record_unheard, self.worker.me, item.change)
 
     def examine(self, *, thoroughly: bool) -> None:
         """Ask about passed tasks: all, or those with news. Leave nothing open of an ended one."""
@@ -116,19 +117,19 @@ class PullRequestSync:
                 return False
             item, footing = started, Footing.ON_THE_TIP if footing is Footing.ELSEWHERE else footing
         update = self._ask(item)
-        if not isinstance(update, PullWait):
+        if not isinstance(update, Open):
             self._record(item, update)
             return False
         contends = in_turn and not (item.is_held or update.is_stalled)
-        if contends and is_taken and (update.waiting or footing is Footing.BEHIND):
-            update = PullWait(NOT_ITS_TURN)
+        if contends and is_taken and (update.wait or footing is Footing.BEHIND):
+            update = Open(NOT_ITS_TURN)
         self._record(item, update)
         has_turn = contends and not is_taken
         must_move = footing is Footing.ELSEWHERE or (has_turn and footing is Footing.BEHIND)
         # GitHub runs no checks on a conflict, so the task would never reach the queue.
-        is_stuck = update.conflicts and update.waiting and not item.is_held
+        is_stuck = update.conflicts and update.wait and not item.is_held
         # One that only the forge sees, as in a file that merges by union, ends with a restack.
-        if is_stuck and footing is Footing.BEHIND and update.waiting.startswith(AWAITS_CI):
+        if is_stuck and footing is Footing.BEHIND and update.for_ci_to_start:
             must_move = True
         if (must_move or is_stuck) and (moved := self._on_the_tip(item, tips)) and must_move:
             for again in self._restack({change.task.id: moved}, is_needed=True):

@@ -121,7 +121,7 @@ def decide(snapshot: Snapshot, seen: RemoteState, batch: Batch | None = None) ->
     seals = {queued.task: queued.seal for queued in members if queued.seal}
     if not _has_passed(snapshot, batch.tree, (*snapshot.commands, *checks, *seals.values())):
         return RunQa(snapshot.commands, checks, len(members) == 1, tuple(seals))
-    if snapshot.has_pull_requests and not batch.shown_on_forge:
+    if snapshot.settings.forge.has_pull_requests and not batch.shown_on_forge:
         return ShowOnForge()
     expected = batch.tip if batch.target_exists else None
     top = SavedCommit(batch.top, batch.bundle)
@@ -142,7 +142,7 @@ def _next_batch(snapshot: Snapshot, seen: RemoteState, held: Mapping[str, Wait])
         free, size = queue.one_at_a_time(snapshot, held), 1
     else:
         free = queue.in_order(snapshot, held)
-        size = queue.batch_size(snapshot.batch_size, free)
+        size = queue.batch_size(snapshot.settings.merge.batch_size, free)
     return Stack(tuple(q.task for q in free[: size + _SPARE]), size) if free else Idle()
 
 

@@ -5,20 +5,10 @@ from math import inf
 
 from lifecycle.gates.policy import SEALED, missing_gates
 from lifecycle.landing.snapshot import Contender, Queued, Snapshot
-from lifecycle.task.state import Approval, TaskStatus
+from lifecycle.task.state import Approval
 from lifecycle.text import first_ten
 from lifecycle.waiting import advice
 from lifecycle.waiting.wait import Wait, WaitKind
-
-
-def owed_approval(
-    status: str, withheld: bool, approved_for: str | None, *, guarded_target: str | None
-) -> Approval | None:
-    """`guarded_target` is the target, if the settings in force keep this task out until asked."""
-    if withheld:
-        return Approval.PUBLISH
-    unapproved = guarded_target is not None and approved_for != guarded_target
-    return Approval.MERGE if status == TaskStatus.PASSED and unapproved else None
 
 
 def approval_wait(task: str, approval: Approval, *, by_guard: bool = False) -> Wait:
@@ -33,7 +23,7 @@ def waits(snapshot: Snapshot) -> dict[str, Wait]:
     found = {q.task: q.on_forge for q in snapshot.queue if q.on_forge} | own
     if snapshot.returning:  # or a change that built on it would conflict, and go to a coder
         return {queued.task: _behind(snapshot.returning) for queued in snapshot.queue} | found
-    if snapshot.has_pull_requests:  # the same, while that one's new pull request is checked
+    if snapshot.settings.forge.has_pull_requests:  # the same, while its pull request is checked
         for task, earlier in _built_on_returned(snapshot).items():
             if task not in own and (ahead := next((e for e in earlier if e in found), None)):
                 found[task] = _behind(ahead)
@@ -70,10 +60,8 @@ def _own_wait(queued: Queued, snapshot: Snapshot) -> Wait | None:
     required = [*snapshot.required_gates, *([SEALED] if queued.seal else [])]
     if missing := missing_gates(required, queued.passed_gates):
         return Wait(WaitKind.GATES, f"has yet to pass {', '.join(missing)}")
-    doubted = queued.concern in snapshot.held_concerns
-    guarded = snapshot.target if snapshot.needs_approval or doubted else None
-    if owed_approval(TaskStatus.PASSED, False, queued.approved_for, guarded_target=guarded):
-        return approval_wait(queued.task, Approval.MERGE, by_guard=doubted)
+    if queued.approval:
+        return approval_wait(queued.task, Approval.MERGE, by_guard=queued.is_doubted)
     if wait := red_target_wait(queued.red_on, snapshot):
         return wait
     if snapshot.halt:

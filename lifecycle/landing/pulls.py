@@ -8,9 +8,14 @@ from lifecycle.gates.verdict import Ruling
 from lifecycle.task.change import Change
 from lifecycle.task.evidence import Evidence
 from lifecycle.task.state import TaskStatus
+from lifecycle.waiting.wait import Wait, WaitKind
 
-UNHEARD = "waits for the merger to look at it"
-NOT_ITS_TURN = "waits for its turn: an approval given now would be dismissed when another lands"
+UNHEARD = "unheard"
+"""Stored in place of a wait's kind, until the merger has asked about the present commit."""
+NOT_ITS_TURN = Wait(
+    WaitKind.ANOTHER_FIRST,
+    "waits for its turn: an approval given now would be dismissed when another lands",
+)
 
 
 class Footing(Enum):
@@ -98,19 +103,26 @@ class Objection:
 
 
 @dataclass(frozen=True)
-class PullWait:
-    waiting: str = ""
-    """What keeps it from landing. Empty if nothing does."""
+class Open:
+    """Nobody objects to it."""
+
+    wait: Wait | None = None
+    """What keeps it from landing."""
     patience: float = 0
     """After this many seconds, only a person is expected to end the wait."""
     conflicts: bool = False
     for_approval: bool = False
+    for_ci_to_start: bool = False
 
     @property
     def is_stalled(self) -> bool:
         """Whether it takes more of a person than their approval."""
-        return bool(self.waiting) and not (self.patience or self.for_approval)
+        return bool(self.wait) and not (self.patience or self.for_approval)
+
+
+def on_forge(cause: str) -> Wait:
+    return Wait(WaitKind.FORGE, cause)
 
 
 Ending = Merged | Closed | Dropped
-PullUpdate = Ending | Overtaken | Objection | PullWait
+PullUpdate = Ending | Overtaken | Objection | Open

@@ -3,16 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from lifecycle.gates.guard import Concern
 from lifecycle.gates.verdict import Verdict
 from lifecycle.landing.target import Landing, RedTarget
+from lifecycle.settings.schema import Settings
 from lifecycle.task.state import Conflicted, GateBroke, MergedByPerson, Rejected
 from lifecycle.waiting.wait import Wait
 
 
 @dataclass(frozen=True)
 class Queued:
-    """A task that has passed its gates, as they were then."""
+    """A task that has passed its gates, as they were then.
+
+    A field that is named after a column of the task, or of its change, is filled from that.
+    """
 
     task: str
     commit: str
@@ -23,8 +26,10 @@ class Queued:
     check: str = ""
     seal: str = ""
     """The label of its sealed check."""
-    concern: Concern | None = None
-    approved_for: str | None = None
+    approval: str | None = None
+    """The one that it owes."""
+    is_doubted: bool = False
+    """Whether the guard found something about which a person must decide."""
     on_forge: Wait | None = None
     restacked: frozenset[str] = frozenset()
     """The commits that the merger has put on its branch in place of this one."""
@@ -55,17 +60,13 @@ class Contender:
 class Snapshot:
     """The stored state."""
 
+    settings: Settings
     target: str
     required_gates: tuple[str, ...]
     commands: tuple[str, ...]
     """The project's and every module's QA."""
     queue: tuple[Queued, ...]
     """Longest waiting first."""
-    needs_approval: bool = False
-    held_concerns: tuple[Concern, ...] = ()
-    """Those of the guard's that a person must decide."""
-    has_pull_requests: bool = False
-    batch_size: int = 64
     tip: str | None = None
     red: RedTarget | None = None
     halt: Wait | None = None

@@ -36,8 +36,8 @@ class ProjectState:
     services: Sequence[ServiceView] = ()
     tasks: Sequence[TaskView] = ()
     """Those in flight and the blocked ones, with their waits."""
-    last_news: Mapping[str, datetime] = field(default_factory=dict)
-    """For each task with a timed wait, the time of its latest event."""
+    moved_at: Mapping[str, datetime] = field(default_factory=dict)
+    """When something last happened to each of them."""
     waiting_since: Mapping[str, datetime] = field(default_factory=dict)
     """For each actor that waits, or is between two tries, when that began."""
     crashing_services: Mapping[str, str] = field(default_factory=dict)
@@ -110,7 +110,7 @@ def _of_tasks(state: ProjectState) -> Iterator[Need]:
 def _if_long(
     state: ProjectState, subject: str, cause: str | None, task: TaskView | None = None
 ) -> Iterator[Need]:
-    since = (state.last_news if task else state.waiting_since).get(subject)
+    since = (state.moved_at if task else state.waiting_since).get(subject)
     patience = state.settings.supervision.tell_after
     if cause and since and (state.now - since).total_seconds() >= patience:
         summary = f"{'Task ' if task else ''}{subject} has waited for over {duration(patience)}"

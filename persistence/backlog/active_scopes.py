@@ -11,7 +11,7 @@ from lifecycle.waiting.wait import WaitKind
 from persistence.db.tables import WITH_CHANGE, TaskRow, changes, tasks
 from persistence.db.transaction import Reading
 from persistence.landing.snapshot import snapshot
-from persistence.tasks.approvals import owed_approval
+from persistence.tasks import approvals
 
 _IN_FLIGHT = (
     select(tasks.c.id, tasks.c.module, tasks.c.status, tasks.c.touches, changes.c.paths)
@@ -38,7 +38,7 @@ def throttles_of(tx: Reading) -> dict[str, Throttle]:
 
 
 def active_scopes_of(tx: Reading) -> ActiveScopes:
-    query = _IN_FLIGHT.where((tasks.c.status != TaskStatus.PASSED) | ~owed_approval(tx))
+    query = _IN_FLIGHT.where((tasks.c.status != TaskStatus.PASSED) | approvals.rule(tx).may_merge)
     rows = tx.connection.execute(query, {"project": tx.project}).all()
     passed = [row.id for row in rows if row.status == TaskStatus.PASSED]
     held = waits(snapshot(tx, only=passed)) if passed else {}

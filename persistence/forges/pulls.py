@@ -15,11 +15,11 @@ from lifecycle.landing.pulls import (
     Dropped,
     Merged,
     Objection,
+    Open,
     Overtaken,
     Passed,
     Pull,
     PullUpdate,
-    PullWait,
     Watched,
 )
 from lifecycle.task import state as rules
@@ -119,8 +119,13 @@ def record_opened(db: Database, me: Incarnation, change: Change, pull: Pull) -> 
 def record_announced(db: Database, me: Incarnation, change: Change) -> None:
     """The forge shows this commit's verdicts. What was heard of an earlier commit is void."""
     with transaction(db, me) as tx:
-        fresh: dict[str, object] = {"restacked": [], "waiting": UNHEARD, "person_after": None}
-        tx.update(pull_requests, {"task": change.task.id}, attempt=change.attempt, **fresh)
+        fresh = {"attempt": change.attempt, "restacked": [], "wait_kind": UNHEARD}
+        tx.update(pull_requests, {"task": change.task.id}, **fresh)
+
+
+def record_unheard(db: Database, me: Incarnation, change: Change) -> None:
+    with transaction(db, me) as tx:
+        tx.update(pull_requests, {"task": change.task.id}, wait_kind=UNHEARD)
 
 
 def record_restack(db: Database, me: Incarnation, commits: Mapping[str, str]) -> None:
@@ -129,8 +134,8 @@ def record_restack(db: Database, me: Incarnation, commits: Mapping[str, str]) ->
         for name, commit in commits.items():
             earlier = [c for c in tx.get(pull_requests, task=name).restacked if c != commit]
             if earlier or commit != tx.get(tasks, id=name).commit:
-                fresh = {"waiting": UNHEARD, "person_after": None}
-                tx.update(pull_requests, {"task": name}, restacked=[*earlier, commit], **fresh)
+                restacked = [*earlier, commit]
+                tx.update(pull_requests, {"task": name}, restacked=restacked, wait_kind=UNHEARD)
 
 
 def record_finished(db: Database, me: Incarnation, task: str) -> None:
@@ -164,7 +169,7 @@ def _end(tx: Transaction, task: TaskRow, pull: PullRequestRow, update: Merged | 
 
 
 def _heed(
-    tx: Transaction, task: TaskRow, pull: PullRequestRow, update: Overtaken | Objection | PullWait
+    tx: Transaction, task: TaskRow, pull: PullRequestRow, update: Overtaken | Objection | Open
 ) -> None:
     match update:
         case Overtaken(head):
@@ -173,11 +178,12 @@ def _heed(
             tx.update(pull_requests, {"task": task.id}, answered=[*pull.answered, *reviews])
             feedback.add_refusals(tx, task, [Refusal(task.digest, clip(findings, 8000))])
             move(tx, task, rules.Rejected(findings))
-        case PullWait(waiting, patience):
-            if waiting != pull.waiting:
-                is_timed = waiting not in ("", UNHEARD)
-                after = func.now() + timedelta(seconds=patience) if is_timed else None
-                tx.update(pull_requests, {"task": task.id}, waiting=waiting, person_after=after)
+        case Open(wait, patience):
+            kind, cause = (wait.kind, wait.cause) if wait else (None, "")
+            if (kind, cause) != (pull.wait_kind, pull.waiting):
+                after = func.now() + timedelta(seconds=patience)
+                heard = {"wait_kind": kind, "waiting": cause, "person_after": after}
+                tx.update(pull_requests, {"task": task.id}, **heard)
         case _:
             assert_never(update)
 
@@ -190,7 +196,7 @@ def _passed(
         checks.change_of(tx, task),
         _pull(row) if row else None,
         announced,
-        heard=announced and row is not None and row.waiting != UNHEARD,
+        heard=announced and row is not None and row.wait_kind != UNHEARD,
         is_held=is_held,
         rulings=rulings(tx, task),
         evidence=evidence,

@@ -130,13 +130,7 @@ def record_restart(db: Database, me: Incarnation, old: Tips, kept_as: str | None
         if old.target != fresh["target"] and tx.project_row.reconciled != fresh:
             tx.emit(EventType.TARGET_RESTARTED, commit=old.base, was=old.target, kept_as=kept_as)
             # Those that wait are now built on history that the target lacks.
-            tx.update(
-                pull_requests,
-                {"finished": False},
-                wait_kind="unheard",
-                waiting=UNHEARD,
-                person_after=None,
-            )
+            tx.update(pull_requests, {"finished": False}, wait_kind=UNHEARD)
         tx.update_project(reconciled=fresh, rebase_wanted=False)
         base_branch.store_try(tx, None)
 

@@ -1,15 +1,15 @@
 """Reading the snapshot that the landing decision is made from."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Any
 
 from sqlalchemy import ColumnElement, func, literal_column, select
 from sqlalchemy.dialects.postgresql import aggregate_order_by
 
-from lifecycle.gates.guard import Concern, held_for
 from lifecycle.gates.policy import required_gates
 from lifecycle.gates.verdict import Ruling
-from lifecycle.landing.pulls import NOT_ITS_TURN, UNHEARD
+from lifecycle.landing.pulls import UNHEARD
 from lifecycle.landing.queue import FIRST_AFTER_CONFLICTS
 from lifecycle.landing.snapshot import Contender, Queued, Snapshot
 from lifecycle.landing.target import BaseMergeResult, Landing, RedTarget
@@ -21,9 +21,9 @@ from lifecycle.waiting.wait import Wait, WaitKind
 from persistence.db.database import Database
 from persistence.db.statements import among
 from persistence.db.tables import changes, dependencies, landings, pull_requests, tasks, verdicts
-from persistence.db.transaction import Reading, reading
+from persistence.db.transaction import Reading, Record, reading
 from persistence.gates.verdicts import commands_passed
-from persistence.tasks.approvals import owed_approval
+from persistence.tasks import approvals
 
 _CONFLICTED = tasks.c.conflicts > literal_column("0")  # as its partial index spells it
 _PASSED_GATES = (
@@ -74,7 +74,9 @@ def agenda(db: Database) -> Agenda:
         branches = {row.branch: row.commit for row in rows if row.status == TaskStatus.PASSED}
         unsettled = tx.find(landings) is not None
         is_awaited = tx.project_row.rebase_wanted or any(row.red_on for row in rows)
-        is_idle = not (branches and tx.has(tasks, ~owed_approval(tx), status=TaskStatus.PASSED))
+        is_idle = not (
+            branches and tx.has(tasks, approvals.rule(tx).may_merge, status=TaskStatus.PASSED)
+        )
         return Agenda(tx.settings, unsettled, branches, is_awaited, is_idle)
 
 
@@ -91,14 +93,11 @@ def snapshot(
     if chosen and settings.forge.has_pull_requests:
         chosen = [chosen[0] | changes.c.landed_at.is_not(None)]
     return Snapshot(
+        settings=settings,
         target=settings.merge.into,
         required_gates=tuple(required_gates(settings)),
         commands=tuple(settings.qa_commands()),
         queue=_queue(tx, *chosen),
-        needs_approval=settings.merge_needs_approval,
-        held_concerns=held_for(settings.gates.guard.mode),
-        has_pull_requests=settings.forge.has_pull_requests,
-        batch_size=settings.merge.batch_size,
         tip=project.target_tip,
         red=RedTarget(**project.red_target) if project.red_target else None,
         halt=halt_of(tx),
@@ -120,57 +119,49 @@ def halt_of(tx: Reading) -> Wait | None:
 
 def _queue(tx: Reading, *where: ColumnElement[bool]) -> tuple[Queued, ...]:
     query = tx.query(tasks, *where, status=TaskStatus.PASSED).order_by(tasks.c.status_since)
-    columns = (column for column in query.selected_columns if column.name != "description")
-    rows = tx.fetch(query.with_only_columns(*columns, _PASSED_GATES, _UNMET))
+    query = query.add_columns(
+        tasks.c.id.label("task"),
+        tasks.c.checker.is_not(None).label("in_hand"),
+        approvals.rule(tx).owed,
+        approvals.rule(tx).doubted.label("is_doubted"),
+        _PASSED_GATES,
+        _UNMET,
+    )
+    names = [field.name for field in fields(Queued) if field.name in query.selected_columns]
+    columns = (query.selected_columns[name] for name in names)
+    rows = tx.fetch(query.with_only_columns(*columns, tasks.c.attempt))
     pulls = _pulls(tx) if rows and tx.settings.forge.has_pull_requests else None
-    unheard = (Wait(WaitKind.FORGE, f"its pull request {UNHEARD}"), frozenset[str]())
     found = []
     for row in rows:
-        on_forge, restacked = (
-            (None, frozenset[str]()) if pulls is None else pulls.get(row.attempt, unheard)
-        )
-        found.append(
-            Queued(
-                task=row.id,
-                commit=row.commit,
-                passed_gates=frozenset(row.passed_gates or ()),
-                paths=None if row.paths is None else frozenset(row.paths),
-                check=row.check,
-                seal=row.seal,
-                concern=row.concern and Concern(row.concern),
-                approved_for=row.approved_for,
-                on_forge=on_forge,
-                restacked=restacked,
-                red_on=row.red_on,
-                suspect=row.suspect,
-                conflicts=row.conflicts,
-                lost_checks=row.lost_checks,
-                in_hand=row.checker is not None,
-                unmet=tuple(row.unmet or ()),
-                landed_at=row.landed_at and row.landed_at.timestamp(),
-            )
-        )
+        values: dict[str, Any] = dict(zip(names, row, strict=False)) | {
+            "passed_gates": frozenset(row.passed_gates or ()),
+            "paths": None if row.paths is None else frozenset(row.paths),
+            "unmet": tuple(row.unmet or ()),
+            "landed_at": row.landed_at and row.landed_at.timestamp(),
+        }
+        if pulls is not None:
+            pull = pulls.get(row.attempt)
+            values["on_forge"] = _on_forge(row.task, pull)
+            values["restacked"] = frozenset(pull.restacked if pull else ())
+        found.append(Queued(**values))
     return tuple(found)
 
 
-def _pulls(tx: Reading) -> dict[int, tuple[Wait | None, frozenset[str]]]:
+def _pulls(tx: Reading) -> dict[int, Record]:
     """By the attempt that each was last heard about."""
     here = tx.query(pull_requests, repository=tx.settings.forge.repository.lower(), finished=False)
     overdue = (pull_requests.c.person_after <= func.now()).label("overdue")
-    return {
-        row.attempt: (
-            Wait(
-                WaitKind.ANOTHER_FIRST if row.waiting == NOT_ITS_TURN else WaitKind.FORGE,
-                f"pull request #{row.number} {row.waiting}",
-                advice.show(row.task, "find its pull request"),
-                bool(row.overdue) and row.waiting != NOT_ITS_TURN,
-            )
-            if row.waiting
-            else None,
-            frozenset(row.restacked),
-        )
-        for row in tx.fetch(here.add_columns(overdue))
-    }
+    return {row.attempt: row for row in tx.fetch(here.add_columns(overdue))}
+
+
+def _on_forge(task: str, pull: Record | None) -> Wait | None:
+    if pull is None or pull.wait_kind == UNHEARD:
+        return Wait(WaitKind.FORGE, "waits for the merger to look at its pull request")
+    if pull.wait_kind is None:
+        return None
+    kind, cause = WaitKind(pull.wait_kind), f"pull request #{pull.number} {pull.waiting}"
+    needs_person = bool(pull.overdue) and not kind.traits.behind_another
+    return Wait(kind, cause, advice.show(task, "find its pull request"), needs_person)
 
 
 def _contenders(tx: Reading) -> tuple[Contender, ...]:

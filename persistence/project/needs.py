@@ -6,7 +6,6 @@ It costs what the tasks in flight and the needs cost. Tasks still to do are only
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
 
 from sqlalchemy import func, select
 
@@ -18,7 +17,6 @@ from lifecycle.settings.limits import to_usd
 from lifecycle.task.review import comments_in
 from lifecycle.task.state import HELD, TaskStatus
 from lifecycle.views.project import AgentView, Need, Page, SetAsideRow
-from lifecycle.views.tasks import TaskView
 from lifecycle.waiting.activity import Activity, can_move, is_coding
 from lifecycle.waiting.needs import ProjectState, needs_of
 from lifecycle.waiting.notices import Rest
@@ -33,7 +31,6 @@ from persistence.db.tables import (
     actors,
     attempts,
     dependencies,
-    events,
     feedback,
     modules,
     outbox,
@@ -46,8 +43,7 @@ from persistence.db.tables import (
 from persistence.db.transaction import Reading, reading
 from persistence.forges import pulls
 from persistence.gates.qa_probes import is_owed as proof_is_owed
-from persistence.tasks import lists
-from persistence.tasks.approvals import owed_approval
+from persistence.tasks import approvals, lists
 from persistence.tasks.evidence import evidence_of
 from persistence.tasks.feedback import parsed
 
@@ -97,7 +93,9 @@ def project_state(
     agents, services = agent_views(tx), service_views(tx)
     rows = _in_flight(tx, counts)
     if counts[TaskStatus.PASSED]:
-        rows += lists.of_status(tx, TaskStatus.PASSED, owed_approval(tx), most=most)
+        rows += lists.of_status(
+            tx, TaskStatus.PASSED, approvals.rule(tx).may_merge.is_not(True), most=most
+        )
     if counts[TaskStatus.BLOCKED]:
         rows += lists.of_status(tx, TaskStatus.BLOCKED, most=most)
     views = lists.explained(tx, rows, agents, services, whole=False)
@@ -114,7 +112,7 @@ def project_state(
         agents=agents,
         services=services,
         tasks=views,
-        last_news=_last_news(tx, views),
+        moved_at={row.id: row.moved_at for row in rows},
         waiting_since={row.name: row.waiting_since for row in on_duty if row.waiting_since},
         crashing_services={
             row.name: row.last_crash or ""
@@ -174,17 +172,8 @@ def _in_flight(tx: Reading, counts: Counts) -> list[lists.ListedTask]:
     """Without the passed tasks that owe an approval: nothing bounds their number."""
     rows = [row for status in HELD if counts[status] for row in lists.of_status(tx, status)]
     if counts[TaskStatus.PASSED]:
-        rows += lists.of_status(tx, TaskStatus.PASSED, ~owed_approval(tx))
+        rows += lists.of_status(tx, TaskStatus.PASSED, approvals.rule(tx).may_merge)
     return rows
-
-
-def _last_news(tx: Reading, views: Sequence[TaskView]) -> dict[str, datetime]:
-    timed = [v.id for v in views if v.wait and v.wait.kind.traits.timed]
-    if not timed:
-        return {}
-    query = tx.query(events, among(events.c.task, timed)).group_by(events.c.task)
-    latest = query.with_only_columns(events.c.task, func.max(events.c.at).label("at"))
-    return {row.task: row.at for row in tx.fetch(latest)}
 
 
 def _modules_with_work(tx: Reading) -> list[str]:

@@ -1,13 +1,15 @@
 """Reading the state of the whole project."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import func
 
 from lifecycle.agents.fleet import FleetMode, Phase
 from lifecycle.settings.limits import to_usd
-from lifecycle.task.state import TaskStatus
+from lifecycle.task.state import Approval, TaskStatus
 from lifecycle.views.project import AgentView, Event, Overview, Pulse, Status, Suggestion
+from lifecycle.views.tasks import TaskView
 from lifecycle.waiting.reasons import staffed_modules, suggest
 from persistence.agents import downtimes
 from persistence.agents.views import agent_views
@@ -58,7 +60,7 @@ def _overview(tx: Reading, rows: list[lists.ListedTask], most: int | None, lost:
         limits=tx.settings.limits,
         modules=sorted(tx.settings.modules),
         counts=counts,
-        approvals=lists.count_approvals(tx, counts),
+        approvals=_count_approvals(state.tasks, counts[TaskStatus.PASSED]),
         tasks=lists.explained(tx, rows, views, services, whole=most is None),
         agents=views,
         services=services,
@@ -71,6 +73,12 @@ def _overview(tx: Reading, rows: list[lists.ListedTask], most: int | None, lost:
         base_problem=(tx.project_row.base_try or {}).get("problem"),
         forge=tx.settings.forge.kind,
     )
+
+
+def _count_approvals(in_flight: Sequence[TaskView], passed: int) -> int:
+    """Passed tasks that owe one may be very many, and are not all read. The others are."""
+    free = sum(task.status is TaskStatus.PASSED and not task.approval for task in in_flight)
+    return passed - free + sum(task.approval is Approval.PUBLISH for task in in_flight)
 
 
 def pulse(db: Database) -> Pulse:

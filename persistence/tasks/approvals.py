@@ -1,35 +1,46 @@
-"""Which tasks wait for a person's approval.
+"""Which tasks wait for a person's approval. The rule stands only here.
 
-For a merge this follows from the settings in force, so a task that passed before the target became
+For a merge it follows from the settings in force, so a task that passed before the target became
 a protected one, or before the guard was set to hold, is held too.
 """
 
-from sqlalchemy import ColumnElement, and_, true
+from dataclasses import dataclass
+from functools import cache
 
-from lifecycle.gates.guard import held_for
-from lifecycle.landing import eligibility
+from sqlalchemy import ColumnElement, Label, case
+
+from lifecycle.gates.guard import Concern, held_for
 from lifecycle.task.state import Approval, TaskStatus
-from persistence.db.tables import TaskRow, changes, tasks
+from persistence.db.tables import changes, tasks
 from persistence.db.transaction import Reading
 
 
-def owed_approval(tx: Reading) -> ColumnElement[bool]:
-    doubted = changes.c.concern.is_not(None) & changes.c.concern.in_(
-        held_for(tx.settings.gates.guard.mode)
-    )
-    asked = true() if tx.settings.merge_needs_approval else doubted
-    unapproved = changes.c.approved_for.is_distinct_from(tx.settings.merge.into)
-    return changes.c.withheld | and_(tasks.c.status == TaskStatus.PASSED, asked, unapproved)
-
-
-def approval_of(tx: Reading, task: TaskRow) -> Approval | None:
-    asked = tx.settings.merge_needs_approval or is_doubted(tx, task)
-    guarded = tx.settings.merge.into if asked else None
-    return eligibility.owed_approval(
-        task.status, task.withheld, task.approved_for, guarded_target=guarded
-    )
-
-
-def is_doubted(tx: Reading, task: TaskRow) -> bool:
+@dataclass(frozen=True)
+class Rule:
+    doubted: ColumnElement[bool]
     """Whether the guard found something about which a person must decide."""
-    return task.concern in held_for(tx.settings.gates.guard.mode)
+    may_merge: ColumnElement[bool]
+    """Of a passed task. Where each needs an approval, an index finds the few that have one."""
+    owed: Label[str]
+    """The approval that a task waits for, or NULL."""
+
+
+def rule(tx: Reading) -> Rule:
+    settings = tx.settings
+    held = held_for(settings.gates.guard.mode)
+    return _rule(settings.merge.into, settings.merge_needs_approval, held)
+
+
+@cache
+def _rule(target: str, always: bool, held: tuple[Concern, ...]) -> Rule:
+    doubted = changes.c.concern.in_(held).is_(True)
+    approved = (changes.c.approved_for == target) & changes.c.held_in.is_(None)
+    may_merge = approved if always else approved | ~doubted
+    unapproved = (tasks.c.status == TaskStatus.PASSED) & may_merge.is_not(True)
+    owed = case((changes.c.withheld, Approval.PUBLISH), (unapproved, Approval.MERGE))
+    return Rule(doubted, may_merge, owed.label("approval"))
+
+
+def approval_of(tx: Reading, task: str) -> Approval | None:
+    found = tx.connection.scalar(tx.query(tasks, id=task).with_only_columns(rule(tx).owed))
+    return Approval(found) if found else None

@@ -107,7 +107,7 @@ def approve(db: Database, name: str, commit: str | None) -> Approval:
     """With a commit, or its start, it is approved only if that is still the task's commit."""
     with transaction(db) as tx:
         task = tx.get(tasks, id=name)
-        approval = approval_of(tx, task)
+        approval = approval_of(tx, name)
         if approval is None:
             raise Refused(f"task {name} is {task.status}, and waits for no approval")
         assert task.commit
@@ -127,7 +127,7 @@ def deny(db: Database, name: str, why: str, comments: Collection[int] = ()) -> N
     with transaction(db) as tx:
         task = not_landing(tx, name)
         is_approved = task.approved_for and task.status != TaskStatus.MERGED
-        approval = Approval.MERGE if is_approved else approval_of(tx, task)
+        approval = Approval.MERGE if is_approved else approval_of(tx, name)
         if approval is None:
             raise Refused(f"task {name} is {task.status}, and waits for no approval")
         why = feedback.with_comments(tx, name, why, comments)

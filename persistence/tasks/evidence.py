@@ -26,7 +26,7 @@ from persistence.db.tables import (
 )
 from persistence.db.transaction import Reading, reading
 from persistence.gates.verdicts import guard_report
-from persistence.tasks.approvals import approval_of
+from persistence.tasks import approvals
 
 
 def evidence_of(
@@ -77,8 +77,10 @@ def flagged(tx: Reading, most: int | None) -> list[Flagged]:
         limit=most,
     )
     evidence = evidence_of(tx, rows)
+    owing = approvals.rule(tx).owed.is_not(None), among(tasks.c.id, evidence)
+    held = {row.id for row in tx.rows(tasks, *owing)} if rows else set()
     return [
-        Flagged(row.id, row.title, TaskStatus(row.status), bool(approval_of(tx, row)), known.found)
+        Flagged(row.id, row.title, TaskStatus(row.status), row.id in held, known.found)
         for row in rows
         if (known := evidence.get(row.id))
     ]

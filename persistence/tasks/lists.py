@@ -21,7 +21,7 @@ from sqlalchemy import (
 
 from lifecycle.landing import eligibility
 from lifecycle.settings.limits import to_usd
-from lifecycle.task.state import CHECKED, FINAL, Ask, Origin, TaskStatus, question_in
+from lifecycle.task.state import CHECKED, FINAL, Approval, Ask, Origin, TaskStatus, question_in
 from lifecycle.views.project import AgentView, Page, ServiceView
 from lifecycle.views.tasks import StoryView, TaskView
 from lifecycle.waiting.reasons import Graph, WaitContext, explain_waits
@@ -34,7 +34,6 @@ from persistence.db.statements import among, rows_of
 from persistence.db.tables import (
     TaskRow,
     attempts,
-    changes,
     dependencies,
     modules,
     stories,
@@ -43,14 +42,15 @@ from persistence.db.tables import (
 )
 from persistence.db.transaction import Query, Reading, Record, reading
 from persistence.landing.snapshot import snapshot
-from persistence.tasks.approvals import approval_of, owed_approval
+from persistence.tasks import approvals
 
 _BULKY = ("description", "acceptance", "check", "command", "paths", "digest", "submitted")
 
 
 class ListedTask(TaskRow):
-    """Without its bulky columns, and with the sums over its attempts."""
+    """Without its bulky columns, with the approval that it owes and the sums of its attempts."""
 
+    approval: str | None
     corrections_made: int
     coder_time: float
 
@@ -93,26 +93,27 @@ def counts(tx: Reading) -> dict[TaskStatus, int]:
 
 
 def in_order(tx: Reading, **equal: object) -> list[ListedTask]:
-    return _tasks(tx.fetch(_sorted(tx.query(tasks, **equal), None)))
+    return _read(tx, _sorted(tx.query(tasks, **equal), None))
 
 
 def of_status(
     tx: Reading, status: TaskStatus, *where: ColumnElement[bool], most: int | None = None
 ) -> list[ListedTask]:
-    return _tasks(tx.fetch(_sorted(tx.query(tasks, *where, status=status), status).limit(most)))
+    return _read(tx, _sorted(tx.query(tasks, *where, status=status), status).limit(most))
 
 
-def _tasks(rows: Iterable[Record]) -> list[ListedTask]:
-    return cast("list[ListedTask]", list(rows))
+def _read(tx: Reading, query: Query) -> list[ListedTask]:
+    return cast("list[ListedTask]", tx.fetch(query.add_columns(approvals.rule(tx).owed)))
 
 
 def first_of_each(tx: Reading, most: int) -> list[ListedTask]:
-    rows = _tasks(tx.connection.execute(_first_of_each(), {"project": tx.project, "most": most}))
+    owed, values = approvals.rule(tx).owed, {"project": tx.project, "most": most}
+    rows = cast("list[ListedTask]", list(tx.connection.execute(_first_of_each(owed), values)))
     for status in CHECKED:
         listed = [row for row in rows if row.status == status]
-        if len(listed) == most and not all(approval_of(tx, row) for row in listed):
-            owed = of_status(tx, status, owed_approval(tx), most=most)
-            rows += [row for row in owed if row not in listed]
+        if len(listed) == most and not all(row.approval for row in listed):
+            more = of_status(tx, status, owed.is_not(None), most=most)
+            rows += [row for row in more if row not in listed]
     return rows
 
 
@@ -134,12 +135,12 @@ def task_page(
     filters += [tasks.c.story == story] if story else []
     with reading(db) as tx:
         query = tx.query(tasks, *filters, **({"status": status} if status else {}))
-        rows = tx.fetch(_sorted(query, status).offset(offset).limit(limit))
+        rows = _read(tx, _sorted(query, status).offset(offset).limit(limit))
         if filters:
             total = count_of(tx, query)
         else:
             total = sum(n for counted, n in counts(tx).items() if status in (None, counted))
-        return Page(views_of(tx, _tasks(rows)), total)
+        return Page(views_of(tx, rows), total)
 
 
 def story_page(db: Database, ready: bool | None, offset: int, limit: int) -> Page[StoryView]:
@@ -160,19 +161,6 @@ def outside_modules(db: Database, known: Sequence[str], most: int) -> list[tuple
         return [
             (r.id, r.module) for r in tx.rows(tasks, *where, order=[tasks.c.position], limit=most)
         ]
-
-
-def count_approvals(tx: Reading, counted: dict[TaskStatus, int]) -> int:
-    """Where every merge needs one the queue can be long, so the few approved ones are counted."""
-    waiting = count_of(tx, tx.query(changes, changes.c.withheld))
-    if tx.settings.merge_needs_approval:
-        approved = tx.query(
-            tasks, approved_for=tx.settings.merge.into, held_in=None, status=TaskStatus.PASSED
-        )
-        waiting += counted[TaskStatus.PASSED] - count_of(tx, approved)
-    elif counted[TaskStatus.PASSED]:
-        waiting += count_of(tx, tx.query(tasks, owed_approval(tx), status=TaskStatus.PASSED))
-    return waiting
 
 
 def count_of(tx: Reading, query: Query) -> int:
@@ -215,7 +203,7 @@ def explained(
         coded={row.id for row in rows if row.resume_at},
         unconfirmed={row.id for row in rows if row.asks == Ask.CONFIRMATION},
     )
-    return explain_waits([_view(tx, row, graph) for row in rows], around)
+    return explain_waits([_view(row, graph) for row in rows], around)
 
 
 def _overlaps(tx: Reading, rows: Sequence[ListedTask]) -> dict[str, Wait]:
@@ -227,11 +215,10 @@ def _overlaps(tx: Reading, rows: Sequence[ListedTask]) -> dict[str, Wait]:
 
 
 @cache
-def _first_of_each() -> CompoundSelect[Any]:
+def _first_of_each(owed: Label[str]) -> CompoundSelect[Any]:
     ours = rows_of(tasks).where(tasks.c.project == bindparam("project"))
-    return union_all(
-        *(_sorted(ours.where(tasks.c.status == s), s).limit(bindparam("most")) for s in TaskStatus)
-    )
+    each = (_sorted(ours.where(tasks.c.status == s), s).add_columns(owed) for s in TaskStatus)
+    return union_all(*(query.limit(bindparam("most")) for query in each))
 
 
 def _sorted(query: Query, status: TaskStatus | None) -> Query:
@@ -270,7 +257,7 @@ def _needs(links: Iterable[Record]) -> dict[str, tuple[str, ...]]:
     return {task: tuple(sorted(names)) for task, names in needs.items()}
 
 
-def _view(tx: Reading, row: ListedTask, graph: Graph) -> TaskView:
+def _view(row: ListedTask, graph: Graph) -> TaskView:
     return TaskView(
         id=row.id,
         title=row.title,
@@ -289,7 +276,7 @@ def _view(tx: Reading, row: ListedTask, graph: Graph) -> TaskView:
         origin=Origin(row.origin) if row.origin else None,
         commit=row.commit,
         since=row.status_since,
-        approval=approval_of(tx, row),
+        approval=Approval(row.approval) if row.approval else None,
         shipped=row.shipped,
         corrections_made=row.corrections_made,
         question=question_in(row.reason, row.asks),

@@ -140,7 +140,7 @@ def _resolve(tx: Transaction, task: TaskRow, event: TaskEvent, after: TaskState)
     if task.checker and task.checker != tx.actor and after.status is not TaskStatus.PASSED:
         tx.post(Kind.CHECK_UNWANTED, task.checker, attempt=task.attempt)
     tx.emit(EventType.TASK_GATE_RESOLVED, **about, outcome=after.status, **why)
-    if after.status is TaskStatus.PASSED and approval_of(tx, tx.get(tasks, id=task.id)):
+    if after.status is TaskStatus.PASSED and approval_of(tx, task.id):
         tx.emit(
             EventType.TASK_APPROVAL_WANTED, **about, approval=Approval.MERGE, commit=task.commit
         )

@@ -5,7 +5,6 @@ from dataclasses import replace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lifecycle.gates.guard import Concern, held_for
 from lifecycle.gates.verdict import Ruling, Verdict
 from lifecycle.landing import decide as steps
 from lifecycle.landing.eligibility import waits
@@ -20,6 +19,7 @@ from lifecycle.landing.snapshot import (
 from lifecycle.landing.target import Landing, RedTarget
 from lifecycle.task.change import SavedCommit
 from lifecycle.waiting.wait import Wait, WaitKind
+from tests.lifecycle.test_needs import SETTINGS
 
 NAMES = "abcdef"
 GATES = ["secops", "qa", "guard", "sealed"]
@@ -31,6 +31,12 @@ def mostly(usual, *others):
     return st.sampled_from([usual] * 4 * len(others) + list(others))
 
 
+def with_batches_of(size):
+    return SETTINGS.model_copy(
+        update={"merge": SETTINGS.merge.model_copy(update={"batch_size": size})}
+    )
+
+
 def queued(name):
     return st.builds(
         Queued,
@@ -40,8 +46,7 @@ def queued(name):
         paths=st.none() | paths,
         check=mostly("", "check"),
         seal=mostly("", "seal"),
-        concern=mostly(None, *Concern),
-        approved_for=st.sampled_from([None, "target", "another"]),
+        approval=mostly(None, "merge"),
         on_forge=mostly(
             None, Wait(WaitKind.FORGE, "checks"), Wait(WaitKind.FORGE, "a review", (), True)
         ),
@@ -63,9 +68,7 @@ def snapshots(draw):
         required_gates=tuple(GATES[: draw(st.integers(2, 3))]),
         commands=("qa",),
         queue=tuple(draw(queued(name)) for name in names),
-        needs_approval=draw(mostly(False, True)),
-        held_concerns=held_for(draw(st.sampled_from(["hold", "flag", "off"]))),
-        batch_size=draw(st.integers(1, 4)),
+        settings=with_batches_of(draw(st.integers(1, 4))),
         tip="tip",
         red=draw(mostly(None, RedTarget("tip", ["qa"], "red"))),
         contenders=tuple(
@@ -96,8 +99,7 @@ def test_only_what_has_passed_all_that_is_asked_of_it_is_pushed(snapshot, data):
         task = by_name[name]
         assert task.passed_gates >= {*snapshot.required_gates, *(["sealed"] if task.seal else [])}
         assert snapshot.passed_commands["tree"] >= {"qa", task.check, task.seal} - {""}
-        if snapshot.needs_approval or task.concern in snapshot.held_concerns:
-            assert task.approved_for == "target"
+        assert not task.approval
         assert not task.on_forge and task.red_on != "tip" and task.commit not in moved
         assert step.landing.expected == "tip"
 
@@ -128,7 +130,7 @@ def test_a_batch_takes_no_held_task_and_keeps_to_its_size(snapshot, alone):
     step = steps.decide(snapshot, RemoteState("tip", one_at_a_time=alone))
     if isinstance(step, steps.Stack):
         assert step.tasks and waits(snapshot).keys().isdisjoint(step.tasks)
-        assert 1 <= step.size <= (1 if alone else snapshot.batch_size)
+        assert 1 <= step.size <= (1 if alone else snapshot.settings.merge.batch_size)
 
 
 @settings(max_examples=300)
@@ -157,7 +159,7 @@ def test_bisecting_lands_all_but_the_culprits_and_ends(count, data):
     while queue:
         runs += 1
         assert runs <= 1 + len(culprits) * 2 * (count.bit_length() + 1)
-        snapshot = Snapshot("target", (), (), tuple(queue.values()))
+        snapshot = Snapshot(with_batches_of(64), "target", (), (), tuple(queue.values()))
         order = steps.decide(snapshot, RemoteState())
         names = order.tasks[: order.size]
         step = steps.decide(

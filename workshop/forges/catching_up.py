@@ -93,8 +93,8 @@ def _waiting(pulls: PullRequests, pull: PullRequest, head: str, rules: Rules) ->
     reviews = judge_reviews(pulls.host.reviews(pull), "", (), rules.approvals)
     if isinstance(checks, Objection) or isinstance(reviews, Objection):
         return "has a failed check, or a request for changes"
-    if waiting := checks.waiting or reviews.waiting:
-        return waiting
+    if wait := checks.wait or reviews.wait:
+        return wait.cause
     ours = (check for check in sorted(rules.checks) if check.startswith(OUR_CONTEXTS))
     if lacking := ", ".join(check for check in ours if not matches(OUR_CONTEXTS + QA, check)):
         return f"waits for you to merge it without a squash, since only tasks get {lacking}"

@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 
-from lifecycle.landing.pulls import Objection, PullWait
+from lifecycle.landing.pulls import Objection, Open, on_forge
 from lifecycle.text import clip, one_line, plain
+from lifecycle.waiting.wait import Wait
 from workshop.forges.host import Check, CheckState
 
 OUR_CONTEXTS = "rota/"
-AWAITS_CI = "waits for CI to start"
 _MOST_EXPLAINED = 5
 
 
@@ -20,7 +20,7 @@ def required_checks(of_rules: Collection[str], of_settings: Collection[str] = ()
 
 def judge_checks(
     reported: Sequence[Check], required: Collection[str], patience: float
-) -> Objection | PullWait:
+) -> Objection | Open:
     """Only the required checks count. Where none is required, all do."""
     checks = [
         check
@@ -34,9 +34,9 @@ def judge_checks(
             findings.append(one_line(f"These failed too: {', '.join(others)}", 2000))
         return Objection(plain("\n\n".join(findings)))
     if stopped := [f"{c.name} ({c.word})" for c in checks if c.state is CheckState.STOPPED]:
-        return PullWait(one_line(f"waits for someone to run again: {', '.join(stopped)}"))
+        return Open(_listing("someone to run again", stopped))
     if expected := [check.name for check in checks if check.state is CheckState.EXPECTED]:
-        return PullWait(one_line(f"{AWAITS_CI}: {', '.join(expected)}"), patience)
+        return Open(_listing("CI to start", expected), patience, for_ci_to_start=True)
     absent = {
         pattern
         for pattern in required
@@ -44,8 +44,12 @@ def judge_checks(
         and not any(matches(check.name, pattern) for check in reported)
     }
     if awaited := sorted({c.name for c in checks if c.state is CheckState.PENDING} | absent):
-        return PullWait(one_line(f"waits for checks: {', '.join(awaited)}"), patience)
-    return PullWait()
+        return Open(_listing("checks", awaited), patience)
+    return Open()
+
+
+def _listing(what: str, names: Sequence[str]) -> Wait:
+    return on_forge(one_line(f"waits for {what}: {', '.join(names)}"))
 
 
 def matches(name: str, pattern: str) -> bool:

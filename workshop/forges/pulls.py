@@ -13,11 +13,12 @@ from lifecycle.landing.pulls import (
     Ending,
     Merged,
     Objection,
+    Open,
     Overtaken,
     Pull,
     PullUpdate,
-    PullWait,
     Restack,
+    on_forge,
 )
 from lifecycle.settings.schema import Settings
 from lifecycle.task.change import Change
@@ -47,7 +48,8 @@ _STATUSES = {
 _LAG_SECONDS = 60
 _SAME_MOMENT_SECONDS = 5
 _MOST_EARLIER_HEADS = 3
-# It also tells this closing from a person's, should the merger die before it has recorded it.
+# It tells this closing from a person's, should the merger die before it has recorded it.
+_WITHDRAWN_MARK = "<!-- rota-withdrawn -->"
 _WITHDRAWN = (
     "Rota closed this, because merging it would bring back history that the base has dropped. "
     "The task gets a new pull request once it has passed."
@@ -116,7 +118,9 @@ class PullRequests:
             if tip and self._published(change, tip) not in ours:
                 return Overtaken(tip)
             if tip != found.head:
-                return PullWait(f"waits for {self._kind.name} to see the last push", _LAG_SECONDS)
+                return Open(
+                    on_forge(f"waits for {self._kind.name} to see the last push"), _LAG_SECONDS
+                )
         said = self.host.reviews(found)
         reviews = judge_reviews(said, found.author, pull.answered, self.rules.approvals)
         if isinstance(reviews, Objection):
@@ -125,10 +129,10 @@ class PullRequests:
             checks = self._checks(change, found, ours)
         if isinstance(checks, Objection):
             return checks
-        draft = PullWait("waits for someone to mark it ready for review" if found.is_draft else "")
-        waits = (draft, checks, reviews, self._mergeability(found))
-        wait = next((wait for wait in waits if wait.waiting), PullWait())
-        return replace(wait, conflicts=found.mergeable is False)
+        if found.is_draft:
+            checks = Open(on_forge("waits for someone to mark it ready for review"))
+        first = next((each for each in (checks, reviews) if each.wait), self._mergeability(found))
+        return replace(first, conflicts=found.mergeable is False)
 
     def restack(self, restacks: Sequence[Restack], *, is_needed: bool) -> None:
         """Unless it is needed, it only serves to have the pull requests show as merged."""
@@ -183,7 +187,7 @@ class PullRequests:
         """Close one that holds purged history. False if it has ended already, or stays open."""
         found = self._read(pull)
         if found and found.is_open:
-            body = description.with_note(found.body, _WITHDRAWN)
+            body = description.with_note(found.body, f"{_WITHDRAWN} {_WITHDRAWN_MARK}")
             try:
                 found = self.host.edit_pull(pull.number, state="closed", body=body)
             except Unavailable:
@@ -328,14 +332,12 @@ class PullRequests:
             for gate, ruling in rulings.items():
                 self.host.set_status(head, OUR_CONTEXTS + gate, *_STATUSES[ruling])
 
-    def _checks(
-        self, change: Change, pull: PullRequest, ours: Sequence[str]
-    ) -> Objection | PullWait:
+    def _checks(self, change: Change, pull: PullRequest, ours: Sequence[str]) -> Objection | Open:
         forge, head = self.settings.forge, pull.head
         required = required_checks(self.rules.checks, forge.required_checks)
         reported = self.reported(change.branch, head, required)
         found = judge_checks(reported, required, forge.checks_timeout)
-        if found == PullWait():
+        if found == Open():
             return found if required else self._hidden_checks(pull, reported)
         if self.rules.checks_the_head:
             return found
@@ -348,35 +350,35 @@ class PullRequests:
                     self.reported(change.branch, earlier, required) if earlier != head else []
                 )
                 theirs = [c for c in reported if not c.name.startswith(OUR_CONTEXTS)]
-                if theirs and judge_checks(reported, required, 0) == PullWait():
-                    return PullWait()
+                if theirs and judge_checks(reported, required, 0) == Open():
+                    return Open()
         return found
 
-    def _hidden_checks(self, pull: PullRequest, reported: Sequence[Check]) -> PullWait:
+    def _hidden_checks(self, pull: PullRequest, reported: Sequence[Check]) -> Open:
         """The host's verdict on them all tells of those that the token may not read."""
         is_explained = any(check.state is not CheckState.PASSED for check in reported)
         is_unclear = pull.mergeable is None or (pull.is_unstable and not is_explained)
         if not (is_unclear and self.host.hides_checks()):
-            return PullWait()
+            return Open()
         text = "waits for checks that the token may not read; see the pull request"
-        return PullWait(text, self.settings.forge.checks_timeout)
+        return Open(on_forge(text), self.settings.forge.checks_timeout)
 
     def _stands_alone(self, change: Change, head: str) -> bool:
         """In a batch it holds other tasks' changes too, and a failure may be theirs."""
         tip, _ = self.clone.target_tip(self._target, self.settings.project.base)
         return self.clone.contains(tip, f"{self._published(change, head)}^")
 
-    def _mergeability(self, found: PullRequest) -> PullWait:
+    def _mergeability(self, found: PullRequest) -> Open:
         if found.obstacle or not self.rules.checks_the_head:
-            return PullWait(found.obstacle)
+            return Open(on_forge(found.obstacle) if found.obstacle else None)
         if found.mergeable is None:
             text = f"waits for {self._kind.name} to work out whether it can merge"
-            return PullWait(text, self.settings.forge.checks_timeout)
+            return Open(on_forge(text), self.settings.forge.checks_timeout)
         if found.is_blocked:
             # Asked here because an administrator's token might be let through.
-            return PullWait(self.rules.waiting(self._target), _LAG_SECONDS)
-        return PullWait()
+            return Open(on_forge(self.rules.waiting(self._target)), _LAG_SECONDS)
+        return Open()
 
 
 def _is_withdrawn(pull: PullRequest) -> bool:
-    return not (pull.is_open or pull.is_merged) and _WITHDRAWN in pull.body
+    return not (pull.is_open or pull.is_merged) and _WITHDRAWN_MARK in pull.body

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
-from lifecycle.landing.pulls import Objection, PullWait
+from lifecycle.landing.pulls import Objection, Open, on_forge
 from lifecycle.text import clip, counted, one_line, plain
 from workshop.forges.description import REVISE
 from workshop.forges.host import Review, Stance
@@ -13,7 +13,7 @@ _ASKS = re.compile(rf"\s*{REVISE}(?!\S)", re.IGNORECASE)
 
 def judge_reviews(
     reviews: Sequence[Review], author: str, answered: Collection[int], approvals: int
-) -> Objection | PullWait:
+) -> Objection | Open:
     latest = {r.login: r for r in reviews if r.counts and r.stance is not Stance.COMMENTS}
     against = [review for review in latest.values() if review.stance is Stance.OBJECTS]
     own = [r for r in reviews if r.login == author and r.id not in answered]
@@ -22,11 +22,13 @@ def judge_reviews(
         return Objection(clip(plain(findings), 40_000), tuple(review.id for review in new))
     if against:
         names = ", ".join(review.login for review in against)
-        return PullWait(one_line(f"waits for {names} to review it again"))
+        return Open(on_forge(one_line(f"waits for {names} to review it again")))
     lacking = approvals - sum(review.stance is Stance.APPROVES for review in latest.values())
     if lacking > 0:
-        return PullWait(f"waits for {counted(lacking, 'approving review')}", for_approval=True)
-    return PullWait()
+        return Open(
+            on_forge(f"waits for {counted(lacking, 'approving review')}"), for_approval=True
+        )
+    return Open()
 
 
 def _asked_by_author(own: Sequence[Review]) -> Sequence[Review]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lifecycle.landing.pulls import Objection, PullWait
+from lifecycle.landing.pulls import Objection, Open, on_forge
 from workshop.forges import workflows
 from workshop.forges.checks import judge_checks, matches
 from workshop.forges.host import Check, CheckState, LineComment, Review, Stance
@@ -19,8 +19,10 @@ def test_a_required_check_is_a_name_or_a_pattern(pattern, expected):
 
 def test_rotas_own_statuses_meet_a_pattern_and_are_never_judged():
     ours = [Check("rota/qa", CheckState.FAILED, "failure")]
-    assert judge_checks(ours, ["*"], 9) == PullWait()
-    assert judge_checks(ours, ["rota/qa", "CI / *"], 9) == PullWait("waits for checks: CI / *", 9)
+    assert judge_checks(ours, ["*"], 9) == Open()
+    assert judge_checks(ours, ["rota/qa", "CI / *"], 9) == Open(
+        on_forge("waits for checks: CI / *"), 9
+    )
 
 
 @pytest.mark.parametrize(
@@ -39,7 +41,7 @@ def test_an_author_asks_only_by_starting_with_the_word_and_is_answered_once(body
 
     assert isinstance(found, Objection) is asks
     assert not asks or ("Round it" in found.findings and found.reviews == (7,))
-    assert judge_reviews(said, "me", (7,), 0) == judge_reviews(said, "other", (), 0) == PullWait()
+    assert judge_reviews(said, "me", (7,), 0) == judge_reviews(said, "other", (), 0) == Open()
 
 
 @pytest.mark.parametrize(
