@@ -26,6 +26,7 @@ def follow(worker: Worker, workspace: Workspace, tips: Mapping[str, str], is_idl
             if tried := following.catch_up(
                 workspace,
                 lag,
+                worker.persist(shipping.landed, False),
                 lambda tree: worker.persist(verdicts.has_passed, tree, commands),
                 lambda given: worker.persist(
                     base_branch.record_verdict, worker.me, settings, given

@@ -27,8 +27,10 @@ def reconcile(worker: Worker, workspace: Workspace, listed: Mapping[str, str]) -
             found = Reconciled(Tips(None, now[1], now[1], given_up=tips.given_up if tips else []))
         else:
             found = reconciling.reconcile(workspace, tips, landed)
-        worker.persist(shipping.record, worker.me, settings, found)
+        worker.persist(shipping.record, worker.me, settings, tips, found)
         tips = found.tips
+        if worker.persist(shipping.known).tips != tips:  # a task has come back meanwhile
+            return reconcile(worker, workspace, {})
     if not (known.rebase_wanted or (tips.is_shipped and settings.follows_base)):
         return tips
     try:
@@ -61,4 +63,6 @@ def _restart(worker: Worker, workspace: Workspace, tips: Tips, *, is_asked: bool
         )
         kept_as = reconciling.restart(workspace, tips, as_branch=is_asked)
     worker.persist(shipping.record_restart, worker.me, tips, kept_as)
+    if worker.persist(shipping.known).tips != tips.restarted():
+        return reconcile(worker, workspace, {})
     return tips.restarted()

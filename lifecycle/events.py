@@ -33,6 +33,7 @@ class EventType(StrEnum):
     TASK_MERGED = "task.merged"
     TASK_DONE = "task.done"
     TASK_REVISED = "task.revised"
+    TASK_RESTORED = "task.restored"
     TASK_SHIPPED = "task.shipped"
     PULL_REQUEST_OPENED = "pull_request.opened"
     PULL_REQUEST_ENDED = "pull_request.ended"

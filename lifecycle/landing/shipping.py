@@ -17,6 +17,10 @@ class Landed:
     """Whether that one is on the base."""
     is_lost: bool = False
     """It is blocked because git lost it, and a person may yet put it back."""
+    undoes: str | None = None
+    """For a revert, the commit that it took out."""
+    is_own: bool = True
+    """False for a task that was done already: `commit` is then the tip that passed its check."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,8 @@ class Tips:
     may yet arrive."""
     given_up: list[str] = field(default_factory=list)
     """The latest tips that it has ever given up. Rota's own refs must not keep their history."""
+    others: int = 0
+    """How many of people's own commits the target has, and the base lacks."""
 
     def restarted(self) -> "Tips":
         return Tips(self.target and self.base, self.base, self.base, given_up=self.given_up)
@@ -52,3 +58,5 @@ class Reconciled:
     """For each task that neither holds, whether its commit was saved."""
     amended: Collection[str] = ()
     """Those moved to a commit that is theirs alone: a person's version, which replaces ours."""
+    undone: Collection[str] = ()
+    """Reverts that a person has reverted in turn."""

@@ -283,6 +283,13 @@ class Reverted:
     by: str
 
 
+@dataclass(frozen=True)
+class Restored:
+    """The revert that cancelled it was lost, or was itself reverted."""
+
+    revert: str
+
+
 TaskEvent = (
     Claimed
     | Submitted
@@ -310,6 +317,7 @@ TaskEvent = (
     | Lost
     | Returned
     | Reverted
+    | Restored
 )
 
 _POSSIBLE_IN: dict[type[TaskEvent], tuple[TaskStatus, ...]] = {
@@ -339,6 +347,7 @@ _POSSIBLE_IN: dict[type[TaskEvent], tuple[TaskStatus, ...]] = {
     Lost: (TaskStatus.MERGED,),
     Returned: (TaskStatus.MERGED,),
     Reverted: (TaskStatus.MERGED,),
+    Restored: (TaskStatus.CANCELLED,),
 }
 
 
@@ -399,7 +408,7 @@ def step(
             return _requeued(replace(task, conflicts=task.conflicts + 1))
         case Landed() | MergedByPerson():
             return replace(_released(task, TaskStatus.MERGED), approved_for=task.approved_for)
-        case MarkedDone():
+        case MarkedDone() | Restored():
             return _released(task, TaskStatus.MERGED)
         case Blocked(block, resume_at):
             return _blocked(task, block, resume_at)

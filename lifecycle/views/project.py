@@ -136,7 +136,9 @@ class Overview:
     dashboard: str | None
     """The address of Ray's dashboard, while the fleet is up."""
     unshipped: int = 0
-    """How many merged tasks the base did not hold when the merger last looked."""
+    """How many merged tasks the base does not hold."""
+    unshipped_commits: int = 0
+    """How many commits of no task the target has, and the base lacks."""
     base_problem: str | None = None
     """Why the base's latest commit could not be brought into the target."""
     lost: bool = False

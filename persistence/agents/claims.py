@@ -168,7 +168,7 @@ def _open_attempt(
 
 def _assignment(tx: Transaction, agent: Agent, task: TaskRow, attempt: AttemptRow) -> Assignment:
     change, heard = present(tx, task), feedback.of(tx, task.id)
-    is_reworded = change is not None and change.asked != wording_of(spec_of(task))
+    is_reworded = change and change.commit and change.asked != wording_of(spec_of(task))
     findings = [said.REWORDED if is_reworded else "", said.findings(heard, task.open_findings)]
     instructions = said.instructions(heard)
     saved = tx.find(checkpoints, task=task.id) if attempt.number > 1 else None

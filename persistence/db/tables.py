@@ -161,13 +161,15 @@ class ChangeState:
     stale: bool = False  # its branch or the target has moved, so it may have to be made anew
     suspect: bool = False  # it was in a red batch whose culprit is not found yet
     contested: list[str] = []  # the task's files, when it last conflicted
-    landed_at: datetime | None  # while it is lost or lands again: when it first did
+    landed_at: datetime | None  # while it is lost, reverted or landing again: when it first did
     held_in: str | None  # once merged: its own commit, or a person's squash or rebase of it
     shipped: bool = False  # the base holds it
     was_shipped: bool = False  # the base has held it since it landed
 
 
 class _Change(ChangeState):
+    """A task that was done already has one with no commit, held in the tip that showed it."""
+
     commit: str | None  # once it has landed, the one that it landed as
     submitted: str | None  # the commit that its verdicts name
     digest: str = ""  # the same for the same change on another parent
@@ -244,7 +246,7 @@ changes = table(
     refers("task", "tasks"),
     _of_attempt(),
     one_of("concern", Concern),
-    CheckConstraint("commit IS NOT NULL AND submitted IS NOT NULL", name="has_commit"),
+    CheckConstraint("(commit IS NULL) = (submitted IS NULL)", name="has_commit"),
     CheckConstraint("held_in IS NOT NULL OR NOT shipped", name="shipped_once_merged"),
     index("changes_by_task", "task"),
     index("changes_withheld", where="withheld"),

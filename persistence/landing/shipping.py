@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import and_, func, or_, text
+from sqlalchemy import and_, func, or_
 
-from lifecycle.agents.fleet import Incarnation
+from lifecycle.agents.fleet import USER, FleetMode, Incarnation
 from lifecycle.errors import Refused
 from lifecycle.events import EventType, Kind
 from lifecycle.landing.pulls import UNHEARD
@@ -14,7 +14,8 @@ from lifecycle.settings.schema import Settings
 from lifecycle.task import state as rules
 from lifecycle.task.state import TaskStatus
 from persistence.db.database import Database
-from persistence.db.tables import UNSHIPPED, TaskRow, changes, pull_requests, tasks
+from persistence.db.statements import among
+from persistence.db.tables import TaskRow, changes, landings, pull_requests, tasks
 from persistence.db.transaction import Reading, Transaction, reading, transaction
 from persistence.landing import base_branch
 from persistence.tasks.changes import update
@@ -22,7 +23,13 @@ from persistence.tasks.lists import count_of
 from persistence.tasks.transitions import move
 
 _MERGED = and_(tasks.c.status == TaskStatus.MERGED, changes.c.held_in.is_not(None))
-_UNSHIPPED = and_(_MERGED, text(UNSHIPPED))
+_UNSHIPPED = and_(_MERGED, ~changes.c.shipped)
+_CHECK_AGAIN = "An unblock gives it to a coder again. If it is still done, say so with `rota done`."
+_LOST = (
+    (tasks.c.status == TaskStatus.BLOCKED)
+    & changes.c.landed_at.is_not(None)
+    & changes.c.commit.is_not(None)
+)
 
 
 @dataclass(frozen=True)
@@ -33,48 +40,65 @@ class Known:
 
 def known(db: Database) -> Known:
     with reading(db) as tx:
-        stored = tx.project_row.reconciled
-        return Known(Tips(**stored) if stored else None, tx.project_row.rebase_wanted)
+        return Known(_tips(tx), tx.project_row.rebase_wanted)
+
+
+def _tips(tx: Reading) -> Tips | None:
+    return Tips(**stored) if (stored := tx.project_row.reconciled) else None
 
 
 def landed(db: Database, with_shipped: bool) -> list[Landed]:
     """In the order in which they landed. Those that were lost are among them."""
-    merged = _MERGED if with_shipped else _UNSHIPPED
-    lost = and_(tasks.c.status == TaskStatus.BLOCKED, changes.c.landed_at.is_not(None))
-    columns = tasks.c.id, tasks.c.branch, changes.c.commit, changes.c.held_in, changes.c.shipped
+    names = tasks.c.id, tasks.c.branch, tasks.c.reverts
+    columns = *names, changes.c.commit, changes.c.held_in, changes.c.shipped, _LOST.label("lost")
     with reading(db) as tx:
-        query = tx.query(tasks, or_(merged, lost)).with_only_columns(*columns, lost.label("lost"))
-        rows = tx.fetch(query.order_by(func.coalesce(changes.c.landed_at, tasks.c.status_since)))
+        query = tx.query(tasks, or_(_MERGED if with_shipped else _UNSHIPPED, _LOST))
+        query = query.order_by(func.coalesce(changes.c.landed_at, tasks.c.status_since))
+        rows = tx.fetch(query.with_only_columns(*columns))
+        reverted = {row.reverts for row in rows if row.reverts}
+        originals = tx.rows(tasks, among(tasks.c.id, reverted)) if reverted else []
+    commits = {row.id: row.commit for row in originals}
     return [
-        Landed(r.id, r.branch, r.commit, r.held_in or r.commit, r.shipped, r.lost) for r in rows
+        Landed(
+            task=row.id,
+            branch=row.branch,
+            commit=row.commit or row.held_in,
+            held_in=row.held_in or row.commit,
+            shipped=row.shipped,
+            is_lost=row.lost,
+            undoes=commits.get(row.reverts),
+            is_own=row.commit is not None,
+        )
+        for row in rows
     ]
 
 
 def count_unshipped(tx: Reading) -> int:
-    return count_of(tx, tx.query(tasks, _UNSHIPPED))
+    return count_of(tx, tx.query(tasks, _UNSHIPPED, changes.c.commit.is_not(None)))
 
 
-def record(db: Database, me: Incarnation, settings: Settings, found: Reconciled) -> None:
+def record(
+    db: Database, by: Incarnation | str, settings: Settings, before: Tips | None, found: Reconciled
+) -> None:
+    """A person's look counts only while no merger is at work, or has died in a push."""
     base, target, tips = settings.project.base, settings.merge.into, found.tips
-    with transaction(db, me) as tx:
-        if tx.project_row.reconciled == vars(tips):
-            return  # the reply to this very commit was lost
+    with transaction(db, by) as tx:
+        if _tips(tx) != before:
+            return  # there is more to look for, or the reply to this very commit was lost
+        if by == USER and (tx.mode is not FleetMode.DOWN or tx.has(landings)):
+            return
         for name, commit in {**found.shipped, **found.moved}.items():
-            held, shipped = tx.get(tasks, id=name), name in found.shipped
-            if held.status == TaskStatus.BLOCKED and held.landed_at:
-                move(tx, held, rules.MergedByPerson(commit))
-                tx.update(tasks, {"id": name}, status_since=held.landed_at)  # its old place
-            elif held.status != TaskStatus.MERGED or held.commit is None:
-                continue  # a person has decided on it meanwhile
-            if shipped and base != target and not held.shipped:
-                tx.emit(EventType.TASK_SHIPPED, task=name, commit=commit)
-            own = commit if name in found.amended else held.commit
-            was_shipped = held.was_shipped or (shipped and base != target)
-            update(tx, held, shipped=shipped, was_shipped=was_shipped, held_in=commit, commit=own)
+            _note_held(tx, name, commit, found, is_shipping=base != target)
+        tx.update_project(reconciled=vars(tips))
         for name, is_saved in found.lost.items():
             if task := tx.find(tasks, id=name, status=TaskStatus.MERGED):
-                _take_back(tx, task, rules.Lost(_why_lost(task, settings, is_saved), is_saved))
-        tx.update_project(reconciled=vars(tips))
+                _lose(tx, task, is_saved)
+        for name in found.undone:
+            task = tx.get(tasks, id=name)
+            if task.status == TaskStatus.MERGED and not tx.get(tasks, id=task.reverts).reverts:
+                move(
+                    tx, task, rules.Reverted("a commit of a person's"), shipped=False, held_in=None
+                )
         if tips.is_shipped:
             tx.update_project(catching_up=True)
         elif tips.rewritten and tips.target:
@@ -84,6 +108,27 @@ def record(db: Database, me: Incarnation, settings: Settings, found: Reconciled)
             base_branch.store_try(
                 tx, BaseMergeResult(tips.base, tips.target, problem, BaseFault.REWRITTEN)
             )
+
+
+def _note_held(
+    tx: Transaction, name: str, commit: str, found: Reconciled, *, is_shipping: bool
+) -> None:
+    held, shipped = tx.get(tasks, id=name), name in found.shipped
+    if held.status == TaskStatus.BLOCKED and held.landed_at and held.commit:
+        move(tx, held, rules.MergedByPerson(commit), status_since=held.landed_at)  # its old place
+    elif held.status != TaskStatus.MERGED or held.held_in is None:
+        return  # a person has decided on it meanwhile
+    if is_news := shipped and is_shipping and held.commit is not None and not held.shipped:
+        tx.emit(EventType.TASK_SHIPPED, task=name, commit=commit)
+    own = commit if name in found.amended else held.commit
+    update(
+        tx,
+        held,
+        shipped=shipped,
+        was_shipped=held.was_shipped or is_news,
+        held_in=commit,
+        commit=own,
+    )
 
 
 def note_landing(tx: Transaction, landing: Landing) -> None:
@@ -110,24 +155,33 @@ def want_rebase(db: Database) -> int:
 def return_unshipped(db: Database, me: Incarnation, saved: set[str], in_base: set[str]) -> None:
     """Before the target starts again, so that no task is ever merged and on neither branch."""
     with transaction(db, me) as tx:
-        query = tx.query(tasks, _UNSHIPPED).order_by(tasks.c.status_since)
-        for (name,) in tx.fetch(query.with_only_columns(tasks.c.id)):
+        for listed in tx.rows(tasks, _UNSHIPPED, order=[tasks.c.status_since]):
+            task, name = tx.get(tasks, id=listed.id), listed.id
+            if task.status != TaskStatus.MERGED or not task.held_in:
+                continue
             if revert := tx.find(tasks, tasks.c.status.not_in(rules.FINAL), reverts=name):
                 move(tx, revert, rules.MarkedDone(f"a rebase left {name} out"))
-                continue
-            task = tx.get(tasks, id=name)
-            is_saved = name in saved
+            elif task.reverts and (name in in_base or _undoes_what_goes(tx, task)):
+                update(tx, task, change=None, held_in=None)  # it has nothing left to do
             # What a person took out of the base, as in a purge, comes back only if they ask.
-            if is_saved and (name in in_base or not task.was_shipped):
+            elif task.commit and name in saved and (name in in_base or not task.was_shipped):
                 _take_back(tx, task, rules.Returned(tx.settings.merge.into))
             else:
-                _take_back(tx, task, rules.Lost(_why_lost(task, tx.settings, is_saved), is_saved))
+                _lose(tx, task, name in saved)
+
+
+def _undoes_what_goes(tx: Reading, revert: TaskRow) -> bool:
+    """It put a task back that is not in the base, and so lands again by itself or not at all."""
+    first = tx.get(tasks, id=revert.reverts).reverts
+    return first is not None and not tx.get(tasks, id=first).shipped
 
 
 def record_restart(db: Database, me: Incarnation, old: Tips, kept_as: str | None) -> None:
     with transaction(db, me) as tx:
-        fresh = vars(old.restarted())
-        if old.target != fresh["target"] and tx.project_row.reconciled != fresh:
+        fresh, stored = vars(old.restarted()), tx.project_row.reconciled or {}
+        if stored.get("target") == "":
+            fresh["target"] = ""  # a task is still to be looked for
+        if old.target not in (None, old.base) and stored != fresh:
             tx.emit(EventType.TARGET_RESTARTED, commit=old.base, was=old.target, kept_as=kept_as)
             # Those that wait are now built on history that the target lacks.
             tx.update(pull_requests, {"finished": False}, wait_kind=UNHEARD)
@@ -148,8 +202,20 @@ def _take_back(tx: Transaction, task: TaskRow, event: rules.Lost | rules.Returne
     move(tx, task, event, landed_at=task.status_since)
 
 
-def _why_lost(task: TaskRow, settings: Settings, is_saved: bool) -> str:
-    branches = " or ".join(dict.fromkeys([settings.merge.into, settings.project.base]))
+def _lose(tx: Transaction, task: TaskRow, is_saved: bool) -> None:
+    """What was found to be done already while this task was in may have rested on it."""
+    _take_back(tx, task, rules.Lost(_why_lost(tx, task, is_saved), is_saved and bool(task.commit)))
+    later = _MERGED, tasks.c.status_since > task.status_since
+    for other in tx.rows(tasks, *later, commit=None) if task.commit else ():
+        reason = f"It was found to be done already, after {task.id} had merged, which is now lost."
+        _take_back(tx, other, rules.Lost(f"{reason} {_CHECK_AGAIN}", is_saved=False))
+
+
+def _why_lost(tx: Reading, task: TaskRow, is_saved: bool) -> str:
+    branches = " or ".join(dict.fromkeys([tx.settings.merge.into, tx.settings.project.base]))
+    if task.commit is None:
+        gone = f"{task.held_in}, which is no longer in {branches}"
+        return f"It was found to be done already in {gone}. {_CHECK_AGAIN}"
     again = (
         "lands it again, with no coder" if is_saved else "has it coded again: the commit is gone"
     )

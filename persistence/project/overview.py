@@ -70,6 +70,7 @@ def _overview(tx: Reading, rows: list[lists.ListedTask], most: int | None, lost:
         flagged=evidence.flagged(tx, most),
         dashboard=None if tx.mode is FleetMode.DOWN else tx.project_row.dashboard,
         unshipped=shipping.count_unshipped(tx),
+        unshipped_commits=(tx.project_row.reconciled or {}).get("others", 0),
         base_problem=(tx.project_row.base_try or {}).get("problem"),
         forge=tx.settings.forge.kind,
     )

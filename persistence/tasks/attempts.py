@@ -33,7 +33,7 @@ from persistence.db.transaction import Transaction, reading, transaction
 from persistence.gates.checks import open_pull_request
 from persistence.tasks import changes, feedback, follow_ups, spending
 from persistence.tasks.specs import spec_of
-from persistence.tasks.transitions import move
+from persistence.tasks.transitions import look_again, move
 
 
 def record_log_tail(db: Database, me: Incarnation, attempt: int, tail: str) -> None:
@@ -143,6 +143,8 @@ def _accept_as_done(tx: Transaction, task: TaskRow, found: FoundDone) -> None:
         return
     why = f"It was done already: `{found.check}` passes on {found.tip[:12]}."
     move(tx, task, rules.MarkedDone(why))
+    changes.add(tx, task, None, Footprint(), held_in=found.tip, summary=why)
+    look_again(tx)  # the tip may be gone by now
 
 
 def orphans(db: Database) -> list[Orphan]:

@@ -20,13 +20,13 @@ def work_of(change: ChangeRow | None) -> SavedCommit | None:
 
 
 def add(
-    tx: Transaction, task: TaskRow, work: SavedCommit, footprint: Footprint, **more: object
+    tx: Transaction, task: TaskRow, work: SavedCommit | None, footprint: Footprint, **more: object
 ) -> None:
     """It becomes the task's present change."""
     columns = {
-        "commit": work.commit,
-        "submitted": work.commit,
-        "bundle": work.bundle,
+        "commit": work and work.commit,
+        "submitted": work and work.commit,
+        "bundle": work and work.bundle,
         "digest": footprint.digest,
         "paths": None if footprint.paths is None else list(footprint.paths),
         "files": [vars(file) for file in footprint.files],

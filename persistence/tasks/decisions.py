@@ -158,8 +158,8 @@ def _unblock(
     resumes = task.resume_at and not hint  # no coder will read why it was blocked
     # With no findings and no work to go on with, it is about the seal, and may say where that is.
     of_seal = task.origin == Origin.GATE and not task.resume_at
-    was_denied = task.origin == Origin.PERSON and not (task.resume_at or task.landed_at)
-    if task.reason and not (task.open_findings or resumes or of_seal or was_denied):
+    by_person = task.origin == Origin.PERSON and not task.resume_at
+    if task.reason and not (task.open_findings or resumes or of_seal or by_person):
         feedback.add_finding(tx, task, task.reason, by=ROTA)
     feedback.add(tx, task, FeedbackKind.HINT, hint, comments=[*comments], fresh=fresh)
     _decide(tx, task, Unblocked(bool(hint), fresh))

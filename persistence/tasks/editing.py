@@ -75,6 +75,8 @@ def revert(db: Database, name: str) -> Revert:
             raise Refused(f"task {name} was marked as done, so it has no commit to revert")
         if other := tx.find(tasks, tasks.c.status != TaskStatus.CANCELLED, reverts=name):
             raise Refused(f"task {other.id} reverts it already")
+        if task.reverts and (first := tx.get(tasks, id=task.reverts).reverts):
+            raise Refused(f"task {name} put {first} back; to take that out again, revert {first}")
         spec = TaskSpec(
             "",
             f"Revert: {task.title}",

@@ -33,7 +33,7 @@ def evidence_of(
     tx: Reading, rows: Sequence[TaskRow], *, merges: bool = True
 ) -> dict[str, Evidence]:
     """By task, for those that have a change. `merges` adds the merger's pass."""
-    names = [row.id for row in rows if row.change]
+    names = [row.id for row in rows if row.commit]
     if not names:
         return {}
     tries = tx.rows(attempts, among(attempts.c.task, names), order=[attempts.c.id])

@@ -68,7 +68,9 @@ def task_detail(db: Database, name: str) -> TaskDetail:
         *_changes(task, made, {attempt.id: attempt for attempt in tries}),
         *_replies(replies, numbers),
     ]
-    state = "merged" if task.held_in else "closed" if task.status in FINAL else "open"
+    state = (
+        "merged" if task.held_in and task.commit else "closed" if task.status in FINAL else "open"
+    )
     return TaskDetail(
         **vars(view),
         spec=spec_of(task, view.depends_on),
@@ -114,7 +116,8 @@ def _changes(
         by, files = tries.get(row.attempt or 0), tuple(FileChange(**file) for file in row.files)
         author, number = (by.agent, by.number) if by else (USER, None)
         asked = wording_as_text(row.asked) if row.asked != wording_of(spec_of(task)) else None
-        yield Entry("change", row.at, author, number, row.summary, row.submitted, files, asked)
+        kind = "change" if row.commit else "done"
+        yield Entry(kind, row.at, author, number, row.summary, row.submitted, files, asked)
 
 
 def _replies(replies: Sequence[FeedbackRow], numbers: Mapping[int, int]) -> Iterator[Entry]:

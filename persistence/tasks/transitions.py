@@ -76,8 +76,8 @@ def move(tx: Transaction, task: TaskRow, event: TaskEvent, **also: object) -> Ta
         tx.before_commit(claimable.announce_held_back)
     if not _only_changes_hands(task, event):
         tx.end_own_wait()
-    if task.reverts and after.status is TaskStatus.MERGED:
-        _end_reverted(tx, task)
+    if task.reverts and (after.status is TaskStatus.MERGED) != (task.status == TaskStatus.MERGED):
+        _follow_revert(tx, task, event)
     return after
 
 
@@ -119,12 +119,25 @@ def _only_changes_hands(task: TaskRow, event: TaskEvent) -> bool:
     return isinstance(event, rules.HandedBack) or (isinstance(event, rules.Claimed) and task.rework)
 
 
-def _end_reverted(tx: Transaction, revert: TaskRow) -> None:
+def _follow_revert(tx: Transaction, revert: TaskRow, event: TaskEvent) -> None:
+    """A task that has landed counts as cancelled for as long as a revert of it is merged."""
     original = tx.get(tasks, id=revert.reverts)
-    if original.status == TaskStatus.MERGED:
-        move(tx, original, rules.Reverted(revert.id), shipped=False)
-    elif original.status == TaskStatus.BLOCKED:  # the target lost it meanwhile
-        move(tx, original, rules.Cancelled())
+    if not tx.has(tasks, reverts=original.id, status=TaskStatus.MERGED):
+        if original.status == TaskStatus.CANCELLED and original.held_in:
+            since = original.landed_at or NOW  # its old place in the order of landings
+            move(tx, original, rules.Restored(revert.id), status_since=since)
+            look_again(tx)
+    elif original.status == TaskStatus.MERGED:
+        reverted = rules.Reverted(revert.id)
+        move(tx, original, reverted, shipped=False, landed_at=original.status_since)
+    elif original.status == TaskStatus.BLOCKED and not isinstance(event, rules.Restored):
+        move(tx, original, rules.Cancelled())  # the target lost it meanwhile
+
+
+def look_again(tx: Transaction) -> None:
+    """A task now counts as merged, and git has yet to be asked where it is."""
+    if stored := tx.project_row.reconciled:
+        tx.update_project(reconciled={**stored, "target": ""})
 
 
 def _resolve(tx: Transaction, task: TaskRow, event: TaskEvent, after: TaskState) -> None:
@@ -201,8 +214,10 @@ def _tell(tx: Transaction, task: TaskRow, event: TaskEvent, after: TaskState) ->
         case rules.Landed(commit) | rules.MergedByPerson(commit):
             approval = {"approved_for": task.approved_for} if task.approved_for else {}
             tx.emit(EventType.TASK_MERGED, **about, commit=commit, **approval)
-            if isinstance(event, rules.MergedByPerson) and (stored := tx.project_row.reconciled):
-                tx.update_project(reconciled={**stored, "target": ""})  # so it is looked for
+            if isinstance(event, rules.MergedByPerson):
+                look_again(tx)
+        case rules.Restored(revert):
+            tx.emit(EventType.TASK_RESTORED, **about, revert=revert)
         case _:
             pass
 

@@ -6,7 +6,6 @@ from typing import Annotated
 
 from typer import Option
 
-from lifecycle.agents.fleet import FleetMode
 from lifecycle.gates.policy import GUARD
 from lifecycle.task.evidence import MOST_SUMMARY
 from lifecycle.text import counted, one_line
@@ -109,10 +108,10 @@ def activity(agent: AgentView) -> str:
 def _say_status(found: Overview, every: bool) -> None:
     fleet = "lost" if found.lost else found.fleet
     say(f"{found.project}: the fleet is {fleet}. {tally(found)}")
-    if to_ship := found.unshipped and found.target != found.base:
-        when = " when the fleet last ran" if found.fleet is FleetMode.DOWN else ""
-        landed = counted(found.unshipped, "task")
-        say(f"{landed} landed, and not yet shipped to {found.base}{when}.")
+    if to_ship := (found.unshipped or found.unshipped_commits) and found.target != found.base:
+        amounts = {"task": found.unshipped, "other commit": found.unshipped_commits}
+        landed = " and ".join(counted(n, what) for what, n in amounts.items() if n)
+        say(f"{landed} landed, and not yet shipped to {found.base}.")
     if found.agents:
         say()
         say_table(["AGENT", "STATUS", "TASK", "BREAKER", "NODE", ""], map(_agent_row, found.agents))

@@ -1,4 +1,4 @@
-"""Looking at a project. Nothing here changes it."""
+"""Looking at a project."""
 
 from collections.abc import Iterator
 from contextlib import closing, suppress
@@ -16,16 +16,19 @@ from persistence.project import needs, overview, reports
 from persistence.tasks import history, lists
 from rota.client.base import BaseClient
 from rota.client.logs import Transcript
+from rota.client.shipping.refresh import refresh
 
 
 class ReadingMethods(BaseClient):
     def status(self) -> Status:
+        refresh(self._db)
         lost = self._fleet.is_lost()
         status = overview.status(self._db, lost=lost)
         return status.with_fleet_lost() if lost else status
 
     def overview(self, most: int = 20) -> Overview:
         """As `status`, with the first `most` tasks of each status and of those to approve."""
+        refresh(self._db)
         lost = self._fleet.is_lost()
         found = overview.overview(self._db, most, lost=lost)
         return found.with_fleet_lost() if lost else found

@@ -8,11 +8,19 @@ class Agreement:
         self._world, self._repository = world, world.repository
         self._looked = {}
         """By merger: the place in `repository.bases` of the tip that it last looked at."""
+        self._targets = {}
+        """By merger: the target's tips since then."""
         self._followed = set()
         """The commits that Rota has seen in the base, while it followed that."""
 
     def after_look(self, process):
         self._looked[process] = len(self._repository.bases) - 1
+        self._targets[process] = []
+        self.after_move()
+
+    def after_move(self):
+        for tips in self._targets.values():
+            tips.append(self._repository.branches.get(TARGET, self._repository.branches[BASE]))
 
     def after_commit(self, state):
         if not state.settings.follows_base:
@@ -40,8 +48,21 @@ class Agreement:
             is_held = work and any(repository.files(tip).get(task.id) == work for tip in tips)
             if is_held and task.reason.startswith("It had merged"):
                 yield f"{task.id} is blocked as lost, and git holds it"
+        for name in sorted(self._world.promises.reverted):
+            reverts = [task for task in state.having("merged") if task.reverts == name]
+            is_out = any(task.id in self._world.evidence.marked_done for task in reverts)
+            work = self._work(state.tasks[name])
+            if work and not is_out and all(repository.files(t).get(name) == work for t in tips):
+                yield f"{name} counts as reverted, and both branches hold it"
+            elif not (reverts or state.tasks[name].reverts):
+                yield f"{name} counts as reverted, and no revert of it is merged"
         if state.is_halted() and not (state.project.rebase_wanted or self._needs_rebase()):
             yield "the fleet waits for a rebase that git does not need"
+
+    def has_held(self, task):
+        """Whether its work is at a tip that the merger may have looked at."""
+        tips = [*self._recent_bases(), *self._targets[self._world.scheduler.running]]
+        return any(self._repository.files(tip).get(task.id) == self._work(task) for tip in tips)
 
     def _needs_rebase(self):
         repository, history = self._repository, self._repository.history

@@ -7,6 +7,7 @@ from actors import reconciler
 from lifecycle.events import Kind
 from lifecycle.landing import eligibility
 from lifecycle.landing.shipping import Tips
+from lifecycle.task import feedback
 from persistence.db.tables import tasks
 from persistence.db.transaction import Transaction
 from persistence.landing import snapshot
@@ -52,3 +53,7 @@ def never_reconciling():
         return Tips(listed.get(TARGET), listed[BASE], listed[BASE])
 
     return patch.object(reconciler, "reconcile", as_listed)
+
+
+def forgetting_what_was_said():
+    return patch.object(feedback, "instructions", lambda said: ())

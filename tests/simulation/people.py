@@ -65,6 +65,12 @@ class People:
     def start(self, do, *args):
         self._world.scheduler.start(self.process, lambda: do(self._world, *args))
 
+    def say(self, function, name, text):
+        """Words for a task's coder, which are unlike any others."""
+        text = text and f"{text} ({self._world.serial()})"
+        with self._world.statements.saying(name, text):
+            return self.command(function, name, text)
+
     def command(self, function, *args):
         """Typed again until the database answers. True unless it is refused."""
         while True:
@@ -104,7 +110,8 @@ def set_up(world):
     seals = {
         task.id: Seal(f"sealed {task.id}", {}) for task in tasks if world.random.random() < 0.15
     }
-    importing.import_backlog(world.db, Backlog(tasks, {"later": False}, seals=seals))
+    world.people.file = Backlog(tasks, {"later": False}, seals=seals, source="/project/backlog")
+    importing.import_backlog(world.db, world.people.file)
     world.people.launch(_up)
 
 
@@ -112,6 +119,10 @@ def _on_one(world, candidates, function, *args):
     if not candidates:
         return False
     return world.people.command(function, world.random.choice(candidates)[0], *args)
+
+
+def _say_to_one(world, candidates, function, text):
+    return bool(candidates) and world.people.say(function, world.random.choice(candidates).id, text)
 
 
 # Decisions about tasks
@@ -132,12 +143,12 @@ def cancel(world):
 @act(6)
 def unblock(world):
     hint = world.random.choice(("", "", "Try again."))
-    return _on_one(world, world.state.having("blocked"), decisions.unblock, hint)
+    return _say_to_one(world, world.state.having("blocked"), decisions.unblock, hint)
 
 
 @act(2)
 def answer(world):
-    return _on_one(world, world.state.having("blocked"), decisions.answer, "Yes.")
+    return _say_to_one(world, world.state.having("blocked"), decisions.answer, "Yes.")
 
 
 @act(8)
@@ -155,7 +166,7 @@ def approve(world, task=None):
 
 @act(0.7)
 def deny(world):
-    return _on_one(world, world.state.having("in_review", "passed"), decisions.deny, "No.")
+    return _say_to_one(world, world.state.having("in_review", "passed"), decisions.deny, "No.")
 
 
 @act(0.7)
@@ -173,7 +184,7 @@ def _mark_done(world, db, name):
     decisions.mark_done(db, name, "I did it myself.")
 
 
-@act(0.8)
+@act(1.2)
 def edit(world):
     random = world.random
     if not (tasks := world.state.unfinished()):
@@ -182,6 +193,7 @@ def edit(world):
     key, values = random.choice(
         [
             ("title", [f"Title {world.serial()}"]),
+            ("description", [f"Description {world.serial()}"]),
             ("priority", range(3)),
             ("module", world.modules),
             ("check", ["" if task.reverts else f"check {task.id}", ""]),
@@ -200,15 +212,29 @@ def _edit(world, task, **changes):
         return False
 
 
+@act(0.8)
+def import_again(world):
+    """The file as it was, or with a new description for one task. That is all that may change."""
+    people, random = world.people, world.random
+    tasks = list(people.file.tasks)
+    if random.random() < 0.5:
+        place = random.randrange(len(tasks))
+        tasks[place] = replace(tasks[place], description=f"From the file {world.serial()}")
+    people.file = file = replace(people.file, tasks=tasks)
+    with world.statements.importing(file):
+        return people.command(importing.import_backlog, file)
+
+
 @act(0.6)
 def revise(world):
     merged = world.state.having("merged") if len(world.plans) < 14 else []
-    return _on_one(world, world.state.unfinished() + merged, decisions.revise, "Change it.")
+    return _say_to_one(world, world.state.unfinished() + merged, decisions.revise, "Change it.")
 
 
 @act(0.6)
 def revert(world):
-    merged = [task for task in world.state.having("merged") if not task.reverts]
+    merged = world.state.having("merged")
+    merged += [task for task in merged if task.reverts] * 2
     return len(world.plans) < 14 and _on_one(world, merged, editing.revert)
 
 
@@ -350,6 +376,7 @@ def move(world, branch, commit):
     if branch == BASE:
         repository.bases.append(commit)
     repository.has_news = True
+    world.agreement.after_move()
     files = sorted(repository.files(commit)) if commit else ""
     world.note(f"a person moves {branch} to {commit!s:.12} {files}")
     return True

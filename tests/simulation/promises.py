@@ -30,6 +30,8 @@ class Promises:
         self._overtaken = set()
         """Landings during which the target was somewhere else, so that giving up was right."""
         self._has_landed = set()
+        self.reverted = set()
+        """The tasks that a revert has cancelled."""
         self._kept_gates = {}
         """By task and work, the gates that it had passed when it landed."""
         self._rebudgeted = set()
@@ -120,6 +122,11 @@ class Promises:
                 continue
             if task and old.status == "merged" and self._may_leave_merged(after, old, task):
                 self._landed.pop(task.id, None)
+                self.reverted |= {task.id} if task.status == "cancelled" else set()
+            elif task and old.id in self.reverted and task.status == "merged":
+                self.reverted.remove(task.id)
+                if any(other.reverts == task.id for other in after.having("merged")):
+                    self.broken(LOST, f"{task.id} is merged, and so is its revert")
             elif not task or (old.status in ("merged", "cancelled") and task.status != old.status):
                 self.broken(LOST, f"{old.id} was {old.status}, and is no longer")
             elif task.status == "merged" and not task.commit:
@@ -135,7 +142,8 @@ class Promises:
     def _may_leave_merged(self, state, old, task):
         """Whether it really was lost is checked at rest."""
         if task.status == "cancelled":
-            return any(other.reverts == task.id for other in state.having("merged"))
+            is_undone = task.reverts and self._world.agreement.has_held(state.tasks[task.reverts])
+            return is_undone or any(other.reverts == task.id for other in state.having("merged"))
         is_returned = task.status == "in_review" and state.project.rebase_wanted
         return task.commit == old.commit and (is_returned or task.status == "blocked")
 
@@ -209,6 +217,7 @@ class Promises:
             concern = "silenced" if "silencing" in work else "doubtful" in work and "doubt"
             if state.needs_approval(concern) and (task.id, "merge", work) not in evidence.approved:
                 self.broken(UNCHECKED, f"{task.id} lands without approval")
+            world.statements.at_landing(task)
             if state.unmet(task):
                 self.broken(UNCHECKED, f"{task.id} lands before its dependency")
         if missing := commands - evidence.commands_passed[tree]:

@@ -50,6 +50,23 @@ def partly_squashed_target(world):
     return _squash(world, _latest(world, TARGET)[1:])
 
 
+@act(0.4, is_fault=True)
+def one_task_squashed(world):
+    """By itself, as a cherry-pick; and in half the cases, reverted there at once."""
+    repository, base = world.repository, world.repository.branches[BASE]
+    own = [c for c in _latest(world, TARGET) if repository.commits[c].tasks]
+    if not (own := [c for c in own if c not in repository.history[base]]):
+        return False
+    picked = repository.commits[name := world.random.choice(own)]
+    replayed = repository.merged(picked.parents[0], base, name)
+    if replayed.conflicts or replayed.tree == repository.commits[base].tree:
+        return False
+    tip = repository.commit(replayed.tree, (base,), PERSON, picked.message, world.now)
+    if world.random.random() < 0.5:
+        tip = repository.commit(repository.commits[base].tree, (tip,), PERSON, "Revert", world.now)
+    return move(world, BASE, tip)
+
+
 def _latest(world, branch):
     """Its last few commits by first parents, newest first, without the repository's first."""
     commits, found = world.repository.commits, []

@@ -94,8 +94,8 @@ def _everywhere(world):
         (diffs.diff_of, _no_text),
         (preparation.agents_md, _no_text),
         # Coders and checks
-        (prompts.task_prompt, _no_text),
-        (prompts.review_prompt, _no_text),
+        (prompts.task_prompt, partial(world.statements.task_prompt, prompts.task_prompt)),
+        (prompts.review_prompt, partial(world.statements.review_prompt, prompts.review_prompt)),
         (logins.of, lambda *_: None),
         (logins.default_variables, lambda *_: {}),
         (profiles.of, lambda settings, *_, **__: Profile(settings, {}, None, False)),

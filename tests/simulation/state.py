@@ -13,7 +13,7 @@ _COLUMNS = {
     "rebase_wanted base_try::text reconciled::text throttles::text",
     "tasks": "tasks.id status module story branch tasks.check owner checker tasks.attempt commit "
     "withheld approved_for red_on spent reserved corrections conflicts contested paths reason "
-    "seal concern reverts asks touches landed_at::text",
+    "seal concern reverts asks touches landed_at::text title description priority",
     "attempts": "id task agent epoch orphaned_by",
     "actors": "name role duty epoch phase leaving standby needs_person waiting",
     "agents": "name module tripped",

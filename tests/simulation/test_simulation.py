@@ -92,3 +92,9 @@ def test_a_merged_task_that_git_has_lost_is_caught(postgres):
     with mutations.never_reconciling():
         violation = first_violation(postgres, GOING_ON | {"deleted target"}, first=6)
     assert violation.startswith(LOST) and "git does not hold it" in violation
+
+
+def test_a_prompt_that_lacks_what_a_person_said_is_caught(postgres):
+    with mutations.forgetting_what_was_said():
+        violation = first_violation(postgres, GOING_ON | {"revise"})
+    assert violation.startswith(LOST) and "is missing from a prompt" in violation

@@ -18,6 +18,7 @@ from tests.simulation.promises import STUCK, Promises, Violation
 from tests.simulation.scheduler import Scheduler
 from tests.simulation.script import Evidence, Plan
 from tests.simulation.state import State
+from tests.simulation.statements import Statements
 
 _STORMS = 12
 _STORM_TRANSACTIONS = 900
@@ -69,7 +70,7 @@ class World:
         self.network, self.repository = Network(self), Repository()
         self.db = SimulatedDatabase(self, postgres.address)
         self.state, self.evidence, self.promises = State(), Evidence(), Promises(self)
-        self.agreement = Agreement(self)
+        self.agreement, self.statements = Agreement(self), Statements(self)
         self.people = people.People(self)
         self.modules = [key.split(".")[1] for key in self.people.keys if key.endswith(".agents")]
         self.plans = {}
@@ -226,6 +227,7 @@ class World:
                 self.note(f"  {task.id}: {' '.join(news) or self.plans[task.id]}")
                 if not old or old.status != task.status:
                     self.people.heard_before[task.id] = len(self.people.heard)
+        self.statements.after_commit(before, self.state)
         self.promises.after_commit(before, self.state, writer)
 
     def pushed(self, branch, old, new):

@@ -27,7 +27,7 @@ CHANGES = f"""
         shipped boolean NOT NULL DEFAULT false, was_shipped boolean NOT NULL DEFAULT false,
         qa_runs double precision NOT NULL DEFAULT 0, {OF_TASK},
         CONSTRAINT changes_known_concern CHECK (concern IN ('doubt', 'silenced')),
-        CONSTRAINT changes_has_commit CHECK (commit IS NOT NULL AND submitted IS NOT NULL),
+        CONSTRAINT changes_has_commit CHECK ((commit IS NULL) = (submitted IS NULL)),
         CONSTRAINT changes_shipped_once_merged CHECK (held_in IS NOT NULL OR NOT shipped)
     );
     CREATE INDEX changes_by_task ON rota.changes (project, task);
@@ -73,6 +73,9 @@ CHANGES = f"""
             WHERE (e.project, e.task, e.type) = (t.project, t.id, 'task.merged') ORDER BY e.id DESC LIMIT 1
         ) END
     FROM rota.tasks t WHERE t.change = c.id;
+    UPDATE rota.changes c SET landed_at = (
+        SELECT max(at) FROM rota.events e WHERE (e.project, e.task, e.type) = (t.project, t.id, 'task.merged')
+    ) FROM rota.tasks t WHERE t.change = c.id AND t.status = 'cancelled' AND c.held_in IS NOT NULL;
 """
 
 # The events still have the requests that later findings replaced. A request used to be the end of

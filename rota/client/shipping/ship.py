@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from lifecycle.errors import Refused
 from lifecycle.settings.schema import Settings
-from lifecycle.text import counted, one_line
+from lifecycle.text import counted, first_ten, one_line
 from lifecycle.views.command_results import Shipment
 from persistence.db.database import Database
 from persistence.landing import shipping
@@ -53,13 +53,16 @@ def _survey(db: Database, settings: Settings) -> Shipment:
             f"{base} was rewritten, and {target} would bring the old history back; "
             "`rota rebase` comes first"
         )
+    if found.brought_back:
+        files = one_line(first_ten(found.brought_back), 1000)
+        how = "`rota run` mends that" if settings.follows_base else "revert it on both"
+        raise Refused(
+            f"a change to {files} was squashed into {base} and then reverted, "
+            f"and a merge of {target} would bring it back; {how}"
+        )
     by_id = {row.task.id: row for row in reports.report(db)}
     rows = [by_id[name] for name in found.tasks]
-    others = [
-        f"{entry.commit[:12]} {one_line(entry.subject)}"
-        for entry in found.others
-        if not (entry.is_ours and entry.tasks & by_id.keys())  # a task that was reverted
-    ]
+    others = [f"{entry.commit[:12]} {one_line(entry.subject)}" for entry in found.others]
     what = counted(len(rows), "task") if rows else counted(len(others), "commit")
     room = description.MOST_CHARACTERS * 3 // 4  # the rest is for what people add
     return Shipment(

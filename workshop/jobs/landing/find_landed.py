@@ -33,6 +33,8 @@ def holders(
     own = history.entries(clone, commits - there)
     for entry in history.since(clone, tip, [left[0].commit, *seen]):
         held = _held_by(clone, entry, left, own, tops)
+        # A change and its revert add up to nothing, which a squash of only the first has too.
+        held -= {c.task for c in left if c.task in held and is_undone(clone, c, entry.commit)}
         found |= dict.fromkeys(held, entry.commit)
         if not (left := [change for change in left if change.task not in held]):
             break
@@ -85,6 +87,11 @@ def _is_same_squash(change: Landed, entry: history.Entry, own: dict[str, history
     """Whether the person's commit that held the change has been rewritten into this one."""
     before = own.get(change.held_in) if change.held_in != change.commit else None
     return before is not None and before.authored == entry.authored
+
+
+def is_undone(clone: Clone, revert: Landed, tip: str) -> bool:
+    """Whether the tip has all that this revert took out."""
+    return revert.undoes is not None and adds_nothing(clone, revert.undoes, tip)
 
 
 def adds_nothing(clone: Clone, commit: str, onto: str, *, whole: bool = False) -> bool:

@@ -1,16 +1,17 @@
 """Bringing what people push to the base into the target."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from lifecycle.gates.verdict import Ruling, Verdict
+from lifecycle.landing.shipping import Landed
 from lifecycle.landing.target import BaseFault, BaseMergeResult, Landing
 from lifecycle.task.change import SavedCommit
 from lifecycle.text import one_line, plain
 from workshop.errors import AwaitsPullRequest, WorkspaceError
 from workshop.gates.failing import gist
-from workshop.git import trees
 from workshop.jobs.landing import merging
+from workshop.jobs.landing.reconciling import merged_with_base
 from workshop.workspace import Workspace
 
 
@@ -37,6 +38,7 @@ def lag(workspace: Workspace, tips: Mapping[str, str]) -> BaseMergeResult | None
 def catch_up(
     workspace: Workspace,
     tips: BaseMergeResult,
+    landed: Sequence[Landed],
     has_passed: Callable[[str], bool],
     record: Callable[[Verdict], None],
 ) -> BaseMergeResult | None:
@@ -47,14 +49,14 @@ def catch_up(
     settings = workspace.settings
     base, target = settings.project.base, settings.merge.into
     try:
-        commit = _merged(workspace, tips)
+        commit = _merged(workspace, tips, landed)
         if not has_passed(workspace.clone.tree_of(commit)):
             record(verdict := merging.run_qa(workspace, commit, settings.qa_commands()))
             if verdict.ruling is not Ruling.PASSED:
                 what = "fail" if verdict.ruling is Ruling.REJECTED else "could not be tested"
                 problem = f"{base} and {target} {what} together: {gist(verdict.findings)}"
                 return replace(tips, problem=problem)
-        landed = merging.push(workspace, Landing(target, tips.target, SavedCommit(commit), {}))
+        is_pushed = merging.push(workspace, Landing(target, tips.target, SavedCommit(commit), {}))
     except _Conflict as paths:
         problem = f"{base} and {target} conflict: {paths}"
         return replace(tips, problem=problem, fault=BaseFault.CONFLICT)
@@ -62,14 +64,14 @@ def catch_up(
         fault = BaseFault.PULL_REQUEST if isinstance(error, AwaitsPullRequest) else BaseFault.RED
         problem = plain(f"{base} can't be brought into {target}: {error}")
         return replace(tips, problem=problem, fault=fault)
-    return tips if landed else None
+    return tips if is_pushed else None
 
 
-def _merged(workspace: Workspace, tips: BaseMergeResult) -> str:
+def _merged(workspace: Workspace, tips: BaseMergeResult, landed: Sequence[Landed]) -> str:
     clone, settings = workspace.clone, workspace.settings
     if clone.contains(tips.base, tips.target):
         return tips.base
-    merged = trees.merge(clone, tips.target, tips.base)
+    merged = merged_with_base(workspace, tips.target, tips.base, landed)
     if merged.conflicts:
         raise _Conflict(one_line(", ".join(merged.conflicts), 2000))
     message = f"Merge {settings.project.base} into {settings.merge.into}\n"

@@ -1,15 +1,15 @@
 """Comparing the merged tasks with what git holds, and starting the target again from the base."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from lifecycle.landing.shipping import Landed, Reconciled, Tips
 from workshop.errors import WorkspaceError
-from workshop.git import history
+from workshop.git import history, trees
 from workshop.git.remote import KEPT
-from workshop.jobs.landing.find_landed import adds_nothing, holders
+from workshop.jobs.landing.find_landed import adds_nothing, holders, is_undone
 from workshop.workspace import Workspace
 
 OLD_TARGETS = "rota/before-rebase-"
@@ -59,9 +59,11 @@ def reconcile(
         here |= {task.commit for task in fetched}
         in_base, in_target, missing = look()  # a squash is known by the commits that it holds
     # Last, the tips themselves: the change may have come in before Rota looked for it.
+    # But a revert adds nothing to a base that never had what it took out.
+    known = [t for t in missing if t.commit in here and not is_undone(clone, t, target or base)]
     for tip, found in ((base, in_base), (target, in_target)):
         if tip:
-            same = (t for t in missing if t.commit in here and adds_nothing(clone, t.commit, tip))
+            same = [t for t in missing if t in known and adds_nothing(clone, t.commit, tip)]
             found |= {task.task: tip for task in same}
             missing = [task for task in missing if task.task not in found]
     saved = save(workspace, [task for task in missing if task.commit in here])
@@ -75,17 +77,28 @@ def reconcile(
     if before:
         given_up = [*before.given_up, *([] if went_on else [before.base])]
         tips = replace(tips, given_up=given_up[-_MOST_GIVEN_UP:])
-    if target and not in_target and _can_restart(workspace, tips):
-        tips = replace(tips, is_shipped=True)
+    own = {t.task: in_target[t.task] for t in tasks if t.is_own and t.task in in_target}
+    # A target that the base has merged just follows it, and needs no restart.
+    if target and not clone.contains(base, target):
+        commits = own_commits(workspace, target, [base, tips.followed or base])
+        left = not_in_base(
+            workspace, of_no_task(commits, own, tasks) if own else commits, base, target, tasks
+        )
+        is_shipped = workspace.settings.follows_base and not (left or own)
+        tips = replace(tips, is_shipped=is_shipped, others=len(of_no_task(left, own, tasks)))
+    tip_of = dict.fromkeys(in_base, base) | dict.fromkeys(own, target or base)
     moved = _news(tasks, in_target, shipped=False)
     # A squash that the base has dropped, and the target still has, is nobody's new version.
-    remade = {t.task: moved[t.task] for t in tasks if t.task in moved and not t.shipped}
+    remade = {
+        t.task: moved[t.task] for t in tasks if t.task in moved and t.is_own and not t.shipped
+    }
     return Reconciled(
         tips,
         _news(tasks, in_base, shipped=True),
         moved,
         {task.task: task.task in saved for task in missing if task.task not in in_base},
-        _amended(workspace, remade, in_target),
+        _amended(workspace, remade, own),
+        [t.task for t in tasks if t.task in tip_of and is_undone(clone, t, tip_of[t.task])],
     )
 
 
@@ -116,31 +129,65 @@ def with_followed(workspace: Workspace, before: Tips | None, target: str | None,
     return Tips(target, base, (history.fork(clone, base, target) if target else base) or "")
 
 
-def _can_restart(workspace: Workspace, tips: Tips) -> bool:
-    """A target that the base has merged just follows it, and needs no restart."""
-    assert tips.target
-    if not workspace.settings.follows_base or workspace.clone.contains(tips.base, tips.target):
-        return False
-    return not left_behind(workspace, tips)
-
-
-def left_behind(workspace: Workspace, tips: Tips) -> list[history.Entry]:
+def left_behind(
+    workspace: Workspace, tips: Tips, landed: Sequence[Landed] = ()
+) -> list[history.Entry]:
     """The target's own commits, whoever made them, whose changes the base lacks."""
     assert tips.target
-    log = history.since(workspace.clone, tips.target, [tips.base, tips.followed or tips.base])
-    own = (entry for entry in log if entry.paths and not entry.is_merge)
-    return not_in_base(workspace, own, tips.base, tips.target)
+    own = own_commits(workspace, tips.target, [tips.base, tips.followed or tips.base])
+    return not_in_base(workspace, own, tips.base, tips.target, landed)
+
+
+def own_commits(workspace: Workspace, tip: str, known: Sequence[str]) -> list[history.Entry]:
+    return [e for e in history.since(workspace.clone, tip, known) if e.paths and not e.is_merge]
+
+
+def of_no_task(
+    commits: Sequence[history.Entry], held: Mapping[str, str], landed: Sequence[Landed]
+) -> list[history.Entry]:
+    """Without those that hold a task, or that a task has reverted."""
+    known = {*held.values(), *(task.undoes for task in landed)}
+    return [e for e in commits if e.commit not in known and e.tasks.isdisjoint(held)]
 
 
 def not_in_base(
-    workspace: Workspace, own: Iterable[history.Entry], base: str, top: str
+    workspace: Workspace,
+    own: Iterable[history.Entry],
+    base: str,
+    top: str,
+    landed: Sequence[Landed] = (),
+    seen: Collection[str] = (),
 ) -> list[history.Entry]:
     """Of these commits, which lead to `top`, those whose changes the base lacks."""
     # A task's id in the base says nothing of what a person amended its commit with.
     named = {min(e.tasks, default=e.commit) if e.is_ours else e.commit: e for e in own}
-    changes = [Landed(name, "", e.commit, e.commit) for name, e in named.items()]
-    held = holders(workspace.clone, changes, base, [top])
+    undoes = {task.held_in: task.undoes for task in landed}
+    changes = [
+        Landed(n, "", e.commit, e.commit, undoes=undoes.get(e.commit)) for n, e in named.items()
+    ]
+    held = holders(workspace.clone, changes, base, [top], seen)
     return [entry for name, entry in named.items() if name not in held]
+
+
+def merged_with_base(
+    workspace: Workspace, target: str, base: str, landed: Sequence[Landed]
+) -> trees.Replayed:
+    """The two together, counting what was squashed into the base as history that they share.
+
+    Git doesn't, so its merge would bring back a change that either side has reverted since.
+    """
+    clone = workspace.clone
+    own = own_commits(workspace, target, [base])
+    left = not_in_base(workspace, own, base, target, landed, [target])
+    shared = fork = history.fork(clone, base, target)
+    for entry in own:
+        if shared and entry not in left:
+            replayed = trees.replay(clone, entry.commit, shared)
+            if not replayed.conflicts and replayed.tree != clone.tree_of(shared):
+                shared = clone.commit(replayed.tree, shared, "shared")
+    if not shared or shared == fork:
+        return trees.merge(clone, target, base)
+    return trees.replay(clone, clone.commit(clone.tree_of(base), shared, "the base"), target)
 
 
 def save(workspace: Workspace, tasks: Sequence[Landed]) -> set[str]:

@@ -17,6 +17,8 @@ class Unshipped:
     others: list[history.Entry]
     """People's own commits."""
     conflicts: tuple[str, ...]
+    brought_back: list[str]
+    """The files in which a merge into the base would undo a revert."""
 
 
 def unshipped(
@@ -27,14 +29,18 @@ def unshipped(
     if target is None or clone.contains(base, target):
         return None
     tips = reconciling.with_followed(workspace, before, target, base)
-    if not (left := reconciling.left_behind(workspace, tips)):
+    if not (left := reconciling.left_behind(workspace, tips, landed)):
         return None
+    landed = [task for task in landed if task.is_own]
     in_base = holders(clone, landed, base, [target])
     rest = [task for task in landed if task.task not in in_base]
     in_target = holders(clone, rest, target, [target])
-    return Unshipped(
-        tips,
-        [task.task for task in rest if task.task in in_target],
-        [e for e in left if e.commit not in in_target.values() and e.tasks.isdisjoint(in_target)],
-        () if tips.rewritten else trees.merge(clone, base, target).conflicts,
-    )
+    conflicts, brought_back = tuple[str, ...](), list[str]()
+    if not tips.rewritten:
+        plain = trees.merge(clone, base, target)
+        right = reconciling.merged_with_base(workspace, target, base, landed)
+        if not (conflicts := plain.conflicts):
+            brought_back = [*{*right.conflicts, *trees.differences(clone, plain.tree, right.tree)}]
+    others = reconciling.of_no_task(left, in_target, landed)
+    tasks = [task.task for task in rest if task.task in in_target]
+    return Unshipped(tips, tasks, others, conflicts, sorted(brought_back))

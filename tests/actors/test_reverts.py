@@ -1,0 +1,102 @@
+"""What is in, and what is out, after reverts, resets and partial squashes."""
+
+import pytest
+
+from rota import Refused
+from tests.support.repo import TARGET
+
+SAYS_DONE = """echo '{"already_done": true}' > "$ROTA_RESULT_FILE" """
+
+
+@pytest.fixture
+def crew(project):
+    crew = project.crew()
+    for name in "ab":
+        project.add(name)
+        crew.settle()
+    return crew
+
+
+def by_hand(repo, branch, *command):
+    repo.git("switch", "-q", branch)
+    repo.git(*command)
+    repo.git("switch", "-q", "main")
+
+
+@pytest.mark.parametrize("loss", ["reset", "dropped from the middle", "a person's commit"])
+def test_a_task_that_was_done_already_is_lost_with_what_did_it(project, crew, loss):
+    repo, wanted = project.repo, "theirs" if loss == "a person's commit" else "a.txt"
+    if wanted == "theirs":
+        repo.commit_to(TARGET, {"theirs": ""})
+    project.add("same", command=SAYS_DONE, check=f"test -e {wanted}")
+    crew.settle()
+    assert (project.task("same").status, project.task("same").commit) == ("merged", None)
+    if loss == "dropped from the middle":
+        by_hand(repo, TARGET, "rebase", "-q", "--onto", "main", f"{TARGET}~")
+    else:
+        repo.git("branch", "-f", TARGET, "main" if loss == "reset" else f"{TARGET}~")
+    crew.settle("merger")
+    project.add("next", depends_on=["same"])
+    crew.settle()
+    assert (project.task("same").status, project.task("next").status) == ("blocked", "todo")
+
+
+def test_a_task_that_was_done_already_ships_with_what_did_it(project, crew):
+    project.add("same", command=SAYS_DONE, check="test -e a.txt")
+    crew.settle()
+    assert project.rota.ship().tasks == ["a", "b"]
+    project.repo.git("merge", "-q", "--squash", TARGET)
+    project.repo.git("commit", "-q", "-m", "The night's work")
+    crew.settle()
+    assert set(project.statuses().values()) == {"merged"}
+    assert (project.rota.status().unshipped, project.repo.tip()) == (0, project.repo.tip("main"))
+
+
+@pytest.mark.parametrize("undoing", ["reset", "rota revert", "git revert"])
+def test_a_task_counts_as_merged_again_once_its_revert_is_undone(project, crew, undoing):
+    project.rota.revert("a")
+    crew.settle()
+    assert (project.task("a").status, project.rota.ship().other_commits) == ("cancelled", [])
+    if undoing == "reset":
+        project.repo.git("branch", "-f", TARGET, f"{TARGET}~")
+    elif undoing == "git revert":
+        by_hand(project.repo, TARGET, "revert", "--no-edit", "HEAD")
+    else:
+        project.rota.revert("revert-a")
+    crew.settle()
+    assert project.task("revert-a").status == ("blocked" if undoing == "reset" else "cancelled")
+    assert project.task("a").status == "merged"
+    assert project.rota.ship().tasks[:2] == ["a", "b"]
+
+    if undoing == "reset":
+        project.rota.unblock("revert-a")
+    else:
+        project.rota.revert("a")
+    crew.settle()
+    assert (project.task("a").status, "a.txt" in project.repo.files()) == ("cancelled", False)
+
+
+@pytest.mark.parametrize("where", ["base", "target"])
+def test_a_task_that_was_squashed_and_reverted_stays_out(project, crew, where):
+    repo, commit = project.repo, project.task("a").commit
+    if where == "target":
+        project.rota.revert("a")
+        crew.settle()
+    repo.git("merge", "-q", "--squash", commit)
+    repo.git("commit", "-q", "-m", "Only the first")
+    if where == "base":
+        repo.git("revert", "--no-edit", "HEAD")
+    with pytest.raises(Refused, match=r"a\.txt was squashed .* would bring it back"):
+        project.rota.ship()
+    crew.settle()
+    assert project.rota.ship().tasks == ["b", *(["revert-a"] if where == "target" else [])]
+    repo.git("merge", "-q", "--no-edit", TARGET)
+    assert repo.files("main") == ["README", "b.txt"]
+
+
+def test_status_goes_by_git_while_the_fleet_is_down(project, crew):
+    crew.down()
+    project.repo.git("merge", "-q", TARGET)
+    assert (project.rota.overview().unshipped, project.task("a").shipped) == (0, True)
+    project.repo.commit_to(TARGET, {"theirs": ""})
+    assert "1 other commit landed, and not yet shipped to main" in project.cli("status")
