@@ -49,7 +49,9 @@ CHANGES = f"""
     FROM rota.tasks t LEFT JOIN rota.attempts a ON (a.project, a.task) = (t.project, t.id)
         AND a.commit IS NOT NULL AND a.outcome <> 'cancelled'
     WHERE coalesce(a.commit, t.commit) IS NOT NULL ORDER BY a.id;
-    UPDATE rota.tasks t SET moved_at = status_since, change = (
+    UPDATE rota.tasks t SET moved_at = coalesce((
+        SELECT max(at) FROM rota.events e WHERE (e.project, e.task) = (t.project, t.id)
+    ), status_since), change = (
         SELECT max(id) FROM rota.changes c WHERE (c.project, c.task) = (t.project, t.id)
     );
     UPDATE rota.changes c SET qa_runs = t.qa_runs FROM rota.tasks t WHERE t.change = c.id;
@@ -189,13 +191,14 @@ IMPORTS_AND_FORGES = f"""
         ADD wait_kind text, ADD waiting text NOT NULL DEFAULT '', ADD person_after timestamptz;
     ALTER TABLE rota.pull_requests ALTER finished SET DEFAULT false, ALTER repository DROP DEFAULT, ALTER url DROP DEFAULT;
     CREATE INDEX pull_requests_by_number ON rota.pull_requests (project, number);
-    INSERT INTO rota.pull_requests (project, task, commit, repository, number, url, finished, answered, attempt, restacked, wait_kind, waiting)
-    SELECT project, task, '', repository, number, url, finished, answered, attempt, restacked, 'unheard', 'waits for the merger to look at it'
-    FROM rota.forge_pulls ON CONFLICT (project, task) DO UPDATE SET
-        (repository, number, url, finished, answered, attempt, restacked, wait_kind, waiting) = (
-            excluded.repository, excluded.number, excluded.url, excluded.finished, excluded.answered,
-            excluded.attempt, excluded.restacked, excluded.wait_kind, excluded.waiting
-        );
+    INSERT INTO rota.pull_requests (project, task, repository, number, url, commit)
+    SELECT project, task, repository, number, url, '' FROM rota.forge_pulls ON CONFLICT DO NOTHING;
+    UPDATE rota.pull_requests p SET
+        (repository, number, url, finished, answered, attempt, restacked, waiting, person_after)
+        = (f.repository, f.number, f.url, f.finished, f.answered, f.attempt, f.restacked, f.waiting, f.person_after),
+        wait_kind = CASE WHEN f.waiting = 'waits for the merger to look at it' THEN 'unheard'
+            WHEN starts_with(f.waiting, 'waits for its turn') THEN 'another_first' WHEN f.waiting <> '' THEN 'forge' END
+    FROM rota.forge_pulls f WHERE (f.project, f.task) = (p.project, p.task);
 """
 
 MOVED = """
