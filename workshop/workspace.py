@@ -156,6 +156,11 @@ class Workspace:
         target, base = self.settings.merge.into, self.settings.project.base
         return self.retry_outages(lambda: self.clone.target_tip(target, base, just_listed))
 
+    def starting_tip(self) -> tuple[str, str]:
+        """What a task would start from, with its branch: the target, or until then the base."""
+        tip, exists = self.target_tip()
+        return tip, self.settings.merge.into if exists else self.settings.project.base
+
     def listed_target(self) -> dict[str, str]:
         """For `target_tip`, out of the listing that a checkout needs anyway."""
         target, clone = self.settings.merge.into, self.clone
@@ -200,9 +205,7 @@ class Workspace:
             named = [path for path in sandbox.environments if f"{path.name}/bin/" in command]
             shell = replace(shell, sandbox=replace(sandbox, environments=named))
         shell.log.note(f"set-up: {command}")
-        result = shell.granted(Access(network=True) | Access.to_run(command)).run(command)
-        if result.stopped:
-            raise Stopped
+        result = shell.granted(Access(network=True)).run_to_end(command)
         if not result.ok:
             output = clip(result.output, 4000)
             hint = _READ_ONLY if sandbox and "Read-only file system" in output else ""

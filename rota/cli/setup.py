@@ -78,7 +78,7 @@ def doctor(
 
     Example: rota doctor --smoke
     """
-    from rota.doctor.checks import Health, examine
+    from rota.doctor.checks import examine
 
     failed = False
     for check in examine(Path.cwd(), smoke=smoke):
@@ -86,6 +86,6 @@ def doctor(
         say(f"{check.health:<8} {check.subject}: {first}")
         if rest:
             say_indented(rest, 11)
-        failed |= check.health is Health.FAILED
+        failed |= check.health == "failed"
     if failed:
         raise Exit(1)

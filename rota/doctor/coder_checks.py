@@ -9,7 +9,7 @@ from rota.doctor.sandbox_checks import Finding
 from rota.project.coders import by_key
 from workshop.coders import profiles, rehearsal
 from workshop.coders.command import missing_program
-from workshop.coders.gateway import Gateway, KeyUnavailable
+from workshop.coders.gateway import KeyUnavailable
 from workshop.coders.meter import Meter
 from workshop.coders.profiles.profile import Profile, Unusable
 from workshop.coders.runner import Runner, variables_of
@@ -17,17 +17,24 @@ from workshop.processes.environment import command_environment
 from workshop.processes.log import Log
 from workshop.workspace import Workspace
 
-_LOGIN_STATUS = {"claude": "auth status", "codex": "login status"}
+
+def coder_findings(workspace: Workspace) -> Iterator[tuple[str, Finding]]:
+    """For each coder, with its table in rota.toml."""
+    tip, branch = workspace.starting_tip()
+    workspace.check_out(tip, branch)
+    for key, coder in by_key(workspace.settings).items():
+        yield key, _finding(coder, workspace, branch)
 
 
-def finding(coder: CoderSettings, workspace: Workspace, branch: str) -> Finding:
+def _finding(coder: CoderSettings, workspace: Workspace, branch: str) -> Finding:
     """What would pause an agent at its first task, as far as that shows without paying."""
     if coder.kind == "command" and not coder.command:
         return "warning", "coder.command is empty: each task needs a command"
     if program := missing_program(coder.program, workspace.worktree.files):
         where = f"an executable file committed on {branch}" if "/" in program else "on PATH"
         return "failed", f"{program} is not {where}"
-    runner = Runner(workspace, coder, replace(workspace.shell(Log()), timeout=60), _no_budget())
+    shell = replace(workspace.shell(Log()), timeout=60)
+    runner = Runner(workspace, coder, shell, Meter(0, lambda _: 0))
     try:
         runner.prepare()
         profile = runner.profile()
@@ -61,12 +68,8 @@ def _fault(runner: Runner, profile: Profile) -> str | None:
         except provider.Unreachable as error:
             return str(error)
         return None
-    if coder.kind in _LOGIN_STATUS and not (profile.key_source or profile.needs_no_key):
-        gateway = Gateway(_no_budget(), coder, lambda _: None)
-        shell, variables = profiles.applied(profile, runner.shell, runner.variables, gateway)
-        command = f"{coder.program} {_LOGIN_STATUS[coder.kind]}"
-        if not shell.run(command, variables).ok:
-            return f"`{command}` finds no login or key{' in the sandbox' if shell.sandbox else ''}"
+    if fault := rehearsal.lacks_login(runner, profile):
+        return fault
     # A command could do anything with a prompt, and with no sandbox a request would be paid for.
     # A cloud's library gives up on its credentials before it asks for the model.
     if coder.kind == "command" or not runner.shell.sandbox or profile.uses_cloud:
@@ -94,7 +97,3 @@ def _cap(profile: Profile) -> str:
     by_time = "reports its cost late or never, so limits.max_coder_time caps a task"
     with_key = "stops at the budget where it uses its key. Otherwise it "
     return f"{with_key if profile.routes else ''}{by_time}"
-
-
-def _no_budget() -> Meter:
-    return Meter(0, lambda _: 0)

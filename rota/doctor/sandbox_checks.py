@@ -13,7 +13,8 @@ from workshop.coders import codex_sandbox
 from workshop.coders.profiles.profile import Unusable
 from workshop.coders.runner import variables_of
 
-Finding = tuple[Literal["ok", "warning", "failed"], str]
+Health = Literal["ok", "warning", "failed"]
+Finding = tuple[Health, str]
 
 _SHARED_PORTS = "coders share this machine's ports, so tests that listen on a fixed one can collide"
 

@@ -3,14 +3,15 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Protocol
 
 from lifecycle.settings.schema import CoderSettings
 from lifecycle.task.attempt import FollowUp
 from workshop.coders.coder_log import CoderLog
 from workshop.coders.meter import Meter
+from workshop.folders import remove
 from workshop.processes.shell import Shell
 
 
@@ -65,6 +66,12 @@ class Job:
     def read_only(self) -> bool:
         return self.shell.access.read_only
 
+    def scratch_file(self, name: str, text: str) -> Path:
+        """A command may have left a link in its place."""
+        remove(file := self.scratch / name)
+        file.write_text(text, encoding="utf-8")
+        return file
+
 
 @dataclass(frozen=True)
 class Report:
@@ -83,5 +90,8 @@ class Coder(Protocol):
 
 
 def load_coder(settings: CoderSettings) -> Coder:
-    coder: Coder = import_module(f"{__name__}.{settings.kind}").create(settings)
+    """For the kind `codex`, the class `CodexCoder` in `codex.py`."""
+    coder: Coder = resolve_name(f"{__name__}.{settings.kind}:{settings.kind.title()}Coder")(
+        settings
+    )
     return coder

@@ -12,7 +12,7 @@ from acp import schema
 
 from lifecycle.settings.limits import to_micros
 from lifecycle.settings.schema import CoderSettings
-from workshop.coders import Coder, Ending, Job, Report, failures, results, streams
+from workshop.coders import Ending, Job, Report, failures, results, streams
 from workshop.coders.prices import Tokens, cost_of
 from workshop.processes.lines import MAX_LINE_BYTES
 
@@ -47,10 +47,6 @@ class AcpCoder:
         if report is None and (client.fell_silent or (ended.timed_out and client.awaits_model())):
             return Report(Ending.OUTAGE, f"{client.name}: the model stopped answering")
         return report or failures.unfinished(job, client.name, ended)
-
-
-def create(settings: CoderSettings) -> Coder:
-    return AcpCoder(settings)
 
 
 @dataclass

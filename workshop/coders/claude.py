@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from lifecycle.settings.limits import to_micros, to_usd
 from lifecycle.settings.schema import CoderSettings
-from workshop.coders import Coder, Ending, Job, Report, failures, results, streams
+from workshop.coders import Ending, Job, Report, failures, results, streams
 from workshop.coders.prices import Tokens, cost_of
 from workshop.coders.streams import Event
 from workshop.folders import way_to_root
@@ -61,7 +61,7 @@ class ClaudeCoder:
         session = _Session(job, self.settings)
         job.meter.read(0)
         command = streams.command_line(self.settings.program, self._arguments(job))
-        ended = streams.follow(job, job.shell, command, session.take, session.must_end)
+        ended = streams.follow(job, command, session.take, session.must_end)
         return session.report or failures.unfinished(job, _NAME, ended)
 
     def _arguments(self, job: Job) -> list[str]:
@@ -79,10 +79,6 @@ class ClaudeCoder:
         if self.settings.price is None:
             arguments.append(f"--max-budget-usd={to_usd(job.meter.left):.6f}")
         return [*arguments, *self.settings.args]
-
-
-def create(settings: CoderSettings) -> Coder:
-    return ClaudeCoder(settings)
 
 
 def _variables(job: Job) -> dict[str, str]:

@@ -4,11 +4,12 @@ import json
 from dataclasses import dataclass, replace
 
 from lifecycle.settings.schema import CoderSettings
-from workshop.coders import Coder, Ending, Job, Report, failures, logins, prices, results, streams
+from workshop.coders import Ending, Job, Report, failures, prices, results, streams
 from workshop.coders.codex_quiet import quiet_options
 from workshop.coders.codex_sessions import Sessions, tokens_of
+from workshop.coders.profiles.codex import folder_of
 from workshop.coders.streams import Event
-from workshop.folders import remove, way_to_root
+from workshop.folders import way_to_root
 
 _NAME = "Codex"
 # A login shell would reset PATH, and lose the project's tools.
@@ -34,11 +35,11 @@ class CodexCoder:
     settings: CoderSettings
 
     def run(self, job: Job) -> Report:
-        folder = job.shell.outside(logins.codex_folder(job.variables))
+        folder = job.shell.outside(folder_of(job.variables))
         turn = _Turn(job, self.settings, Sessions(folder / "sessions"))
         job.meter.read(0)
         command = streams.command_line(self.settings.program, self._arguments(job))
-        ended = streams.follow(job, job.shell, command, turn.take, turn.must_end)
+        ended = streams.follow(job, command, turn.take, turn.must_end)
         turn.count()
         if job.log.answered_at and not turn.responses:
             job.meter.read(None)
@@ -53,19 +54,14 @@ class CodexCoder:
         # Inside bubblewrap its own sandbox can't start, and every command would fail.
         mode = "danger-full-access" if job.shell.sandbox else own_sandbox
         model = ["--model", self.settings.model] if self.settings.model else []
-        quiet = quiet_options(logins.codex_folder(job.variables), self.settings.args)
+        quiet = quiet_options(folder_of(job.variables), self.settings.args)
         options = [*_ALWAYS, *quiet, "--sandbox", mode, *model]
         if mode == "workspace-write" and (root := way_to_root(job.shell.folder)):
             options.append(f"--add-dir={root}")
         if job.schema:
-            remove(schema := job.scratch / "schema.json")
-            schema.write_text(json.dumps(job.schema))
+            schema = job.scratch_file("schema.json", json.dumps(job.schema))
             options.append(f"--output-schema={schema}")
         return ["exec", *options, *self.settings.args, "-"]
-
-
-def create(settings: CoderSettings) -> Coder:
-    return CodexCoder(settings)
 
 
 @dataclass

@@ -5,13 +5,11 @@ while every command and edit fails.
 """
 
 import os
-import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
 from lifecycle.settings.schema import CoderSettings
-from workshop.processes.environment import command_environment
-from workshop.processes.shell import under_reaper
+from workshop.processes.shell import run_outside
 from workshop.sandbox import bubblewrap
 
 _SWITCHED_OFF = {"--dangerously-bypass-approvals-and-sandbox", "--yolo"}
@@ -24,13 +22,7 @@ def obstacle(settings: CoderSettings, variables: Mapping[str, str], folder: Path
     if settings.kind != "codex" or _SWITCHED_OFF & {*settings.args, *settings.program.split()}:
         return None
     command = f"{settings.program} sandbox -c sandbox_mode=workspace-write -- true"
-    trial = subprocess.run(
-        under_reaper(["/bin/sh", "-c", command], seconds=60),
-        cwd=folder,
-        env={**command_environment(), **variables},
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-    )
+    trial = run_outside(command, folder, variables)
     if trial.returncode == 0 or trial.returncode in _NO_VERDICT:
         return None
     said = os.fsdecode(trial.stderr).strip().rpartition("\n")[2][-150:]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from lifecycle.settings.schema import CoderSettings
 from lifecycle.text import clip
-from workshop.coders import Coder, Ending, Job, Report, result_file, streams
+from workshop.coders import Ending, Job, Report, result_file, streams
 from workshop.folders import remove
 from workshop.processes.shell import Exit
 
@@ -27,11 +27,9 @@ class CommandCoder:
         if not (job.command or self.settings.command):
             task = job.variables["ROTA_TASK_ID"]
             return Report(Ending.GAVE_UP, f"coder.command is not set, and task {task} has none")
-        prompt_file = job.scratch / "prompt.md"
+        prompt_file = job.scratch_file("prompt.md", job.prompt)
         reported = result_file.path_in(job.scratch, job.meter.total.micros or 0)
-        for stale in (prompt_file, reported):
-            remove(stale)
-        prompt_file.write_text(job.prompt, encoding="utf-8")
+        remove(reported)
         variables = {
             "ROTA_PROMPT_FILE": str(prompt_file),
             "ROTA_RESULT_FILE": str(reported),
@@ -62,10 +60,6 @@ class CommandCoder:
             ending = Ending.NO_RESULT if result.is_unreadable else Ending.ASKED
             cause = result.question
         return Report(ending, cause, summary, follow_ups=result.follow_ups)
-
-
-def create(settings: CoderSettings) -> Coder:
-    return CommandCoder(settings)
 
 
 def missing_program(command: str, folder: Path) -> str | None:

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from lifecycle.settings.schema import CoderSettings, Settings
 from workshop.coders import logins
-from workshop.coders.provider_hosts import PROVIDERS
+from workshop.coders.provider_hosts import PROVIDERS, named_in
 from workshop.processes.environment import is_secret_name
 from workshop.sandbox.access import Access
 
@@ -18,14 +18,14 @@ def of_others(coder: CoderSettings, settings: Settings) -> Access:
     tables = [settings.coder_of(module) for module in settings.modules]
     tables += [review.coder for review in settings.gates.review.values() if review.coder]
     others = [_own(o) for t in tables if coder in t.chain for o in t.chain if o != coder]
-    if coder.kind in ("acp", "command") and re.split("[:/]", coder.model)[0] in PROVIDERS:
+    if coder.kind in ("acp", "command") and named_in(coder.model) in PROVIDERS:
         others += [set(provider.keys) for provider in PROVIDERS.values()]
     return Access(withheld=tuple(set().union(*others) - _own(coder))) if others else Access()
 
 
 def _own(coder: CoderSettings) -> set[str]:
     """The variables that hold its keys. Its provider's count, unless `env` gives it another."""
-    patterns = [*_of_provider(coder.model), *logins.variables_of_program(coder)]
+    patterns = [*_of_provider(named_in(coder.model)), *logins.variables_of_program(coder)]
 
     def is_providers(name: str) -> bool:
         return is_secret_name(name) and any(fnmatchcase(name, each) for each in patterns)
@@ -41,10 +41,9 @@ def _own(coder: CoderSettings) -> set[str]:
     )
 
 
-def _of_provider(model: str) -> tuple[str, ...]:
-    """For a model that is named with its provider, as in `openai-chat:NAME` or `openai/NAME`."""
-    if not (provider := re.match(r"([a-z]+)[\w-]*[:/]", model)):
+def _of_provider(provider: str) -> tuple[str, ...]:
+    if not provider:
         return ()
-    listed = PROVIDERS.get(re.split("[:/]", model)[0])
-    usual = _GOOGLE if provider[1] == "google" else (f"{provider[1].upper()}_*",)
-    return (*usual, *(listed.keys if listed else ()))
+    maker = re.split("[^a-z]", provider)[0]
+    usual = _GOOGLE if maker == "google" else (f"{maker.upper()}_*",)
+    return (*usual, *(PROVIDERS[provider].keys if provider in PROVIDERS else ()))

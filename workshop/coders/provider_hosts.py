@@ -42,8 +42,20 @@ PROVIDERS = {
     "togetherai": Provider(("api.together.xyz",), ("TOGETHER_API_KEY",)),
     "github-copilot": Provider(("*.githubcopilot.com",)),
 }
+VARIABLES = (
+    *("ANTHROPIC_*", "OPENAI_*", "AZURE_OPENAI_*", "GEMINI_*", "GOOGLE_API_KEY"),
+    *("OPENROUTER_*", "DEEPSEEK_*", "GROQ_*", "MISTRAL_*", "XAI_*", "OLLAMA_*"),
+    *("GOOGLE_GENERATIVE_AI_API_KEY", "CEREBRAS_*", "TOGETHER_*"),
+)
+"""What a program that serves any provider may read."""
 _ADDRESS_NAME = re.compile(r"_(URL|ENDPOINT|API_BASE)(_|$)")
 _OLLAMA_PORT = 11434
+
+
+def named_in(model: str) -> str:
+    """The provider, as in `openai-chat:NAME` or `openai/NAME`. Empty if there is none."""
+    found = re.match(r"([a-z][\w-]*)[:/]", model)
+    return found[1] if found else ""
 
 
 def with_keys(env: Mapping[str, str]) -> list[str]:

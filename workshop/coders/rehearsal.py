@@ -16,6 +16,20 @@ from workshop.coders.profiles.profile import Profile
 from workshop.coders.runner import Runner
 
 _SECONDS = 60
+_LOGIN_STATUS = {"claude": "auth status", "codex": "login status"}
+
+
+def lacks_login(runner: Runner, profile: Profile) -> str | None:
+    """By the program's own word, if it can be asked."""
+    coder = runner.settings
+    if coder.kind not in _LOGIN_STATUS or profile.key_source or profile.needs_no_key:
+        return None
+    gateway = _closed_gateway(runner)
+    shell, variables = profiles.applied(profile, runner.shell, runner.variables, gateway)
+    command = f"{coder.program} {_LOGIN_STATUS[coder.kind]}"
+    if shell.run(command, variables).ok:
+        return None
+    return f"`{command}` finds no login or key{' in the sandbox' if shell.sandbox else ''}"
 
 
 def failure(runner: Runner, profile: Profile) -> str | None:
@@ -26,7 +40,7 @@ def failure(runner: Runner, profile: Profile) -> str | None:
         update={"sandbox": sandbox.settings.model_copy(update={"network": []})}
     )
     sandbox = replace(sandbox, project=closed, refused={})
-    gateway = Gateway(Meter(0, lambda _: 0), runner.settings, lambda _: None)
+    gateway = _closed_gateway(runner)
 
     def look() -> None:
         refused = (Address.in_url(f"https://{host}") for host in list(sandbox.refused))
@@ -44,3 +58,8 @@ def failure(runner: Runner, profile: Profile) -> str | None:
     )
     look()
     return None if has_asked.is_set() else clip(shell.log.mask(report.cause), 1500)
+
+
+def _closed_gateway(runner: Runner) -> Gateway:
+    """With no budget, it passes on nothing that would be paid for."""
+    return Gateway(Meter(0, lambda _: 0), runner.settings, lambda _: None)

@@ -6,9 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from workshop.coders import Job
-from workshop.folders import remove
 from workshop.processes.lines import Lines
-from workshop.processes.shell import Exit, Shell
+from workshop.processes.shell import Exit
 
 Event = dict[str, Any]
 
@@ -18,18 +17,16 @@ def command_line(program: str, arguments: Sequence[str]) -> str:
 
 
 def follow(
-    job: Job, shell: Shell, command: str, take: Callable[[Event], None], enough: Callable[[], bool]
+    job: Job, command: str, take: Callable[[Event], None], enough: Callable[[], bool]
 ) -> Exit:
-    prompt = job.scratch / "prompt.md"
-    remove(prompt)
-    prompt.write_text(job.prompt, encoding="utf-8")
+    prompt = job.scratch_file("prompt.md", job.prompt)
 
     def read(line: bytes) -> None:
         if not parsed(line, take):
             job.log.returned(line.decode(errors="replace"))
 
     lines = Lines(read)
-    ended = shell.run(command, job.variables, prompt, stdout=lines.write, enough=enough)
+    ended = job.shell.run(command, job.variables, prompt, stdout=lines.write, enough=enough)
     lines.flush()
     return ended
 

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from lifecycle.gates.guard import JUnitReport
 from lifecycle.gates.seal import Seal
 from lifecycle.gates.verdict import Ruling, Verdict
-from workshop.errors import SetupFailed, Stopped
+from workshop.errors import SetupFailed
 from workshop.gates import junit
 from workshop.gates.failing import Failures
 from workshop.gates.sealed import run_sealed
 from workshop.processes.shell import Shell
-from workshop.sandbox.access import Access
 from workshop.workspace import Workspace
 
 _FINDINGS_LIMIT = 8000
@@ -35,9 +34,7 @@ def run_commands(
     for command in commands:
         failures = Failures()
         shell.log.reader = failures.read
-        result = shell.granted(Access.to_run(command)).run(command, variables)
-        if result.stopped:
-            raise Stopped
+        result = shell.run_to_end(command, variables)
         if not result.ok:
             output = failures.digest(result.output, _FINDINGS_LIMIT)
             findings = shell.log.mask(f"QA: `{command}` {result.described}.\n{output}".strip())

@@ -5,12 +5,10 @@ from pathlib import Path
 
 from lifecycle.gates.seal import Seal
 from lifecycle.text import one_line
-from workshop.errors import Stopped
 from workshop.folders import remove
 from workshop.gates.failing import Failures
 from workshop.gates.syntax import defined_tests
 from workshop.processes.shell import Shell
-from workshop.sandbox.access import Access
 
 
 def run_sealed(shell: Shell, seal: Seal) -> str | None:
@@ -23,13 +21,11 @@ def run_sealed(shell: Shell, seal: Seal) -> str | None:
             laid.append(_cleared(shell.folder, path))
             laid[-1].write_bytes(content)
             laid[-1].chmod(0o755 if content.startswith(b"#!") else 0o644)
-        result = shell.granted(Access.to_run(seal.check)).run(seal.check)
+        result = shell.run_to_end(seal.check)
     finally:
         for file in laid:
             if file.parent.resolve() == file.parent:
                 remove(file)
-    if result.stopped:
-        raise Stopped
     if result.ok:
         return None
     if result.timed_out:

@@ -40,8 +40,7 @@ class Planner(Generic[T]):
 
     def plan(self, goal: str, existing: Sequence[str]) -> T:
         workspace, settings = self.workspace, self.workspace.settings
-        tip, exists = workspace.target_tip()
-        branch = settings.merge.into if exists else settings.project.base
+        tip, branch = workspace.starting_tip()
         chain, rules = Chain(settings.coder), agents_md(workspace, tip)
         coders = [chain.coder(place) for place in chain.places()]
         variables = {"ROTA_TASK_ID": "plan", "ROTA_TASK_TITLE": one_line(goal)}

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from threading import RLock
-from types import TracebackType
 from typing import Self
 
 from lifecycle.text import as_last_drawn, plain
@@ -34,9 +33,7 @@ class Log:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         self.flush()
         if self._file:
             with self._file:

@@ -14,7 +14,7 @@ from socket import socket
 from threading import Event
 
 from lifecycle.settings import hosts
-from workshop.errors import WorkspaceError
+from workshop.errors import Stopped, WorkspaceError
 from workshop.processes.disk import Places
 from workshop.processes.environment import command_environment
 from workshop.processes.log import Log
@@ -34,6 +34,19 @@ def under_reaper(
     command: Sequence[str], lifeline: int = -1, seconds: float = 0, ceilings: str = ""
 ) -> list[str]:
     return wrapper("reaper", [str(lifeline), str(seconds), ceilings, *command])
+
+
+def run_outside(
+    command: str, folder: Path, variables: Mapping[str, str]
+) -> subprocess.CompletedProcess[bytes]:
+    """One of the user's own, with no sandbox and for a minute at most."""
+    return subprocess.run(
+        under_reaper(["/bin/sh", "-c", command], seconds=60),
+        cwd=folder,
+        env={**command_environment(), **variables},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+    )
 
 
 @dataclass(frozen=True)
@@ -143,6 +156,13 @@ class Shell:
         stopped = not finished and self.stop.is_set()
         late = (process.returncode != 0 or not finished) and time.monotonic() >= deadline
         return Exit(process.returncode, output, late and not stopped, stopped)
+
+    def run_to_end(self, command: str, variables: Mapping[str, str] | None = None) -> Exit:
+        """A person's command line, with the program that it names. Raises Stopped."""
+        result = self.granted(Access.to_run(command)).run(command, variables)
+        if result.stopped:
+            raise Stopped
+        return result
 
     def environment(self) -> dict[str, str]:
         every = self.sandbox.environment(self.access) if self.sandbox else command_environment()

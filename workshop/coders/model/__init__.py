@@ -11,7 +11,7 @@ from pydantic_ai.messages import ModelResponse, ToolCallPart
 from pydantic_ai.models import Model
 
 from lifecycle.settings.schema import CoderSettings
-from workshop.coders import Coder, Ending, Job, Report, failures, prices, results
+from workshop.coders import Ending, Job, Report, failures, prices, results
 from workshop.coders.model import provider
 from workshop.coders.model.history import History
 from workshop.coders.model.tools import Toolbox
@@ -36,10 +36,6 @@ class ModelCoder:
         except provider.Unreachable as error:
             return Report(Ending.UNABLE, str(error))
         return asyncio.run(_Loop(job, self.settings, model).run())
-
-
-def create(settings: CoderSettings) -> Coder:
-    return ModelCoder(settings)
 
 
 class _Loop:

@@ -18,7 +18,6 @@ from lifecycle.text import clip, one_line
 from workshop import installation
 from workshop.coders import Ending, Job, Report
 from workshop.coders.results import Outcome, Result
-from workshop.folders import remove
 from workshop.processes.log import Log
 
 MAX_OUTPUT = 16_000
@@ -133,9 +132,8 @@ class Toolbox:
                 grep = ["git", "grep", "-nIE", "--untracked", "-e", pattern, "--", path]
                 return self._run(f"{shlex.join(grep)} || test $? = 1")
             case _:
-                order = self._job.scratch / "order.json"
-                remove(order)
-                order.write_text(json.dumps({**arguments.model_dump(), "most": MAX_OUTPUT - 200}))
+                asked = json.dumps({**arguments.model_dump(), "most": MAX_OUTPUT - 200})
+                order = self._job.scratch_file("order.json", asked)
                 script = installation.read(_FILE_TOOL).decode()  # it may be hidden in the sandbox
                 python = str(Path(sys.executable).resolve())  # and so may its environment
                 return self._run(shlex.join([python, "-I", "-S", "-c", script]), stdin=order)

@@ -1,31 +1,48 @@
-"""Where each agent finds its key and its API's address, and so how it is sent to the gateway."""
+"""The agents that Rota knows, one a file: their logins, their settings and their keys."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Protocol
 
 from lifecycle.settings.schema import CoderSettings
-from workshop.coders import logins
 from workshop.coders.gateway import Gateway, KeyUnavailable
 from workshop.coders.meter import Overlap
-from workshop.coders.profiles import claude, codex, opencode, variables
-from workshop.coders.profiles.profile import Profile, Unusable
+from workshop.coders.profiles import claude, codex, gemini, opencode, variables
+from workshop.coders.profiles.profile import Profile, Unusable, Variables
 from workshop.processes.shell import Shell
 from workshop.sandbox.access import Access
 
 
-def _gemini(profile: Profile) -> None:
-    folder = Path.home() / ".gemini"
-    profile.keep_servers(profile.edit(folder / "settings.json"), "mcpServers", folder)
+class Agent(Protocol):
+    """A module of this folder."""
+
+    def access(self, own: Variables) -> Access:
+        """What its program needs in the sandbox to be logged in and configured as it is outside."""
+
+    def prepare(self, profile: Profile) -> None:
+        """Find its keys, and send it to the gateway."""
 
 
-_AGENTS: dict[str, Callable[[Profile], None]] = {
-    "claude": claude.prepare,
-    "codex": codex.prepare,
-    "opencode": opencode.prepare,
-    "gemini": _gemini,
+AGENTS: dict[str, Agent] = {
+    "claude": claude,
+    "codex": codex,
+    "opencode": opencode,
+    "gemini": gemini,
 }
+
+
+def command_line(settings: CoderSettings, own_command: str) -> str:
+    return own_command if own_command and settings.kind == "command" else settings.program
+
+
+def agents_of(settings: CoderSettings, own_command: str) -> list[str]:
+    if settings.kind in AGENTS:
+        return [settings.kind]
+    command = command_line(settings, own_command)
+    return [name for name in AGENTS if re.search(rf"\b{name}\b", command)]
 
 
 def of(
@@ -40,9 +57,9 @@ def of(
     profile = Profile(settings, dict(given), checkout, is_sandboxed)
     if settings.kind == "model":  # its requests are Rota's own
         return profile
-    for name in logins.agents_of(settings, own_command):
+    for name in agents_of(settings, own_command):
         try:
-            _AGENTS[name](profile)
+            AGENTS[name].prepare(profile)
         except KeyUnavailable as error:
             raise Unusable(str(error)) from None
     variables.prepare(profile)

@@ -1,29 +1,63 @@
 """Claude Code. A key of any kind comes before a subscription's login."""
 
 import os
-import subprocess
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Lock
 
 from lifecycle.text import one_line
-from workshop.coders import clouds, logins
+from workshop.coders import clouds, configuration, provider_hosts
 from workshop.coders.configuration import read, table
 from workshop.coders.gateway import KeyUnavailable
-from workshop.coders.profiles.profile import Key, Profile
+from workshop.coders.profiles.profile import Key, Profile, Variables, folder_in, own_copy
 from workshop.coders.profiles.variables import ADDRESSES, ANTHROPIC, address
 from workshop.network.upstream import is_proxy_variable
-from workshop.processes.environment import command_environment, is_secret_name
-from workshop.processes.shell import under_reaper
+from workshop.processes.environment import is_secret_name
+from workshop.processes.shell import run_outside
+from workshop.sandbox.access import Access
 
 _LOGIN_VARIABLE = "CLAUDE_CODE_OAUTH_TOKEN"
 _HELPER_SECONDS = 300
 """For which Claude Code itself keeps a helper's key."""
+_CONFIGURATION = (
+    *("settings.json", "CLAUDE.md", "agents", "commands", "hooks", "output-styles", "plugins"),
+    *("rules", "skills", "local"),
+)
+_NEEDLESS = (
+    *("http-intake.logs.*.datadoghq.com", "browser-intake-*-datadoghq.com", "*.sentry.io"),
+    *("statsig.anthropic.com", "downloads.claude.ai"),
+)
+_CONNECTORS = "mcp-proxy.anthropic.com"
+
+
+def access(own: Variables) -> Access:
+    folder, account = _places(own)
+    in_settings = table(read(folder / "settings.json"), "env")
+    env = {**os.environ, **own, **{name: str(value) for name, value in in_settings.items()}}
+    connectors = (_CONNECTORS,) if clouds.is_on(env, "ENABLE_CLAUDEAI_MCP_SERVERS") else ()
+    return (
+        Access(
+            hosts=(*provider_hosts.of(["anthropic"], login=True), *connectors),
+            needless_hosts=(*_NEEDLESS, *(() if connectors else (_CONNECTORS,))),
+            variables=("ANTHROPIC_*", "CLAUDE_*"),
+            readable=(account, *clouds.files_in(env, "CLAUDE_CODE_CLIENT_CERT")),
+            credentials=clouds.files_in(env, "CLAUDE_CODE_CLIENT_KEY"),
+        )
+        | clouds.for_claude(env)
+        | own_copy(folder, ".credentials.json")
+        | configuration.needs(folder, _CONFIGURATION, env)
+    )
+
+
+def _places(own: Variables) -> tuple[Path, Path]:
+    """Its folder, and the file with its account."""
+    account = folder_in(own, "CLAUDE_CONFIG_DIR", "") / ".claude.json"
+    return folder_in(own, "CLAUDE_CONFIG_DIR", ".claude"), account
 
 
 def prepare(profile: Profile) -> None:
-    folder, account_file = logins.claude_places(profile.given)
+    folder, account_file = _places(profile.given)
     settings, account = profile.edit(folder / "settings.json"), profile.edit(account_file)
     # Its settings outrank its variables, so those that Rota must change become variables.
     env = table(settings, "env")
@@ -84,13 +118,7 @@ class _Helper:
             return self._key
 
     def _run(self) -> str:
-        done = subprocess.run(
-            under_reaper(["/bin/sh", "-c", self.command], seconds=60),
-            cwd=Path.home(),
-            env=command_environment(),
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-        )
+        done = run_outside(self.command, Path.home(), {})
         if done.returncode or len(words := os.fsdecode(done.stdout).split()) != 1:
             said = one_line(os.fsdecode(done.stderr))
             raise KeyUnavailable(

@@ -1,18 +1,49 @@
 """Codex. CODEX_API_KEY comes before its login; by itself it never reads OPENAI_API_KEY."""
 
+import os
 import re
 from pathlib import Path
 
-from workshop.coders import logins
+from workshop.coders import configuration, provider_hosts
 from workshop.coders.codex_quiet import SYSTEM_SETTINGS, profiles_in
-from workshop.coders.configuration import read, table
-from workshop.coders.profiles.profile import Profile, Table
+from workshop.coders.configuration import read, strings, table
+from workshop.coders.profiles.profile import Profile, Table, Variables, folder_in, own_copy
 from workshop.coders.profiles.variables import OPENAI, address
+from workshop.sandbox.access import Access
+
+_CONFIGURATION = (
+    *("AGENTS.md", "AGENTS.override.md", "agents", "hooks.json", "hooks", "rules", "skills"),
+    "packages",
+)
+
+
+def access(own: Variables) -> Access:
+    folder = folder_of(own)
+    files = _settings_files(folder)
+    settings = [read(folder / name) for name in files]
+    keys = [text for key, text in strings(settings) if key == "env_key" and text.isidentifier()]
+    return (
+        Access(
+            hosts=provider_hosts.of(["openai"], login=True),
+            needless_hosts=("ab.chatgpt.com", "*.oaistatic.com", "*.sentry.io"),
+            variables=("OPENAI_*", "AZURE_OPENAI_*", "CODEX_*", *keys),
+        )
+        | own_copy(folder, "auth.json")
+        | configuration.needs(folder, (*files, *_CONFIGURATION), {**os.environ, **own})
+    )
+
+
+def _settings_files(folder: Path) -> list[str]:
+    return ["config.toml", *(path.name for path in folder.glob("*.config.toml"))]
+
+
+def folder_of(env: Variables) -> Path:
+    return folder_in(env, "CODEX_HOME", ".codex")
 
 
 def prepare(profile: Profile) -> None:
-    folder = logins.codex_folder(profile.given)
-    main, *others = (profile.edit(folder / name) for name in logins.codex_settings(folder))
+    folder = folder_of(profile.given)
+    main, *others = (profile.edit(folder / name) for name in _settings_files(folder))
     for settings in (main, *others):
         profile.keep_servers(settings, "mcp_servers", folder)
     key, chosen = _own_key(profile, folder / "auth.json"), _chosen_provider(profile, folder)

@@ -1,22 +1,97 @@
 """opencode. For each provider it takes a login or key from its own files, or else a variable."""
 
 import json
+import os
 import re
 from pathlib import Path
 
-from workshop.coders import configuration, logins
-from workshop.coders.configuration import read, table
-from workshop.coders.profiles.profile import Profile, Table, Unusable
+from lifecycle.settings import hosts
+from workshop.coders import clouds, configuration, provider_hosts
+from workshop.coders.configuration import read, strings, table
+from workshop.coders.profiles.profile import (
+    Profile,
+    Table,
+    Unusable,
+    Variables,
+    folder_in,
+    own_copy,
+)
 from workshop.coders.profiles.variables import ANTHROPIC, OPENAI, Api
 from workshop.sandbox.access import Access
 
 _INLINE = "OPENCODE_CONFIG_CONTENT"
 """Settings that outrank its files, the repository's too."""
+_SETTINGS = ("opencode.json", "opencode.jsonc", "config.json")
+_CONFIGURATION = ("AGENTS.md", "agent", "agents", "command", "commands", "skill", "skills")
+
+
+def access(own: Variables) -> Access:
+    folder, files = _settings_files(own)
+    login = _login(own)
+    logged_in = read(login)
+    subscribed = [name for name in logged_in if table(logged_in, name).get("type") == "oauth"]
+    providers = _providers(own) or ["opencode"]  # its maker's free models need no key
+    configured = [table(read(folder / name), "provider") for name in files]
+    variables = (*provider_hosts.VARIABLES, "OPENCODE_*", "XDG_DATA_HOME", "XDG_CONFIG_HOME")
+    return (
+        Access(
+            hosts=(
+                *("models.opencode.ai", "models.dev"),  # the catalogue, for newer models
+                *provider_hosts.of(providers, login=False),
+                *provider_hosts.of(subscribed, login=True),
+                *_in_catalogue(own, providers),
+            ),
+            variables=(*variables, *configuration.inserted_variables(configured)),
+            private=(folder,),
+        )
+        | own_copy(login.parent, login.name)
+        | configuration.needs(folder, (*files, *_CONFIGURATION), {**os.environ, **own})
+    )
+
+
+def _login(own: Variables) -> Path:
+    return folder_in(own, "XDG_DATA_HOME", ".local/share") / "opencode" / "auth.json"
+
+
+def _settings_files(own: Variables) -> tuple[Path, list[str]]:
+    elsewhere = map(str, clouds.files_in({**os.environ, **own}, "OPENCODE_CONFIG"))
+    folder = folder_in(own, "XDG_CONFIG_HOME", ".config") / "opencode"
+    return folder, [*_SETTINGS, *elsewhere]
+
+
+def _providers(own: Variables) -> list[str]:
+    """Those for which the user has a login, a key, settings or a chosen model."""
+    folder, files = _settings_files(own)
+    settings = [read(folder / name) for name in files]
+    return [
+        *read(_login(own)),
+        *provider_hosts.with_keys({**os.environ, **own}),
+        *(name for each in settings for name in table(each, "provider")),
+        *(text.partition("/")[0] for key, text in strings(settings) if key.endswith("model")),
+    ]
+
+
+def _in_catalogue(own: Variables, providers: list[str]) -> tuple[str, ...]:
+    """It knows some two hundred providers, and keeps the list where no coder can write."""
+    others = [name for name in providers if name not in provider_hosts.PROVIDERS]
+    file = folder_in(own, "XDG_CACHE_HOME", ".cache") / "opencode" / "models.json"
+    catalogue = read(file) if others else {}
+    return hosts.in_urls(str(table(catalogue, name).get("api")) for name in others)
+
+
+def only_own_providers(own: Variables) -> dict[str, str]:
+    """`opencode acp` would send the code to its maker's free model, whoever its user pays."""
+    providers = _providers(own)
+    if _INLINE in {**os.environ, **own} or not providers or "opencode" in providers:
+        return {}
+    folder, files = _settings_files(own)
+    disabled = strings([read(folder / file).get("disabled_providers") for file in files])
+    return {_INLINE: json.dumps({"disabled_providers": ["opencode", *(v for _, v in disabled)]})}
 
 
 def prepare(profile: Profile) -> None:
-    folder, names = logins.opencode_settings(profile.given)
-    login = logins.opencode_login(profile.given)
+    folder, names = _settings_files(profile.given)
+    login = _login(profile.given)
     try:
         inline = configuration.parse_json(profile.get(_INLINE))
     except ValueError as error:
@@ -62,7 +137,7 @@ def _inserted(profile: Profile, text: str) -> str:
         return text
     if found[1] == "env":
         return profile.get(found[2])
-    file = logins.opencode_settings(profile.given)[0] / Path(found[2]).expanduser()
+    file = _settings_files(profile.given)[0] / Path(found[2]).expanduser()
     profile.access |= Access(hidden=(file,))
     try:
         return file.read_text().strip()

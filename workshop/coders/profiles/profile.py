@@ -2,8 +2,9 @@
 
 import copy
 import json
+import os
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,8 @@ from workshop.network.policy import PROXY_PORT
 from workshop.sandbox.access import Access
 
 Table = dict[str, Any]
+Variables = Mapping[str, str]
+"""The coder's own, which may move its folder."""
 Key = str | Callable[[], str]
 """Or what gives one, if it may change."""
 
@@ -114,3 +117,11 @@ class Profile:
             if isinstance(real, str) and len(real) >= _LEAST_KEY:
                 value = value.replace(real, fake)
         return value
+
+
+def own_copy(folder: Path, login: str) -> Access:
+    return Access(private=(folder,), logins=(folder / login,))
+
+
+def folder_in(env: Variables, variable: str, in_home: str) -> Path:
+    return Path(env.get(variable) or os.environ.get(variable) or Path.home() / in_home).absolute()

@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 
 from lifecycle.gates.seal import Seal
-from workshop.errors import Stopped
 from workshop.folders import remove
 from workshop.gates.sealed import run_sealed
 from workshop.jobs.checking import break_source
@@ -51,10 +50,7 @@ def _lacks_program(shell: Shell, check: str) -> bool:
     """Only one on the PATH: a path may name a script that the task is to write."""
     if not (program := _PROGRAM.match(check)):
         return False
-    result = shell.granted(Access.to_run(check)).run(f"command -v {program[0]}")
-    if result.stopped:
-        raise Stopped
-    return not result.ok
+    return not shell.granted(Access.to_run(check)).run_to_end(f"command -v {program[0]}").ok
 
 
 def _exposed(seal: Seal, workspace: Workspace, tip: str) -> str | None:

@@ -122,13 +122,10 @@ def red_target(workspace: Workspace, tip: str, commands: Sequence[str], findings
 
 def prove_on_target(workspace: Workspace) -> QaProbe:
     try:
-        tip, exists = workspace.target_tip()
+        tip, branch = workspace.starting_tip()
     except (WorkspaceError, OSError) as error:
         return QaProbe(ProbeResult.UNKNOWN, one_line(str(error), 900))
-    settings = workspace.settings
-    return prove_qa_can_fail(
-        workspace, tip, settings.merge.into if exists else settings.project.base
-    )
+    return prove_qa_can_fail(workspace, tip, branch)
 
 
 def fetch_change(workspace: Workspace, change: Change) -> None:

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from lifecycle.gates.paths import matching_in
 from lifecycle.gates.qa_probe import ProbeResult, QaProbe
 from lifecycle.text import clip, plain
-from workshop.errors import Outage, SetupFailed, Stopped, WorkspaceError
+from workshop.errors import Outage, SetupFailed, WorkspaceError
 from workshop.jobs.checking import break_source
 from workshop.jobs.checking.blind_qa import likely_cause
 from workshop.processes.shell import Exit, Shell
-from workshop.sandbox.access import Access
 from workshop.workspace import Workspace
 
 _LINTER = re.compile(
@@ -101,9 +100,7 @@ def _run(shell: Shell, commands: Sequence[str]) -> Exit:
     """The first command to fail, or all that they printed."""
     outputs = []
     for command in commands:
-        result = shell.granted(Access.to_run(command)).run(command)
-        if result.stopped:
-            raise Stopped
+        result = shell.run_to_end(command)
         if not result.ok:
             return result
         outputs.append(result.output)
