@@ -1,11 +1,13 @@
 """The gatekeeper: takes the change that has waited longest, and runs its gates."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from actors.pull_request_sync import PullRequestSync
 from actors.worker import Worker
-from lifecycle.gates.verdict import GateRun
+from lifecycle.gates.policy import QA
+from lifecycle.gates.verdict import GateRun, Ruling
 from lifecycle.task.change import Change
 from lifecycle.task.state import Conflicted
 from persistence.agents import standby
@@ -13,6 +15,7 @@ from persistence.gates import checks, qa_probes, verdicts
 from persistence.gates.gatekeepers import needs_gatekeepers
 from persistence.tasks import spending
 from workshop.errors import BranchTaken, WorkspaceError
+from workshop.gates.judging import could_not_run
 from workshop.jobs import publishing
 from workshop.jobs.checking import gate_run
 from workshop.workspace import Workspace
@@ -31,11 +34,11 @@ class Gatekeeper(Worker):
             try:
                 published = self._publish(workspace, change)
             except (WorkspaceError, OSError) as error:
-                run = GateRun((gate_run.could_not_run("publish", change.commit, error),))
+                run = GateRun((could_not_run("publish", change.commit, error),))
             else:
                 if published is None:
                     return True
-                change, run = published, self._run_gates(workspace, published)
+                change, run = published, self._review(workspace, published)
         run = replace(run, refused_hosts=tuple(workspace.refused))
         self.persist(checks.record_review, self.me, change, run)
         return True
@@ -70,14 +73,22 @@ class Gatekeeper(Worker):
             self.persist(checks.record_published, self.me, current)
         return current
 
+    def _review(self, workspace: Workspace, change: Change) -> GateRun:
+        run = partial(self._run_gates, workspace, change)
+        sync = PullRequestSync.of(self, workspace)
+        return sync.reviewed(change, run) if sync else run()
+
     def _run_gates(self, workspace: Workspace, change: Change) -> GateRun:
-        run = partial(
-            gate_run.run_gates,
+        commands = change.settings.qa_commands(change.task.module)
+        run = gate_run.run_gates(
             workspace,
             change,
             lambda total: self.persist(spending.record_review_cost, self.me, change.attempt, total),
-            lambda tip, tree, commands: self.persist(verdicts.known_ruling, tip, tree, commands),
-            lambda tree, commands: self.persist(verdicts.known_pass, tree, commands),
+            lambda tree: self.persist(verdicts.known_pass, tree, commands),
         )
-        sync = PullRequestSync.of(self, workspace)
-        return sync.reviewed(change, run) if sync else run()
+        if any(v.gate == QA and v.ruling is Ruling.REJECTED for v in run.verdicts):
+            with suppress(WorkspaceError, OSError):
+                parent, tree = gate_run.parent_of(workspace, change)
+                known = self.persist(verdicts.known_ruling, parent, tree, commands)
+                return gate_run.with_target_tried(workspace, change, run, parent, known)
+        return run

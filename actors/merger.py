@@ -55,15 +55,17 @@ class Merger(Worker):
 
     def rest(self) -> None:
         """Delete the branches of merged and cancelled tasks, and what keeps purged history."""
-
-        def finished_among(branches: list[str]) -> Mapping[str, set[str]]:
-            return self.persist(landings.finished_branches, branches)
-
         with self.job("deleting finished branches", self._settings()) as workspace:
             try:
-                merging.discard_branches(workspace, finished_among)
+                if branches := merging.task_branches(workspace):
+                    finished = self.persist(landings.finished_branches, list(branches))
+                    merging.discard_branches(workspace, branches, finished)
                 if (tips := self.persist(shipping.known).tips) and tips.given_up:
-                    unused = purging.unused_refs(workspace, finished_among)
+                    left = purging.left_refs(workspace)
+                    kept = purging.task_branches_in(left)
+                    unused = purging.unused_refs(
+                        left, self.persist(landings.finished_branches, kept)
+                    )
                     if self._purged_with != (tips, unused):
                         purging.let_go(workspace, tips, unused)
                         self._purged_with = (tips, unused)

@@ -27,7 +27,7 @@ from persistence.landing import landings, shipping
 from workshop.errors import WorkspaceError
 from workshop.forges.kinds import KINDS
 from workshop.forges.rules import Rules
-from workshop.jobs.checking.gate_run import could_not_run
+from workshop.gates.judging import could_not_run
 from workshop.jobs.landing import merging, purging
 from workshop.workspace import Workspace
 

@@ -113,7 +113,7 @@ def story_named(text: str) -> str:
 
 
 def _seal(entry: Entry, read: Callable[[object], Seal] | None) -> Seal | None:
-    values = _known_keys(entry.values)
+    values = known_keys(entry.values)
     if entry.done or "sealed" not in values:
         return None
     try:
@@ -149,7 +149,7 @@ def _without(done: Collection[str], spec: TaskSpec) -> TaskSpec:
 def to_spec(entry: Entry, modules: Collection[str]) -> TaskSpec:
     """Its id is empty if none was written."""
     try:
-        values = _known_keys(entry.values)
+        values = known_keys(entry.values)
         if entry.done:  # only its id matters, so nothing else can be wrong with it
             name, story = identifier("id", values.get("id")), str(values.get("story") or "") or None
             return TaskSpec(name, str(values["title"]).strip(), "", story=story)
@@ -190,12 +190,13 @@ def _among(entry: Entry, modules: Collection[str]) -> str | None:
     return next((group for group in entry.groups if group.lower() in known), None)
 
 
-def _known_keys(values: Mapping[str, object]) -> dict[str, object]:
+def known_keys(values: Mapping[str, object], keys: Collection[str] = KEYS) -> dict[str, object]:
+    """With each key spelled as it is among these. Raises ValueError."""
     known: dict[str, object] = {}
     for written, value in values.items():
-        key = written if written in KEYS else key_of(written)
-        if key not in KEYS:
-            raise ValueError(f"unknown key {one_line(written, 60)}{suggestion(key, KEYS)}")
+        key = written if written in keys else key_of(written)
+        if key not in keys:
+            raise ValueError(f"unknown key {one_line(written, 60)}{suggestion(key, keys)}")
         if key in known:
             raise ValueError(f"{key} is given twice")
         known[key] = value

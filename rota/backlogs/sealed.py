@@ -8,8 +8,7 @@ from pathlib import Path
 
 from lifecycle.gates.seal import Seal
 from lifecycle.text import one_line
-from rota.backlogs.entries import MAX_COMMAND_BYTES, UNSTORABLE, key_of
-from rota.files import suggestion
+from rota.backlogs.entries import MAX_COMMAND_BYTES, UNSTORABLE, known_keys
 from workshop.git.command import Git
 
 MAX_SEAL_MIB = 10
@@ -29,9 +28,7 @@ class SealReader:
     def __call__(self, written: object) -> Seal:
         if not isinstance(written, dict):
             raise ValueError(f"give a `check`, and its `files`, such as {_EXAMPLE}")
-        values = {key_of(key): value for key, value in written.items()}
-        if stray := next((key for key in values if key not in _KEYS), None):
-            raise ValueError(f"unknown key {one_line(stray, 60)}{suggestion(stray, _KEYS)}")
+        values = known_keys(written, _KEYS)
         check, files = values.get("check"), values.get("files") or {}
         if not (isinstance(check, str) and check.strip()) or UNSTORABLE.search(check):
             raise ValueError("check: give the command that runs the sealed tests")

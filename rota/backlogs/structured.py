@@ -8,8 +8,8 @@ from lifecycle.backlog.graph import MAX_TASKS
 from lifecycle.errors import BadInput
 from lifecycle.text import one_line
 from rota.backlogs import yaml_tree
-from rota.backlogs.entries import Entry, Written, identifier, key_of
-from rota.files import hidden_cause, suggestion
+from rota.backlogs.entries import Entry, Written, identifier, known_keys
+from rota.files import hidden_cause
 
 _MOST_VALUES = 100 * MAX_TASKS
 _MOST_MAPPINGS = 4 * MAX_TASKS + 1  # a task, its seal, that seal's files, and a story
@@ -99,15 +99,10 @@ def _stories(listed: object, file: str) -> dict[str, bool]:
 
 
 def _section(mapping: dict[str, object], place: str, known: list[str]) -> dict[str, object]:
-    values: dict[str, object] = {}
-    for written, value in mapping.items():
-        key = key_of(written)
-        if key not in known:
-            raise BadInput(f"{place}: unknown key {one_line(written, 60)}{suggestion(key, known)}")
-        if key in values:
-            raise BadInput(f"{place}: {key} is given twice")
-        values[key] = value
-    return values
+    try:
+        return known_keys(mapping, known)
+    except ValueError as error:
+        raise BadInput(f"{place}: {error}") from None
 
 
 def _place(node: object, file: str, ordinal: str) -> str:

@@ -13,7 +13,8 @@ from lifecycle.gates.verdict import Ruling, Verdict
 from lifecycle.task.attempt import SentBack
 from workshop.coders import Ending, Report
 from workshop.errors import Stopped
-from workshop.gates.qa import Failure, QaGate
+from workshop.gates.failing import Failure
+from workshop.gates.qa import QaGate
 from workshop.gates.review import ReviewGate
 
 QA = "test"
@@ -95,7 +96,7 @@ def run_commands(shell, commands):
         except Flake:
             failed = True
         if failed:
-            return Failure(command, f"QA: `{command}` exited with 1.", False)
+            return Failure(f"QA: `{command}` exited with 1.")
         world.evidence.commands_passed[world.repository.tree(files)].add(command)
     if agent := world.state.agent_states.get(workspace.hooks.me.name):
         world.evidence.marked_done.add(agent.task)  # an agent runs a check only to show that
@@ -103,8 +104,7 @@ def run_commands(shell, commands):
 
 
 def run_sealed(shell, seal):
-    failure = run_commands(shell, [seal.check])
-    return failure.findings if failure else ""
+    return run_commands(shell, [seal.check])
 
 
 def screen(workspace, commit, own_keys, log, *, knows_of_ignored):

@@ -30,11 +30,11 @@ from tests.simulation.scheduler import Periodic
 from workshop import coders, prompts
 from workshop.coders import keys, logins, profiles
 from workshop.coders.profiles.profile import Profile
-from workshop.gates import qa, sealed, secops
+from workshop.gates import judging, qa, sealed, secops
 from workshop.git import changes, history, lfs, survey, trees
 from workshop.jobs import cleanup, diffs
 from workshop.jobs.attempt import preparation, run, screening, seal_trial
-from workshop.jobs.checking import gate_run, qa_probe
+from workshop.jobs.checking import qa_probe
 from workshop.jobs.landing import purging
 from workshop.processes.environment import restore_user_environment
 from workshop.processes.log import Log
@@ -88,7 +88,7 @@ def _everywhere(world):
         (history.entries, git.entries),
         (changes.line_counts, lambda clone, commit: []),
         (lfs.upload, IGNORED),
-        (purging.unused_refs, lambda *_: {}),
+        (purging.left_refs, lambda *_: {}),
         (purging.let_go, IGNORED),
         (survey.real_branch, lambda url, branch: branch),
         (diffs.diff_of, _no_text),
@@ -109,7 +109,7 @@ def _everywhere(world):
         (qa_probe.prove_qa_can_fail, script.prove_qa_can_fail),
         (seal_trial.fault_of, lambda *_: None),
         (sealed.run_sealed, script.run_sealed),
-        (gate_run.judge, partial(script.judge, gate_run.judge)),
+        (judging.judge, partial(script.judge, judging.judge)),
     ]
 
 

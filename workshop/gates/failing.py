@@ -1,6 +1,7 @@
 """Cutting a test run's output down to what helps to fix it."""
 
 import re
+from dataclasses import dataclass
 
 from lifecycle.text import clip, plain
 
@@ -12,6 +13,16 @@ _FAILURE = re.compile(
     rb"|\xe2\x9c[\x96\x98] |\d{1,4}\) |\[ERROR\]   \w|test \S+ \.\.\. FAILED)"
     rb"[^\n]{0,300})(?=[^\n]*\n)"
 )
+
+
+@dataclass(frozen=True)
+class Failure:
+    findings: str
+    unrunnable: bool = False
+    """The shell found no such program."""
+    timed_out: bool = False
+    output: str = ""
+    """The findings without their heading, which quotes the command."""
 
 
 class Failures:

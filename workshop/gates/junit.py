@@ -1,14 +1,14 @@
 """Reading the JUnit XML files that a test runner wrote."""
 
 from collections import defaultdict
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
-from xml.etree import ElementTree
 
 from lifecycle.gates.guard import JUnitReport
 from lifecycle.text import one_line
 
 _MOST_BYTES = 100 << 20
-_FATES = {"failure": "failed", "error": "failed", "skipped": "skipped"}
 
 
 def clear(folder: Path, glob: str) -> None:
@@ -19,16 +19,19 @@ def clear(folder: Path, glob: str) -> None:
 
 def read(folder: Path, glob: str, command: str) -> JUnitReport:
     """A file that is not well formed, or is past the limit, reports no test."""
+    from junitparser import JUnitXml, JUnitXmlError, TestCase  # slow to import
+
     tests: defaultdict[str, list[str]] = defaultdict(list)
     for file in _files(folder, glob):
-        try:
-            root = ElementTree.parse(file) if file.stat().st_size <= _MOST_BYTES else None
-        except (ElementTree.ParseError, LookupError, ValueError):
+        if file.stat().st_size > _MOST_BYTES:
             continue
-        for case in root.iter("testcase") if root else ():
-            fate = next((_FATES[child.tag] for child in case if child.tag in _FATES), "passed")
-            name = "::".join(filter(None, [case.get("classname"), case.get("name")]))
-            tests[fate].append(one_line(name, 300))
+        with suppress(SyntaxError, JUnitXmlError, LookupError, ValueError, RecursionError):
+            report = JUnitXml.fromfile(str(file))
+            for case in chain(report.iterchildren(TestCase), *report):  # Node's are in no suite
+                failed = case.is_failure or case.is_error
+                fate = "failed" if failed else "skipped" if case.is_skipped else "passed"
+                name = "::".join(filter(None, [case.classname, case.name]))
+                tests[fate].append(one_line(name, 300))
     return JUnitReport(command, **{fate: tuple(names) for fate, names in tests.items()})
 
 

@@ -1,27 +1,19 @@
 """The gate that runs the project's tests, and the tasks' own checks, open or sealed."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lifecycle.gates.guard import JUnitReport
 from lifecycle.gates.seal import Seal
 from lifecycle.gates.verdict import Ruling, Verdict
 from workshop.errors import SetupFailed
 from workshop.gates import junit
-from workshop.gates.failing import Failures
+from workshop.gates.failing import Failure, Failures
 from workshop.gates.sealed import run_sealed
 from workshop.processes.shell import Shell
 from workshop.workspace import Workspace
 
 _FINDINGS_LIMIT = 8000
-
-
-@dataclass(frozen=True)
-class Failure:
-    command: str
-    findings: str
-    unrunnable: bool
-    """The shell found no such program."""
 
 
 def run_commands(
@@ -36,9 +28,9 @@ def run_commands(
         shell.log.reader = failures.read
         result = shell.run_to_end(command, variables)
         if not result.ok:
-            output = failures.digest(result.output, _FINDINGS_LIMIT)
+            output = shell.log.mask(failures.digest(result.output, _FINDINGS_LIMIT))
             findings = shell.log.mask(f"QA: `{command}` {result.described}.\n{output}".strip())
-            return Failure(command, findings, result.unrunnable)
+            return Failure(findings, result.unrunnable, result.timed_out, output)
     return None
 
 
@@ -71,14 +63,14 @@ class QaGate:
                 missing = failure.unrunnable and command in self.commands
                 broken = missing and _is_unrunnable_before(workspace, commit, self.commands)
                 ruling = Ruling.ERROR if broken else Ruling.REJECTED
-                return Verdict(
-                    self.name, ruling, commit, tree, failure.findings, reports=(*reports,)
-                )
+                verdict = Verdict(self.name, ruling, commit, tree, failure.findings)
+                return replace(verdict, timed_out=failure.timed_out, reports=(*reports,))
         for number, seal in enumerate(self.seals):
             if every or number:  # so that it meets neither QA's leavings nor another seal's
                 shell = workspace.check_out_for_gate(commit, branch)
-            if failed := run_sealed(shell, seal):
-                return Verdict(self.name, Ruling.REJECTED, commit, tree, failed)
+            if failure := run_sealed(shell, seal):
+                verdict = Verdict(self.name, Ruling.REJECTED, commit, tree, failure.findings)
+                return replace(verdict, timed_out=failure.timed_out)
         passed = (*every, *(seal.label for seal in self.seals))
         return Verdict(self.name, Ruling.PASSED, commit, tree, commands=passed, reports=(*reports,))
 

@@ -6,13 +6,13 @@ from pathlib import Path
 from lifecycle.gates.seal import Seal
 from lifecycle.text import one_line
 from workshop.folders import remove
-from workshop.gates.failing import Failures
+from workshop.gates.failing import Failure, Failures
 from workshop.gates.syntax import defined_tests
 from workshop.processes.shell import Shell
 
 
-def run_sealed(shell: Shell, seal: Seal) -> str | None:
-    """In a gate's checkout, which is of no further use. Returns findings, or None if it passed."""
+def run_sealed(shell: Shell, seal: Seal) -> Failure | None:
+    """In a gate's checkout, which is of no further use. None if it passed."""
     failures = Failures()
     shell.log.reader = failures.read
     laid = []
@@ -29,19 +29,18 @@ def run_sealed(shell: Shell, seal: Seal) -> str | None:
     if result.ok:
         return None
     if result.timed_out:
-        return "A sealed check, whose text and output are not shown, timed out."
+        findings = "A sealed check, whose text and output are not shown, timed out."
+        return Failure(findings, timed_out=True)
     # The code under test can print anything, so no word of the output is passed on.
     said = "\n".join(failures.lines)
     texts = (content.decode(errors="replace") for content in seal.files.values())
     names = dict.fromkeys(name for text in texts for name in defined_tests(text))
     failed = [name for name in names if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", said)]
-    return "\n".join(
-        [
-            "A sealed check failed. It tests what the task asks for, and its text and output are "
-            "not shown.",
-            *(f"Failed: {one_line(name)}" for name in failed),
-        ]
+    heading = (
+        "A sealed check failed. It tests what the task asks for, and its text and output are not "
+        "shown."
     )
+    return Failure("\n".join([heading, *(f"Failed: {one_line(name)}" for name in failed)]))
 
 
 def _cleared(folder: Path, path: str) -> Path:

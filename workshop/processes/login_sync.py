@@ -6,7 +6,6 @@ once, and renewed tokens, but nothing else, are passed out. This is a process of
 finishes the job when the actor is killed.
 """
 
-import ctypes
 import errno
 import fcntl
 import json
@@ -23,9 +22,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-_IN_CLOSE_WRITE, _IN_MOVED_TO = 0x08, 0x80
 _LOOK_SECONDS = 0.2
-"""For changes that inotify does not report, as on a network file system."""
+"""For changes that the kernel does not report, as on a network file system."""
 _MOST_BYTES = 1 << 20
 _WINNER_SECONDS = 10
 """How long the agent that won a renewal may take to save it."""
@@ -38,10 +36,11 @@ def main(own: str, copy: str, left_out: str, *command: str) -> int:
     signal.set_wakeup_fd(wake_in, warn_on_full_buffer=False)
     # The signal that ends the command comes to us too, and we must outlast it.
     signals = set()
-    for number in (signal.SIGCHLD, signal.SIGTERM):
+    for number in (signal.SIGCHLD, signal.SIGIO, signal.SIGTERM):
         signal.signal(number, lambda received, _: signals.add(received))
     login = _Login(Path(own).resolve(), Path(copy), json.loads(left_out))
-    watched = [wake, *_watch(login.own, login.copy)]
+    for file in (login.own, login.copy):
+        _signal_changes(file.parent)
 
     def sync_while(condition: Callable[[], bool]) -> None:
         while True:
@@ -49,8 +48,8 @@ def main(own: str, copy: str, left_out: str, *command: str) -> int:
                 login.sync()
             if not condition():
                 return
-            for ready in select.select(watched, [], [], _LOOK_SECONDS)[0]:
-                os.read(ready, 1 << 16)
+            if select.select([wake], [], [], _LOOK_SECONDS)[0]:
+                os.read(wake, 1 << 16)
 
     child = subprocess.Popen(command, close_fds=False)  # the next wrapper may inherit a socket
     sync_while(lambda: child.poll() is None)
@@ -64,6 +63,7 @@ def main(own: str, copy: str, left_out: str, *command: str) -> int:
         login.copy.unlink(missing_ok=True)
     except OSError as error:
         print(f"{own}: a renewed login could not be saved: {error}", file=sys.stderr)
+    signal.signal(signal.SIGIO, signal.SIG_IGN)  # or one could end Python while it shuts down
     return code if code >= 0 else 128 - code
 
 
@@ -180,12 +180,11 @@ def _fill(path: Path, content: bytes, flags: int) -> None:
         file.write(content)
 
 
-def _watch(*files: Path) -> list[int]:
-    libc = ctypes.CDLL(None)
-    events = libc.inotify_init1(os.O_CLOEXEC)
-    for file in files:
-        libc.inotify_add_watch(events, bytes(file.parent), _IN_CLOSE_WRITE | _IN_MOVED_TO)
-    return [events] if events >= 0 else []
+def _signal_changes(folder: Path) -> None:
+    """Have the kernel send SIGIO whenever a file in it is written or replaced."""
+    changes = fcntl.DN_MODIFY | fcntl.DN_CREATE | fcntl.DN_MULTISHOT
+    with suppress(OSError):
+        fcntl.fcntl(os.open(folder, os.O_RDONLY), fcntl.F_NOTIFY, changes)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,6 @@ async function signIn(token) {
   if (response.ok) localStorage.setItem("session", (await response.json()).session);
 }
 
-localStorage.removeItem("token"); // where earlier releases kept it
 const offered = new URL(location.href).searchParams.get("token");
 const signedIn = offered && signIn(offered).catch(() => {}); // the next request shows the cause
 

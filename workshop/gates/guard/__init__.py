@@ -24,11 +24,10 @@ class GuardGate:
     """QA's pass of this commit, if the worktree is still as QA left it."""
     recall: Callable[[str], Verdict | None]
     """From a tree to its stored pass of QA."""
-    run_qa: Callable[[Workspace, str], Verdict]
     name: str = GUARD
 
     def judge(self, workspace: Workspace, commit: str, branch: str) -> Verdict:
-        case = Case(workspace, self.task, commit, branch, self.just_run, self.recall, self.run_qa)
+        case = Case(workspace, self.task, commit, branch, self.just_run, self.recall)
         # `can_fail` comes first, while it can still use QA's checkout.
         parts = (can_fail, target_tests, own_check, vanished, scope)
         report = sum((part.check(case) for part in parts), GuardReport())

@@ -53,7 +53,7 @@ def _on_spoiled_source(case: Case) -> GuardReport:
         failure = run_commands(shell, commands, {"PYTEST_ADDOPTS": options})
         # Any other failure may be that of a second run in one checkout, as with `mkdir build`.
         signs = (break_source.MARK, *map(basename, source))
-        if failure and any(sign in failure.findings.partition("\n")[2] for sign in signs):
+        if failure and any(sign in failure.output for sign in signs):
             return GuardReport()
     # Set-up may have copied or built the source, so it is now spoiled before that.
     prove = partial(prove_qa_can_fail, workspace, branch=case.branch, commands=commands)

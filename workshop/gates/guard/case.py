@@ -6,9 +6,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from lifecycle.gates.paths import TEST_SETTINGS, TESTS, matching, matching_in
+from lifecycle.gates.policy import TARGET
 from lifecycle.gates.verdict import Ruling, Verdict
 from lifecycle.task.spec import TaskSpec
 from workshop.gates.guard.mixed_files import restorer
+from workshop.gates.judging import judge_twice
+from workshop.gates.qa import QaGate
 from workshop.git import trees
 from workshop.workspace import Workspace
 
@@ -23,7 +26,6 @@ class Case:
     branch: str
     just_run: Verdict | None
     recall: Callable[[str], Verdict | None]
-    run_qa: Callable[[Workspace, str], Verdict]
     _ran: dict[str, Verdict] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -87,7 +89,8 @@ class Case:
             return self.just_run
         if known := self._ran.get(tree) or self.recall(tree):
             return known
-        self._ran[tree] = self.run_qa(self.workspace, commit)
+        gate = QaGate(self.commands, name=TARGET)
+        self._ran[tree] = judge_twice(gate, self.workspace, commit, self.branch)
         return self._ran[tree]
 
     @property

@@ -1,6 +1,6 @@
 """Stacking passed changes on the target's tip, testing the result, and pushing it."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from lifecycle.backlog.graph import TASK_BRANCHES
@@ -14,9 +14,10 @@ from lifecycle.task.change import Change, SavedCommit
 from lifecycle.task.state import GateBroke, MergedByPerson
 from lifecycle.text import one_line, plain
 from workshop.errors import PushRejected, WorkspaceError
+from workshop.gates.judging import could_not_run, judge, judge_twice
 from workshop.gates.qa import QaGate
 from workshop.git import history, survey, trees
-from workshop.jobs.checking.gate_run import could_not_run, fetch_change, judge, judge_twice
+from workshop.jobs.checking.gate_run import fetch_change
 from workshop.jobs.publishing import clash, is_foreign, message_of
 from workshop.workspace import Workspace
 
@@ -164,19 +165,20 @@ def obstacle(workspace: Workspace) -> str | None:
         return one_line(f"the repository can't be read: {error}", 600)
 
 
+def task_branches(workspace: Workspace) -> dict[str, str]:
+    workspace.clone.ensure(workspace.settings.project.base)
+    return workspace.forge.task_branches()
+
+
 def discard_branches(
-    workspace: Workspace, finished_among: Callable[[list[str]], Mapping[str, Collection[str]]]
+    workspace: Workspace, tips: Mapping[str, str], finished: Mapping[str, Collection[str]]
 ) -> None:
     """One that a person has pushed to stays, unless the target holds their commit."""
-    clone = workspace.clone
-    clone.ensure(workspace.settings.project.base)
-    tips = workspace.forge.task_branches()
 
     def is_spent(branch: str, own: Collection[str]) -> bool:
         tip = tips[branch]
         if not tip or tip in own or not is_foreign(workspace, branch, tip):
             return True
-        return clone.contains(workspace.target_tip()[0], tip)
+        return workspace.clone.contains(workspace.target_tip()[0], tip)
 
-    finished = finished_among(list(tips)) if tips else {}
     workspace.forge.discard({b: tips[b] for b, own in finished.items() if is_spent(b, own)})

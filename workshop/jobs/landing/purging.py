@@ -1,6 +1,6 @@
 """Letting go of history that the base has given up, as when a secret was purged from it."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 
 from lifecycle.backlog.graph import TASK_BRANCHES
 from lifecycle.landing.shipping import Tips
@@ -10,15 +10,19 @@ from workshop.jobs.landing import reconciling
 from workshop.workspace import Workspace
 
 
-def unused_refs(
-    workspace: Workspace, finished_among: Callable[[list[str]], Collection[str]]
-) -> dict[str, str]:
-    """Those that Rota has left in the repository, less what it keeps for unfinished tasks."""
-    old_targets = f"refs/heads/{reconciling.OLD_TARGETS}*"
-    listed = workspace.clone.remote.refs(f"{KEPT}*", old_targets)
-    tasks = [ref.removeprefix(KEPT) for ref in listed if ref.startswith(KEPT + TASK_BRANCHES)]
-    needed = set(tasks).difference(finished_among(tasks) if tasks else ())
-    return {ref: tip for ref, tip in listed.items() if ref.removeprefix(KEPT) not in needed}
+def left_refs(workspace: Workspace) -> dict[str, str]:
+    """Those that Rota has left in the repository."""
+    return workspace.clone.remote.refs(f"{KEPT}*", f"refs/heads/{reconciling.OLD_TARGETS}*")
+
+
+def task_branches_in(left: Collection[str]) -> list[str]:
+    return [ref.removeprefix(KEPT) for ref in left if ref.startswith(KEPT + TASK_BRANCHES)]
+
+
+def unused_refs(left: Mapping[str, str], finished: Collection[str]) -> dict[str, str]:
+    """Less those that are kept for unfinished tasks."""
+    needed = set(task_branches_in(left)).difference(finished)
+    return {ref: tip for ref, tip in left.items() if ref.removeprefix(KEPT) not in needed}
 
 
 def let_go(workspace: Workspace, tips: Tips, unused: Mapping[str, str]) -> None:
