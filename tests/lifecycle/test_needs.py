@@ -275,3 +275,16 @@ def test_a_task_that_lets_another_go_first_moves_only_as_that_one_does():
         around = WaitContext(UP, Graph({}, {}), [], services, holds, {}, (), 0, 0)
         now = Activity(FleetMode.UP, [], services, explain_waits(tasks, around))
         assert can_move(now) is not held_up
+
+
+def test_a_wait_of_any_kind_that_has_a_need_is_listed_for_its_task_or_its_module():
+    for kind in [kind for kind in WaitKind if kind.traits.need]:
+        wait = Wait(kind, "the cause", advice.RETRY, needs_person=True)
+        task = a_task("a", TaskStatus.PASSED, wait=wait, approval=Approval.MERGE)
+        state = ProjectState(NOW, FleetMode.DOWN, SETTINGS, tasks=[task])
+        if kind is not WaitKind.APPROVAL:  # only a task has one
+            state = replace(state, modules_with_work={"api": wait})
+        for need in (found := needs_of(state)):
+            assert (need.kind, need.cause, need.steps) == (kind.traits.need, wait.cause, wait.steps)
+            assert need.summary
+        assert [need.subject for need in found] == ["a", *state.modules_with_work]
