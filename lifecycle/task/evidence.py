@@ -1,6 +1,6 @@
 """What Rota itself gathered about a task's change, for the person who reviews it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from lifecycle.gates.guard import Observation
@@ -9,6 +9,11 @@ from lifecycle.task.change import FileChange
 from lifecycle.text import clip, counted, first_ten, plain
 
 MOST_SUMMARY = 2000
+
+
+def size_of(files: Sequence[FileChange]) -> str:
+    added, removed = sum(f.added or 0 for f in files), sum(f.removed or 0 for f in files)
+    return f"{counted(len(files), 'file')}, +{added} -{removed}"
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,7 @@ class Evidence:
     commit: str
     """The one that the gates saw. It may land as another, on a newer tip."""
     passed: tuple[Pass, ...]
+    """Without the guard, if that found something."""
     guarded: bool
     """Whether the guard has judged it."""
     found: tuple[Observation, ...]
@@ -71,7 +77,7 @@ class Evidence:
             subject = f"tree {tree[:12]}" if tree else f"commit {self.commit[:12]}"
             yield f"Passed on {subject}: {gates}"
         if self.files:
-            yield f"Changed: {counted(len(self.files), 'file')}, +{self.added} -{self.removed}"
+            yield f"Changed: {size_of(self.files)}"
         for file in self.files[:most_files]:
             counts = "binary" if file.added is None else f"+{file.added} -{file.removed}"
             moved = f"{file.renamed_from} → " if file.renamed_from else ""

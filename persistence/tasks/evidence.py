@@ -7,7 +7,7 @@ from dataclasses import replace
 from sqlalchemy import select
 
 from lifecycle.gates.guard import GuardReport
-from lifecycle.gates.policy import MERGE, TARGET
+from lifecycle.gates.policy import GUARD, MERGE, TARGET
 from lifecycle.gates.verdict import Ruling
 from lifecycle.task.change import FileChange
 from lifecycle.task.evidence import Evidence, Pass
@@ -90,9 +90,12 @@ def _evidence(change: ChangeRow, latest: Sequence[VerdictRow]) -> Evidence:
     given = [row for row in latest if row.commit == change.submitted or row.gate == MERGE]
     guard = next(filter(None, map(guard_report, given)), None)
     report = guard or GuardReport()
+    passes = [row for row in given if row.ruling == Ruling.PASSED]
     return Evidence(
         commit=change.submitted or "",
-        passed=tuple(Pass(row.gate, row.tree) for row in given if row.ruling == Ruling.PASSED),
+        passed=tuple(
+            Pass(r.gate, r.tree) for r in passes if not (r.gate == GUARD and report.found)
+        ),
         guarded=guard is not None,
         found=report.found,
         unchecked=report.unchecked,

@@ -14,6 +14,7 @@ from rota.board.parameters import Name, Project
 
 router = APIRouter()
 _FILL, _DECIDE, _STEER = "Fill the backlog", "Decide", "Steer agents"
+_Comments = Annotated[list[int], Field(description="The ids of the comments on lines to send.")]
 
 
 class _Body(BaseModel):
@@ -47,7 +48,7 @@ class Edit(_Body):
 
 class Revision(_Body):
     text: str = ""
-    comments: list[int] = Field(default_factory=list, description="The ids of those to send.")
+    comments: _Comments = []
 
 
 class NewComment(_Body):
@@ -80,8 +81,16 @@ class Hint(_Body):
     fresh: bool = False
 
 
+class Unblocking(Hint):
+    comments: _Comments = []
+
+
 class Reason(_Body):
     why: str = ""
+
+
+class Denial(Reason):
+    comments: _Comments = []
 
 
 class Reviewed(_Body):
@@ -123,9 +132,9 @@ def promote(project: Project, story: Name) -> None:
 
 
 @router.post("/tasks/{task}/unblock", status_code=204, tags=[_DECIDE])
-def unblock(project: Project, task: Name, body: Hint | None = None) -> None:
+def unblock(project: Project, task: Name, body: Unblocking | None = None) -> None:
     """Give a blocked task another go, with a hint for its coder."""
-    project.unblock(task, **(body or Hint()).model_dump())
+    project.unblock(task, **(body or Unblocking()).model_dump())
 
 
 @router.post("/unblock", tags=[_DECIDE])
@@ -166,7 +175,7 @@ def revise(project: Project, task: Name, body: Revision) -> Added:
 
 @router.post("/tasks/{task}/comments", status_code=201, tags=[_DECIDE])
 def comment(project: Project, task: Name, body: NewComment) -> Comment:
-    """Keep a comment on a line of the diff, until a revise sends it to the coder."""
+    """Keep a comment on a line of the diff, until a revise, deny or unblock sends it."""
     return project.comment(task, Line(**body.model_dump(exclude={"text"})), body.text)
 
 
@@ -201,9 +210,9 @@ def approve(project: Project, task: Name, body: Reviewed | None = None) -> Appro
 
 
 @router.post("/tasks/{task}/deny", status_code=204, tags=[_DECIDE])
-def deny(project: Project, task: Name, body: Reason | None = None) -> None:
+def deny(project: Project, task: Name, body: Denial | None = None) -> None:
     """Block a task that waits for approval."""
-    project.deny(task, body.why if body else "")
+    project.deny(task, **(body or Denial()).model_dump())
 
 
 @router.post("/agents/{agent}/rearm", status_code=204, tags=[_STEER])

@@ -59,7 +59,7 @@ def list_tasks(
 
 @router.get("/tasks/{task}")
 def show_task(project: Project, task: Name) -> TaskDetail:
-    """One task, with its description, attempts and each gate's findings."""
+    """One task, with its history, attempts and each gate's findings."""
     return project.show(task)
 
 

@@ -2,12 +2,11 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated
 
 from typer import Option
 
-from lifecycle.gates.policy import GUARD
-from lifecycle.task.evidence import MOST_SUMMARY
 from lifecycle.text import counted, one_line
 from lifecycle.waiting.advice import to_type
 from lifecycle.wording import money, tally
@@ -23,6 +22,7 @@ from rota import (
     TaskView,
 )
 from rota.cli.advice import say_needs, say_steps
+from rota.cli.history import say_history
 from rota.cli.names import Task
 from rota.cli.output import clock, complain, say, say_indented, say_json, say_table
 
@@ -58,7 +58,7 @@ def status(
 
 
 def show(task: Task, as_json: AsJson = False) -> None:
-    """Show one task: its attempts, verdicts, findings and diff.
+    """Show one task: its evidence, its history and its diff.
 
     Example: rota show login
     """
@@ -163,6 +163,10 @@ def _say_task(task: TaskDetail) -> None:
         "story": task.story,
         "proposed by": task.proposed_by,
         "follow-ups": ", ".join(task.follow_ups),
+        "reverts": task.reverts,
+        "revert": task.reverted_by,
+        "revises": task.revises,
+        "revised by": ", ".join(task.revised_by),
         "depends on": ", ".join(task.depends_on),
         "check": task.spec and task.spec.check,
         "touches": task.spec and ", ".join(task.spec.touches),
@@ -182,10 +186,7 @@ def _say_task(task: TaskDetail) -> None:
         "Description": task.spec and task.spec.description,
         "Acceptance": task.spec and "\n".join(f"- {item}" for item in task.spec.acceptance),
         "Blocked because": task.reason,
-        "Findings to fix": task.status is not TaskStatus.BLOCKED and task.findings,
-        "Hint": task.hint,
-        "Answered": "\n\n".join(f"{each.question}\n→ {each.answer}" for each in task.answers),
-        "Evidence": task.evidence and "\n".join(task.evidence.lines()),
+        "Evidence": task.evidence and "\n".join(replace(task.evidence, summary="").lines()),
     }
     if task.wait:
         steps = (s for s in task.wait.steps if s.command != to_type("rota", "show", task.id))
@@ -194,31 +195,7 @@ def _say_task(task: TaskDetail) -> None:
         if text:
             say(f"\n{heading}:")
             say_indented(text)
-    _say_attempts(task)
-
-
-def _say_attempts(task: TaskDetail) -> None:
-    for attempt in task.attempts:
-        incomplete = attempt.cost_usd is None or attempt.cost_partial
-        cost = money(attempt.cost_usd or 0, incomplete=incomplete)
-        if attempt.review_cost_usd:
-            cost += f", and {money(attempt.review_cost_usd)} for reviews"
-        coder = f" with {attempt.coder}" if attempt.coder else ""
-        who = f"{attempt.agent}{coder} at {clock(attempt.started_at)}"
-        say(f"\nAttempt {attempt.number}, by {who}: {attempt.outcome or 'running'}; cost {cost}")
-        is_shown_above = task.evidence and task.evidence.commit == attempt.commit
-        if attempt.summary and not (is_shown_above and len(attempt.summary) <= MOST_SUMMARY):
-            say_indented(attempt.summary)
-        for call in () if is_shown_above else attempt.denied:
-            say(f"  denied: {call}")
-        for verdict in task.verdicts:
-            if verdict.attempt == attempt.number:
-                flagged = verdict.gate == GUARD and verdict.ruling == "passed" and verdict.findings
-                ruling = "has findings" if flagged else verdict.ruling
-                say(f"  {verdict.gate}: {ruling} ({verdict.commit[:12]})")
-                repeats = is_shown_above and verdict.gate == GUARD
-                if verdict.findings and not repeats and verdict.findings not in (task.reason or ""):
-                    say_indented(verdict.findings, 6)
+    say_history(task)
 
 
 def _event_line(event: Event) -> str:

@@ -91,12 +91,12 @@ def test_more_agents_are_suggested_only_for_work_that_could_start(project):
 def test_a_task_budget_above_the_projects_is_refused_wherever_it_is_set(project):
     cause = "$200 is above the project's budget of $100"
     project.configure({"limits.task_budget_usd": 200})
-    assert cause in project.cli("status", code=2)
+    assert cause in project.cli("status", code=3)
     project.configure({"limits.task_budget_usd": 5})
-    assert cause in project.cli("set", "task_budget_usd", 200, code=2)
-    assert cause in project.cli("up", "--task-budget-usd", 200, code=2)
+    assert cause in project.cli("set", "task_budget_usd", 200, code=3)
+    assert cause in project.cli("up", "--task-budget-usd", 200, code=3)
     project.configure({"limits.task_budget_usd": 200})
-    assert cause in project.cli("up", code=2)
+    assert cause in project.cli("up", code=3)
 
     project.configure({"limits.task_budget_usd": 5})
     project.add("a", command="""echo '{"cost_usd": 6}' > "$ROTA_RESULT_FILE"; exit 1""")

@@ -1,21 +1,30 @@
 // Each decision about a task, a story or an agent.
 
 import { at, create, send } from "./api.js";
-import { hasDraftReview } from "./comments.js";
-import { button, dialog, draft, form, opener, submitter } from "./controls.js";
+import { allComments } from "./comments.js";
+import { button, dialog, form, opener, orOnceUp, submitter } from "./controls.js";
 import { field, h } from "./dom.js";
-import { money } from "./words.js";
+import { discard, draft, drafts } from "./drafts.js";
+import { counted, money } from "./words.js";
 
 const posting = (url, done, body) => () => send(url, body).then(() => done);
+const resuming = (url, done, body) => () => send(url, body).then(() => orOnceUp(done));
 
-export function answer({ id }) {
-  const input = draft(`answer ${id}`, "textarea", "Your answer", { rows: 2, required: true });
-  return form(input, submitter("Answer"), (text) => posting(at`/tasks/${id}/answer`, `${id} goes on.`, { text })());
+function answer({ id, question }) {
+  const input = draft([id, "answer", question], "textarea", "Your answer", { rows: 2, required: true, facts: { about: `Your answer to: ${question}` } });
+  return form(input, submitter("Answer"), (text) => resuming(at`/tasks/${id}/answer`, `Answered ${id}.`, { text, question })());
 }
 
-export function unblock({ id }, style = "primary") {
-  const input = draft(`hint ${id}`, "input", "A hint, if you have one");
-  return form(input, submitter("Unblock", style), (hint) => posting(at`/tasks/${id}/unblock`, `Unblocked ${id}.`, { hint })());
+// Whatever sends a task back to its coder takes the comments on its lines along.
+async function sendBack(id, how, body) {
+  const comments = await allComments(id);
+  await send(at`/tasks/${id}/${how}`, { ...body, comments });
+  return comments.length ? `, with ${counted(comments.length, "comment")}.` : ".";
+}
+
+function unblock({ id, since }, style) {
+  const input = draft([id, "hint", since], "input", "A hint, if you have one", { facts: { about: "Your hint" } });
+  return form(input, submitter("Unblock", style), async (hint) => orOnceUp(`Unblocked ${id}${await sendBack(id, "unblock", { hint })}`));
 }
 
 // With its budget spent, a task can go on only once that is raised.
@@ -24,7 +33,7 @@ function raiseBudget({ id, spent_usd }, { thenUnblock }) {
   const input = h("input", { type: "number", step: "any", min: least, required: true, value: Math.ceil(spent_usd * 200) / 100, "aria-label": "New task budget, in dollars" });
   const raise = async (usd) => {
     await send(at`/settings`, { task_budget_usd: Number(usd) }, "PATCH");
-    if (thenUnblock) await send(at`/tasks/${id}/unblock`);
+    if (thenUnblock) await sendBack(id, "unblock");
     return `Each task may now spend ${money(Number(usd))}.`;
   };
   return [h("p.meta", `It has spent ${money(spent_usd)}. Give every task a budget of this many dollars:`),
@@ -33,11 +42,11 @@ function raiseBudget({ id, spent_usd }, { thenUnblock }) {
 
 // The approval names the commit that was on show, so it can't slip onto a newer one.
 function approveOrDeny({ id, commit, unsent_comments, is_unseen }) {
-  const question = () => (unsent_comments || hasDraftReview(id)) && `Your comments on ${id} will not be sent. Approve it as it is?`;
-  const approve = button("Approve", posting(at`/tasks/${id}/approve`, `Approved ${id}.`, { commit }), { question });
+  const question = () => (unsent_comments || drafts(id).length > 0) && `What you wrote about ${id} will not be sent. Approve it as it is?`;
+  const approve = button("Approve", resuming(at`/tasks/${id}/approve`, `Approved ${id}.`, { commit }), { question });
   Object.assign(approve, is_unseen && { disabled: true, title: "Its diff is not on show yet" });
-  const deny = (why) => posting(at`/tasks/${id}/deny`, `Denied ${id}.`, { why })();
-  return form(draft(`deny ${id}`, "input", "Why not (to deny)"), submitter("Deny", "plain"), deny, approve);
+  const input = draft([id, "denial", commit], "input", "Why not (to deny)", { facts: { about: `Your reason to deny ${commit.slice(0, 8)}` } });
+  return form(input, submitter("Deny", "plain"), async (why) => `Denied ${id}${await sendBack(id, "deny", { why })}`, approve);
 }
 
 export function done({ id }, style = "plain") {
@@ -47,9 +56,15 @@ export function done({ id }, style = "plain") {
   return opener("Mark as done", () => dialog(`Mark ${id} as done`, content, "It is done", work), style);
 }
 
-export function freshStart({ id }) {
+export function freshStart({ id, since }) {
   const question = () => `Start ${id} again from the target, without its work so far?`;
-  return button("Start afresh", posting(at`/tasks/${id}/unblock`, `${id} starts again.`, { fresh: true }), { style: "plain", question });
+  async function work() {
+    const [hint] = drafts(id, "hint", since);
+    const ending = await sendBack(id, "unblock", { fresh: true, hint: hint?.text });
+    if (hint) discard(hint.key, hint.text);
+    return orOnceUp(`${id} will start again${ending}`);
+  }
+  return button("Start afresh", work, { style: "plain", question });
 }
 
 export function cancel({ id }) {
@@ -65,8 +80,8 @@ export function revert({ id }) {
   return button("Revert", work, { style: "danger", question: () => `Add a task that takes ${id} out of the target?` });
 }
 
-export const rearm = ({ name }) => button("Rearm", posting(at`/agents/${name}/rearm`, `Rearmed ${name}.`));
-export const start = ({ name }) => button("Start", posting(at`/agents/${name}/start`, `Started ${name}.`));
+export const rearm = ({ name }) => button("Rearm", resuming(at`/agents/${name}/rearm`, `Rearmed ${name}.`));
+export const start = ({ name }) => button("Start", resuming(at`/agents/${name}/start`, `${name} is on duty.`));
 export const canStart = (agent) => agent.status === "paused" || !agent.on_duty;
 export const promote = ({ id }) =>
   button(`Promote ${id}`, posting(at`/stories/${id}/promote`, `Story ${id} is ready.`), { style: "plain" });
@@ -77,7 +92,7 @@ export function stop({ name, task }) {
 }
 
 export function parallelize(module, text = "Add an agent") {
-  return button(text, () => create(at`/modules/${module}/parallelize`).then(({ id }) => `Added ${id}.`), { style: "plain" });
+  return button(text, () => create(at`/modules/${module}/parallelize`).then(({ id }) => orOnceUp(`Added ${id}.`)), { style: "plain" });
 }
 
 // What a task that waits for a person offers, on its own page as on the overview.

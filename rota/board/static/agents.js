@@ -3,7 +3,7 @@
 import * as actions from "./actions.js";
 import { at, get } from "./api.js";
 import { h, list, section, show, table } from "./dom.js";
-import { counted, duration, label, money, outsideLink, pill, stateOf, taskAddress, taskLink, time, tone, withCode } from "./words.js";
+import { counted, duration, label, money, outsideLink, pill, stateOf, taskAddress, taskLink, time, tone } from "./words.js";
 
 export function agentsPage() {
   const [dashboard, hints, timeline, note, adding] = [h("div"), h("div.stack"), h("div"), h("div"), h("div.actions")];
@@ -25,7 +25,7 @@ export function agentsPage() {
     list(services, status.services.map((one) => ({ ...one, state: stateOf({ ...one, status: one.task ? "working" : "idle" }, status) })), serviceRow);
     team.hidden = helpers.hidden = !status.agents.length;
     const planning = status.planning_usd && `Planning cost another ${money(status.planning_usd)}.`;
-    show(note, team.hidden ? "No agent has started yet. `rota up` starts those in rota.toml." : planning, (text) => h(team.hidden ? "p.empty" : "p.meta", withCode(text)));
+    show(note, team.hidden ? "No agent has started yet. `rota up` starts those in rota.toml." : planning, (text) => h(team.hidden ? "p.empty" : "p.meta", text));
     const now = running ? Math.ceil(Date.now() / 5000) * 5000 : 0;
     list(timeline, stints.total ? [{ ...stints, now }] : [], drawTimeline, "Each attempt will appear here as a bar.");
   }

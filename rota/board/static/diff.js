@@ -2,8 +2,8 @@
 
 import { at, get } from "./api.js";
 import { commentForm, drawComment, isBeingWritten } from "./comments.js";
-import { changed, keepingFocus } from "./controls.js";
-import { h, list, remove } from "./dom.js";
+import { changed } from "./controls.js";
+import { h, list, typingPlace } from "./dom.js";
 import { rowsOf } from "./patch.js";
 import { counted, number, sentence } from "./words.js";
 
@@ -24,7 +24,9 @@ export function changeOf(id) {
       const diff = await get(at`/tasks/${id}/files`);
       if (commit !== asked) return;
       files = diff.files.map((file) => fileOf(id, diff.commit, file, () => comments));
-      keepingFocus(() => element.replaceChildren(...[replaced, ...files.map((file) => file.element)].filter(Boolean)));
+      const typing = typingPlace();
+      element.replaceChildren(...[replaced, ...files.map((file) => file.element)].filter(Boolean));
+      typing.resume();
       shown = diff.commit;
       changed();
       if (!files.length) element.append(h("p.empty", diff.commit ? "No change." : "No commit yet."));
@@ -57,6 +59,7 @@ function fileOf(id, commit, { path, added, removed, renamed_from, generated, pat
       const diff = await get(at`/tasks/${id}/files?path=${path}`);
       if (diff.commit !== commit) throw new Error("the change has been replaced");
       draw(diff.files[0].patch);
+      changed();
     } catch (error) {
       body.replaceChildren(failure(error, load));
     }
@@ -68,17 +71,17 @@ function fileOf(id, commit, { path, added, removed, renamed_from, generated, pat
     body.replaceChildren(h("table", { onkeydown: moveByArrows }, h("tbody", rows.slice(0, MOST_LINES).map(drawRow))));
     if (rows.length > MOST_LINES) body.append(h("p.empty", `${counted(rows.length - MOST_LINES, "more line")} not shown; git show ${commit.slice(0, 12)} prints them.`));
     body.querySelector("td > button")?.removeAttribute("tabindex");
-    lines.forEach(({ place }) => isBeingWritten(id, place) && compose(place));
+    lines.forEach(({ place, around }) => isBeingWritten(id, place, around) && compose(place));
     showComments();
   }
 
-  function drawRow({ kind, line, before, after }) {
-    if (kind === "note") return h("tr.note", h("td"), h("td"), h("td", line));
+  function drawRow({ kind, line, before, after }, index, rows) {
+    if (kind === "note") return h("tr.note", h("td"), h("td"), h("td", new Text(line)));
     const place = { commit, path, side: after ? "new" : "old", number: after || before, code: line.slice(1) };
     const name = `Comment on ${after ? "" : "removed "}line ${place.number}`;
     const open = h("button", { tabindex: -1, "aria-label": name, title: name, onclick: () => compose(place).focus() }, place.number);
-    const row = h(`tr.${kind}`, h("td", after ? before : open), h("td", after && open), h("td", line));
-    lines.set(keyOf(place), { row, place });
+    const row = h(`tr.${kind}`, h("td", after ? before : open), h("td", after && open), h("td", new Text(line)));
+    lines.set(keyOf(place), { row, place, open, around: [-1, 0, 1].map((by) => rows[index + by]?.line) });
     return row;
   }
 
@@ -93,8 +96,12 @@ function fileOf(id, commit, { path, added, removed, renamed_from, generated, pat
 
   function compose(place) {
     const { writing } = threadAt(keyOf(place));
-    const close = () => writing.firstChild && remove(writing.firstChild);
-    if (!writing.firstChild) writing.append(commentForm(id, place, close));
+    const { open, around } = lines.get(keyOf(place));
+    function close() {
+      if (writing.contains(document.activeElement)) open.focus({ preventScroll: true });
+      writing.replaceChildren();
+    }
+    if (!writing.firstChild) writing.append(commentForm(id, place, around, close));
     return writing.querySelector("textarea");
   }
 

@@ -1,5 +1,14 @@
 // Building the page. Strings only ever become text nodes, so nothing that is shown can be markup.
 
+const VERBATIM = ["pre", "code", "mark", "textarea", "option"];
+const CODE = /```[^`\n]*\n([^]*?)\n?```|`([^`\n]+)`/;
+
+// Rota's messages, like coders and people, put code in backticks.
+function withCode(child) {
+  if (typeof child !== "string" || !child.includes("`")) return child;
+  return child.split(CODE).flatMap((part, i) => (part ? [i % 3 ? h("code.quoted", part) : part] : []));
+}
+
 export function h(selector, ...children) {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag);
@@ -10,7 +19,8 @@ export function h(selector, ...children) {
     else if (name === "style") Object.assign(element.style, value);
     else if (shown(value)) element.setAttribute(name, value === true ? "" : value);
   }
-  element.append(...children.flat(Infinity).filter(shown));
+  const content = children.flat(Infinity).filter(shown);
+  element.append(...(VERBATIM.includes(tag) ? content : content.flatMap(withCode)));
   return element;
 }
 
@@ -21,6 +31,7 @@ const drawnFrom = new WeakMap();
 // focus, the selection and whatever was typed.
 export function list(parent, items, draw, empty) {
   if (!items.length && empty) return list(parent, [empty], (text) => h("p.empty", text));
+  const typing = typingPlace();
   const keys = items.map((item) => JSON.stringify(item));
   const wanted = new Set(keys);
   const kept = new Map();
@@ -33,10 +44,24 @@ export function list(parent, items, draw, empty) {
     drawnFrom.set(element, key);
     if (parent.children[index] !== element) parent.insertBefore(element, parent.children[index]);
   });
+  typing.resume();
+}
+
+export const inputsOf = (key, within = document) => [...within.querySelectorAll("[data-draft]")].filter((input) => input.dataset.draft === key);
+
+// For a redraw that may replace the draft in hand.
+export function typingPlace() {
+  const before = document.activeElement;
+  function resume() {
+    const [again] = !before.isConnected && before.dataset.draft ? inputsOf(before.dataset.draft) : [];
+    again?.focus({ preventScroll: true });
+    again?.setSelectionRange(before.selectionStart, before.selectionEnd);
+  }
+  return { resume };
 }
 
 // The focus stays near, and not on the next button, where a second Enter would decide again.
-export function remove(element) {
+function remove(element) {
   if (element.contains(document.activeElement)) {
     const near = element.parentElement.closest("section, details, main");
     near.tabIndex = -1;

@@ -2,8 +2,8 @@
 
 import { agentsPage } from "./agents.js";
 import { at, base, connect, followEvents, get, pause } from "./api.js";
-import { act } from "./controls.js";
-import { h } from "./dom.js";
+import { act, fleet } from "./controls.js";
+import { h, show } from "./dom.js";
 import { reviewNext } from "./next.js";
 import { orderPage } from "./order.js";
 import { overviewPage } from "./overview.js";
@@ -12,7 +12,7 @@ import { referencePage } from "./reference.js";
 import { settingsPage } from "./settings.js";
 import { taskPage } from "./task.js";
 import { tasksPage } from "./tasks.js";
-import { sentence, withCode } from "./words.js";
+import { sentence } from "./words.js";
 
 const PAGES = { tasks: tasksPage, order: orderPage, agents: agentsPage, settings: settingsPage, api: referencePage };
 const LEAST_PAUSE_MS = 250;
@@ -45,6 +45,7 @@ async function draw(drawn) {
     const status = await get(at`/status?limit=10`);
     if (drawn !== page) return;
     drawHeader(status);
+    fleet.isDown = status.lost || status.fleet === "down";
     await drawn.update(status);
     if (drawn === page) put(drawn.element);
     drawConnection(...fleetOf(status));
@@ -76,14 +77,15 @@ function fleetOf({ lost, fleet }) {
 // The one place that says whether what is on show is current.
 function drawConnection(text, tone, trouble = "") {
   if ($("#fleet").textContent !== text) Object.assign($("#fleet"), { textContent: text, className: `pill ${tone}` });
-  if ($("#trouble").textContent !== trouble) Object.assign($("#trouble"), { textContent: trouble, hidden: !trouble });
+  show($("#trouble"), trouble, () => h("span", trouble));
+  $("#trouble").hidden = !trouble;
   $("main").classList.toggle("stale", Boolean(trouble));
 }
 
 const doubt = (cause) => drawConnection("Fleet unknown", "warn", `${sentence(cause)}. This page may be out of date. Trying again…`);
 
 function complain(error) {
-  const notice = (title, text) => $("main > .notice h1")?.textContent === title || put(h("div.notice", h("h1", title), h("p", withCode(text))));
+  const notice = (title, text) => $("main > .notice h1")?.textContent === title || put(h("div.notice", h("h1", title), h("p", text)));
   if (error.status === 401) {
     drawHeader({ project: "Rota", needs: { total: 0 } });
     drawConnection("Signed out", "warn");

@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 import { evidenceOf, summaryOf } from "./evidence.js";
 import { output } from "./output.js";
 import { rebase } from "./shipping.js";
-import { commands, facts, outsideLink, taskLink, time } from "./words.js";
+import { commands, counted, facts, outsideLink, storyAddress, taskLink, time } from "./words.js";
 
 const ORIGINS = {
   work: "by the work itself",
@@ -24,13 +24,13 @@ const waiting = (about) => ({ task }) => [facts(task.id, about(task), time(task.
 function approval({ task, evidence, unsent_comments }, { target }) {
   return [
     evidence && [summaryOf(evidence.summary), evidenceOf(evidence)],
-    note(task.approval === "publish" ? "Asks to be pushed. " : `Passed, and asks to merge into ${target}. `, taskLink(task.id, "Read the diff")),
+    note(task.approval === "publish" ? "Asks to be pushed. " : `Asks to merge into ${target}. `, taskLink(task.id, "Read the diff")),
     actions.forWaiting({ ...task, unsent_comments }),
   ];
 }
 
-export function heldStory({ id }) {
-  return row(note(h("a", { href: `#/tasks?${new URLSearchParams({ text: id })}` }, "Read its tasks")), actions.promote({ id }));
+export function heldStory({ id, tasks }) {
+  return row(note(h("a", { href: storyAddress(id) }, `Read its ${tasks === undefined ? "tasks" : counted(tasks, "task")}`)), actions.promote({ id }));
 }
 
 // For each kind: its badge, its tone and its controls. One without controls shows its commands.

@@ -8,19 +8,21 @@ const [WIDTH, HEIGHT, ACROSS, DOWN] = [190, 54, 240, 66];
 const MOST_NAMED = 5;
 
 export function orderPage() {
-  const [heaviest, graph, note] = [h("div.card.rows"), h("div"), h("p.meta")];
-  const holding = section("What holds up the most", heaviest);
-  const element = h("div.wide", h("div.toolbar", h("h1", "Order")), holding, section("Graph", graph, note));
+  const [stuck, heaviest, graph, note] = [h("div.card.rows"), h("div.card.rows"), h("div"), h("p.meta")];
+  const [blocked, holding] = [section("Blocked, by what they hold up", stuck), section("What holds up the most", heaviest)];
+  const element = h("div.wide", h("div.toolbar", h("h1", "Order")), h("div.beside", blocked, holding), section("Graph", graph, note));
 
   async function update() {
     const { nodes, linked, unlinked } = await get(at`/order`);
     const { scrollLeft = 0, scrollTop = 0 } = graph.firstChild ?? {};
-    list(heaviest, nodes.filter((node) => node.round === 1).slice(0, MOST_NAMED), heavyRow);
-    holding.hidden = !nodes.length;
+    const ranked = nodes.toSorted((a, b) => b.holds_up - a.holds_up);
+    list(stuck, ranked.filter((node) => node.status === "blocked").slice(0, MOST_NAMED), heavyRow);
+    list(heaviest, ranked.filter((node) => node.status !== "blocked" && node.round === 1).slice(0, MOST_NAMED), heavyRow);
+    [blocked.hidden, holding.hidden] = [!stuck.firstChild, !heaviest.firstChild];
     show(graph, { nodes }, () => (nodes.length ? drawGraph(nodes) : h("p.empty", "No unfinished task waits for another.")));
     graph.firstChild.scrollTo(scrollLeft, scrollTop);
     note.textContent = [
-      linked > nodes.length && `The first ${number(nodes.length)} of ${counted(linked, "task")} are shown.`,
+      linked > nodes.length && `${number(nodes.length)} of ${counted(linked, "task")} are shown: blocked ones first, then the earliest.`,
       unlinked && `Not shown: ${counted(unlinked, "task")} that no dependency ties to another.`,
     ].filter(Boolean).join(" ");
   }

@@ -8,13 +8,13 @@ import { h, list, section, show } from "./dom.js";
 import { needCard } from "./needs.js";
 import { pager } from "./pager.js";
 import { rebase, ship } from "./shipping.js";
-import { counted, facts, label, money, number, pill, stateOf, taskLink, time, tone, withCode } from "./words.js";
+import { counted, facts, label, money, number, pill, stateOf, taskLink, time, tone } from "./words.js";
 
 const ORDER = ["merged", "passed", "in_review", "in_progress", "blocked", "todo", "cancelled"];
 
 export function overviewPage() {
   const [figures, welcome, needs, hints, shipping, down] = [h("div"), h("div"), h("div.stack"), h("div.stack"), h("div"), h("div")];
-  const [working, landed, flagged, pages] = [h("div.card.rows"), h("div.card.rows"), h("div.card.rows"), pager("needs")];
+  const [working, landed, flagged, pages] = [h("div.card.rows"), h("div.card.rows"), h("div.card.rows"), pager("needs", needs)];
   const reports = h("p.meta", "Download the report as ", download("markdown", "md", "Markdown"),
     " or ", download("csv", "csv", "CSV"));
   const doubts = section("Look at these", flagged);
@@ -30,7 +30,7 @@ export function overviewPage() {
     const merged = status.tasks.filter((task) => task.status === "merged");
     const doubted = status.flagged.filter((each) => !each.held);
     show(figures, { counts, spent_usd, cost_unknown, limits, target, count }, drawFigures);
-    show(welcome, advice(status), (text) => h("p.card.advice", withCode(text)));
+    show(welcome, advice(status), (text) => h("p.card.advice", text));
     list(needs, wanted, (need) => needCard(need, status), "Nothing needs you. Questions, approvals, blocked tasks and halted agents appear here.");
     list(down, status.coders_down, ({ coder, cause, until }) => h("p.meta", `${coder} is passed over until `, time(until), `: ${cause}`));
     list(hints, status.fleet === "up" ? status.suggestions : [], suggestion);

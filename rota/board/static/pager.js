@@ -8,10 +8,14 @@ import { number } from "./words.js";
 
 const PAGE = 25;
 
-export function pager(key) {
+// A new page is read from its start. The buttons stay in view, and keep the focus also at either end.
+export function pager(key, items) {
   const offset = () => Math.min(Math.max(parseInt(recall(key)) || 0, 0), 1e9);
-  const turn = (by) => () => {
+  let isTurning = false;
+  const turn = (by) => ({ currentTarget }) => {
+    if (currentTarget.ariaDisabled === "true") return;
     remember({ [key]: Math.max(offset() + by, 0) });
+    isTurning = true;
     changed();
   };
   const back = h("button", { onclick: turn(-PAGE), "aria-label": "Previous page" }, "‹");
@@ -28,8 +32,13 @@ export function pager(key) {
       return read(url);
     }
     range.textContent = `${number(from + 1)}–${number(from + page.items.length)} of ${number(page.total)}`;
-    [back.disabled, next.disabled] = [!from, from + PAGE >= page.total];
+    [back.ariaDisabled, next.ariaDisabled] = [!from, from + PAGE >= page.total];
     element.hidden = page.total <= PAGE;
+    if (isTurning && from === offset()) {
+      isTurning = false;
+      items.scrollTop = 0;
+      if (items.getBoundingClientRect().top < 0) items.parentElement.scrollIntoView();
+    }
     return page;
   }
   return { element, read, rewind: () => remember({ [key]: 0 }) };

@@ -2,7 +2,6 @@
 
 import { base, get } from "./api.js";
 import { h, section } from "./dom.js";
-import { withCode } from "./words.js";
 
 const PREFIX = "/api/projects/{project}";
 
@@ -16,9 +15,9 @@ export function referencePage() {
     const refusals = Object.entries(operations[0].responses).filter(([status]) => status >= 400);
     element.append(
       h("div.toolbar", h("h1", "HTTP API")),
-      h("p", withCode(`Paths are below \`${base}\`. The OpenAPI document is at \`/openapi.json\`.`)),
-      h("p", withCode("The token is the end of the link that `rota board` prints, after `token=`. `ROTA_BOARD_TOKEN` sets one of your own.")),
-      h("p", withCode("A change that is sent twice with one `Idempotency-Key` header is made once.")),
+      h("p", `Paths are below \`${base}\`. The OpenAPI document is at \`/openapi.json\`.`),
+      h("p", "The token is the end of the link that `rota board` prints, after `token=`. `ROTA_BOARD_TOKEN` sets one of your own."),
+      h("p", "A change that is sent twice with one `Idempotency-Key` header is made once."),
       h("pre.card.transcript", { tabindex: 0 }, `curl -H "Authorization: Bearer $TOKEN" ${location.origin}${base}/status`),
       ...[...Map.groupBy(operations, (operation) => operation.tags[0])].map(([tag, group]) =>
         section(tag, h("div.card.rows", group.map((operation) => drawOperation(operation, components.schemas))))),
@@ -36,7 +35,7 @@ function drawOperation({ path, method, description, parameters = [], requestBody
   const block = (title, text) => text && [h("h3", title), h("pre.reason", { tabindex: 0 }, text)];
   return h("details.operation",
     h("summary", h(`span.pill.${method === "get" ? "busy" : "warn"}`, method.toUpperCase()), " ", h("code", path.replace(PREFIX, ""))),
-    h("div.stack", h("p", withCode(description)), block("Parameters", options.join("\n")),
+    h("div.stack", h("p", description), block("Parameters", options.join("\n")),
       block("Body", requestBody && shape(requestBody)), block(`Answer ${status}`, shape(answer) || "no body")));
 }
 

@@ -3,7 +3,7 @@
 import { at, send } from "./api.js";
 import { act, submitter } from "./controls.js";
 import { field, h } from "./dom.js";
-import { LIMITS, withCode } from "./words.js";
+import { LIMITS } from "./words.js";
 
 // Each limit's unit, meaning and step.
 const FIELDS = {
@@ -25,7 +25,7 @@ export function settingsPage() {
     h("div.pair", inputs.map((input) => field(LIMITS[input.name] + FIELDS[input.name][0], input, FIELDS[input.name][1]))),
     h("div.actions.end", save));
   const element = h("div.narrow", h("div.toolbar", h("h1", "Settings")), form,
-    h("p.meta", withCode("A change reaches every agent at once, and holds until that key changes in `rota.toml`.")));
+    h("p.meta", "A change reaches every agent at once, and holds until that key changes in `rota.toml`."));
 
   // Only what was edited is sent, so a limit that someone else has just changed stays.
   function onsubmit(event) {

@@ -16,7 +16,8 @@ export function ship({ forge }) {
       flagged.length > 0 && h("p", "Look at these first: ", taskLinks(flagged)),
       lines("It also has these commits, which are no task's:", other_commits),
       lines(`It conflicts with ${base} in:`, conflicts),
-      forge === "git" && commands(steps),
+      steps.length > 0 && h("p", "Type these in the project's folder:"),
+      commands(steps),
     ];
     dialog(`Ship to ${base}`, content, forge !== "git" && "Open or update the pull request", async () => {
       const { url, opened } = await send(at`/ship`, {});

@@ -2,7 +2,7 @@
 
 import { at } from "./api.js";
 import { changed, opener } from "./controls.js";
-import { h, list } from "./dom.js";
+import { h, list, show } from "./dom.js";
 import { addTask } from "./editing.js";
 import { heldStory } from "./needs.js";
 import { pager } from "./pager.js";
@@ -17,12 +17,12 @@ export function tasksPage() {
     maxlength: 200, value: recall("text"), oninput: refilter,
   });
   const module = h("select", { "aria-label": "Filter by module", onchange: refilter });
-  const [stories, columns] = [heldStories(), STATUSES.map(column)];
+  const [stories, chosen, columns] = [heldStories(), h("div"), STATUSES.map(column)];
   let modules = [];
   const add = opener("Add a task", () => addTask(module.value, modules), "primary");
   const element = h("div.wide",
     h("div.toolbar", h("h1", "Tasks"), text, module, add),
-    stories.element, h("div.columns", columns.map((one) => one.element)));
+    stories.element, chosen, h("div.columns", columns.map((one) => one.element)));
 
   function refilter() {
     remember({ text: text.value, module: module.value });
@@ -31,24 +31,32 @@ export function tasksPage() {
   }
 
   async function update(status) {
-    const filter = { text: recall("text").slice(0, 200), module: recall("module").slice(0, 200) };
+    const filter = { text: recall("text").slice(0, 200), module: recall("module").slice(0, 200), story: recall("story").slice(0, 1000) };
     modules = status.modules;
     list(module, ["", ...modules], (name) => h("option", { value: name, selected: name === filter.module }, name || "All modules"));
-    await Promise.all([stories.update(), ...columns.map((one) => one.update(filter, status.counts))]);
+    const [, ...totals] = await Promise.all([stories.update(), ...columns.map((one) => one.update(filter, status.counts))]);
+    show(chosen, filter.story && { ...filter, total: totals.reduce((sum, total) => sum + total) }, drawStory);
   }
   return { element, update };
 }
 
+function drawStory({ story, total, text, module }) {
+  return h("p.card.advice", "Story ", h("strong", h("bdi", story)), ` has ${counted(total, "task")}${text || module ? " with these filters" : ""}. `,
+    h("a", { href: "#/tasks" }, "Show all tasks"));
+}
+
 function column(status) {
-  const [count, cards, pages] = [h("span.count"), h("div.stack"), pager(status)];
+  const [count, cards] = [h("span.count"), h("div.stack")];
+  const pages = pager(status, cards);
   const element = h(`section.column.${tone(status)}`, { "aria-label": label(status) },
     h("h2", label(status), count), cards, pages.element);
 
-  async function update({ text, module }, counts) {
-    const { items, total } = await pages.read(counts[status] && at`/tasks?status=${status}&text=${text}&module=${module}`);
+  async function update({ text, module, story }, counts) {
+    const { items, total } = await pages.read(counts[status] && at`/tasks?status=${status}&text=${text}&module=${module}&story=${story}`);
     count.textContent = number(total);
     list(cards, items, card, counts[status] ? "None match" : "None");
     element.hidden = status === "cancelled" && !total;
+    return total;
   }
   return { element, update, rewind: pages.rewind };
 }
@@ -64,7 +72,8 @@ function card(task) {
 
 // Folded, so that however many there are, the tasks stay in view.
 function heldStories() {
-  const [heading, rows, pages] = [h("summary"), h("div.rows"), pager("stories")];
+  const [heading, rows] = [h("summary"), h("div.rows")];
+  const pages = pager("stories", rows);
   const ontoggle = () => element.isConnected && remember({ held: element.open && "open" });
   const element = h("details.card.stories", { open: Boolean(recall("held")), ontoggle }, heading, rows, pages.element);
   async function update() {

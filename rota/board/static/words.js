@@ -18,6 +18,7 @@ const STATUSES = {
   crashed: ["Crashed", "bad"],
   submitted: ["Submitted", "ok"],
   rejected: ["Rejected", "bad"],
+  findings: ["Has findings", "warn"],
   error: ["Could not run", "warn"],
   secret_found: ["Secret found", "bad"],
   files_ignored: ["Files ignored", "warn"],
@@ -40,7 +41,19 @@ export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ?
 export const taskAddress = (id) => `#/tasks/${encodeURIComponent(id)}`;
 export const taskLink = (id, text = id) => h("a", { href: taskAddress(id) }, h("bdi", text));
 export const taskLinks = (ids) => ids.map((id, i) => [i > 0 && ", ", taskLink(id)]);
-export const commands = (steps) => steps.map(({ command, why }) => h("p.meta", h("code", command), ` ${why}`));
+export const storyAddress = (story) => `#/tasks?${new URLSearchParams({ story })}`;
+
+export function commands(steps) {
+  const step = ({ command, why }) => {
+    const code = h("code", command);
+    async function onclick({ currentTarget: button }) {
+      getSelection().selectAllChildren(code); // where the browser offers no clipboard
+      await navigator.clipboard?.writeText(command).then(() => (button.textContent = "Copied"), () => {});
+    }
+    return h("div.command", h("div", code, h("p.meta", why)), h("button.link", { type: "button", "aria-label": `Copy ${command}`, onclick }, "Copy"));
+  };
+  return steps.map(step);
+}
 
 // Each part keeps its own direction, so one that reads from the right does not reorder the others.
 export const facts = (...parts) => h("p.meta", parts.filter(Boolean).map((part, i) => [i > 0 && " · ", h("bdi", part)]));
@@ -100,6 +113,3 @@ export function outsideLink(url, text) {
   const safe = /^https?:\/\//.test(url ?? "");
   return safe ? h("a", { href: url, target: "_blank", rel: "noreferrer" }, `${text} ↗`) : text;
 }
-
-// Rota's messages put commands in backticks.
-export const withCode = (text) => text.split("`").map((part, i) => (i % 2 ? h("code", part) : part));

@@ -42,7 +42,9 @@ def test_a_backlog_is_filled_decided_on_and_read_back(api, project):
     assert ok(api.post("/import", json={**backlog, "dry_run": True}))["added"] == ["no"]
     assert ok(api.get("/tasks"))["total"] == 0
     ok(api.post("/import", json=backlog))
-    assert ok(api.get("/stories?ready=false"))["items"] == [{"id": "later", "ready": False}]
+    assert ok(api.get("/stories?ready=false"))["items"] == [
+        {"id": "later", "ready": False, "tasks": 1}
+    ]
     ok(api.post("/stories/later/promote"), 204)
     paid = """echo hello; echo new > file; echo '{"cost_usd": 0.25}' > $ROTA_RESULT_FILE"""
     assert ok(api.post("/tasks", json={"title": "Yes", "command": paid}), 201) == {"id": "yes"}
@@ -193,7 +195,7 @@ def test_a_comment_is_sent_once_and_stays_if_the_revision_is_refused(api, projec
     assert api.post("/tasks/a/revise", json=both).status_code == 404
     for status in (200, 409):
         assert api.post("/tasks/a/revise", json={"comments": [kept["id"]]}).status_code == status
-    assert project.task("a").findings.endswith("a.txt:1\nx")
+    assert project.task("a").history[-1].text == "a.txt:1\nx"
 
 
 def test_shipping_has_a_dry_run(api, project):

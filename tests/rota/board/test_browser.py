@@ -72,6 +72,10 @@ def test_a_person_unblocks_rearms_approves_denies_and_changes_a_limit(page, boar
     click(page, "Save")
     expect(page.locator(".toast.bad")).to_contain_text("Breaker limit should be greater than")
     page.get_by_label("Breaker limit").fill("6")
+    page.get_by_label("Task budget").fill("101")
+    click(page, "Save")
+    expect(page.get_by_text("Task budget: $101 is above the project's")).to_be_visible()
+    page.get_by_label("Task budget").fill("5")
     project.rota.set("max_gate_corrections", 9)
     click(page, "Save")
     expect(page.get_by_text("Saved.")).to_be_visible()
@@ -97,6 +101,11 @@ def test_agents_are_added_stopped_and_started(page, board, project):
     assert len(project.events("dev.added")) == 2
     crew.down()
     expect(page.get_by_role("row").filter(has_text="dev-main").first).to_contain_text("Shut down")
+    click(added, "Stop")
+    click(added, "Start")
+    expect(page.locator(".toast", has_text="fleet is down").locator("code")).to_have_text("rota up")
+    project.rota.stop("dev-main")
+    assert "fleet is down" in project.cli("start", "dev-main")
 
 
 def test_a_task_page_is_live_and_every_page_keeps_markup_as_text_and_fits_a_phone(
@@ -119,8 +128,8 @@ def test_a_task_page_is_live_and_every_page_keeps_markup_as_text_and_fits_a_phon
     crew.settle()
     expect(region(page, "Transcript")).to_contain_text("the end")
     expect(region(page, "Change").locator(".added")).to_have_text(f"1+{MARKUP}")
-    expect(region(page, "Attempts").locator(".verdict pre")).to_contain_text(MARKUP)
-    expect(region(page, "History")).to_contain_text("Blocked")
+    expect(region(page, "History").locator("pre")).to_contain_text(MARKUP)
+    expect(region(page, "History")).to_contain_text("Rejected")
 
     for name in (None, "Overview", "Tasks", "Order", "Agents", "Settings", "API"):
         if name:
@@ -148,6 +157,13 @@ def test_ten_thousand_tasks_are_paged_and_filtered(page, board, project):
     click(todo, "Next page")
     expect(todo.get_by_role("link").first).to_contain_text("Job 25")
     expect(todo.get_by_role("link")).to_have_count(25)
+    todo.get_by_role("link").last.scroll_into_view_if_needed()
+    click(todo, "Next page")
+    expect(todo.get_by_role("link").first).to_contain_text("Job 50")
+    expect(todo.get_by_role("link").first).to_be_in_viewport()
+    expect(todo.get_by_label("Next page")).to_be_in_viewport()
+    click(todo, "Previous page")
+    expect(todo.get_by_role("link").first).to_contain_text("Job 25")
     todo.get_by_role("link").last.click()
     expect(page.get_by_role("heading", level=1)).to_contain_text("Job 49")
     for come_back in (page.go_back, page.reload):

@@ -136,12 +136,12 @@ def test_every_decision_can_be_made_on_a_tasks_page(page, board, project):
 
     page.goto(board.link)
     expect(region(page, "Needs you")).to_contain_text("Which?")
-    decide("asks", "Answer", answer="That one.", becomes="asks goes on.")
+    decide("asks", "Answer", answer="That one.", becomes="Answered asks.")
     decide("there", "Edit", "Save", Priority="7", becomes="Edited there.")
     page.locator(".need").get_by_role("button", name="Mark as done").click()
     click(page, "It is done")
     expect(heading(page)).to_contain_text("Merged")
-    decide("failed", "Start afresh", becomes="failed starts again.")
+    decide("failed", "Start afresh", becomes="failed will start again.")
     decide("costly", "Raise and unblock", becomes="Each task may now spend $12.00.")
     decide("landed", "Revert", becomes="Added revert-landed.")
     decide("unwanted", "Cancel task", becomes="Cancelled unwanted.")
@@ -161,11 +161,40 @@ def test_every_decision_can_be_made_on_a_tasks_page(page, board, project):
     expect(page.get_by_role("dialog")).to_contain_text("Up to 1 task will land again")
 
 
+def test_after_a_conflict_the_ship_dialog_gives_commands_that_work_as_copied(page, board, project):
+    project.add("a")
+    crew = project.crew()
+    crew.settle()
+    project.repo.commit({"a.txt": "theirs"})
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.goto(board.link)
+
+    def follow_the_dialog():
+        click(page, "Ship")
+        copying = page.get_by_role("dialog").get_by_role("button", name="Copy")
+        expect(copying).to_have_count(3)
+        for button in copying.all():
+            button.click()
+            expect(button).to_have_text("Copied")
+            program, *words = shlex.split(page.evaluate("navigator.clipboard.readText()"))
+            if words == ["run"]:
+                crew.settle()
+            else:
+                (project.cli if program == "rota" else project.repo.git)(*words)
+        click(page, "Close")
+
+    follow_the_dialog()
+    assert project.repo.landed("main") == []
+    follow_the_dialog()
+    assert project.repo.landed("main") == ["a"]
+
+
 def test_a_stalled_backlog_needs_you_and_shows_its_order(page, board, project):
     project.configure({"modules.main.agents": 1, "modules.web.agents": 0})
     tasks = [{"id": f"t{n}", "title": "After", "depends_on": ["root"]} for n in range(12)]
     tasks += [{"id": "root", "title": "שורש!"}, {"id": "last", "title": "L", "depends_on": ["t0"]}]
     tasks += [{"title": f"Held {n}", "story": f"s{n:02}"} for n in range(61)]
+    tasks += [{"title": "Not of s57", "story": "s01"}]
     stories = {f"s{n:02}": False for n in range(61)}
     backlog = {"stories": stories, "tasks": [{**task, "module": "main"} for task in tasks]}
     project.rota.check()
@@ -190,14 +219,39 @@ def test_a_stalled_backlog_needs_you_and_shows_its_order(page, board, project):
     for shown in ("26\u201350", "51\u201361"):
         click(page.locator(".stories"), "Next page")
         expect(page.locator(".stories")).to_contain_text(shown)
+    expect(page.locator(".stories").get_by_label("Next page")).to_be_focused()
+    expect(page.get_by_text("s50", exact=True)).to_be_in_viewport()
     click(page, "Promote s57")
     until(lambda: project.events("story.promoted"))
+    page.goto(f"{board.url}/#/tasks?story=s57")
+    expect(page.get_by_text("Story s57 has 1 task.")).to_be_visible()
+    expect(region(page, "To do").get_by_role("link")).to_contain_text(["Held 57"])
+    expect(page.locator("a.task")).to_have_count(1)
+    page.get_by_text("60 stories are held back").click()
+    page.get_by_role("link", name="Read its 2 tasks").click()
+    expect(page.locator("a.task")).to_contain_text(["Held 1", "Not of s57"])
 
     page.get_by_label("Filter by module").select_option("web")
     click(page, "Add a task")
     expect(page.get_by_role("dialog").get_by_label("Module")).to_have_value("web")
     page.goto(f"{board.url}/#/tasks/100%")
     expect(page.get_by_text("There is no task 100%.")).to_be_visible()
+
+
+def test_blocked_tasks_are_ranked_and_drawn_however_many_chains_there_are(page, board, project):
+    project.add("lone", "stuck", command="exit 1")
+    project.crew().settle()
+    chains = [
+        {"id": f"c{n}-{step}", "title": "Link", "depends_on": [f"c{n}-{step - 1}"] if step else []}
+        for n in range(301)
+        for step in range(3)
+    ]
+    project.rota.add_all([*chains, {"title": "Next", "depends_on": ["stuck"]}])
+    page.goto(f"{board.link}#/order")
+    ranked = region(page, "Blocked, by what they hold up").locator(".row")
+    expect(ranked).to_contain_text(["Task stuckHolds up 1 task", "Task lone"])
+    expect(region(page, "Graph").locator(".node.bad")).to_have_count(2)
+    expect(region(page, "What holds up the most").locator(".row")).to_have_count(5)
 
 
 def test_costs_add_up_and_a_failure_is_in_view(page, board, project):
@@ -219,27 +273,34 @@ def test_costs_add_up_and_a_failure_is_in_view(page, board, project):
     go(page, "Agents")
     expect(page.get_by_role("row").filter(has_text="dev-main")).to_contain_text("$0.63$0.13 of it")
     page.goto(f"{board.url}/#/tasks/good")
-    expect(region(page, "Attempts")).to_contain_text("cost $0.50 · reviews $0.13")
+    expect(region(page, "History")).to_contain_text("cost $0.50 · reviews $0.13")
 
 
-def test_a_live_transcript_keeps_a_selection_and_shows_progress_as_one_line(page, board, project):
-    command = f"echo chosen; printf '10%%\\r'; {project.hold(1)}; printf '55%%\\r99%%\\r\\nend\\n'"
-    project.add("a", command=f"{command}; touch a")
+def test_a_long_live_transcript_redraws_only_its_end_and_keeps_a_selection(page, board, project):
+    command = "seq -f 'line %050g' 6000; echo chosen; printf '10%%\\r'"
+    project.add("a", command=f"{command}; {project.hold(1)}; printf '55%%\\r99%%\\r\\nend\\n'; >a")
     coding = project.crew().step_in_background("dev-main")
     page.goto(f"{board.link}#/tasks/a")
     transcript = region(page, "Transcript").locator("pre")
     expect(transcript).to_contain_text("10%")
     transcript.evaluate(
-        """({ firstChild: text }) => {
+        """(box) => {
+            const text = [...box.children].find((b) => b.textContent.includes("chosen")).firstChild;
             const start = text.data.indexOf("chosen");
             getSelection().setBaseAndExtent(text, start, text, start + 6);
+            window.touched = new Set();
+            new MutationObserver((changes) => changes.forEach(({ target, addedNodes }) =>
+                (target === box ? addedNodes : [target]).forEach((node) => touched.add(node)),
+            )).observe(box, { subtree: true, childList: true, characterData: true });
         }"""
     )
     project.release(1)
     coding.result()
     expect(heading(page)).to_contain_text("In review")
     expect(transcript).to_contain_text("pushed")
-    assert "chosen\n99%\nend\n" in transcript.text_content()
+    assert 290_000 < len(transcript.text_content()) <= 300_000
+    assert 0 < page.evaluate("[...touched].map((node) => node.textContent).join('').length") < 9000
+    assert "6000\nchosen\n99%\nend\n" in transcript.text_content()
     assert page.evaluate("String(getSelection())") == "chosen"
     assert "chosen\n99%\nend\n" in "".join(project.rota.logs("a"))
 

@@ -143,8 +143,8 @@ def test_a_sub_agents_cost_is_counted_at_the_given_price_and_shown(project, serv
     with serving(project.rota) as board:
         page.goto(f"{board.link}#/tasks/a")
         expect(region(page, "Transcript")).to_contain_text("> Bash: touch made")
-        expect(region(page, "Attempts")).to_contain_text("claude claude-sonnet-4-6")
-        expect(region(page, "Attempts")).to_contain_text("cost $0.02")
+        expect(region(page, "History")).to_contain_text("claude claude-sonnet-4-6")
+        expect(region(page, "History")).to_contain_text("cost $0.02")
 
 
 def test_on_bedrock_the_coder_alone_has_the_credentials(project, server, home, monkeypatch):

@@ -151,4 +151,4 @@ def _silenced(evidence: str) -> GuardReport:
 
 
 def _unable(why: str) -> GuardReport:
-    return GuardReport.unable(Check.QA_CAN_FAIL, f"whether QA can still fail is unknown: {why}")
+    return GuardReport.unable(Check.QA_CAN_FAIL, f"whether QA can still fail, since {why}")

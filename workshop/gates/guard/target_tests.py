@@ -16,7 +16,8 @@ def check(case: Case) -> GuardReport:
     if verdict.ruling is Ruling.PASSED:
         return GuardReport()
     if _target_has_none(case):
-        return GuardReport.unable(Check.TARGET_TESTS, "the target has no tests yet, and fails QA")
+        why = "the target's tests, since it has none yet and fails QA"
+        return GuardReport.unable(Check.TARGET_TESTS, why)
     failures = Failures()
     failures.read(f"{verdict.findings}\n".encode(errors="replace"))
     reported = [name for report in verdict.reports for name in report.failed]

@@ -12,11 +12,11 @@ from workshop.gates.syntax import defined_tests, markers, runs_alone
 def check(case: Case) -> GuardReport:
     glob = case.settings.gates.guard.report
     if not glob:
-        why = "tests were not counted, since gates.guard.report names no JUnit file"
+        why = "the number of tests, since gates.guard.report names no JUnit file"
     elif _has_tests(on_target := case.qa_on(case.parent).reports):
         return _by_reports(case, on_target)
     else:
-        why = f"tests were not counted, since QA on the target reported none in {glob}"
+        why = f"the number of tests, since QA on the target reported none in {glob}"
     return _by_diff(case) + GuardReport.unable(Check.NO_TEST_VANISHED, f"{why}; the diff was read")
 
 
