@@ -1,6 +1,7 @@
 """All that one actor needs to work on one project, on this node."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
@@ -140,6 +141,15 @@ class Workspace:
     @property
     def _mount_points(self) -> MountPoints:
         return MountPoints(self.worktree.files, self.worktree.path / "mount-points.json")
+
+    @contextmanager
+    def apart(self, annex: str) -> Iterator["Workspace"]:
+        """A second worktree for one trial. The coder's own keeps its files and caches."""
+        second = replace(self, annex=annex)
+        try:
+            yield second
+        finally:
+            remove(second.worktree.path)
 
     def shell(self, log: Log, heartbeat: Callable[[], None] = lambda: None) -> Shell:
         if checkout := self.checkout:

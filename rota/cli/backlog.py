@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from lifecycle.errors import BadInput
-from lifecycle.text import counted
+from lifecycle.text import counted, first_ten
 from rota import Imported, Rota
 from rota.cli.order import say_order
 from rota.cli.output import say
@@ -102,7 +102,7 @@ def say_imported(result: Imported, verb: str = "Added") -> None:
     added = counted(len(result.added), "task")
     say(f"{verb} {added}; {len(result.updated)} updated, {len(result.unchanged)} unchanged.")
     if result.started:
-        names = ", ".join(result.started[:10]) + (", …" if len(result.started) > 10 else "")
+        names = first_ten(result.started)
         say(f"Left as they were, because work on them has begun or ended: {names}")
     for note in result.notes:
         say(note)

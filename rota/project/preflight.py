@@ -27,7 +27,7 @@ def resolved(file: ProjectFile) -> Settings:
     try:
         base = survey.resolve_base(repo, settings.project.base, target)
     except BadInput as error:
-        key = "project.base" if "has no branch" in str(error) else "project.repo"
+        key = "project.base" if isinstance(error, survey.NoSuchBranch) else "project.repo"
         raise file.blame(key, str(error)) from None
     found = {"repo": repo, "base": base, "checkout": checkout}
     project = settings.project.model_copy(
@@ -79,10 +79,7 @@ def storable(file: ProjectFile) -> Settings:
 
 def runnable(file: ProjectFile) -> Settings:
     """The resolved settings, if a fleet can run with them."""
-    from rota.project import (
-        coders,  # commands that only look need not wait for it
-        commits,  # commands that only look need not wait for it
-    )
+    from rota.project import coders, commits  # commands that only look need not wait for them
 
     coders.require_prices(file)
     settings = coders.with_template(file, storable(file))

@@ -13,6 +13,7 @@ import yaml
 
 from lifecycle.errors import BadInput
 from lifecycle.gates.paths import matching
+from workshop.coders.configuration import table
 from workshop.git.command import Git
 
 # A manifest in one of these is not of a part of the project.
@@ -115,10 +116,3 @@ class Folder:
         except (ValueError, yaml.YAMLError) as error:
             raise BadInput(f"{self.path / name} can't be read: {error}") from None
         return table(found)
-
-
-def table(value: object, *keys: str) -> dict[str, Any]:
-    """The table under these keys. Anything else that a manifest has there counts as empty."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}

@@ -7,7 +7,8 @@ them, they need no network, and the base passes them. Other hooks need staged fi
 import re
 from collections.abc import Collection, Iterator, Mapping
 
-from rota.toolchains.folder import Folder, table
+from rota.toolchains.folder import Folder
+from workshop.coders.configuration import table
 from workshop.jobs.checking.qa_probe import is_linter
 
 _STAGES = ("pre-commit", "pre-push")

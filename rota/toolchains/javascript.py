@@ -3,7 +3,8 @@
 import re
 
 from lifecycle.gates.paths import matching
-from rota.toolchains.folder import Folder, Guess, table
+from rota.toolchains.folder import Folder, Guess
+from workshop.coders.configuration import table
 
 _LOCK_FILES = {
     "pnpm-lock.yaml": "pnpm",

@@ -3,7 +3,8 @@
 import re
 import shlex
 
-from rota.toolchains.folder import Folder, Guess, table
+from rota.toolchains.folder import Folder, Guess
+from workshop.coders.configuration import table
 
 # Surefire fetches its test runner only once it has a test class to run, which
 # `dependency:go-offline` misses. This gives it every class, and no method.

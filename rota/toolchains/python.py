@@ -10,7 +10,8 @@ from pathlib import Path
 from shutil import which
 
 from lifecycle.gates.paths import matching
-from rota.toolchains.folder import Folder, Guess, table
+from rota.toolchains.folder import Folder, Guess
+from workshop.coders.configuration import table
 
 _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "requirements.txt")
 _TEST_FILES = ("test_*.py", "*_test.py")

@@ -5,7 +5,8 @@ import subprocess
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rota.toolchains.folder import Folder, Guess, table
+from rota.toolchains.folder import Folder, Guess
+from workshop.coders.configuration import table
 
 _REPORT = "rota-junit{}.xml"
 _NODE_WITH_JUNIT = (20, 11)

@@ -58,6 +58,7 @@ def parse_json(text: str) -> dict[str, Any]:
 
 
 def table(value: object, *keys: str) -> dict[str, Any]:
+    """The table under these keys. Anything else that is there counts as empty."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value if isinstance(value, dict) else {}

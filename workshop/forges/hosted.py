@@ -46,7 +46,7 @@ class HostedForge(LocalForge):
     def land(self, landing: Landing) -> Landing:
         from workshop.forges.landing import land
 
-        return land(self.pulls, landing, super().land)
+        return land(self.pulls, landing)
 
     def task_branches(self) -> dict[str, str]:
         """The host may have deleted a merged branch, and left what was kept of it."""

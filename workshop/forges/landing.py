@@ -1,7 +1,6 @@
 """Moving the target: by a push, or by the host's merge API where that gives the tested tree."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
 
 from lifecycle.backlog.graph import TASK_BRANCHES, branch_name
@@ -10,6 +9,7 @@ from workshop.errors import AwaitsPullRequest, PushRejected
 from workshop.forges import catching_up, merge_commits
 from workshop.forges.api import Refusal
 from workshop.forges.host import PullRequest
+from workshop.forges.local import LocalForge
 from workshop.forges.merged import commit_of_task
 from workshop.forges.pulls import PullRequests
 from workshop.forges.rules import Rules, needs_merge_queue
@@ -22,31 +22,33 @@ class _CannotMerge(PushRejected):
     """The merge API was not asked."""
 
 
-def land(pulls: PullRequests, landing: Landing, push: Callable[[Landing], Landing]) -> Landing:
+def land(pulls: PullRequests, landing: Landing) -> Landing:
     try:
         if len(landing.commits) > 1 or landing.expected is None:
-            return push(landing)
-        return (_land_one if landing.commits else _land_the_base)(pulls, landing, push)
+            return _push(pulls, landing)
+        return (_land_one if landing.commits else _land_the_base)(pulls, landing)
     except PushRejected as refusal:
         if _THROUGH_THE_QUEUE in str(refusal):  # GitHub's API shows this only of a ruleset
             raise PushRejected(needs_merge_queue(landing.target)) from None
         raise
 
 
-def _land_the_base(
-    pulls: PullRequests, landing: Landing, push: Callable[[Landing], Landing]
-) -> Landing:
+def _push(pulls: PullRequests, landing: Landing) -> Landing:
+    return LocalForge(pulls.clone.remote).land(landing)
+
+
+def _land_the_base(pulls: PullRequests, landing: Landing) -> Landing:
     rules = pulls.host.rules(landing.target)
     if not rules.pull_request_only:
         try:
-            return push(landing)
+            return _push(pulls, landing)
         except PushRejected as refusal:
             if not (rules.checks_the_head and _REFUSED_BY_A_RULE.search(str(refusal))):
                 raise
     return catching_up.land(pulls, landing, rules)
 
 
-def _land_one(pulls: PullRequests, landing: Landing, push: Callable[[Landing], Landing]) -> Landing:
+def _land_one(pulls: PullRequests, landing: Landing) -> Landing:
     rules = pulls.host.rules(landing.target)
     if rules.prefers_merging:
         try:
@@ -54,9 +56,9 @@ def _land_one(pulls: PullRequests, landing: Landing, push: Callable[[Landing], L
         except _CannotMerge:
             if rules.pull_request_only:
                 raise
-            return push(landing)
+            return _push(pulls, landing)
     try:
-        return push(landing)
+        return _push(pulls, landing)
     except PushRejected as refusal:
         if not _REFUSED_BY_A_RULE.search(str(refusal)):
             raise

@@ -34,10 +34,7 @@ def commit_tree(git: Git, settings: Mapping[str, str], words: list[str], message
             {**settings, "gpg.program": str(quiet), "gpg.openpgp.program": str(quiet)}
         )
         try:
-            return (
-                git.run("commit-tree", "-S", *words, stdin=message, timeout=_SECONDS)
-                .stdout.decode()
-                .strip()
-            )
+            made = git.run("commit-tree", "-S", *words, stdin=message, timeout=_SECONDS)
+            return made.stdout.decode().strip()
         except WorkspaceError as error:
             raise WorkspaceError(f"a commit can't be signed without a prompt: {error}") from None

@@ -27,6 +27,10 @@ _WITHOUT = {
 }
 
 
+class NoSuchBranch(BadInput):
+    pass
+
+
 def _git() -> Git:
     return Git(Path(gettempdir()))
 
@@ -121,7 +125,7 @@ def resolve_base(url: str, base: str, target: str) -> str:
     except WorkspaceError as error:
         raise BadInput(f"{url} can't be read: {error}") from None
     if base not in branches:
-        raise BadInput(f"{url} has no branch {base}; it has {', '.join(list(branches)[:8])}")
+        raise NoSuchBranch(f"{url} has no branch {base}; it has {', '.join(list(branches)[:8])}")
     for ours in (target, TASK_BRANCHES):
         if clash := next((name for name in branches if ours.startswith(f"{name}/")), None):
             raise BadInput(f"the branch {clash} keeps git from creating {ours}; rename it")

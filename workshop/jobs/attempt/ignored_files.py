@@ -4,12 +4,10 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from lifecycle.gates.paths import glob_of, matching
 from workshop.errors import SetupFailed
-from workshop.folders import remove
 from workshop.gates.qa import run_commands
 from workshop.git.changes import changed_files
 from workshop.jobs.checking import break_source
@@ -80,11 +78,8 @@ def _written(workspace: Workspace, known: set[str], since: float) -> Iterator[st
 
 def _not_made_by_qa(workspace: Workspace, commit: str, paths: list[str]) -> list[str]:
     """A run of set-up and QA in a clean checkout costs less than a coder's."""
-    apart = replace(workspace, annex="trial")
-    try:
+    with workspace.apart("trial") as apart:
         with suppress(SetupFailed):  # perhaps for want of these very files
             shell = apart.check_out_for_gate(commit, workspace.settings.merge.into)
             run_commands(shell, workspace.settings.qa_commands())
         return sorted(path for path in paths if not os.path.lexists(apart.worktree.files / path))
-    finally:
-        remove(apart.worktree.path)

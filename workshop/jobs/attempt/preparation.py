@@ -1,6 +1,6 @@
 """Making a worktree ready for a coder."""
 
-from dataclasses import replace
+from contextlib import suppress
 from functools import partial
 from pathlib import PurePosixPath
 
@@ -42,14 +42,10 @@ def prepare(
 
 
 def _edited_by_set_up(workspace: Workspace, commit: str, branch: str) -> set[str]:
-    apart = replace(workspace, annex="trial")
-    try:
+    with workspace.apart("trial") as apart, suppress(SetupFailed):
         apart.check_out_for_gate(commit, branch)
         return apart.worktree.begin(0, "", commit, commit, set_up=True)
-    except SetupFailed:
-        return set()
-    finally:
-        remove(apart.worktree.path)
+    return set()
 
 
 def _set_up_afresh(workspace: Workspace, branch: str, parent: str, start: str, shell: Shell) -> str:

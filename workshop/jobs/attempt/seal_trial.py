@@ -1,10 +1,8 @@
 """Running a sealed check on the target, before a coder is paid to make it pass."""
 
 import re
-from dataclasses import replace
 
 from lifecycle.gates.seal import Seal
-from workshop.folders import remove
 from workshop.gates.sealed import run_sealed
 from workshop.jobs.checking import break_source
 from workshop.processes.shell import Shell
@@ -26,8 +24,7 @@ def fault_of(seal: Seal, workspace: Workspace, tip: str, branch: str) -> str | N
 
 
 def _on_target(seal: Seal, workspace: Workspace, tip: str, branch: str) -> str | None:
-    apart = replace(workspace, annex="sealed")  # the coder's own worktree keeps caches
-    try:
+    with workspace.apart("sealed") as apart:
         shell = apart.check_out_for_gate(tip, branch)
         if _lacks_program(shell, seal.check):
             return (
@@ -37,8 +34,6 @@ def _on_target(seal: Seal, workspace: Workspace, tip: str, branch: str) -> str |
             )
         if run_sealed(shell, seal):
             return None
-    finally:
-        remove(apart.worktree.path)
     return (
         "Its sealed check passes without any change, so no coder was run. Either the task is done "
         "already: cancel it. Or the check does not test it: mend that, import the backlog again "

@@ -7,9 +7,9 @@ from lifecycle.gates.paths import matching_in
 from lifecycle.gates.qa_probe import ProbeResult, QaProbe
 from lifecycle.text import clip, plain
 from workshop.errors import Outage, SetupFailed, WorkspaceError
+from workshop.gates.qa import run_commands
 from workshop.jobs.checking import break_source
 from workshop.jobs.checking.blind_qa import likely_cause
-from workshop.processes.shell import Exit, Shell
 from workshop.workspace import Workspace
 
 _LINTER = re.compile(
@@ -77,13 +77,14 @@ def _prove(
     except SetupFailed:
         shell, set_up_noticed = workspace.check_out_for_gate(commit, branch), True
         break_source.spoil_checkout(workspace.worktree.files, source)
-    spoiled = _run(shell, commands)
+    start = shell.log.size
+    is_green = run_commands(shell, commands) is None
     # The sound run is last: with no sandbox, it replaces what the spoiled one installed anywhere.
-    if not (workspace.sandbox and (known_green or spoiled.ok)):
-        sound = _run(workspace.check_out_for_gate(commit, branch), commands)
-        if not (sound.ok or spoiled.ok):
+    if not (workspace.sandbox and (known_green or is_green)):
+        red_anyway = run_commands(workspace.check_out_for_gate(commit, branch), commands)
+        if red_anyway and not is_green:
             return QaProbe(ProbeResult.UNKNOWN, "QA is red before anything is spoiled")
-    if not spoiled.ok:
+    if not is_green:
         return QaProbe(ProbeResult.CAN_FAIL)
     if set_up_noticed:
         return QaProbe(
@@ -92,16 +93,5 @@ def _prove(
             "Build in the QA command, and only fetch in set-up.",
         )
     paths = list(break_source.files_of(workspace.clone, commit))
-    cause = likely_cause(workspace, commands, paths, source, spoiled.output)
+    cause = likely_cause(workspace, commands, paths, source, shell.log.tail(start))
     return QaProbe(ProbeResult.STAYS_GREEN, plain(cause))
-
-
-def _run(shell: Shell, commands: Sequence[str]) -> Exit:
-    """The first command to fail, or all that they printed."""
-    outputs = []
-    for command in commands:
-        result = shell.run_to_end(command)
-        if not result.ok:
-            return result
-        outputs.append(result.output)
-    return Exit(0, "\n".join(outputs))

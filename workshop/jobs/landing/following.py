@@ -1,11 +1,12 @@
 """Bringing what people push to the base into the target."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from lifecycle.gates.verdict import Ruling, Verdict
 from lifecycle.landing.shipping import Landed
 from lifecycle.landing.target import BaseFault, BaseMergeResult, Landing
+from lifecycle.settings.schema import Settings
 from lifecycle.task.change import SavedCommit
 from lifecycle.text import one_line, plain
 from workshop.errors import AwaitsPullRequest, WorkspaceError
@@ -15,17 +16,10 @@ from workshop.jobs.landing.reconciling import merged_with_base
 from workshop.workspace import Workspace
 
 
-class _Conflict(WorkspaceError):
-    pass
-
-
 def lag(workspace: Workspace, tips: Mapping[str, str]) -> BaseMergeResult | None:
     """The two tips, if the target exists and lacks some of the base."""
-    clone, base, target = (
-        workspace.clone,
-        workspace.settings.project.base,
-        workspace.settings.merge.into,
-    )
+    clone, settings = workspace.clone, workspace.settings
+    base, target = settings.project.base, settings.merge.into
     if target not in tips or base not in tips:
         return None
     if clone.path.exists() and clone.contains(tips[target], tips[base]):
@@ -35,44 +29,44 @@ def lag(workspace: Workspace, tips: Mapping[str, str]) -> BaseMergeResult | None
     return None if clone.contains(tip, base_tip) else BaseMergeResult(base_tip, tip)
 
 
-def catch_up(
-    workspace: Workspace,
-    tips: BaseMergeResult,
-    landed: Sequence[Landed],
-    has_passed: Callable[[str], bool],
-    record: Callable[[Verdict], None],
-) -> BaseMergeResult | None:
-    """Merge, test and push. None if the target moved meanwhile.
+def merge(
+    workspace: Workspace, tips: BaseMergeResult, landed: Sequence[Landed]
+) -> tuple[str, str] | BaseMergeResult:
+    """The commit that holds both and its tree, or why there is none."""
+    clone, commit = workspace.clone, tips.base
+    base, target = workspace.settings.project.base, workspace.settings.merge.into
+    try:
+        if not clone.contains(tips.base, tips.target):
+            merged = merged_with_base(workspace, tips.target, tips.base, landed)
+            if paths := one_line(", ".join(merged.conflicts), 2000):
+                problem = f"{base} and {target} conflict: {paths}"
+                return replace(tips, problem=problem, fault=BaseFault.CONFLICT)
+            message = f"Merge {base} into {target}\n"
+            commit = clone.signed(clone.commit(merged.tree, tips.target, message, merged=tips.base))
+        return commit, clone.tree_of(commit)
+    except (WorkspaceError, OSError) as error:
+        return _failed(workspace.settings, tips, error)
+
+
+def red(settings: Settings, tips: BaseMergeResult, verdict: Verdict) -> BaseMergeResult:
+    what = "fail" if verdict.ruling is Ruling.REJECTED else "could not be tested"
+    both = f"{settings.project.base} and {settings.merge.into}"
+    return replace(tips, problem=f"{both} {what} together: {gist(verdict.findings)}")
+
+
+def push(workspace: Workspace, tips: BaseMergeResult, commit: str) -> BaseMergeResult | None:
+    """None if the target moved meanwhile.
 
     Doing this twice lands nothing twice, so unlike a task's landing it needs no record beforehand.
     """
-    settings = workspace.settings
-    base, target = settings.project.base, settings.merge.into
+    landing = Landing(workspace.settings.merge.into, tips.target, SavedCommit(commit), {})
     try:
-        commit = _merged(workspace, tips, landed)
-        if not has_passed(workspace.clone.tree_of(commit)):
-            record(verdict := merging.run_qa(workspace, commit, settings.qa_commands()))
-            if verdict.ruling is not Ruling.PASSED:
-                what = "fail" if verdict.ruling is Ruling.REJECTED else "could not be tested"
-                problem = f"{base} and {target} {what} together: {gist(verdict.findings)}"
-                return replace(tips, problem=problem)
-        is_pushed = merging.push(workspace, Landing(target, tips.target, SavedCommit(commit), {}))
-    except _Conflict as paths:
-        problem = f"{base} and {target} conflict: {paths}"
-        return replace(tips, problem=problem, fault=BaseFault.CONFLICT)
+        return tips if merging.push(workspace, landing) else None
     except (WorkspaceError, OSError) as error:
-        fault = BaseFault.PULL_REQUEST if isinstance(error, AwaitsPullRequest) else BaseFault.RED
-        problem = plain(f"{base} can't be brought into {target}: {error}")
-        return replace(tips, problem=problem, fault=fault)
-    return tips if is_pushed else None
+        return _failed(workspace.settings, tips, error)
 
 
-def _merged(workspace: Workspace, tips: BaseMergeResult, landed: Sequence[Landed]) -> str:
-    clone, settings = workspace.clone, workspace.settings
-    if clone.contains(tips.base, tips.target):
-        return tips.base
-    merged = merged_with_base(workspace, tips.target, tips.base, landed)
-    if merged.conflicts:
-        raise _Conflict(one_line(", ".join(merged.conflicts), 2000))
-    message = f"Merge {settings.project.base} into {settings.merge.into}\n"
-    return clone.signed(clone.commit(merged.tree, tips.target, message, merged=tips.base))
+def _failed(settings: Settings, tips: BaseMergeResult, error: Exception) -> BaseMergeResult:
+    fault = BaseFault.PULL_REQUEST if isinstance(error, AwaitsPullRequest) else BaseFault.RED
+    problem = f"{settings.project.base} can't be brought into {settings.merge.into}: {error}"
+    return replace(tips, problem=plain(problem), fault=fault)
