@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: setup demo test test-programs test-slow test-gitea test-gitea-long lint chaos simulate test-cluster test-projects bench lock
+.PHONY: setup demo test test-programs test-slow test-all test-gitea test-gitea-long lint chaos simulate test-cluster test-projects bench lock
 
 setup:
 	@sh scripts/setup.sh
@@ -19,6 +19,10 @@ test-programs: setup
 
 test-slow: test-programs
 	$(BIN)/pytest -q -n 3 --dist worksteal -m 'slow and not long'
+
+# Both in one run, so that the quick tests get the time in which the slow ones wait.
+test-all: test-programs
+	$(BIN)/pytest -q -n 4 --dist worksteal -m 'not long'
 
 test-gitea: setup
 	@sh scripts/install-gitea.sh

@@ -1,11 +1,11 @@
 """One PostgreSQL and one Ray for each pytest process. Each test has its own project in them."""
 
+import gc
 import os
 import secrets
 import sys
 from functools import partial
 from pathlib import Path
-from threading import Thread
 from unittest.mock import patch
 
 import psycopg
@@ -24,7 +24,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 _SLOW_PATHS = (
-    *("chaos/", "notebooks/", "projects/", "simulation/", "workshop/forges/github/"),
+    *("chaos/", "notebooks/", "projects/", "releases/", "simulation/", "workshop/forges/github/"),
     *("workshop/forges/contract/", "rota/board/test_generated_requests.py"),
     *("actors/test_merge_property.py", "actors/test_supervision.py"),
     *("rota/test_private_stack.py", "rota/cli/test_processes.py", "actors/test_main_job.py"),
@@ -38,6 +38,16 @@ def pytest_collection_modifyitems(items):
         is_slow = item.nodeid.removeprefix("tests/").startswith(_SLOW_PATHS)
         if is_slow or _SLOW_FIXTURES & set(item.fixturenames) or item.get_closest_marker("gitea"):
             item.add_marker("slow")
+    # Each pytest process starts the servers that its own tests need, so those tests stay together.
+    items.sort(key=lambda item: [not _uses(item, name) for name in ("shared_ray", "gitea")])
+
+
+def _uses(item, server):
+    return server in item.fixturenames or item.get_closest_marker(server)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would go through all that the suite has imported
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -111,12 +121,14 @@ def project(repo, database_url, monkeypatch):
     """A project in the shared database. Its actors are stepped by hand: see `project.crew()`."""
     monkeypatch.setenv("ROTA_DATABASE_URL", database_url)
     with Project(repo) as project:
+        project.use_sandbox(False)  # for speed; tests of what it changes turn it on
         yield project
 
 
 @pytest.fixture
 def fleet(project, shared_ray, monkeypatch):
-    """The same, with the shared Ray for `project.rota.up()`. It is taken down afterwards."""
+    """The same with the default settings and the shared Ray. It is taken down afterwards."""
+    project.use_sandbox(True)
     monkeypatch.setenv("RAY_ADDRESS", shared_ray.address)
     for name, value in shared_ray.variables.items():
         monkeypatch.setenv(name, value)
@@ -140,7 +152,4 @@ def page(browser):
 def inbox(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with Inbox() as inbox:
-        Thread(target=inbox.serve_forever, args=[0.05]).start()
         yield inbox
-        inbox.released.set()
-        inbox.shutdown()

@@ -90,11 +90,15 @@ def test_eight_agents_start_at_once_all_work_and_are_on_the_dashboard(fleet, sha
     }
 
 
-def test_twelve_tasks_that_append_to_one_file_all_merge_on_four_agents(fleet):
-    fleet.configure({"modules.main.agents": 4})
-    names = [f"t{number}" for number in range(12)]
-    fleet.add(*names, command='echo "$ROTA_TASK_ID" >> README')
+def test_tasks_that_append_to_one_file_at_once_all_merge(fleet):
+    fleet.configure({"modules.main.agents": 3})
+    names = ["a", "b", "c"]
+    for name in names:
+        fleet.add(name, command=f"echo {name} >> README; {fleet.hold(name)}")
     fleet.rota.up()
+    for step in (fleet.await_held, fleet.release):
+        for name in names:
+            step(name)
     assert fleet.rota.wait().finished
     assert sorted(fleet.repo.read("README").splitlines()[1:]) == sorted(names)
     assert fleet.events("task.conflicted")

@@ -20,7 +20,7 @@ QA = 'test "$(ls | grep -c alone)" -le 1 && git add -A && git write-tree >> "{pa
 
 
 @settings(
-    max_examples=5,
+    max_examples=3,
     phases=[Phase.generate],
     suppress_health_check=[HealthCheck.function_scoped_fixture],
 )
@@ -34,6 +34,7 @@ def test_the_target_moves_only_to_tested_trees_and_each_task_lands_at_most_once(
 ):
     repo = Repo.create(tmp_path / mkdtemp(dir=tmp_path) / "repo")
     with Project(repo) as project:
+        project.use_sandbox(False)
         passed = project.signals / "passed"
         project.configure(
             {

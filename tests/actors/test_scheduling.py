@@ -40,12 +40,13 @@ def test_a_task_says_that_it_waits_behind_another_modules_and_goes_on_after_it(p
     assert sorted(project.repo.landed()) == ["a", "b", "c"]
 
 
-def test_tasks_that_keep_conflicting_come_to_run_one_at_a_time(project):
+def test_twelve_tasks_that_append_to_one_file_all_merge_on_four_agents(project):
     names = [f"t{number:02}" for number in range(12)]
     project.add(*names, command=APPEND)
     four_agents(project).settle()
     assert sorted(project.repo.read("shared").split()) == names
-    assert coder_runs(project) <= 20
+    assert coder_runs(project) <= 20, "tasks that keep conflicting come to run one at a time"
+    assert not project.events("dev.idle_tripped")
 
 
 def test_a_task_that_waits_for_a_person_holds_up_no_other(project):

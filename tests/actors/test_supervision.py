@@ -4,9 +4,8 @@ import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
-from actors.worker import RENEW_AFTER_JOBS
 from persistence.agents import roster
-from tests.support.processes import is_alive
+from tests.support.processes import is_alive, with_argument
 from tests.support.waiting import until
 
 STATE_ROWS = "SELECT name, status FROM rota.agent_states WHERE project = :project"
@@ -20,17 +19,16 @@ def kill_and_await_successor(fleet, name, how=signal.SIGKILL):
 
 
 def test_a_killed_agent_leaves_no_process_and_loses_no_edit(fleet):
-    stray = fleet.signals / "stray"
-    daemon = f"setsid sh -c 'echo $$ > {stray}; exec sleep 999' &"
+    daemon = f"setsid sh -c 'sleep 999; :' {fleet.name} &"
     fleet.add("a", command=f"echo line >> notes; {daemon} {fleet.hold('it')}")
     fleet.add("b")
     fleet.rota.up()
     fleet.await_held("it")
-    pid = int(until(lambda: stray.exists() and stray.read_text(), "the stray to start"))
+    until(lambda: with_argument(fleet.name), "the stray to start")
     kill_and_await_successor(fleet, "dev-main")
     fleet.rota.wait()
     assert fleet.statuses() == {"a": "blocked", "b": "merged"}
-    assert not is_alive(pid)
+    assert not with_argument(fleet.name)
     assert "killed" in fleet.events("dev.crashed")[0].data["cause"]
 
     fleet.release("it")
@@ -120,19 +118,23 @@ def test_up_mends_a_shutdown_that_was_cut_short(fleet):
     assert fleet.rota.wait().finished
 
 
-def test_a_long_serving_agent_finishes_its_task_and_makes_way_for_a_fresh_process(fleet):
-    fleet.configure({"limits.max_consecutive_blocked": 1000})
-    failing = "".join(f"t{n},Fails,exit 1\n" for n in range(RENEW_AFTER_JOBS - 1))
-    fleet.rota.import_backlog("b.csv", text=f"id,title,command\n{failing}")
+def test_a_long_serving_agent_finishes_its_task_and_makes_way_for_a_fresh_process(
+    project, monkeypatch
+):
+    monkeypatch.setattr("actors.worker.RENEW_AFTER_JOBS", 1)
     first = "echo built > .gitignore; touch built broken"
     correction = "rm built broken"
-    fleet.add("last", command=f"if [ $ROTA_ATTEMPT = 1 ]; then {first}; else {correction}; fi")
-    fleet.add("next")
-    fleet.rota.up()
-    fleet.rota.wait()
-    assert fleet.task("last").status == "merged", "its correction found the ignored file"
-    assert fleet.task("next").status == "merged"
-    [shutdown], [claim] = fleet.events("dev.shutdown"), fleet.events("task.claimed", task="next")
-    assert (shutdown.task, shutdown.data["cause"]) == (None, "it made way for a fresh process")
-    assert shutdown.id < claim.id
-    assert not fleet.events("dev.crashed")
+    project.add("last", command=f"if [ $ROTA_ATTEMPT = 1 ]; then {first}; else {correction}; fi")
+    project.add("next")
+    crew = project.crew()
+    living = crew.live("dev-main")
+
+    def has_left():
+        crew.settle("gate-1", "merger")
+        return living.done()
+
+    until(has_left, "the agent to leave")
+    living.result()
+    crew.settle("merger")
+    assert project.statuses() == {"last": "merged", "next": "todo"}, "it kept the ignored file"
+    assert crew.workers["dev-main"].parting_cause == "it made way for a fresh process"

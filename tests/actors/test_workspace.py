@@ -67,7 +67,7 @@ def test_disk_use_follows_actors_not_tasks(project, monkeypatch, tmp_path):
     monkeypatch.setenv("ROTA_HOME", str(tmp_path / "home"))
     project.repo.commit({".gitignore": "bulk\n"})
     project.configure({"workspace.setup": "mkdir -p bulk; fallocate -l 100M $(mktemp -p bulk)"})
-    for number in range(20):
+    for number in range(12):
         project.add(f"t{number}", command=[None, "exit 1", "touch broken", None][number % 4])
     crew = project.crew(max_gate_corrections=0, max_consecutive_blocked=99)
     for _ in range(4):

@@ -49,7 +49,7 @@ def survives(seed, options, tally, servers=Stack, faults=FAULTS):
 
 
 def is_caught(name):
-    complaint = caught(MUTATIONS[name])
+    complaint = caught(name)
     print(f"with {name} broken: {complaint or 'THE CHECKER DID NOT NOTICE'}")
     return bool(complaint)
 

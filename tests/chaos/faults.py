@@ -15,7 +15,7 @@ from persistence.project import projects
 from tests.chaos.stack import MARK
 from tests.chaos.world import outlasting_outages
 from tests.support.crew import by_hand
-from tests.support.processes import started_with
+from tests.support.processes import started_with, with_argument
 from workshop.folders import remove
 
 _LIVING = (
@@ -135,11 +135,12 @@ def _held_at(world, boundary):
     here = world.signals / f"{boundary}.here"
     here.with_suffix(".armed").touch()
     world.tend_until(here.exists, f"the boundary {boundary}")
-    pid, _, detail = here.read_text().strip().partition(" ")
+    detail = here.read_text().strip()
     here.unlink()
     ancestors = set()
     with suppress(psutil.Error):
-        ancestors = {process.pid for process in psutil.Process(int(pid)).parents()}
+        for shell in with_argument(str(world.signals / boundary)):
+            ancestors |= {process.pid for process in shell.parents()}
     try:
         yield ancestors, detail
     finally:
@@ -159,8 +160,8 @@ def kill_after(boundary, world):
 def kill_after_verdict(world):
     """The verdict is stored, and whoever should act on it dies without having heard."""
     in_review = (
-        "SELECT owner FROM rota.tasks "
-        "WHERE project = :project AND commit = :commit AND status = 'in_review'"
+        "SELECT owner FROM rota.tasks JOIN rota.changes ON changes.id = change "
+        "WHERE tasks.project = :project AND commit = :commit AND status = 'in_review'"
     )
     with _held_at(world, "verdict") as (_, commit):
         names = {"merger", *(task.owner for task in world.sql(in_review, commit=commit))}

@@ -4,9 +4,12 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from persistence.db.tables import actors
 
 ROOT = Path(__file__).parents[2]
 _PACKAGES = ("rota", "actors", "drain", "persistence", "workshop", "lifecycle", "tests")
@@ -14,47 +17,56 @@ _PACKAGES = ("rota", "actors", "drain", "persistence", "workshop", "lifecycle", 
 
 @dataclass(frozen=True)
 class Mutation:
-    file: str
-    sound: str
-    broken: str
+    function: str
+    """As `module:name`."""
+    replace: Callable
+    """From the sound function to the broken one."""
     fault: str
     expected: str
     """Part of the violation that the checker must report."""
 
 
+def _only_when_passed(resolve):
+    def broken(tx, task, event, after):
+        if after.status == "passed":
+            resolve(tx, task, event, after)
+
+    return broken
+
+
 MUTATIONS = {
     "fencing": Mutation(
-        "persistence/db/transaction.py",
-        "if row.epoch != me.epoch or row.phase == Phase.GONE:",
-        "if False:",
+        "persistence.db.transaction:current",
+        lambda _: lambda tx, me: tx.get(actors, name=me.name),
         "freeze agent",
         "had a second owner",
     ),
     "acknowledgement": Mutation(
-        "drain/actor.py",
-        "actor.deliver.remote(row.message)",
-        "actor.watch.remote(0)",  # so a row counts as done though no handler has seen it
+        "drain.runtime.base_actor:BaseActor.deliver",
+        lambda _: lambda self, message: None,  # so a row counts as done though it woke nobody
         "kill drain",
         "is left",
     ),
     "funnel": Mutation(
-        "persistence/tasks/transitions.py",
-        "if taken_from_owner or (after.status in rules.RESOLVED and",
-        "if (after.status is TaskStatus.PASSED and",
+        "persistence.tasks.transitions:_resolve",
+        _only_when_passed,
         "kill after claim",
         "never went through the funnel",
     ),
 }
 
 
-def caught(mutation):
+def caught(name):
     """Run chaos on a broken copy of the source. Returns the checker's complaint, if it has one."""
+    mutation = MUTATIONS[name]
+    module, _, function = mutation.function.partition(":")
     with TemporaryDirectory() as copy:
         for package in _PACKAGES:
             ignore = shutil.ignore_patterns("node_modules")
             shutil.copytree(ROOT / package, Path(copy, package), ignore=ignore)
-        path = Path(copy, mutation.file)
-        path.write_text(path.read_text().replace(mutation.sound, mutation.broken))
+        with Path(copy, *module.split(".")).with_suffix(".py").open("a") as source:
+            source.write(f"from {__name__} import MUTATIONS\n")
+            source.write(f"{function} = MUTATIONS[{name!r}].replace({function})\n")
         options = [
             "--seeds=0",
             "--private",

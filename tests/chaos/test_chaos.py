@@ -1,8 +1,10 @@
+from pkgutil import resolve_name
+
 import pytest
 
 from tests.chaos.driver import breakable_stack, run_seed
 from tests.chaos.faults import FAULTS
-from tests.chaos.mutations import MUTATIONS, ROOT
+from tests.chaos.mutations import MUTATIONS
 
 # The others are mostly waiting, and have tests of their own.
 _QUICK = (*(kind for kind in FAULTS if kind.startswith("kill after")), "restart database")
@@ -17,5 +19,5 @@ def test_a_round_of_faults_leaves_a_true_state(tmp_path):
 
 
 @pytest.mark.parametrize("name", MUTATIONS)
-def test_each_mutation_still_fits_the_source(name):
-    assert (ROOT / MUTATIONS[name].file).read_text().count(MUTATIONS[name].sound) == 1
+def test_each_mutation_names_a_function(name):
+    assert callable(resolve_name(MUTATIONS[name].function))

@@ -4,13 +4,14 @@
 
 boundary() {
     if mv "$SIGNALS/$1.armed" "$SIGNALS/$1.held" 2>/dev/null; then
-        echo "$$ $2" > "$SIGNALS/$1.partial" && mv "$SIGNALS/$1.partial" "$SIGNALS/$1.here"
-        while [ -e "$SIGNALS/$1.held" ]; do sleep 0.05; done
+        # The driver finds this shell by its argument: in a sandbox, $$ means nothing outside.
+        sh -c 'echo "$1" > "$0.partial" && mv "$0.partial" "$0.here"
+            while [ -e "$0.held" ]; do sleep 0.05; done' "$SIGNALS/$1" "$2"
     fi
 }
 
 code() {
-    worktree=$(basename "$(dirname "$PWD")")
+    worktree=$(basename "$(dirname "$ROTA_WORKTREE")")
     git -C "$WITNESS" update-ref "refs/ran/$ROTA_TASK_ID/$ROTA_ATTEMPT/$worktree" HEAD
     boundary claim
     setsid sleep 9999 </dev/null >/dev/null 2>&1 &
@@ -32,8 +33,8 @@ qa() {
         [ ! -e "${left%.left}.right" ] || exit 1
     done
     tree=$(git add --all && git write-tree) || exit 1
-    git push -q "$WITNESS" "$tree:refs/passed/$tree/$$" || exit 1
-    case $PWD in */gate-*) boundary verdict "$(git rev-parse HEAD)" ;; esac
+    git push -q "$WITNESS" "$tree:refs/passed/$tree/$(cat /proc/sys/kernel/random/uuid)" || exit 1
+    case $ROTA_WORKTREE in */gate-*) boundary verdict "$(git rev-parse HEAD)" ;; esac
 }
 
 pushed() {

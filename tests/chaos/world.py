@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 import time
 from contextlib import suppress
 from itertools import count
@@ -38,7 +39,7 @@ class World(Project):
         self.dice = Random(seed)
         self.witness = Repo.create(self.signals / "witness")
         self._numbers = count(1)
-        self._run = shlex.join([str(_WORKLOAD), str(self.signals)])
+        self._run = shlex.join([shutil.copy(_WORKLOAD, self.signals), str(self.signals)])
         for hook, when in (("pre-receive", "before"), ("post-receive", "after")):
             path = self.repo.path / ".git/hooks" / hook
             path.write_text(f"#!/bin/sh\nexec {self._run} pushed {when}\n")

@@ -95,4 +95,4 @@ def test_an_endpoint_that_hangs_delays_neither_the_work_nor_another_endpoint(fle
         until(lambda: "The backlog is finished" in str(inbox.lines), "the last notice")
         assert fleet.repo.landed() == ["b"]
     finally:
-        inbox.released.set()
+        inbox.closing.set()

@@ -8,10 +8,12 @@ import json
 import tarfile
 import tomllib
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
-from threading import Thread
 from zipfile import ZipFile
+
+from tests.support.files import write
+from tests.support.loopback import LoopbackServer
 
 _DEBIANS_JARS = Path("/usr/share/maven-repo")
 _RELOCATION = """<project><modelVersion>4.0.0</modelVersion>
@@ -25,23 +27,17 @@ class _Handler(SimpleHTTPRequestHandler):
         self.server.requests.append(self.path)
 
 
-class Registry:
+class Registry(LoopbackServer):
     def __init__(self, folder, home):
         self._folder, self._home = folder, home
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), partial(_Handler, directory=folder))
-        self.requests = self._server.requests = []
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
-        Thread(target=self._server.serve_forever, daemon=True).start()
-
-    def close(self):
-        self._server.shutdown()
-        self._server.server_close()
+        self.requests = []
+        super().__init__(partial(_Handler, directory=folder))
 
     def add_crate(self, files):
         """One that needs no other, with a name of four letters or more."""
         manifest = tomllib.loads((files / "Cargo.toml").read_text())
         name, version = manifest["package"]["name"], manifest["package"]["version"]
-        crate = _write(self._folder / f"crates/{name}/{version}/download", "")
+        crate = write(self._folder / f"crates/{name}/{version}/download", "")
         with tarfile.open(crate, "w:gz") as archive:
             archive.add(files, f"{name}-{version}")
         optional = {"features": [], "optional": True, "default_features": True, "kind": "normal"}
@@ -52,9 +48,9 @@ class Registry:
             "features": manifest.get("features", {}),
             "deps": [{"name": n, "req": "*", **optional} for n in manifest.get("dependencies", {})],
         }
-        _write(self._folder / f"index/{name[:2]}/{name[2:4]}/{name}", json.dumps(entry))
-        _write(self._folder / "index/config.json", json.dumps({"dl": f"{self.url}/crates"}))
-        _write(
+        write(self._folder / f"index/{name[:2]}/{name[2:4]}/{name}", json.dumps(entry))
+        write(self._folder / "index/config.json", json.dumps({"dl": f"{self.url}/crates"}))
+        write(
             self._home / ".cargo/config.toml",
             'source.crates-io.replace-with = "debian"\n'
             f'source.debian.registry = "sparse+{self.url}/index/"\n',
@@ -63,8 +59,8 @@ class Registry:
     def add_go_module(self, files, module, version):
         """Debian has one version of it, which is served as the one that the project asks for."""
         stem = self._folder / "go" / module / "@v" / version
-        _write(Path(f"{stem}.info"), json.dumps({"Version": version}))
-        _write(Path(f"{stem}.mod"), (files / "go.mod").read_text())
+        write(Path(f"{stem}.info"), json.dumps({"Version": version}))
+        write(Path(f"{stem}.mod"), (files / "go.mod").read_text())
         with ZipFile(f"{stem}.zip", "w") as archive:
             for file in filter(Path.is_file, files.rglob("*")):
                 archive.write(file, f"{module}@{version}/{file.relative_to(files)}")
@@ -78,13 +74,7 @@ class Registry:
         for group, artifact, wanted, have in (names.split(":") for names in missing):
             folder = self._folder.joinpath("maven", *group.split("."), artifact, wanted)
             pom = _RELOCATION.format(group=group, artifact=artifact, wanted=wanted, have=have)
-            _write(folder / f"{artifact}-{wanted}.pom", pom)
+            write(folder / f"{artifact}-{wanted}.pom", pom)
         mirror = f"<id>debian</id><mirrorOf>*</mirrorOf><url>{self.url}/maven</url>"
         settings = f"<settings><mirrors><mirror>{mirror}</mirror></mirrors></settings>"
-        _write(self._home / ".m2/settings.xml", settings)
-
-
-def _write(file, text):
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(text)
-    return file
+        write(self._home / ".m2/settings.xml", settings)

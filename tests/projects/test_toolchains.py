@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.support.sandboxes import plant
+from tests.support.files import write
 
 CRATES, GO_MODULES = "cargo/registry", "gocode/src"
 _PYTHON = {
@@ -46,13 +46,13 @@ ADDING = {
 def test_a_coder_adds_a_dependency_with_no_edit_to_the_sandbox(tool, user_of, tmp_path):
     files, install, add = ADDING[tool]
     for name, text in files.items():
-        plant(tmp_path / "new" / name, text)
+        write(tmp_path / "new" / name, text)
     user = user_of(tmp_path / "new")
     user.types(install)
     user.repo.git("add", ".")
     user.repo.git("commit", "--allow-empty", "-qm", "Lock")
     user.rota("init", "--coder", "command")
-    backlog = plant(
+    backlog = write(
         tmp_path / "backlog.json", json.dumps([{"id": "a", "title": "A", "command": add}])
     )
     try:
@@ -159,7 +159,7 @@ def test_maven(sources, user_of, registry):
 def test_a_python_back_end_with_a_node_front_end(user_of, tmp_path):
     for folder, tool in {"api": "uv", "web": "npm"}.items():
         for name, text in ADDING[tool][0].items():
-            plant(tmp_path / "new" / folder / name, text)
+            write(tmp_path / "new" / folder / name, text)
     user = user_of(tmp_path / "new")
     user.types("(cd api && uv lock) && (cd web && npm install)")
     user.commit(".")

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from tests.support.files import write
 from tests.support.model_server import call, say
 from tests.support.token_server import jwt, tokens
 
@@ -126,8 +127,3 @@ def ends(outcome, summary="", question="", follow_ups=()):
 
 def done(summary):
     return ends("done", summary)
-
-
-def write(path, text):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text)

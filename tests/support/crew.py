@@ -33,6 +33,7 @@ class _ByHand:
         """No thread of its own."""
 
     def on_dashboard(self, label):
+        self._labels.add(label)
         return nullcontext()
 
 
@@ -87,6 +88,10 @@ class Crew:
 
     def step_in_background(self, name):
         return self._threads.submit(self.step, name)
+
+    def live(self, name):
+        """Let one run by itself, as an actor does, until it leaves."""
+        return self._threads.submit(self.workers[name].live)
 
     def settle(self, *names):
         """Run these workers, or all, until they rest. Only a row or a timer wakes one."""

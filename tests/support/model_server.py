@@ -4,10 +4,9 @@ import json
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Event, Thread
 from urllib.parse import urlsplit
 
+from tests.support.loopback import LoopbackServer, QuietHandler
 from tests.support.model_wire import FORMATS, Turn, bedrock_frame
 
 # Each agent's name for its shell tool, and for that tool's argument.
@@ -75,22 +74,19 @@ class Request:
         return [t.get("function", t).get("name") for t in self.body.get("tools") or []]
 
 
-class ModelServer(ThreadingHTTPServer):
+class ModelServer(LoopbackServer):
     """Each request takes the next reply of the script; the last one repeats.
 
     A reply may be a function, which is given the request and returns the reply.
     """
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        super().__init__(_Handler)
         self.requests = []
         self.answered = 0
         self.refused_hosts = []
         """As a proxy it forwards nothing, and lists what it was asked for."""
-        self.closing = Event()
         self._script = deque([say("Nothing was scripted.")])
-        Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
 
     def script(self, *replies):
         self._script = deque(replies)
@@ -107,21 +103,13 @@ class ModelServer(ThreadingHTTPServer):
         self.answered += isinstance(reply, Turn)
         return reply
 
-    def __exit__(self, *_):
-        self.closing.set()
-        self.shutdown()
-        self.server_close()
 
-
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(QuietHandler):
     protocol_version = "HTTP/1.1"
 
     def handle(self):
         with suppress(ConnectionError):  # agents are killed in mid-request
             super().handle()
-
-    def log_message(self, *_):
-        pass
 
     def do_CONNECT(self):
         self.server.refused_hosts.append(self.path)

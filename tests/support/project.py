@@ -44,9 +44,9 @@ class Project:
                 "coder.kind": "command",
                 "coder.command": WRITE_A_FILE,
                 "gates.qa.command": "test ! -e broken",
-                "sandbox.mode": "off",
             }
         )
+        self.use_sandbox(True)
 
     def __enter__(self):
         return self
@@ -63,6 +63,11 @@ class Project:
         self._keys = {k: v for k, v in {**self._keys, **keys}.items() if v is not None}
         lines = [f"{key} = {_toml(value)}\n" for key, value in self._keys.items()]
         (self.folder / "rota.toml").write_text("".join(lines))
+
+    def use_sandbox(self, is_on):
+        """On is the default, and then `signals` is all that commands can write to outside."""
+        mode, writable = (None, [str(self.signals)]) if is_on else ("off", None)
+        self.configure({"sandbox.mode": mode, "sandbox.writable": writable})
 
     @cached_property
     def rota(self):

@@ -9,9 +9,7 @@ import json
 import ssl
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from io import BytesIO
-from threading import Thread
 from urllib.parse import urlsplit
 
 from cryptography import x509
@@ -19,14 +17,15 @@ from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
+from tests.support.loopback import LoopbackServer, QuietHandler
+
 API_HOSTS = ("api.anthropic.com", "api.openai.com", "chatgpt.com")
 TOKEN_HOSTS = ("platform.claude.com", "auth.openai.com")
 
 
-class Providers(ThreadingHTTPServer):
+class Providers(LoopbackServer):
     def __init__(self, folder, model_server, token_server):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        super().__init__(_Handler)
         self.routes = dict.fromkeys(API_HOSTS, model_server) | dict.fromkeys(
             TOKEN_HOSTS, token_server
         )
@@ -36,7 +35,6 @@ class Providers(ThreadingHTTPServer):
         self.authority, own = _certificates(folder, self.routes)
         self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         self.tls.load_cert_chain(own)
-        Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
 
     @property
     def variables(self):
@@ -46,18 +44,11 @@ class Providers(ThreadingHTTPServer):
         trust = dict.fromkeys(("SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"), str(self.authority))
         return proxies | {name.upper(): value for name, value in proxies.items()} | trust
 
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
-
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(QuietHandler):
     def handle(self):
         with suppress(OSError):  # agents are killed in mid-request
             super().handle()
-
-    def log_message(self, *_):
-        pass
 
     def do_CONNECT(self):
         host = self.path.removesuffix(":443")

@@ -1,9 +1,9 @@
 """Running commands in a sandbox with no database, and servers for them to reach."""
 
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Event, Thread
+from threading import Event
 
 from lifecycle.settings.schema import Settings
+from tests.support.loopback import LoopbackServer, QuietHandler
 from workshop.folders import ProjectFolder
 from workshop.processes.log import Log
 from workshop.sandbox.access import Access
@@ -31,31 +31,16 @@ def run(workspace, command, access=None, *, network=False):
     return workspace.shell(Log()).granted(access or Access(network=network)).run(command)
 
 
-def plant(path, text):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text)
-    return path
-
-
-class Site(ThreadingHTTPServer):
+class Site(LoopbackServer):
     """Answers every request with one text. As a proxy it forwards nothing, and answers itself."""
 
     def __init__(self, text, address=("127.0.0.1", 0)):
-        super().__init__(address, _Handler)
+        super().__init__(_Handler, address)
         self.text, self.requests = text, []
-        self.url = f"http://127.0.0.1:{self.server_port}"
         self.listed = f"localhost:{self.server_port}"
-        Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
 
-class _Handler(BaseHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
+class _Handler(QuietHandler):
     def do_GET(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.requests.append((f"{self.command} {self.path}", dict(self.headers), body))

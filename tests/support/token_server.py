@@ -2,9 +2,10 @@
 
 import base64
 import json
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Lock, Thread
+from threading import Lock
 from urllib.parse import parse_qsl
+
+from tests.support.loopback import LoopbackServer, QuietHandler
 
 FAR_FUTURE = 4 * 10**9
 _REFUSALS = {
@@ -24,15 +25,14 @@ def tokens(generation, expires=FAR_FUTURE):
     }
 
 
-class TokenServer(ThreadingHTTPServer):
+class TokenServer(LoopbackServer):
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}/oauth/token"
+        super().__init__(_Handler)
+        self.url += "/oauth/token"
         self.generation = 0
         self.refused = 0
         self.before_answer = lambda: None
         self._lock = Lock()
-        Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
 
     def renew(self, refresh_token, for_claude):
         self.before_answer()
@@ -49,15 +49,8 @@ class TokenServer(ThreadingHTTPServer):
         newest = f"Bearer {tokens(self.generation)['access_token']}"
         return self.generation > 0 and request.headers.get("authorization") == newest
 
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
-
-class _Handler(BaseHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
+class _Handler(QuietHandler):
     def do_POST(self):
         text = self.rfile.read(int(self.headers["Content-Length"])).decode()
         asked = json.loads(text) if text.startswith("{") else dict(parse_qsl(text))

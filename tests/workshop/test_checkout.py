@@ -10,6 +10,7 @@ import pytest
 from lifecycle.errors import BadInput
 from rota.project import preflight
 from rota.project.project_file import find_project_file
+from tests.support.files import write
 from tests.support.project import Project
 from tests.support.repo import Repo
 from workshop.errors import SetupFailed, WorkspaceError
@@ -30,9 +31,7 @@ def home(tmp_path, monkeypatch):
 
 
 def plant(path, text=PRIVATE):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text)
-    return path
+    return write(path, text)
 
 
 def settings_in(folder, keys=None):

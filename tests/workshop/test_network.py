@@ -13,7 +13,8 @@ import pytest
 
 from lifecycle.settings.hosts import Address
 from rota.doctor.checks import examine
-from tests.support.sandboxes import Site, plant, run
+from tests.support.files import write
+from tests.support.sandboxes import Site, run
 from tests.support.waiting import until
 from workshop.network.upstream import Upstream
 from workshop.sandbox.access import Access
@@ -107,12 +108,12 @@ def test_requests_go_through_the_users_proxy_whose_password_stays_outside(
     workspace, site, source, monkeypatch
 ):
     proxy = site.url.replace("//", "//me:proxy-password@")
-    plant(Path.home() / ".npmrc", "registry=http://packages.invalid/\n")
+    write(Path.home() / ".npmrc", "registry=http://packages.invalid/\n")
     if source == "variable":
         monkeypatch.setenv("HTTP_PROXY", proxy)
         monkeypatch.setenv("https_proxy", proxy)
     else:
-        plant(Path.home() / ".npmrc", f"registry=http://packages.invalid/\nproxy={proxy}\n")
+        write(Path.home() / ".npmrc", f"registry=http://packages.invalid/\nproxy={proxy}\n")
     command = """
         curl -fs -d sent -H 'Host: other.invalid' http://packages.invalid/a
         curl -fs --proxytunnel http://packages.invalid/b; curl -fs http://other.invalid

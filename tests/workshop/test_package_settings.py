@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.support.sandboxes import plant, run
+from tests.support.files import write
+from tests.support.sandboxes import run
 from workshop.sandbox.package_settings import PackageSettings
 
 SECRET = "made-up-registry-token"
@@ -70,14 +71,14 @@ FILES = {
 }
 
 
-def write(name):
+def install(name):
     lines = FILES[name].format(secret=SECRET, home=Path.home()).strip("\n").split("\n")
-    return plant(Path.home() / name, "\r\n".join(line[8:] for line in lines))
+    return write(Path.home() / name, "\r\n".join(line[8:] for line in lines))
 
 
 @pytest.mark.parametrize("name", FILES)
 def test_the_registry_and_certificate_stay_and_the_credentials_go(workspace, name):
-    file, packages = write(name), PackageSettings((), {})
+    file, packages = install(name), PackageSettings((), {})
     packages.read(())
     shown = packages.files[file].decode()
     assert SECRET not in shown
@@ -89,9 +90,9 @@ def test_the_registry_and_certificate_stay_and_the_credentials_go(workspace, nam
 
 
 def test_npm_finds_its_settings_inside_and_its_token_only_once_that_is_named(workspace):
-    write(".npmrc")
+    install(".npmrc")
     for name in ("ca.pem", "client.key", "notes"):
-        plant(Path.home() / "company" / name, f"{name}\n")
+        write(Path.home() / "company" / name, f"{name}\n")
     look = "cat ~/company/*; grep -c made-up ~/.npmrc; grep -v made-up ~/.npmrc | grep ^registry"
     assert run(workspace(), look).output == "ca.pem\n0\nregistry=https://npm.invalid/\n"
     opened = run(workspace(readable=["~/.npmrc"]), "grep _authToken ~/.npmrc").output
@@ -101,7 +102,7 @@ def test_npm_finds_its_settings_inside_and_its_token_only_once_that_is_named(wor
 def test_a_variable_loses_its_password_unless_it_is_named(workspace, monkeypatch):
     monkeypatch.setenv("PIP_INDEX_URL", f"https://me:{SECRET}@pypi.invalid/simple")
     monkeypatch.setenv("NPM_TOKEN", SECRET)
-    plant(Path.home() / ".npmrc", "//npm.invalid/:_authToken=${NPM_TOKEN}\n")
+    write(Path.home() / ".npmrc", "//npm.invalid/:_authToken=${NPM_TOKEN}\n")
     look = "echo $PIP_INDEX_URL $NPM_TOKEN $(cat ~/.npmrc)"
     assert run(workspace(), look).output.split() == ["https://pypi.invalid/simple"]
     assert run(workspace(pass_env=["PIP_INDEX_URL", "NPM_TOKEN"]), look).output.split() == [
@@ -123,9 +124,9 @@ def test_javas_options_lose_their_proxy_and_passwords(workspace, monkeypatch):
 
 def test_an_index_on_disk_comes_with_the_files_that_it_links_to(workspace, monkeypatch):
     mirror = Path.home() / "mirror"
-    plant(mirror / "simple/six/index.html", '<a href="../../packages/ab/six.whl#sha256=0">')
+    write(mirror / "simple/six/index.html", '<a href="../../packages/ab/six.whl#sha256=0">')
     for name in ("packages/cd/other.whl", "notes"):
-        plant(mirror / name, f"{name}\n")
+        write(mirror / name, f"{name}\n")
     monkeypatch.setenv("PIP_EXTRA_INDEX_URL", f"file://{mirror}/simple")
     output = run(workspace(), "cd ~/mirror; ls; cat packages/cd/*").output
     assert output.split() == ["packages", "simple", "packages/cd/other.whl"]

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from tests.support import sandboxes
+from tests.support.files import write
 from tests.support.processes import with_argument
 from tests.support.sandboxes import run
 from workshop.sandbox.access import Access
@@ -26,7 +26,7 @@ def home(tmp_path, monkeypatch):
     return folder
 
 
-plant = partial(sandboxes.plant, text=PLANTED)
+plant = partial(write, text=PLANTED)
 
 
 def test_only_the_worktree_and_listed_paths_take_writes(workspace, home):

@@ -8,12 +8,11 @@ import traceback
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import formatdate
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Event, Thread
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from tests.support.github.model import TOKEN
 from tests.support.github.routes import ROOT, ROUTES, Failure, Redirect, stored_log
+from tests.support.loopback import LoopbackServer, QuietHandler
 
 CLOCK_SKEW = -3600
 """GitHub's clock need not be the client's."""
@@ -26,24 +25,20 @@ class Request:
     at: float
 
 
-class Server(ThreadingHTTPServer):
+class Server(LoopbackServer):
     def __init__(self, hub):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.hub = hub
-        self.url = f"http://127.0.0.1:{self.server_port}/api/v3"
+        self.url += "/api/v3"
         self.log_host = f"http://localhost:{self.server_port}"
         self.token = TOKEN
         self.page_size = 100
         self.requests = []
         self.bugs = []
-        self.closing = Event()
         self._interruptions = []
-        Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
 
     def close(self):
-        self.closing.set()
-        self.shutdown()
-        self.server_close()
+        super().close()
         assert not self.bugs, self.bugs[0]
 
     def now(self):
@@ -83,7 +78,7 @@ class Server(ThreadingHTTPServer):
         return lambda answer: answer()
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(QuietHandler):
     def _serve(self):
         at, url = time.monotonic(), urlsplit(self.path)
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))

@@ -9,8 +9,9 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.agents import KEY, RESPONSE_USD, claude, done, write
+from tests.support.agents import KEY, RESPONSE_USD, claude, done
 from tests.support.board import region, serving
+from tests.support.files import write
 from tests.support.model_server import Run, call, say
 from tests.support.project import ROTA
 

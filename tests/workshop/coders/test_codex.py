@@ -7,7 +7,8 @@ import subprocess
 
 import pytest
 
-from tests.support.agents import claude, codex, done, write
+from tests.support.agents import claude, codex, done
+from tests.support.files import write
 from tests.support.model_server import Run, say
 from tests.support.model_wire import Turn
 from tests.support.project import ROTA

@@ -7,7 +7,8 @@ import pytest
 
 from lifecycle.settings.hosts import Address
 from lifecycle.settings.schema import CoderSettings
-from tests.support.agents import done, log_in, write
+from tests.support.agents import done, log_in
+from tests.support.files import write
 from tests.support.model_server import Run
 from workshop.coders import logins, profiles
 

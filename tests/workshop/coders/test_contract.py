@@ -6,7 +6,8 @@ from itertools import product
 
 import pytest
 
-from tests.support.agents import KEY, RESPONSE_USD, done, ends, write
+from tests.support.agents import KEY, RESPONSE_USD, done, ends
+from tests.support.files import write
 from tests.support.model_server import Cut, Fail, Run, Stall, refuse, say
 from tests.support.processes import with_argument
 from tests.support.waiting import until

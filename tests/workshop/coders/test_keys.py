@@ -10,7 +10,8 @@ from lifecycle.task.attempt import Cost
 from rota.doctor.checks import examine
 from rota.project import preflight
 from rota.project.project_file import find_project_file
-from tests.support.agents import KEY, RESPONSE_USD, done, log_in, write
+from tests.support.agents import KEY, RESPONSE_USD, done, log_in
+from tests.support.files import write
 from tests.support.model_server import Cut, Fail, Run, Stall, say
 from tests.support.model_wire import FORMATS, Turn
 from tests.support.token_server import FAR_FUTURE

@@ -11,7 +11,8 @@ import pytest
 from lifecycle.settings.hosts import Address
 from rota.doctor.checks import examine
 from rota.project.project_file import find_project_file
-from tests.support.agents import RESPONSE_USD, done, log_in, write
+from tests.support.agents import RESPONSE_USD, done, log_in
+from tests.support.files import write
 from tests.support.model_server import Fail, Run
 from tests.support.token_server import tokens
 from tests.support.waiting import until

@@ -7,7 +7,8 @@ import pytest
 
 from actors import recovery
 from lifecycle.task.attempt import Interrupted
-from tests.support.agents import KEY, RESPONSE_USD, done, write
+from tests.support.agents import KEY, RESPONSE_USD, done
+from tests.support.files import write
 from tests.support.model_server import Fail, Run, Stall, call, say
 from tests.support.waiting import until
 

@@ -10,7 +10,8 @@ import pytest
 
 from rota.doctor.sandbox_checks import sandbox_findings
 from rota.project.project_file import find_project_file
-from tests.support.agents import PROGRAMS, done, write
+from tests.support.agents import PROGRAMS, done
+from tests.support.files import write
 from tests.support.model_server import Run
 from tests.support.project import ROTA
 from workshop.sandbox import remedies

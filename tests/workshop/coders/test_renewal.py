@@ -12,7 +12,8 @@ import pytest
 from lifecycle.settings.schema import CoderSettings
 from rota.project import preflight
 from rota.project.project_file import find_project_file
-from tests.support.agents import done, ends, log_in, write
+from tests.support.agents import done, ends, log_in
+from tests.support.files import write
 from tests.support.model_server import Fail, Run
 from tests.support.token_server import FAR_FUTURE, tokens
 from tests.support.waiting import until

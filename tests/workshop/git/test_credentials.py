@@ -3,11 +3,11 @@
 import os
 import subprocess
 from base64 import b64encode
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 
+from tests.support.loopback import LoopbackServer
 from tests.support.waiting import until
 from workshop.git import remote
 
@@ -44,13 +44,11 @@ class Backend(BaseHTTPRequestHandler):
 def use_helper(project, repo, tmp_path, monkeypatch):
     config = tmp_path / "gitconfig"
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(config))
-    with ThreadingHTTPServer(("127.0.0.1", 0), Backend) as server:
+    with LoopbackServer(Backend) as server:
         server.root = repo.path
-        Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        project.configure({"project.repo": f"http://127.0.0.1:{server.server_port}/.git"})
+        project.configure({"project.repo": f"{server.url}/.git"})
         project.add("a")
         yield lambda script: repo.git("config", "-f", config, "credential.helper", f"!{script}; :")
-        server.shutdown()
 
 
 def test_without_credentials_the_agent_pauses_and_with_the_users_helper_it_lands(
