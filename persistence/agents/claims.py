@@ -179,6 +179,7 @@ def _assignment(tx: Transaction, agent: Agent, task: TaskRow, attempt: AttemptRo
     # A revert needs no coder, until a person has something to tell one.
     original = tx.get(tasks, id=task.reverts) if task.reverts else None
     is_told = any(each.kind is not said.FeedbackKind.DENIAL for each in instructions)
+    is_told |= any(each.data.keys() & {"title", "description"} for each in heard)
     return Assignment(
         attempt=attempt.id,
         number=attempt.number,

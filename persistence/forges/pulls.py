@@ -25,7 +25,7 @@ from lifecycle.landing.pulls import (
 from lifecycle.task import state as rules
 from lifecycle.task.change import Change, Footprint, SavedCommit
 from lifecycle.task.evidence import Evidence
-from lifecycle.task.feedback import Refusal
+from lifecycle.task.feedback import FeedbackKind, Refusal
 from lifecycle.task.state import FINAL, TaskStatus
 from lifecycle.text import clip
 from persistence.db.database import Database
@@ -176,6 +176,8 @@ def _heed(
             move(tx, task, rules.Reopened(f"{head[:12]} was pushed to its branch"))
         case Objection(findings, reviews):
             tx.update(pull_requests, {"task": task.id}, answered=[*pull.answered, *reviews])
+            if reviews:
+                feedback.add(tx, task, FeedbackKind.REQUEST, findings, "reviewer")
             feedback.add_refusals(tx, task, [Refusal(task.digest, clip(findings, 8000))])
             move(tx, task, rules.Rejected(findings))
         case Open(wait, patience):

@@ -20,11 +20,10 @@ from persistence.db.transaction import Reading, Transaction, reading, transactio
 from persistence.landing import base_branch
 from persistence.tasks.changes import update
 from persistence.tasks.lists import count_of
-from persistence.tasks.transitions import move
+from persistence.tasks.transitions import CHECK_AGAIN, move
 
 _MERGED = and_(tasks.c.status == TaskStatus.MERGED, changes.c.held_in.is_not(None))
 _UNSHIPPED = and_(_MERGED, ~changes.c.shipped)
-_CHECK_AGAIN = "An unblock gives it to a coder again. If it is still done, say so with `rota done`."
 _LOST = (
     (tasks.c.status == TaskStatus.BLOCKED)
     & changes.c.landed_at.is_not(None)
@@ -155,6 +154,7 @@ def want_rebase(db: Database) -> int:
 def return_unshipped(db: Database, me: Incarnation, saved: set[str], in_base: set[str]) -> None:
     """Before the target starts again, so that no task is ever merged and on neither branch."""
     with transaction(db, me) as tx:
+        tips = _tips(tx)
         for listed in tx.rows(tasks, _UNSHIPPED, order=[tasks.c.status_since]):
             task, name = tx.get(tasks, id=listed.id), listed.id
             if task.status != TaskStatus.MERGED or not task.held_in:
@@ -163,6 +163,8 @@ def return_unshipped(db: Database, me: Incarnation, saved: set[str], in_base: se
                 move(tx, revert, rules.MarkedDone(f"a rebase left {name} out"))
             elif task.reverts and (name in in_base or _undoes_what_goes(tx, task)):
                 update(tx, task, change=None, held_in=None)  # it has nothing left to do
+            elif task.commit is None and tips and not tips.others:
+                update(tx, task, held_in=tips.base)  # it follows the tasks that land again
             # What a person took out of the base, as in a purge, comes back only if they ask.
             elif task.commit and name in saved and (name in in_base or not task.was_shipped):
                 _take_back(tx, task, rules.Returned(tx.settings.merge.into))
@@ -203,19 +205,14 @@ def _take_back(tx: Transaction, task: TaskRow, event: rules.Lost | rules.Returne
 
 
 def _lose(tx: Transaction, task: TaskRow, is_saved: bool) -> None:
-    """What was found to be done already while this task was in may have rested on it."""
     _take_back(tx, task, rules.Lost(_why_lost(tx, task, is_saved), is_saved and bool(task.commit)))
-    later = _MERGED, tasks.c.status_since > task.status_since
-    for other in tx.rows(tasks, *later, commit=None) if task.commit else ():
-        reason = f"It was found to be done already, after {task.id} had merged, which is now lost."
-        _take_back(tx, other, rules.Lost(f"{reason} {_CHECK_AGAIN}", is_saved=False))
 
 
 def _why_lost(tx: Reading, task: TaskRow, is_saved: bool) -> str:
     branches = " or ".join(dict.fromkeys([tx.settings.merge.into, tx.settings.project.base]))
     if task.commit is None:
         gone = f"{task.held_in}, which is no longer in {branches}"
-        return f"It was found to be done already in {gone}. {_CHECK_AGAIN}"
+        return f"It was found to be done already in {gone}. {CHECK_AGAIN}"
     again = (
         "lands it again, with no coder" if is_saved else "has it coded again: the commit is gone"
     )

@@ -35,6 +35,7 @@ from persistence.gates.gatekeepers import call_gatekeepers
 from persistence.tasks import changes, feedback
 from persistence.tasks.approvals import approval_of
 
+CHECK_AGAIN = "An unblock gives it to a coder again. If it is still done, say so with `rota done`."
 _PLAIN_FIELDS = [field.name for field in fields(TaskState) if field.name != "block"]
 
 
@@ -78,7 +79,23 @@ def move(tx: Transaction, task: TaskRow, event: TaskEvent, **also: object) -> Ta
         tx.end_own_wait()
     if task.reverts and (after.status is TaskStatus.MERGED) != (task.status == TaskStatus.MERGED):
         _follow_revert(tx, task, event)
+    if task.commit and (task.landed_at or isinstance(event, rules.Lost)):
+        _carry_found_done(tx, task, event, after)
     return after
+
+
+def _carry_found_done(tx: Transaction, task: TaskRow, event: TaskEvent, after: TaskState) -> None:
+    """A task that was found to be done already, while this one was in, may rest on it."""
+    was_in = task.status in (*rules.CHECKED, TaskStatus.MERGED)
+    if not was_in or after.status in rules.CHECKED:
+        return
+    later = tasks.c.status_since > (task.landed_at or task.status_since)
+    for other in tx.rows(tasks, later, status=TaskStatus.MERGED, commit=None):
+        if other.held_in and isinstance(event, rules.Landed):
+            changes.update(tx, other, held_in=event.commit, shipped=False, status_since=NOW)
+        elif other.held_in and after.status is not TaskStatus.MERGED:
+            reason = f"It was found to be done already, but {task.id} has since been lost."
+            move(tx, other, rules.Lost(f"{reason} {CHECK_AGAIN}", is_saved=False))
 
 
 def _follows(

@@ -41,10 +41,13 @@ def test_a_task_that_was_done_already_is_lost_with_what_did_it(project, crew, lo
     assert (project.task("same").status, project.task("next").status) == ("blocked", "todo")
 
 
-def test_a_task_that_was_done_already_ships_with_what_did_it(project, crew):
+def test_a_task_that_was_done_already_lands_again_and_ships_with_what_did_it(project, crew):
     project.add("same", command=SAYS_DONE, check="test -e a.txt")
     crew.settle()
-    assert project.rota.ship().tasks == ["a", "b"]
+    project.repo.commit({"news": ""})
+    project.rota.rebase()
+    crew.settle()
+    assert (project.task("same").status, project.rota.ship().tasks) == ("merged", ["a", "b"])
     project.repo.git("merge", "-q", "--squash", TARGET)
     project.repo.git("commit", "-q", "-m", "The night's work")
     crew.settle()
@@ -100,3 +103,25 @@ def test_status_goes_by_git_while_the_fleet_is_down(project, crew):
     assert (project.rota.overview().unshipped, project.task("a").shipped) == (0, True)
     project.repo.commit_to(TARGET, {"theirs": ""})
     assert "1 other commit landed, and not yet shipped to main" in project.cli("status")
+
+
+def test_a_revert_is_not_taken_for_shipped_when_the_base_edits_its_file(project):
+    lines = "".join(f"{number}\n" for number in range(9))
+    project.repo.commit({"f": lines})
+    project.add("b")
+    project.add("a", command="sed -i 1s/0/one/ f", depends_on=["b"])
+    crew = project.crew()
+    crew.settle()
+    project.rota.revert("a")
+    crew.settle()
+    project.repo.commit({"f": f"{lines}more\n"})
+    crew.settle()
+    assert not project.task("revert-a").shipped
+
+
+def test_a_revert_that_is_reworded_goes_to_a_coder(project, crew):
+    project.configure({"coder.command": "echo stub > a.txt"})
+    crew.up()
+    project.rota.edit(project.rota.revert("a").task, description="Leave a stub.")
+    crew.settle()
+    assert project.repo.read("a.txt") == "stub"

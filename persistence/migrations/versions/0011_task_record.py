@@ -15,6 +15,7 @@ NUMBERED = """
 """
 
 # Each attempt's commit becomes a change. The one that the task has now gets the task's columns.
+# A task whose revert is no longer merged counts as merged again.
 CHANGES = f"""
     CREATE TABLE rota.changes (
         {NUMBERED}, commit text, submitted text, asked jsonb NOT NULL,
@@ -78,10 +79,18 @@ CHANGES = f"""
     UPDATE rota.changes c SET landed_at = (
         SELECT max(at) FROM rota.events e WHERE (e.project, e.task, e.type) = (t.project, t.id, 'task.merged')
     ) FROM rota.tasks t WHERE t.change = c.id AND t.status = 'cancelled' AND c.held_in IS NOT NULL;
+    WITH restored AS (
+        UPDATE rota.tasks t SET status = 'merged' FROM rota.changes c
+        WHERE t.change = c.id AND t.status = 'cancelled' AND c.held_in IS NOT NULL AND NOT EXISTS (
+            SELECT FROM rota.tasks r WHERE (r.project, r.reverts, r.status) = (t.project, t.id, 'merged')
+        ) RETURNING t.project
+    ) UPDATE rota.projects SET reconciled = reconciled || '{{"target": ""}}' WHERE name IN (SELECT * FROM restored);
+    UPDATE rota.changes c SET landed_at = NULL FROM rota.tasks t WHERE t.change = c.id AND t.status = 'merged';
 """
 
 # The events still have the requests that later findings replaced. A request used to be the end of
 # the findings, after ASKS, and one about a merged task was only in its follow-up's description.
+# Nothing says which unblock gave the hint, so the first gets it, and it overrides nothing.
 ASKS = "E'A person asks for this change:\\n'"
 FOLLOW_UP = "E'^Task (.+?) has merged\\\\. A person asks for this change to it:\\n\\n(.*)$'"
 FEEDBACK = f"""
@@ -111,7 +120,7 @@ FEEDBACK = f"""
         ('task.changes_requested', 'finding', e.data ->> 'findings', '{{}}'),
         ('task.conflicted', 'finding', e.data ->> 'findings', '{{}}'),
         ('task.unblocked', 'hint', CASE WHEN t.hint <> '' AND NOT EXISTS (
-            SELECT FROM rota.events l WHERE (l.project, l.task, l.type) = (e.project, e.task, e.type) AND l.id > e.id
+            SELECT FROM rota.events l WHERE (l.project, l.task, l.type) = (e.project, e.task, e.type) AND l.id < e.id
         ) THEN t.hint ELSE '' END, '{{}}')
     ) said (type, kind, text, data)
     WHERE said.type = e.type AND said.text IS NOT NULL AND EXISTS (

@@ -246,8 +246,10 @@ class Attempt:
         coded = self._is_finished(work) or self._unsaved is not None
         again = "Its coder had finished, and runs again only if you give a hint." if coded else ""
         refused = self._workspace.refused
-        line = hosts.refusal(refused) if refused and "sandbox.network" not in reason else ""
-        text = self._log.mask("\n".join(filter(None, [reason, line, stranded, again])))
+        line = hosts.refusal(refused) if refused else ""
+        text = self._log.mask(
+            "\n".join(filter(None, [reason.replace(line, "").rstrip(), line, stranded, again]))
+        )
         return Blocked(Block(text, origin), work, coded, self._unsaved)
 
     def _is_finished(self, saved: SavedCommit | None) -> bool:

@@ -69,6 +69,10 @@ def _held_by(
             held |= {change.task for change in changes if {change.commit, change.held_in} & below}
             break
     picked = [change for change in near[:_MOST_TRIES] if change.task not in held]
+    # A revert adds nothing to a branch that never had what it took out.
+    picked = [
+        c for c in picked if not c.undoes or is_undone(clone, c, clone.parent_of(entry.commit))
+    ]
     return held | {c.task for c in picked if adds_nothing(clone, c.commit, entry.commit)}
 
 

@@ -59,7 +59,6 @@ def reconcile(
         here |= {task.commit for task in fetched}
         in_base, in_target, missing = look()  # a squash is known by the commits that it holds
     # Last, the tips themselves: the change may have come in before Rota looked for it.
-    # But a revert adds nothing to a base that never had what it took out.
     known = [t for t in missing if t.commit in here and not is_undone(clone, t, target or base)]
     for tip, found in ((base, in_base), (target, in_target)):
         if tip:
@@ -192,7 +191,7 @@ def merged_with_base(
 
 def save(workspace: Workspace, tasks: Sequence[Landed]) -> set[str]:
     """Keep their commits in the repository, where any node finds them. Returns their ids."""
-    if kept := {task.branch: task.commit for task in tasks}:
+    if kept := {task.branch: task.commit for task in tasks if task.is_own}:
         workspace.retry_outages(lambda: workspace.clone.remote.keep(kept))
     return {task.task for task in tasks}
 

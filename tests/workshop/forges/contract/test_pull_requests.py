@@ -57,6 +57,7 @@ def test_requested_changes_are_made_once_and_then_await_that_reviewer(project, h
     prompt = hub.repo.read("prompt-2")
     assert all(said in prompt for said in ("Not like this", "cart.txt", "+x = 1", "Name it total"))
     assert "back door" not in prompt
+    assert [e.author for e in project.task("a").history if e.kind == "request"] == ["reviewer"]
 
 
 def test_the_tokens_owner_asks_for_changes_with_a_comment(project, hub):
