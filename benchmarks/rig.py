@@ -23,6 +23,7 @@ from tests.support.repo import Repo
 ROOT = Path(__file__).parents[1]
 DEFAULTS = {
     "sandbox.mode": "require",
+    "sandbox.writable": None,
     "gates.qa.command": "sh test.sh",
     "limits.project_budget_usd": 1e6,
 }
