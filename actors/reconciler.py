@@ -55,7 +55,8 @@ def _restart(worker: Worker, workspace: Workspace, tips: Tips, *, is_asked: bool
         if obstacle := merging.obstacle(workspace):
             raise WorkspaceError(obstacle)
         reconciling.current_tips(workspace)  # this node may not have fetched them yet
-        unshipped = [task for task in worker.persist(shipping.landed, False) if not task.is_lost]
+        landed = worker.persist(shipping.landed, False)
+        unshipped = [task for task in landed if not (task.is_lost or task.shipped)]
         here = reconciling.obtained(workspace, unshipped)
         in_base = {t.task for t in here if adds_nothing(workspace.clone, t.commit, tips.base)}
         worker.persist(

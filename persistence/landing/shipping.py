@@ -47,11 +47,12 @@ def _tips(tx: Reading) -> Tips | None:
 
 
 def landed(db: Database, with_shipped: bool) -> list[Landed]:
-    """In the order in which they landed. Those that were lost are among them."""
+    """In the order in which they landed. Those that were lost are among them, and all reverts."""
     names = tasks.c.id, tasks.c.branch, tasks.c.reverts
     columns = *names, changes.c.commit, changes.c.held_in, changes.c.shipped, _LOST.label("lost")
+    reverts = _MERGED & tasks.c.reverts.is_not(None)
     with reading(db) as tx:
-        query = tx.query(tasks, or_(_MERGED if with_shipped else _UNSHIPPED, _LOST))
+        query = tx.query(tasks, or_(_MERGED if with_shipped else _UNSHIPPED, _LOST, reverts))
         query = query.order_by(func.coalesce(changes.c.landed_at, tasks.c.status_since))
         rows = tx.fetch(query.with_only_columns(*columns))
         reverted = {row.reverts for row in rows if row.reverts}
@@ -89,15 +90,15 @@ def record(
         for name, commit in {**found.shipped, **found.moved}.items():
             _note_held(tx, name, commit, found, is_shipping=base != target)
         tx.update_project(reconciled=vars(tips))
-        for name, is_saved in found.lost.items():
-            if task := tx.find(tasks, id=name, status=TaskStatus.MERGED):
-                _lose(tx, task, is_saved)
         for name in found.undone:
             task = tx.get(tasks, id=name)
             if task.status == TaskStatus.MERGED and not tx.get(tasks, id=task.reverts).reverts:
                 move(
                     tx, task, rules.Reverted("a commit of a person's"), shipped=False, held_in=None
                 )
+        for name, is_saved in found.lost.items():
+            if task := tx.find(tasks, id=name, status=TaskStatus.MERGED):
+                _lose(tx, task, is_saved)
         if tips.is_shipped:
             tx.update_project(catching_up=True)
         elif tips.rewritten and tips.target:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from lifecycle.gates import policy
 from lifecycle.gates.guard import JUnitReport, lost_tests
 from lifecycle.gates.verdict import Ruling, Verdict
-from lifecycle.task.feedback import Refusal, after_unblock, standing, with_more
+from lifecycle.task.feedback import Feedback, FeedbackKind, refusals
 from lifecycle.task.state import GateBroke, Passed, Rejected
 
 names = st.sampled_from(["secops", "qa", "guard", "review-qa"])
@@ -27,13 +27,19 @@ def test_a_task_passes_exactly_if_each_missing_gate_passed_and_none_objected(mis
     assert not isinstance(event, GateBroke) or Ruling.ERROR in rulings.values()
 
 
-@given(st.integers(0, 60))
-def test_a_reviewers_refusal_outlasts_any_number_of_failed_tests_and_an_unblock(count):
-    refusals = [reviewers := Refusal("change", "not like this", lasting=True)]
-    for number in range(count):
-        refusals = with_more(refusals, [Refusal(f"tree {number}", "red")])
-    assert standing(refusals, ["change"]) == reviewers
-    assert after_unblock(refusals) == [reviewers]
+def test_only_a_reviewers_refusal_outlasts_an_unblock_or_another_check_and_none_other_settings():
+    said = [
+        Feedback(FeedbackKind.REFUSAL, "no", {"of": "change", "lasting": True, "under": "these"}),
+        Feedback(FeedbackKind.REFUSAL, "red", {"of": "tree", "under": "these"}),
+    ]
+
+    def standing(*more, settings="these"):
+        return [refusal.of for refusal in refusals([*said, *more], settings)]
+
+    assert standing() == standing(Feedback(FeedbackKind.ANSWER)) == ["change", "tree"]
+    assert standing(Feedback(FeedbackKind.HINT)) == ["change"]
+    assert standing(Feedback(FeedbackKind.EDIT, data={"check": "old"})) == ["change"]
+    assert standing(settings="other") == []
 
 
 tests = st.lists(st.sampled_from("abcdef"))

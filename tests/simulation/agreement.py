@@ -50,7 +50,7 @@ class Agreement:
                 yield f"{task.id} is blocked as lost, and git holds it"
         for name in sorted(self._world.promises.reverted):
             reverts = [task for task in state.having("merged") if task.reverts == name]
-            is_out = any(task.id in self._world.evidence.marked_done for task in reverts)
+            is_out = not all(task.commit for task in reverts)  # by a rebase, or a person's word
             work = self._work(state.tasks[name])
             if work and not is_out and all(repository.files(t).get(name) == work for t in tips):
                 yield f"{name} counts as reverted, and both branches hold it"
@@ -72,7 +72,16 @@ class Agreement:
         own = history[target] - history[base]
         is_dropped = any(own & history[tip] for tip in repository.bases)
         fork = repository.merge_base(base, target)
-        return is_dropped or repository.merged(fork, target, base).conflicts
+        merged = repository.merged(fork, target, base)
+        kept = repository.files(merged.tree).items()
+        undoes_a_revert = any(
+            repository.files(tip).get(name) != work and repository.files(commit).get(name) == work
+            for tip in (base, target)
+            for commit in history[tip] - history[fork]
+            for name, work in kept
+            if name in self._world.plans
+        )
+        return is_dropped or merged.conflicts or undoes_a_revert
 
     def _recent_bases(self):
         return self._repository.bases[self._looked[self._world.scheduler.running] :]
@@ -91,7 +100,7 @@ class Agreement:
     def _holds(self, state, tip, name, work):
         """Or it did, and a person or a revert has changed that since."""
         repository = self._repository
-        if repository.files(tip).get(name) == work:
+        if repository.files(tip).get(name) == work or work in repository.taken_out:
             return True
         reverts = {task.id for task in state.tasks.values() if task.reverts == name}
         return any(

@@ -45,6 +45,8 @@ class Repository:
         """Every tip that the base has had."""
         self.theirs = set()
         """The commits that people have pushed, and have not dropped themselves."""
+        self.taken_out = set()
+        """The work that people have squashed and reverted. A later squash leaves no trace of it."""
         self.down_until = self.refuses_until = self.checked_out_until = 0.0
         self.has_news = False
         """Whether something has happened here that the merger can learn only by looking."""

@@ -142,8 +142,9 @@ class Promises:
     def _may_leave_merged(self, state, old, task):
         """Whether it really was lost is checked at rest."""
         if task.status == "cancelled":
-            is_undone = task.reverts and self._world.agreement.has_held(state.tasks[task.reverts])
-            return is_undone or any(other.reverts == task.id for other in state.having("merged"))
+            if any(other.reverts == task.id for other in state.having("merged")):
+                return True
+            return task.reverts and self._world.agreement.has_held(state.tasks[task.reverts])
         is_returned = task.status == "in_review" and state.project.rebase_wanted
         return task.commit == old.commit and (is_returned or task.status == "blocked")
 

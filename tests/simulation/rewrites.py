@@ -64,6 +64,7 @@ def one_task_squashed(world):
     tip = repository.commit(replayed.tree, (base,), PERSON, picked.message, world.now)
     if world.random.random() < 0.5:
         tip = repository.commit(repository.commits[base].tree, (tip,), PERSON, "Revert", world.now)
+        repository.taken_out |= {repository.files(name).get(task) for task in picked.tasks}
     return move(world, BASE, tip)
 
 

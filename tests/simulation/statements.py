@@ -36,8 +36,10 @@ class Statements:
 
     def saying(self, name, text):
         def note(before, after):
-            [to] = after.keys() - before.keys() or [name]  # a merged task gets a follow-up
-            self._said[to].append((text, after[to].attempt or 0))
+            if not (follow_ups := after.keys() - before.keys()):
+                self._said[name].append((text, after[name].attempt or 0))
+            elif text not in after[follow_ups.pop()].description:
+                self._world.promises.broken(LOST, f"{text!r} is missing from its follow-up")
 
         return self._on_commit(note)
 

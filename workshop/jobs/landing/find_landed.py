@@ -22,8 +22,9 @@ def holders(
     """By task. The changes come oldest first. `tops` are commits that may have been squashed.
 
     Commits that lead to those `seen` have been searched before. What a later commit does to a
-    change is that person's decision, so it still counts as held.
+    change is that person's decision, so it still counts as held, unless that undoes a revert.
     """
+    changes = [change for change in changes if not is_undone(clone, change, tip)]
     commits = _commits_of(changes)
     there = history.within(clone, tip, commits)
     found = {c.task: h for c in changes for h in (c.held_in, c.commit) if h in there}
@@ -91,6 +92,23 @@ def _is_same_squash(change: Landed, entry: history.Entry, own: dict[str, history
     """Whether the person's commit that held the change has been rewritten into this one."""
     before = own.get(change.held_in) if change.held_in != change.commit else None
     return before is not None and before.authored == entry.authored
+
+
+def undone_by_people(
+    clone: Clone, changes: Sequence[Landed], tip: str, seen: Sequence[str]
+) -> list[str]:
+    """The reverts that a commit of a person's has reverted in turn, since those `seen`."""
+    if not (reverts := {c.undoes: c for c in changes if c.undoes and not c.is_lost}):
+        return []
+    theirs = [entry for entry in history.since(clone, tip, seen) if not entry.is_ours]
+    found = []
+    for commit, original in history.entries(clone, reverts).items():
+        revert = reverts[commit]
+        near = [entry.commit for entry in theirs if entry.paths & original.paths][-_MOST_TRIES:]
+        later = (each for each in near if clone.contains(each, revert.held_in))
+        if any(is_undone(clone, revert, each) for each in later):
+            found += [] if adds_nothing(clone, revert.commit, tip) else [revert.task]
+    return found
 
 
 def is_undone(clone: Clone, revert: Landed, tip: str) -> bool:

@@ -9,7 +9,7 @@ from lifecycle.landing.shipping import Landed, Reconciled, Tips
 from workshop.errors import WorkspaceError
 from workshop.git import history, trees
 from workshop.git.remote import KEPT
-from workshop.jobs.landing.find_landed import adds_nothing, holders, is_undone
+from workshop.jobs.landing.find_landed import adds_nothing, holders, is_undone, undone_by_people
 from workshop.workspace import Workspace
 
 OLD_TARGETS = "rota/before-rebase-"
@@ -85,7 +85,8 @@ def reconcile(
         )
         is_shipped = workspace.settings.follows_base and not (left or own)
         tips = replace(tips, is_shipped=is_shipped, others=len(of_no_task(left, own, tasks)))
-    tip_of = dict.fromkeys(in_base, base) | dict.fromkeys(own, target or base)
+    undone = undone_by_people(clone, tasks, base, seen)
+    undone += undone_by_people(clone, tasks, target, [base]) if target else []
     moved = _news(tasks, in_target, shipped=False)
     # A squash that the base has dropped, and the target still has, is nobody's new version.
     remade = {
@@ -97,7 +98,7 @@ def reconcile(
         moved,
         {task.task: task.task in saved for task in missing if task.task not in in_base},
         _amended(workspace, remade, own),
-        [t.task for t in tasks if t.task in tip_of and is_undone(clone, t, tip_of[t.task])],
+        undone,
     )
 
 
