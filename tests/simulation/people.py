@@ -403,6 +403,8 @@ def attend(world):
             people.command(decisions.cancel, task.id)
         elif task.status == "blocked" and task.reverts and task.reverts not in on_target:
             people.command(partial(_mark_done, world), task.id)
+        elif task.asks == "answer":
+            people.say(decisions.answer, task.id, "Yes.")
         elif task.status == "blocked" and task.reverts:
             people.command(decisions.unblock, task.id, "Take it out.")
         elif task.status == "blocked" and task.check not in ("", f"check {task.id}"):

@@ -85,8 +85,11 @@ def reconcile(
         )
         is_shipped = workspace.settings.follows_base and not (left or own)
         tips = replace(tips, is_shipped=is_shipped, others=len(of_no_task(left, own, tasks)))
-    undone = undone_by_people(clone, tasks, base, seen)
-    undone += undone_by_people(clone, tasks, target, [base]) if target else []
+    now = [
+        replace(t, held_in=(in_target | in_base).get(t.task, t.held_in)) for t in tasks if t.undoes
+    ]
+    undone = undone_by_people(clone, now, base, seen)
+    undone += undone_by_people(clone, now, target, [base]) if target else []
     moved = _news(tasks, in_target, shipped=False)
     # A squash that the base has dropped, and the target still has, is nobody's new version.
     remade = {
@@ -179,14 +182,16 @@ def merged_with_base(
     clone = workspace.clone
     own = own_commits(workspace, target, [base])
     left = not_in_base(workspace, own, base, target, landed, [target])
-    shared = fork = history.fork(clone, base, target)
-    for entry in own:
-        if shared and entry not in left:
-            replayed = trees.replay(clone, entry.commit, shared)
-            if not replayed.conflicts and replayed.tree != clone.tree_of(shared):
-                shared = clone.commit(replayed.tree, shared, "shared")
-    if not shared or shared == fork:
+    squashed, fork = (
+        [entry for entry in own if entry not in left],
+        history.fork(clone, base, target),
+    )
+    if not (squashed and fork):
         return trees.merge(clone, target, base)
+    shared = fork
+    for entry in not_in_base(workspace, squashed, fork, target, landed):
+        if not (replayed := trees.replay(clone, entry.commit, shared)).conflicts:
+            shared = clone.commit(replayed.tree, shared, "shared")
     return trees.replay(clone, clone.commit(clone.tree_of(base), shared, "the base"), target)
 
 
