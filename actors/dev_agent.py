@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from actors.worker import Worker
-from lifecycle.backlog.scheduling import Pause
+from lifecycle.backlog.overlaps import Pause
 from lifecycle.task.attempt import Assignment, Cost, Remarks
 from lifecycle.task.change import SavedCommit
 from lifecycle.task.feedback import Refusal

@@ -10,7 +10,7 @@ from actors.pull_request_sync import PullRequestSync
 from actors.worker import Worker
 from lifecycle.gates.verdict import Ruling
 from lifecycle.landing import decide as steps
-from lifecycle.landing.shipping import Tips
+from lifecycle.landing.reconciled import Tips
 from lifecycle.landing.snapshot import Batch, RemoteState
 from lifecycle.landing.target import Landing
 from lifecycle.settings.schema import Settings

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from actors.worker import Worker
-from lifecycle.landing.shipping import Landed, Reconciled, Tips
+from lifecycle.landing.reconciled import Landed, Reconciled, Tips
 from lifecycle.landing.target import BaseFault, BaseMergeResult
 from lifecycle.text import one_line
 from persistence.landing import base_branch, shipping

@@ -9,7 +9,7 @@ with Rota("path/to/project") as project:
 from typing import TYPE_CHECKING
 
 from lifecycle.agents.state import AgentStatus
-from lifecycle.backlog.order import Order
+from lifecycle.backlog.rounds import Order
 from lifecycle.errors import BadInput, NotFound, Refused, RotaError
 from lifecycle.settings.limits import Limits
 from lifecycle.task.evidence import Evidence

@@ -25,6 +25,10 @@ class CredentialsRejected(WorkspaceError):
     """The remote does not know us, or wants a password typed."""
 
 
+class Unreachable(WorkspaceError):
+    """An outage that no actor is there to wait out."""
+
+
 class Outage(Exception):
     """Something outside is down, and waiting may cure it."""
 

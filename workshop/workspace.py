@@ -14,7 +14,14 @@ from lifecycle.settings.schema import Settings
 from lifecycle.text import clip, one_line
 from workshop import copies
 from workshop.checkout import Checkout, builds_an_environment
-from workshop.errors import CredentialsRejected, Outage, SetupFailed, Stopped, WorkspaceError
+from workshop.errors import (
+    CredentialsRejected,
+    Outage,
+    SetupFailed,
+    Stopped,
+    Unreachable,
+    WorkspaceError,
+)
 from workshop.folders import ProjectFolder, is_direct, remove
 from workshop.forges import Forge
 from workshop.forges.hosted import HostedForge
@@ -66,7 +73,7 @@ class NoActor:
 
     def show_wait(self, reason: str | None, seconds: float = 0, needs_person: bool = False) -> None:
         if reason:
-            raise WorkspaceError(reason)
+            raise Unreachable(reason)
 
     def check_epoch(self) -> None:
         return

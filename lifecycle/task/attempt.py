@@ -88,7 +88,7 @@ class Assignment:
     was_unblocked: bool = False
     """And has not been sent back since. It lets the work replace what a person has pushed."""
     findings: str = ""
-    instructions: tuple[Feedback, ...] = ()
+    feedback: tuple[Feedback, ...] = ()
     """All that people have said about the task."""
     dependencies: tuple[MergedDependency, ...] = ()
     conversation: bytes | None = field(default=None, repr=False)

@@ -60,7 +60,7 @@ class Change:
     seal: Seal | None = None
     summary: str = ""
     has_landed_before: bool = False
-    instructions: tuple[Feedback, ...] = ()
+    feedback: tuple[Feedback, ...] = ()
     """All that people have said about the task, if a model is to review it."""
 
 

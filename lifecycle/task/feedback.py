@@ -29,6 +29,16 @@ class FeedbackKind(StrEnum):
     FINDING = "finding"
     REFUSAL = "refusal"
 
+    @property
+    def asks_for_more(self) -> bool:
+        """After such words, neither a check nor a plain revert shows that the task is done."""
+        return self in (FeedbackKind.REQUEST, FeedbackKind.HINT)
+
+    @property
+    def is_for_coder(self) -> bool:
+        """Its words go into every later prompt, as `workshop/prompts/feedback.md.jinja` says."""
+        return self.asks_for_more or self in (FeedbackKind.ANSWER, FeedbackKind.DENIAL)
+
 
 @dataclass(frozen=True)
 class Feedback:
@@ -57,20 +67,18 @@ class Refusal:
     """Whether it outlasts an unblock. A failed test doesn't: the machine may have been mended."""
 
 
-_FOR_THE_CODER = (FeedbackKind.REQUEST, FeedbackKind.HINT, FeedbackKind.ANSWER, FeedbackKind.DENIAL)
-
-
-def instructions(feedback: Sequence[Feedback]) -> tuple[Feedback, ...]:
+def for_coder(feedback: Sequence[Feedback]) -> tuple[Feedback, ...]:
     """All that people have told the task's coders. Every prompt and review has it."""
-    said = (each for each in feedback if each.kind in _FOR_THE_CODER and each.text)
-    return tuple(each for each in said if "follow_up" not in each.data)
+    return tuple(
+        e for e in feedback if e.kind.is_for_coder and e.text and "follow_up" not in e.data
+    )
 
 
 def latest_hint(feedback: Sequence[Feedback]) -> str:
     return next((e.text for e in reversed(feedback) if e.kind is FeedbackKind.HINT and e.text), "")
 
 
-def findings(feedback: Sequence[Feedback], first: int | None) -> str:
+def open_findings(feedback: Sequence[Feedback], first: int | None) -> str:
     """Those that are still to fix, which begin with the one whose id is `first`."""
     found = (e.text for e in feedback if e.kind is FeedbackKind.FINDING and first and e.id >= first)
     return "\n\n".join(dict.fromkeys(found))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from lifecycle.backlog.order import Step
+from lifecycle.backlog.rounds import Step
 from lifecycle.waiting.wait import NextStep
 
 

@@ -139,6 +139,8 @@ class Overview:
     """How many merged tasks the base does not hold."""
     unshipped_commits: int = 0
     """How many commits of no task the target has, and the base lacks."""
+    stale: str | None = None
+    """Why those two could not be compared with the repository."""
     base_problem: str | None = None
     """Why the base's latest commit could not be brought into the target."""
     lost: bool = False

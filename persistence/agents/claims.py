@@ -8,11 +8,11 @@ from sqlalchemy import bindparam, select
 from lifecycle.agents import state as rules
 from lifecycle.agents.fleet import MERGER, Incarnation
 from lifecycle.agents.state import AgentState, AgentStatus, Answer, Claim, Move
-from lifecycle.backlog.scheduling import Pause, pause_for_chain
+from lifecycle.backlog.overlaps import Pause, pause_for_chain
 from lifecycle.gates.policy import gates_key
 from lifecycle.landing.eligibility import waits
-from lifecycle.task import feedback as said
 from lifecycle.task.attempt import Assignment, MergedDependency, Unsaved
+from lifecycle.task.feedback import REWORDED, for_coder, open_findings, refusals
 from lifecycle.task.spec import wording_of
 from lifecycle.task.state import HELD, Claimed, Stage, TaskStatus
 from persistence.agents import agent_state, downtimes
@@ -167,10 +167,9 @@ def _open_attempt(
 
 
 def _assignment(tx: Transaction, agent: Agent, task: TaskRow, attempt: AttemptRow) -> Assignment:
-    change, heard = present(tx, task), feedback.of(tx, task.id)
+    change, said = present(tx, task), feedback.of(tx, task.id)
     is_reworded = change and change.commit and change.asked != wording_of(spec_of(task))
-    findings = [said.REWORDED if is_reworded else "", said.findings(heard, task.open_findings)]
-    instructions = said.instructions(heard)
+    findings = [REWORDED if is_reworded else "", open_findings(said, task.open_findings)]
     saved = tx.find(checkpoints, task=task.id) if attempt.number > 1 else None
     before = (
         tx.find(attempts, task=task.id, number=attempt.number - 1) if attempt.number > 1 else None
@@ -178,8 +177,8 @@ def _assignment(tx: Transaction, agent: Agent, task: TaskRow, attempt: AttemptRo
     previous = before.outcome if before else None
     # A revert needs no coder, until a person has something to tell one.
     original = tx.get(tasks, id=task.reverts) if task.reverts else None
-    is_told = any(each.kind is not said.FeedbackKind.DENIAL for each in instructions)
-    is_told |= any(each.data.keys() & {"title", "description"} for each in heard)
+    is_told = any(each.kind.asks_for_more for each in for_coder(said))
+    is_told |= any(each.data.keys() & {"title", "description"} for each in said)
     return Assignment(
         attempt=attempt.id,
         number=attempt.number,
@@ -193,11 +192,11 @@ def _assignment(tx: Transaction, agent: Agent, task: TaskRow, attempt: AttemptRo
         is_correction=attempt.is_correction,
         is_coded=task.resume_at == Stage.PUBLISH,
         unsaved=Unsaved(**before.unsaved) if before and before.unsaved else None,
-        refusals=said.refusals(heard, gates_key(tx.settings)) if heard else (),
+        refusals=refusals(said, gates_key(tx.settings)) if said else (),
         was_unblocked=_was_unblocked(task, previous),
         worked=downtimes.worked_before(tx, task, attempt) if previous == HANDED_OVER else 0,
         findings="\n\n".join(filter(None, findings)),
-        instructions=instructions,
+        feedback=for_coder(said),
         dependencies=_merged_dependencies(tx, task.id),
         conversation=saved.conversation if saved else None,
         summary=last_summary(tx, task) if task.resume_at else "",

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sqlalchemy import bindparam, select
 
-from lifecycle.backlog.scheduling import ActiveScopes, Scope, Throttle
+from lifecycle.backlog.overlaps import ActiveScopes, Scope, Throttle
 from lifecycle.landing.eligibility import waits
 from lifecycle.task.state import IN_FLIGHT, TaskStatus
 from lifecycle.waiting.wait import WaitKind

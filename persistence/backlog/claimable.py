@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, FromClause, bindparam, func, literal_colum
 from lifecycle.agents.budget import Budget
 from lifecycle.agents.fleet import Duty
 from lifecycle.agents.state import AgentStatus
-from lifecycle.backlog.scheduling import ActiveScopes
+from lifecycle.backlog.overlaps import ActiveScopes
 from lifecycle.backlog.starting import Conditions
 from lifecycle.events import EventType, Kind
 from lifecycle.task.state import TaskStatus

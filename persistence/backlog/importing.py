@@ -15,8 +15,8 @@ from lifecycle.backlog.graph import (
     distinct_id,
     id_from_title,
 )
-from lifecycle.backlog.order import in_order
 from lifecycle.backlog.reimport import EDITED, as_json, merged
+from lifecycle.backlog.rounds import in_order
 from lifecycle.errors import BadInput, Refused
 from lifecycle.events import EventType
 from lifecycle.gates.seal import Seal

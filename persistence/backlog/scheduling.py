@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from sqlalchemy import text
 
-from lifecycle.backlog.scheduling import Throttle, chain_lengths, throttle_after_conflict
+from lifecycle.backlog.overlaps import Throttle, chain_lengths, throttle_after_conflict
 from lifecycle.task.state import FINAL
 from persistence.backlog.active_scopes import throttles_of
 from persistence.db.tables import TaskRow, agents, dependencies, tasks

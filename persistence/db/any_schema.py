@@ -59,7 +59,10 @@ def take_down(db: Database) -> None:
 
 
 def has_work_in_hand(db: Database) -> bool:
-    return _any(db, "agent_states", "status IN ('working', 'awaiting_gate')")
+    """Not a change at the gates that no gatekeeper is able to check."""
+    can_check = _any(db, "actors", "role = 'gatekeeper' AND phase = 'alive' AND NOT needs_person")
+    statuses = "'working', 'awaiting_gate'" if can_check else "'working'"
+    return _any(db, "agent_states", f"status IN ({statuses})")
 
 
 def has_workers(db: Database) -> bool:

@@ -17,7 +17,6 @@ from lifecycle.agents.state import HOLDING, AgentStatus, Answer
 from lifecycle.gates.guard import Concern
 from lifecycle.gates.qa_probe import ProbeResult
 from lifecycle.gates.verdict import Ruling
-from lifecycle.task.feedback import FeedbackKind
 from lifecycle.task.state import CHECKED, HELD, Ask, Origin, Stage, TaskStatus
 from persistence.db.declaring import (
     Json,
@@ -278,7 +277,6 @@ feedback = table(
     FeedbackRow,
     refers("task", "tasks"),
     _of_attempt(),
-    one_of("kind", FeedbackKind),
     index("feedback_by_task", "task", "id"),
 )
 

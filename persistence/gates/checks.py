@@ -11,7 +11,7 @@ from lifecycle.gates import policy
 from lifecycle.gates.verdict import GateRun
 from lifecycle.task import state as rules
 from lifecycle.task.change import Change, Remade
-from lifecycle.task.feedback import instructions
+from lifecycle.task.feedback import for_coder
 from lifecycle.task.state import Conflicted, TaskStatus
 from persistence.db.database import Database
 from persistence.db.statements import NOW
@@ -60,7 +60,7 @@ def _for_the_gates(tx: Transaction, task: TaskRow) -> Change:
         change_of(tx, task),
         # A task that has come back to the gates gave up its reservation when it left them.
         budget=spending.refit(tx, task) if is_reviewed else 0,
-        instructions=instructions(feedback.of(tx, task.id)) if is_reviewed else (),
+        feedback=for_coder(feedback.of(tx, task.id)) if is_reviewed else (),
         review_cost=tx.get(attempts, id=task.attempt).review_cost,
         gates=tuple(missing),
         stale=task.stale,

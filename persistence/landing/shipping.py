@@ -8,7 +8,7 @@ from lifecycle.agents.fleet import USER, FleetMode, Incarnation
 from lifecycle.errors import Refused
 from lifecycle.events import EventType, Kind
 from lifecycle.landing.pulls import UNHEARD
-from lifecycle.landing.shipping import Landed, Reconciled, Tips
+from lifecycle.landing.reconciled import Landed, Reconciled, Tips
 from lifecycle.landing.target import BaseFault, BaseMergeResult, Landing
 from lifecycle.settings.schema import Settings
 from lifecycle.task import state as rules
@@ -91,11 +91,9 @@ def record(
             _note_held(tx, name, commit, found, is_shipping=base != target)
         tx.update_project(reconciled=vars(tips))
         for name in found.undone:
-            task = tx.get(tasks, id=name)
-            if task.status == TaskStatus.MERGED and not tx.get(tasks, id=task.reverts).reverts:
-                move(
-                    tx, task, rules.Reverted("a commit of a person's"), shipped=False, held_in=None
-                )
+            revert = tx.get(tasks, id=name)
+            if revert.status == TaskStatus.MERGED and not tx.get(tasks, id=revert.reverts).reverts:
+                move(tx, revert, rules.Reverted("a person"), shipped=False, held_in=None)
         for name, is_saved in found.lost.items():
             if task := tx.find(tasks, id=name, status=TaskStatus.MERGED):
                 _lose(tx, task, is_saved)

@@ -98,7 +98,6 @@ def revise(db: Database, name: str, text: str, comments: Collection[int] = ()) -
         feedback.add(tx, task, FeedbackKind.REQUEST, text, comments=[*comments])
         if task.digest:
             feedback.add_refusals(tx, task, [Refusal(task.digest, clip(text, 8000), lasting=True)])
-        tx.delete(checkpoints, task=name)
         _decide(tx, task, Revised(text))
         return name
 
@@ -153,8 +152,8 @@ def _unblock(
     lands_again = task.landed_at and task.resume_at and not (hint or fresh)  # which costs nothing
     if task.status == TaskStatus.BLOCKED and not lands_again:
         editing.require_budget(tx, task)
-    if hint or fresh:
-        tx.delete(checkpoints, task=task.id)  # the saved conversation has not heard it
+    if fresh:
+        tx.delete(checkpoints, task=task.id)
     resumes = task.resume_at and not hint  # no coder will read why it was blocked
     # With no findings and no work to go on with, it is about the seal, and may say where that is.
     of_seal = task.origin == Origin.GATE and not task.resume_at

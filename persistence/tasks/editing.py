@@ -15,7 +15,7 @@ from lifecycle.wording import duration, money
 from persistence.backlog import claimable, importing, scheduling
 from persistence.db.database import Database
 from persistence.db.statements import among
-from persistence.db.tables import TaskRow, changes, checkpoints, dependencies, landings, tasks
+from persistence.db.tables import TaskRow, changes, dependencies, landings, tasks
 from persistence.db.transaction import Transaction, transaction
 from persistence.project.projects import add_modules
 from persistence.tasks import feedback
@@ -46,8 +46,6 @@ def edit(db: Database, name: str, change: Callable[[TaskSpec], TaskSpec]) -> Non
         add_modules(tx, [new.module])
         tx.update(tasks, {"id": name}, **{k: vars(new)[k] for k in fields if k != "depends_on"})
         feedback.add_edit(tx, task, new)
-        if {"title", "description", "check"} & set(fields):
-            tx.delete(checkpoints, task=name)  # a saved conversation has the old text
         tx.emit(EventType.TASK_UPDATED, task=name, fields=fields)
         if task.attempt and wording_of(new) != wording_of(old):
             if task.status in CHECKED:

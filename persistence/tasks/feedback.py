@@ -14,7 +14,7 @@ from lifecycle.task.review import (
 )
 from lifecycle.task.spec import TaskSpec
 from persistence.db.database import Database
-from persistence.db.tables import FeedbackRow, TaskRow, feedback, tasks
+from persistence.db.tables import FeedbackRow, TaskRow, checkpoints, feedback, tasks
 from persistence.db.transaction import Reading, Transaction, transaction
 
 
@@ -39,6 +39,8 @@ def add(
     /,
     **data: object,
 ) -> int:
+    if kind is FeedbackKind.EDIT or (kind.is_for_coder and text):
+        tx.delete(checkpoints, task=task.id)  # a saved conversation has not heard it
     about = {"task": task.id, "attempt": task.attempt, "author": by or tx.actor}
     return tx.insert(feedback, **about, kind=kind, text=text, data=data).id
 

@@ -6,9 +6,8 @@ from datetime import datetime
 from lifecycle.agents.fleet import USER
 from lifecycle.gates.verdict import Ruling
 from lifecycle.settings.limits import to_usd
-from lifecycle.task import feedback as said
 from lifecycle.task.change import FileChange, SavedCommit
-from lifecycle.task.feedback import Answered, FeedbackKind
+from lifecycle.task.feedback import Answered, FeedbackKind, latest_hint, open_findings
 from lifecycle.task.review import comments_in, request_for
 from lifecycle.task.spec import wording_as_text, wording_before, wording_of
 from lifecycle.task.state import FINAL, TaskStatus
@@ -62,7 +61,7 @@ def task_detail(db: Database, name: str) -> TaskDetail:
         revised = tx.find(feedback, among(feedback.c.task, view.depends_on), is_its_request)
         replies, made = rows_of(tx, name), tx.rows(changes, task=name)
         [created] = tx.rows(events, task=name, order=[events.c.id], limit=1)
-    heard = parsed(replies)
+    said = parsed(replies)
     entries = [
         *_wordings(task, created.at, replies, numbers),
         *_changes(task, made, {attempt.id: attempt for attempt in tries}),
@@ -75,15 +74,15 @@ def task_detail(db: Database, name: str) -> TaskDetail:
         **vars(view),
         spec=spec_of(task, view.depends_on),
         history=tuple(sorted(entries, key=lambda entry: entry.at)),
-        findings=said.findings(heard, task.open_findings),
-        hint=said.latest_hint(heard),
+        findings=open_findings(said, task.open_findings),
+        hint=latest_hint(said),
         evidence=evidence,
-        comments=tuple(comments_in(heard)),
+        comments=tuple(comments_in(said)),
         reverts=task.reverts,
         reverted_by=reverts[0].id if reverts else None,
         revises=revised.task if revised else None,
-        revised_by=tuple(each.data["follow_up"] for each in heard if "follow_up" in each.data),
-        answers=tuple(Answered(e.data["question"], e.text) for e in heard if "question" in e.data),
+        revised_by=tuple(each.data["follow_up"] for each in said if "follow_up" in each.data),
+        answers=tuple(Answered(e.data["question"], e.text) for e in said if "question" in e.data),
         follow_ups=tuple(row.id for row in proposed),
         pull_request=PullRequestView(pull.number, task.branch, pull.commit, state, pull.url or None)
         if pull

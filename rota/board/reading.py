@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import PlainTextResponse
 
-from lifecycle.backlog.order import Order
+from lifecycle.backlog.rounds import Order
 from lifecycle.settings.limits import Limits
 from lifecycle.task.review import Diff
 from lifecycle.task.state import TaskStatus
@@ -29,7 +29,7 @@ class EventPage:
 @router.get("/status")
 def status(project: Project, limit: Limit = 20) -> Overview:
     """Counts, cost, agents and services, with the first `limit` tasks of each status."""
-    return project.overview(limit)
+    return project.overview(limit, fresh=True)
 
 
 @router.get("/needs")

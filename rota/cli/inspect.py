@@ -50,7 +50,7 @@ def status(
     Example: rota status --json
     """
     with Rota() as project:
-        found = project.status() if as_json or every else project.overview(_MOST_TASKS)
+        found = project.status() if as_json or every else project.overview(_MOST_TASKS, fresh=True)
     if as_json:
         say_json(found)
     else:
@@ -112,6 +112,8 @@ def _say_status(found: Overview, every: bool) -> None:
         amounts = {"task": found.unshipped, "other commit": found.unshipped_commits}
         landed = " and ".join(counted(n, what) for what, n in amounts.items() if n)
         say(f"{landed} landed, and not yet shipped to {found.base}.")
+    if found.stale:
+        say(found.stale)
     if found.agents:
         say()
         say_table(["AGENT", "STATUS", "TASK", "BREAKER", "NODE", ""], map(_agent_row, found.agents))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from lifecycle.backlog.order import Step
+from lifecycle.backlog.rounds import Step
 from lifecycle.text import first_ten, one_line
 from rota.cli.output import say
 

@@ -10,7 +10,7 @@ from typing import TextIO
 import yaml
 
 from lifecycle.backlog.graph import Backlog
-from lifecycle.backlog.order import in_order
+from lifecycle.backlog.rounds import in_order
 from lifecycle.errors import BadInput, Refused, RotaError
 from lifecycle.settings.limits import Limits, to_usd
 from lifecycle.settings.schema import Settings

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from dataclasses import replace
 
-from lifecycle.backlog.order import Order
+from lifecycle.backlog.rounds import Order
 from lifecycle.task.review import Diff
 from lifecycle.task.state import TaskStatus
 from lifecycle.text import plain
 from lifecycle.views.costs import ReportRow, Spend, Stint
 from lifecycle.views.project import Event, Need, Overview, Page, Status
 from lifecycle.views.tasks import StoryView, TaskDetail, TaskView
-from persistence.backlog import order
+from persistence.backlog import rounds
 from persistence.db.database import DatabaseUnavailable
 from persistence.project import needs, overview, reports
 from persistence.tasks import history, lists
@@ -21,16 +22,18 @@ from rota.client.shipping.refresh import refresh
 
 class ReadingMethods(BaseClient):
     def status(self) -> Status:
-        refresh(self._db)
-        lost = self._fleet.is_lost()
-        status = overview.status(self._db, lost=lost)
+        """With the fleet down, it first compares the records with the repository."""
+        stale, lost = refresh(self._db), self._fleet.is_lost()
+        status = replace(overview.status(self._db, lost=lost), stale=stale)
         return status.with_fleet_lost() if lost else status
 
-    def overview(self, most: int = 20) -> Overview:
-        """As `status`, with the first `most` tasks of each status and of those to approve."""
-        refresh(self._db)
-        lost = self._fleet.is_lost()
-        found = overview.overview(self._db, most, lost=lost)
+    def overview(self, most: int = 20, *, fresh: bool = False) -> Overview:
+        """With the first `most` tasks of each status and of those to approve.
+
+        With `fresh`, it asks the repository as `status` does.
+        """
+        stale, lost = refresh(self._db) if fresh else None, self._fleet.is_lost()
+        found = replace(overview.overview(self._db, most, lost=lost), stale=stale)
         return found.with_fleet_lost() if lost else found
 
     def needs(self, *, offset: int = 0, limit: int = 100) -> Page[Need]:
@@ -86,7 +89,7 @@ class ReadingMethods(BaseClient):
 
     def order(self, most: int = 300) -> Order:
         """The unfinished tasks that are blocked or depend on each other, earliest first."""
-        return order.order(self._db, most)
+        return rounds.order(self._db, most)
 
     def logs(self, task: str, *, follow: bool = False) -> Iterator[str]:
         """The output of each attempt, in pieces. Following ends when the task comes to rest."""

@@ -111,7 +111,7 @@ class Tools:
 
     def status(self) -> object:
         """The fleet, counts of tasks, the cost, and what needs a person, such as questions."""
-        found = self._project.overview(5)
+        found = self._project.overview(5, fresh=True)
         return {
             "fleet": "lost" if found.lost else found.fleet,
             "summary": tally(found),

@@ -12,7 +12,6 @@ from persistence.db import any_schema
 from persistence.db.any_schema import FleetRecord
 from persistence.db.database import Database, DatabaseError
 from persistence.db.migrate import OtherSchema
-from rota.project.project_file import FILE_NAME
 from rota.stack.cluster import Cluster
 from rota.stack.daemons import eventually
 from rota.stack.keeper_process import KeeperProcess
@@ -46,7 +45,7 @@ def stop(db: Database, root: Path, *, finish: bool) -> None:
     fleet = next((each for each in any_schema.fleets(db) if each.project == db.project), None)
     if fleet is None:
         return
-    if fleet.root != str(root) and Path(fleet.root, FILE_NAME).exists():
+    if fleet.root != str(root) and Path(fleet.root).exists() and is_running(db):
         raise RotaError(f"the fleet of {db.project} was started in {fleet.root}; stop it there")
     folder, address = ProjectFolder.of(fleet.slug).path, os.environ.get("RAY_ADDRESS")
     private = PrivateRay(folder / "ray")

@@ -1,9 +1,13 @@
 """What is in, and what is out, after reverts, resets and partial squashes."""
 
+import shutil
+
 import pytest
 
 from rota import Refused
 from tests.support.repo import TARGET
+from workshop.errors import Outage
+from workshop.git.clone import Clone
 
 SAYS_DONE = """echo '{"already_done": true}' > "$ROTA_RESULT_FILE" """
 
@@ -100,7 +104,7 @@ def test_a_task_that_was_squashed_and_reverted_stays_out(project, crew, where):
 def test_status_goes_by_git_while_the_fleet_is_down(project, crew):
     crew.down()
     project.repo.git("merge", "-q", TARGET)
-    assert (project.rota.overview().unshipped, project.task("a").shipped) == (0, True)
+    assert (project.rota.status().unshipped, project.task("a").shipped) == (0, True)
     project.repo.commit_to(TARGET, {"theirs": ""})
     assert "1 other commit landed, and not yet shipped to main" in project.cli("status")
 
@@ -125,3 +129,17 @@ def test_a_revert_that_is_reworded_goes_to_a_coder(project, crew):
     project.rota.edit(project.rota.revert("a").task, description="Leave a stub.")
     crew.settle()
     assert project.repo.read("a.txt") == "stub"
+
+
+def test_an_outage_with_the_fleet_down_is_said_and_loses_nothing(project, crew, monkeypatch):
+    def fail(*_):
+        raise Outage("connection reset")
+
+    crew.down()
+    project.repo.git("branch", "-f", TARGET, "main")
+    shutil.rmtree(project.rota.state_folder / "clone.git")
+    with monkeypatch.context() as patch:
+        patch.setattr(Clone, "fetch_commit", fail)
+        assert "may be out of date: outage: connection reset" in project.cli("status")
+        assert project.task("a").status == "merged"
+    assert "with no coder" in project.rota.status().tasks[0].reason

@@ -1,4 +1,4 @@
-from lifecycle.backlog.order import held_up_by, rounds_of
+from lifecycle.backlog.rounds import held_up_by, rounds_of
 
 DIAMOND = {"last": ["left", "right"], "left": ["root"], "right": ["root"], "root": ["merged"]}
 

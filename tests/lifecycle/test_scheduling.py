@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from lifecycle.backlog.scheduling import (
+from lifecycle.backlog.overlaps import (
     ActiveScopes,
     Scope,
     Throttle,

@@ -13,6 +13,8 @@ from persistence.agents import supervision
 from rota import Rota
 from tests.support.project import Project
 from tests.support.repo import Repo
+from workshop.gates import secops
+from workshop.workspace import Workspace
 
 WHILE_AWAY = """
 import os, pathlib, sys, threading
@@ -93,3 +95,13 @@ def test_a_second_clone_does_not_take_over_from_a_running_fleet(project, tmp_pat
     crew.down()
     with Rota(second) as rota:
         rota.status()
+
+
+def test_a_gate_waits_while_rotas_own_ruff_is_away(project, monkeypatch):
+    find, waits = secops.find_ruff_bin, []
+    monkeypatch.setattr(secops, "find_ruff_bin", lambda: find() if len(waits) > 3 else "/away/ruff")
+    monkeypatch.setattr(Workspace, "wait", lambda _, reason, seconds: waits.append(reason))
+    project.add("a", command="echo 'x = 1' > a.py")
+    project.crew().settle()
+    assert {verdict.ruling for verdict in project.task("a").verdicts} == {"passed"}
+    assert set(waits) == {"outage: ruff is missing from Rota's installation"}

@@ -6,8 +6,8 @@ from unittest.mock import patch
 from actors import reconciler
 from lifecycle.events import Kind
 from lifecycle.landing import eligibility
-from lifecycle.landing.shipping import Tips
-from lifecycle.task import feedback
+from lifecycle.landing.reconciled import Tips
+from persistence.agents import claims
 from persistence.db.tables import tasks
 from persistence.db.transaction import Transaction
 from persistence.landing import snapshot
@@ -56,4 +56,4 @@ def never_reconciling():
 
 
 def forgetting_what_was_said():
-    return patch.object(feedback, "instructions", lambda said: ())
+    return patch.object(claims, "for_coder", lambda said: ())

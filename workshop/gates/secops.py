@@ -11,7 +11,7 @@ from typing import Any
 from ruff import find_ruff_bin  # type: ignore[import-untyped]
 
 from lifecycle.gates.verdict import Ruling, Verdict
-from workshop.errors import WorkspaceError
+from workshop.errors import Outage, WorkspaceError
 from workshop.gates.findings import Finding, report
 from workshop.gates.secrets import find_secrets
 from workshop.git.changes import ChangedFile, changed_files
@@ -51,7 +51,8 @@ def _unsafe_python(workspace: Workspace, changed: Sequence[ChangedFile]) -> Iter
         for number, file in enumerate(files):
             source = workspace.clone.git.blob(file.blob)
             Path(folder, f"{number}.py").write_bytes(source.decode(errors="replace").encode())
-        problems = _ruff(folder, workspace.settings.limits.attempt_timeout)
+        timeout = workspace.settings.limits.attempt_timeout
+        problems = workspace.retry_outages(lambda: _ruff(folder, timeout))
     for problem in problems:
         file = files[int(Path(problem["filename"]).stem)]
         rows = range(problem["location"]["row"], problem["end_location"]["row"] + 1)
@@ -63,16 +64,12 @@ def _unsafe_python(workspace: Workspace, changed: Sequence[ChangedFile]) -> Iter
 
 def _ruff(folder: str, timeout: float) -> list[dict[str, Any]]:
     options = ["--isolated", "--no-cache", "--ignore-noqa", "--no-respect-gitignore", "--exit-zero"]
-    command = [
-        find_ruff_bin(),
-        "check",
-        *options,
-        "--output-format=json",
-        f"--select={_RULES}",
-        ".",
-    ]
+    words = ["check", *options, "--output-format=json", f"--select={_RULES}", "."]
     try:
+        command = [find_ruff_bin(), *words]
         done = subprocess.run(command, cwd=folder, env={}, capture_output=True, timeout=timeout)
+    except FileNotFoundError:
+        raise Outage("ruff is missing from Rota's installation") from None
     except subprocess.TimeoutExpired:
         raise WorkspaceError("ruff timed out") from None
     if done.returncode:

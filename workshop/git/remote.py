@@ -9,7 +9,6 @@ from pathlib import Path
 from workshop.errors import CredentialsRejected, Outage, PushRejected, WorkspaceError
 from workshop.git.command import Git
 
-# Listing is the first contact, so this also bounds a credential helper that waits for a person.
 _CONTACT_TIMEOUT = 20
 _HEADS = "refs/heads/"
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--update-shallow")
@@ -39,6 +38,8 @@ class Remote:
     git: Git
     followed: Mapping[str, str] = field(default_factory=dict)
     """Branches that are read from another repository, each with its URL."""
+    patience: float = field(default_factory=lambda: _CONTACT_TIMEOUT)
+    """Seconds for a listing. As the first contact, that also bounds a prompt for a password."""
 
     @property
     def local_path(self) -> Path | None:
@@ -51,7 +52,7 @@ class Remote:
         tips = {ref.removeprefix(_HEADS): commit for commit, ref in lines}
         for branch in self.followed.keys() & branches:
             tips.pop(branch, None)
-            tips |= Remote(self.followed[branch], self.git).tips(branch)
+            tips |= Remote(self.followed[branch], self.git, {}, self.patience).tips(branch)
         return tips
 
     def branches_and_tags(self) -> dict[str, str]:
@@ -103,7 +104,7 @@ class Remote:
         """Raises CredentialsRejected if we may not push at all. It changes nothing."""
         words = ["push", "--dry-run", "--force", "--", self.url, f"{commit}:{_HEADS}{branch}"]
         try:
-            self.git.run(*words, remote=True, timeout=_CONTACT_TIMEOUT)
+            self.git.run(*words, remote=True, timeout=self.patience)
         except WorkspaceError as error:  # over SSH, each host has its own words for it
             raise CredentialsRejected(str(error)) from None
 
@@ -143,7 +144,7 @@ class Remote:
         if self.url.startswith(("http://", "https://")):
             # Where anyone may read, a push is the first to ask for credentials.
             trial = ["push", "--dry-run", *words[1:]]
-            self.git.run(*trial, allowed=(0, 1), remote=True, timeout=_CONTACT_TIMEOUT)
+            self.git.run(*trial, allowed=(0, 1), remote=True, timeout=self.patience)
         result = self.git.run(*words, allowed=(0, 1), remote=True)
         if result.code:
             report = result.stdout.decode(errors="replace").splitlines()
@@ -153,6 +154,6 @@ class Remote:
             raise (Outage if refusals and is_unanswered else PushRejected)(message)
 
     def _list(self, *arguments: str) -> list[tuple[str, str]]:
-        result = self.git.run("ls-remote", *arguments, remote=True, timeout=_CONTACT_TIMEOUT)
+        result = self.git.run("ls-remote", *arguments, remote=True, timeout=self.patience)
         lines = map(os.fsdecode, result.stdout.splitlines())
         return [(value, ref) for value, _, ref in (line.partition("\t") for line in lines)]

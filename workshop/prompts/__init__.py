@@ -37,7 +37,7 @@ def task_prompt(assignment: Assignment, findings: str, agents_md: str) -> str:
         _templates()
         .get_template("closing.md.jinja")
         .render(
-            said=assignment.instructions,
+            feedback=assignment.feedback,
             coder=assignment.chain.coder(assignment.coder).kind,
             most_follow_ups=MOST_FOLLOW_UPS,
         )
@@ -55,7 +55,7 @@ def _task_prompt(assignment: Assignment, findings: str, agents_md: str, shares_p
         "commands": [*filter(None, [*settings.qa_commands(task.module), task.check])],
         "has_earlier_work": assignment.earlier is not None,
         "findings": findings,
-        "hint": latest_hint(assignment.instructions),
+        "hint": latest_hint(assignment.feedback),
         "coder": assignment.chain.coder(assignment.coder).kind,
         "shares_ports": shares_ports,
     }
@@ -76,17 +76,21 @@ def try_template(settings: Settings) -> None:
         texts: Sequence[str] = [text] if text else []
         task = TaskSpec("id", "title", module, text, tuple(texts), text)
         done = tuple(MergedDependency(t, t, t, t) for t in texts)
-        said = (Feedback(FeedbackKind.HINT, text),)
-        sample = Assignment(
-            1, 1, "", task, "", settings, 1, "", instructions=said, dependencies=done
-        )
+        hint = (Feedback(FeedbackKind.HINT, text),)
+        sample = Assignment(1, 1, "", task, "", settings, 1, "", feedback=hint, dependencies=done)
         _task_prompt(sample, text, text, bool(text))
 
 
 def review_prompt(
-    name: str, instructions: str, task: TaskSpec, said: Sequence[Feedback], diff: str
+    name: str, instructions: str, task: TaskSpec, feedback: Sequence[Feedback], diff: str
 ) -> str:
-    values = {"name": name, "instructions": instructions, "task": task, "said": said, "diff": diff}
+    values = {
+        "name": name,
+        "instructions": instructions,
+        "task": task,
+        "feedback": feedback,
+        "diff": diff,
+    }
     return _templates().get_template("review.md.jinja").render(values)
 
 

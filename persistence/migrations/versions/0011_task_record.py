@@ -95,9 +95,7 @@ ASKS = "E'A person asks for this change:\\n'"
 FOLLOW_UP = "E'^Task (.+?) has merged\\\\. A person asks for this change to it:\\n\\n(.*)$'"
 FEEDBACK = f"""
     CREATE TABLE rota.feedback (
-        {NUMBERED}, author text NOT NULL, kind text NOT NULL, text text NOT NULL, data jsonb NOT NULL, {OF_TASK},
-        CONSTRAINT feedback_known_kind CHECK (kind IN ('request', 'hint', 'answer', 'denial', 'approval',
-            'done', 'edit', 'comment', 'withdrawal', 'finding', 'refusal'))
+        {NUMBERED}, author text NOT NULL, kind text NOT NULL, text text NOT NULL, data jsonb NOT NULL, {OF_TASK}
     );
     CREATE INDEX feedback_by_task ON rota.feedback (project, task, id);
 

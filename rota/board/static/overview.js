@@ -24,7 +24,7 @@ export function overviewPage() {
       h("div", doubts, section("Latest landed", shipping, landed, reports))));
 
   async function update(status) {
-    const { counts, spent_usd, cost_unknown, limits, target, base, forge, unshipped, unshipped_commits } = status;
+    const { counts, spent_usd, cost_unknown, limits, target, base, forge, unshipped, unshipped_commits, stale } = status;
     const { items, total: count } = await pages.read(at`/needs`);
     const wanted = items.map((need) => ({ ...need, task: need.task && waitingOf(need.task, limits) }));
     const merged = status.tasks.filter((task) => task.status === "merged");
@@ -37,7 +37,7 @@ export function overviewPage() {
     list(working, status.agents.map((agent) => ({ ...agent, status: stateOf(agent, status) })), agentRow, "No agent has started yet.");
     list(flagged, doubted, flaggedRow);
     doubts.hidden = !doubted.length;
-    show(shipping, counts.merged && target !== base && { target, base, forge, unshipped, unshipped_commits }, drawShipping);
+    show(shipping, counts.merged && target !== base && { target, base, forge, unshipped, unshipped_commits, stale }, drawShipping);
     list(landed, merged, landedRow, "Nothing has landed yet.");
   }
   return { element, update };
@@ -47,7 +47,7 @@ function drawShipping(status) {
   const amounts = [[status.unshipped, "task"], [status.unshipped_commits, "other commit"]];
   const left = amounts.filter(([count]) => count).map((each) => counted(...each)).join(" and ");
   const words = left ? `${left} not yet in ${status.base}` : `All are in ${status.base}`;
-  return h("div.actions.shipping", h("p.meta", words), rebase(status), ship(status));
+  return h("div.actions.shipping", h("p.meta", status.stale ? `${words}. ${status.stale}` : words), rebase(status), ship(status));
 }
 
 function flaggedRow({ task, title, found }) {

@@ -1,7 +1,7 @@
 """Asking for a rebase, and saying beforehand what it will leave behind."""
 
 from lifecycle.errors import Refused, RotaError
-from lifecycle.landing.shipping import Tips
+from lifecycle.landing.reconciled import Tips
 from lifecycle.text import one_line
 from lifecycle.views.command_results import Rebase
 from persistence.db.database import Database

@@ -19,7 +19,7 @@ def judge(
         doubt = "But the task has edits that the target lacks."
     elif assignment.is_sealed:
         doubt = "But it has a sealed check, which only a change can pass."
-    elif assignment.findings or any(e.kind != "answer" for e in assignment.instructions):
+    elif assignment.findings or any(each.kind.asks_for_more for each in assignment.feedback):
         doubt = "But more has been asked of it since its check was written."
     elif not check:
         doubt = "The task has no check of its own that could show it."

@@ -61,7 +61,7 @@ def _gate(name: str, change: Change, meter: Meter) -> Gate:
 
         return SecOpsGate()
     subject = name.removeprefix(policy.REVIEW)
-    return ReviewGate(subject, settings.gates.review[subject], task, meter, change.instructions)
+    return ReviewGate(subject, settings.gates.review[subject], task, meter, change.feedback)
 
 
 def parent_of(workspace: Workspace, change: Change) -> tuple[str, str]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
-from lifecycle.landing.shipping import Landed
+from lifecycle.landing.reconciled import Landed
 from workshop.errors import WorkspaceError
 from workshop.git import history, trees
 from workshop.git.clone import Clone

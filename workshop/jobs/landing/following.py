@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from lifecycle.gates.verdict import Ruling, Verdict
-from lifecycle.landing.shipping import Landed
+from lifecycle.landing.reconciled import Landed
 from lifecycle.landing.target import BaseFault, BaseMergeResult, Landing
 from lifecycle.settings.schema import Settings
 from lifecycle.task.change import SavedCommit

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from lifecycle.backlog.graph import TASK_BRANCHES
-from lifecycle.landing.shipping import Tips
+from lifecycle.landing.reconciled import Tips
 from workshop.git import history, refs
 from workshop.git.remote import KEPT
 from workshop.jobs.landing import reconciling

@@ -2,11 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
-from lifecycle.landing.shipping import Landed, Reconciled, Tips
-from workshop.errors import WorkspaceError
+from lifecycle.landing.reconciled import Landed, Reconciled, Tips
+from workshop.errors import CredentialsRejected, Unreachable, WorkspaceError
 from workshop.git import history, trees
 from workshop.git.remote import KEPT
 from workshop.jobs.landing.find_landed import adds_nothing, holders, is_undone, undone_by_people
@@ -209,8 +208,12 @@ def obtained(workspace: Workspace, tasks: Sequence[Landed]) -> list[Landed]:
 def obtain(workspace: Workspace, commit: str) -> bool:
     """Of a commit that may be on no branch."""
     if not workspace.clone.has(commit):
-        with suppress(WorkspaceError):
+        try:
             workspace.retry_outages(lambda: workspace.clone.fetch_commit(commit))
+        except (Unreachable, CredentialsRejected):
+            raise  # which says nothing of the commit
+        except WorkspaceError:
+            return False
     return workspace.clone.has(commit)
 
 

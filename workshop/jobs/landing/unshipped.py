@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from lifecycle.landing.shipping import Landed, Tips
+from lifecycle.landing.reconciled import Landed, Tips
 from workshop.git import history, trees
 from workshop.jobs.landing import reconciling
 from workshop.jobs.landing.find_landed import holders

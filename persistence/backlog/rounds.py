@@ -1,6 +1,6 @@
 """Reading the order in which the unfinished tasks can run."""
 
-from lifecycle.backlog.order import Node, Order, held_up_by, rounds_of
+from lifecycle.backlog.rounds import Node, Order, held_up_by, rounds_of
 from lifecycle.task.state import FINAL, TaskStatus
 from persistence.db.database import Database
 from persistence.db.statements import among
