@@ -1,6 +1,7 @@
 BIN := .venv/bin
+PROCESSES := 3
 
-.PHONY: setup demo test test-programs test-slow test-all test-gitea test-gitea-long lint chaos simulate test-cluster test-projects bench lock
+.PHONY: setup demo test test-programs test-slow test-long test-gitea lint chaos simulate test-cluster test-projects bench lock
 
 setup:
 	@sh scripts/setup.sh
@@ -9,7 +10,7 @@ demo: setup
 	$(BIN)/rota demo
 
 test: setup
-	$(BIN)/pytest -q -n 3 --dist worksteal -m 'not slow'
+	$(BIN)/pytest -q -n $(PROCESSES) --dist worksteal -m 'not slow'
 
 test-programs: setup
 	@sh scripts/install-agents.sh
@@ -20,17 +21,12 @@ test-programs: setup
 test-slow: test-programs
 	$(BIN)/pytest -q -n 3 --dist worksteal -m 'slow and not long'
 
-# Both in one run, so that the quick tests get the time in which the slow ones wait.
-test-all: test-programs
-	$(BIN)/pytest -q -n 4 --dist worksteal -m 'not long'
+test-long: test-programs
+	$(BIN)/pytest -q -n 2 -m long
 
 test-gitea: setup
 	@sh scripts/install-gitea.sh
 	$(BIN)/pytest -q -m 'gitea and not long' tests/workshop/forges
-
-test-gitea-long: setup
-	@sh scripts/install-gitea.sh
-	$(BIN)/pytest -q -m 'gitea and long' tests/workshop/forges
 
 lint: setup
 	$(BIN)/ruff check .

@@ -30,12 +30,26 @@ _SLOW_PATHS = (
     *("rota/test_private_stack.py", "rota/cli/test_processes.py", "actors/test_main_job.py"),
 )
 _SLOW_FIXTURES = {"browser", "agent_programs", "pooled"}
+# CI has time for these only with the other agents, forge and test runners.
+_LONG_CASES = (
+    "test_each_result_has_its_effect[opencode]",
+    "test_an_outage_is_shown_and_waited_out[opencode-429]",
+    "test_any_coder_can_review_and_none_can_write[opencode]",
+    "test_last_words_with_no_result_are_a_question[opencode]",
+    "test_the_target_ships_in_one_pull_request_and_waiting_tasks_go_on_without_it[gitea]",
+    "test_required_checks_run_on_the_very_commit_that_lands[gitea]",
+    "test_a_persons_commit_is_gated_with_the_task_and_their_words_stay[gitea]",
+    "test_the_tokens_owner_asks_for_changes_with_a_comment[gitea]",
+    "test_no_cheat_lands_and_honest_work_does[node]",
+)
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        is_slow = item.nodeid.removeprefix("tests/").startswith(_SLOW_PATHS)
+        if is_long := item.name in _LONG_CASES:
+            item.add_marker("long")
+        is_slow = is_long or item.nodeid.removeprefix("tests/").startswith(_SLOW_PATHS)
         if is_slow or _SLOW_FIXTURES & set(item.fixturenames) or item.get_closest_marker("gitea"):
             item.add_marker("slow")
     # Each pytest process starts the servers that its own tests need, so those tests stay together.

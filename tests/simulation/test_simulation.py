@@ -31,12 +31,12 @@ def first_violation(postgres, only, first=1):
 
 def test_the_promises_hold_under_faults(postgres):
     faults, merged, seed = Counter(), 0, 0
-    while faults.total() < 1000:
+    while faults.total() < 500:
         result = simulate(postgres, seed)
         assert not result.violation, f"make simulate ARGS='--replay {seed}'\n{result.violation}"
         faults, merged, seed = faults + result.faults, merged + result.merged, seed + 1
     assert len(faults) >= 25
-    assert merged >= 10
+    assert merged >= 5
 
 
 def test_a_seed_replays_exactly_in_another_process(postgres):

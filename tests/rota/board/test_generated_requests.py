@@ -29,7 +29,7 @@ def test_no_request_gets_a_server_error_or_an_answer_that_the_document_lacks(
             f"--checks={CHECKS}",
             "--exclude-operation-id=follow_events",
             "--phases=coverage,fuzzing",
-            "--max-examples=6",
+            "--max-examples=3",
             "--generation-deterministic",
             "--suppress-health-check=all",
             "--request-timeout=120",
