@@ -16,7 +16,7 @@ class Landed:
     shipped: bool = False
     """Whether that one is on the base."""
     is_lost: bool = False
-    """It is blocked because git lost it, and a person may yet put it back."""
+    """Git has lost it, or it is to land again, and a person may yet put it back."""
     undoes: str | None = None
     """For a revert, the commit that it took out."""
     is_own: bool = True

@@ -131,7 +131,8 @@ def _of_project(state: ProjectState) -> Iterator[Need]:
         what, _, why = tried.problem.partition(": ")
         what += ", so no task starts or lands" if tried.halts else ""
         steps = advice.follow_base(tried.fault, project, target)
-        yield _need(NeedKind.BASE_CONFLICT, project.base, steps, why, tried.base, summary=what)
+        occasion = tried.base, tried.fault
+        yield _need(NeedKind.BASE_CONFLICT, project.base, steps, why, *occasion, summary=what)
     for name, error in {row.addressee or row.kind: row.error for row in state.set_aside}.items():
         yield _need(NeedKind.SET_ASIDE, name, advice.RESEND, error)
 

@@ -25,7 +25,7 @@ from persistence.tasks.transitions import CHECK_AGAIN, move
 _MERGED = and_(tasks.c.status == TaskStatus.MERGED, changes.c.held_in.is_not(None))
 _UNSHIPPED = and_(_MERGED, ~changes.c.shipped)
 _LOST = (
-    (tasks.c.status == TaskStatus.BLOCKED)
+    tasks.c.status.in_((TaskStatus.BLOCKED, *rules.CHECKED))
     & changes.c.landed_at.is_not(None)
     & changes.c.commit.is_not(None)
 )
@@ -112,7 +112,9 @@ def _note_held(
     tx: Transaction, name: str, commit: str, found: Reconciled, *, is_shipping: bool
 ) -> None:
     held, shipped = tx.get(tasks, id=name), name in found.shipped
-    if held.status == TaskStatus.BLOCKED and held.landed_at and held.commit:
+    # One that is to land again is still in the old target, so only the base counts.
+    may_return = held.status == TaskStatus.BLOCKED or (shipped and held.status in rules.CHECKED)
+    if may_return and held.landed_at and held.commit:
         move(tx, held, rules.MergedByPerson(commit), status_since=held.landed_at)  # its old place
     elif held.status != TaskStatus.MERGED or held.held_in is None:
         return  # a person has decided on it meanwhile

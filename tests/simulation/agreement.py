@@ -45,7 +45,10 @@ class Agreement:
             yield f"{name} is merged, and git does not hold it"
         for task in state.having("blocked"):
             work = task.landed_at and self._work(task)
-            is_held = work and any(repository.files(tip).get(task.id) == work for tip in tips)
+            is_held = work and any(
+                files.get(task.id) == work and task.reverts not in files
+                for files in map(repository.files, tips)
+            )
             if is_held and task.reason.startswith("It had merged"):
                 yield f"{task.id} is blocked as lost, and git holds it"
         for name in sorted(self._world.promises.reverted):

@@ -61,16 +61,23 @@ def message_of(workspace: Workspace, work: Change | Assignment) -> str:
     return commit_message(work.task, workspace.settings.commit.message, work.summary)
 
 
-def with_their_commits(workspace: Workspace, message: str, own: str, theirs: str) -> str:
+def with_their_commits(
+    workspace: Workspace, work: Change | Assignment, own: str, theirs: str
+) -> str:
     """All that the branch holds, as one commit, whether they added to it, amended or rebased it."""
     clone, (tip, _) = workspace.clone, workspace.target_tip()
     parent = history.fork(clone, theirs, tip)
+    # The branch may hold an earlier commit of the task than its latest, which awaits approval.
+    pushed = (e for e in history.since(clone, theirs, [tip]) if e.is_ours and not e.is_merge)
+    own = [own, *(entry.commit for entry in pushed if work.task.id in entry.tasks)][-1]
     began = clone.parent_of(own) if obtain(workspace, own) else None
     if began and clone.contains(theirs, began) and not clone.contains(tip, began):
         parent = began  # the target has lost that history, and this must not bring it back
     if parent in (None, theirs):  # they have merged it too
         parent = clone.parent_of(theirs)
-    return clone.restacked(theirs, clone.tree_of(theirs), parent or theirs, message)
+    return clone.restacked(
+        theirs, clone.tree_of(theirs), parent or theirs, message_of(workspace, work)
+    )
 
 
 def remake(workspace: Workspace, change: Change) -> Remade | Conflicted | None:
@@ -80,7 +87,7 @@ def remake(workspace: Workspace, change: Change) -> Remade | Conflicted | None:
         if change.bundle:  # only its parent says where their work begins
             with suppress(WorkspaceError):
                 _obtain(workspace, change)
-        commit = with_their_commits(workspace, message_of(workspace, change), change.commit, theirs)
+        commit = with_their_commits(workspace, change, change.commit, theirs)
     else:
         try:
             tip = _obtain(workspace, change)

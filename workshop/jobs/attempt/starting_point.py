@@ -34,7 +34,7 @@ def starting_point(workspace: Workspace, assignment: Assignment, log: Log) -> St
     earlier, theirs = assignment.earlier.commit, foreign_tip(workspace, assignment.branch)
     findings: tuple[str, ...] = ()
     if theirs and not assignment.earlier.bundle:
-        earlier = with_their_commits(workspace, message_of(workspace, assignment), earlier, theirs)
+        earlier = with_their_commits(workspace, assignment, earlier, theirs)
         findings = (f"A person pushed {theirs[:12]} to this task. It is in the files.",)
     elif not _recover(workspace, assignment.earlier, assignment.branch):
         return Start(tip, tip, (f"The earlier work, {earlier[:12]}, is gone. Start afresh.",))
