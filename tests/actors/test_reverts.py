@@ -4,10 +4,14 @@ import shutil
 
 import pytest
 
+from lifecycle.task.change import Change
+from persistence.project import projects
 from rota import Refused
 from tests.support.repo import TARGET
 from workshop.errors import Outage
 from workshop.git.clone import Clone
+from workshop.jobs import publishing
+from workshop.jobs.checking import probe
 
 SAYS_DONE = """echo '{"already_done": true}' > "$ROTA_RESULT_FILE" """
 
@@ -143,3 +147,31 @@ def test_an_outage_with_the_fleet_down_is_said_and_loses_nothing(project, crew, 
         assert "may be out of date: outage: connection reset" in project.cli("status")
         assert project.task("a").status == "merged"
     assert "with no coder" in project.rota.status().tasks[0].reason
+
+
+def test_tasks_that_are_shipped_during_a_rebase_do_not_land_again(project, crew):
+    repo, old = project.repo, project.repo.tip()
+    repo.commit({"news": ""})
+    project.rota.rebase()
+    crew.step("merger")
+    assert set(project.statuses().values()) == {"in_review"}
+    repo.git("merge", "-q", "--no-edit", old)
+    crew.settle("merger")
+    assert [(task.status, task.shipped) for task in project.rota.status().tasks] == [
+        ("merged", True)
+    ] * 2
+
+
+def test_a_push_to_an_outdated_branch_brings_back_nothing_that_the_target_dropped(project, crew):
+    repo = project.repo
+    repo.commit_to(TARGET, {"dropped": ""})
+    project.add("c")
+    crew.step("dev-main")
+    task, stored = project.task("c"), projects.load_project(project.db)
+    repo.git("branch", "-f", TARGET, f"{TARGET}~")
+    repo.commit_to(task.branch, {"theirs": ""})
+    with probe.trial_workspace(stored.slug, stored.settings) as workspace:
+        theirs = publishing.foreign_tip(workspace, task.branch)
+        newer = Change(0, task.spec, task.branch, repo.tip(), stored.settings)
+        whole = publishing.with_their_commits(workspace, newer, newer.commit, theirs)
+        assert publishing.footprint_of(workspace, whole).paths == ("c.txt", "theirs")

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from lifecycle.agents.fleet import MERGER, FleetMode
 from lifecycle.agents.state import AgentStatus
 from lifecycle.backlog.starting import Conditions
+from lifecycle.landing.target import BaseFault, BaseMergeResult
 from lifecycle.settings.limits import Limits, to_micros
 from lifecycle.settings.schema import Settings
 from lifecycle.task.state import FINAL, IN_FLIGHT, Approval, Origin, TaskStatus
@@ -288,3 +289,14 @@ def test_a_wait_of_any_kind_that_has_a_need_is_listed_for_its_task_or_its_module
             assert (need.kind, need.cause, need.steps) == (kind.traits.need, wait.cause, wait.steps)
             assert need.summary
         assert [need.subject for need in found] == ["a", *state.modules_with_work]
+
+
+def test_a_base_that_failed_with_the_target_is_news_again_once_it_conflicts():
+    def fresh(fault, told=()):
+        problem = BaseMergeResult("base", "target", "they differ: somewhere", fault)
+        return news(
+            ProjectState(NOW, FleetMode.UP, SETTINGS, base_problem=problem), None, told
+        ).fresh
+
+    told = fresh(BaseFault.RED)
+    assert not fresh(BaseFault.RED, told) and fresh(BaseFault.CONFLICT, told)
