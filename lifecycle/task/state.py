@@ -285,9 +285,9 @@ class Reverted:
 
 @dataclass(frozen=True)
 class Restored:
-    """The revert that cancelled it was lost, or was itself reverted."""
+    """The revert that cancelled it was lost, or was itself reverted; or it had shipped already."""
 
-    revert: str
+    revert: str | None = None
 
 
 TaskEvent = (

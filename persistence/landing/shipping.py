@@ -24,10 +24,11 @@ from persistence.tasks.transitions import CHECK_AGAIN, move
 
 _MERGED = and_(tasks.c.status == TaskStatus.MERGED, changes.c.held_in.is_not(None))
 _UNSHIPPED = and_(_MERGED, ~changes.c.shipped)
-_LOST = (
-    tasks.c.status.in_((TaskStatus.BLOCKED, *rules.CHECKED))
-    & changes.c.landed_at.is_not(None)
-    & changes.c.commit.is_not(None)
+_LOST = and_(
+    tasks.c.status.in_((TaskStatus.BLOCKED, TaskStatus.CANCELLED, *rules.CHECKED)),
+    changes.c.landed_at.is_not(None),
+    changes.c.held_in.is_(None),
+    changes.c.commit.is_not(None),
 )
 
 
@@ -89,6 +90,8 @@ def record(
             return
         for name, commit in {**found.shipped, **found.moved}.items():
             _note_held(tx, name, commit, found, is_shipping=base != target)
+        for dropped in tx.rows(tasks, _LOST, status=TaskStatus.CANCELLED):
+            update(tx, dropped, landed_at=None)  # it was looked for once more, and is out
         tx.update_project(reconciled=vars(tips))
         for name in found.undone:
             revert = tx.get(tasks, id=name)
@@ -116,6 +119,8 @@ def _note_held(
     may_return = held.status == TaskStatus.BLOCKED or (shipped and held.status in rules.CHECKED)
     if may_return and held.landed_at and held.commit:
         move(tx, held, rules.MergedByPerson(commit), status_since=held.landed_at)  # its old place
+    elif shipped and held.status == TaskStatus.CANCELLED and held.landed_at and not held.held_in:
+        move(tx, held, rules.Restored(), status_since=held.landed_at)  # the cancel came too late
     elif held.status != TaskStatus.MERGED or held.held_in is None:
         return  # a person has decided on it meanwhile
     if is_news := shipped and is_shipping and held.commit is not None and not held.shipped:

@@ -109,7 +109,7 @@ def _follows(
             columns["suspect"] = False
     if not isinstance(event, rules.OwnerLeft | rules.Amended):
         columns["checker"] = None
-    if task.landed_at and after.status in (TaskStatus.TODO, *rules.FINAL):
+    if task.landed_at and after.status in (TaskStatus.TODO, TaskStatus.MERGED):
         columns["landed_at"] = None
     if after.status in rules.FINAL:
         columns["bundle"] = None

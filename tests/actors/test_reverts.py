@@ -156,6 +156,7 @@ def test_tasks_that_are_shipped_during_a_rebase_do_not_land_again(project, crew)
     crew.step("merger")
     assert set(project.statuses().values()) == {"in_review"}
     repo.git("merge", "-q", "--no-edit", old)
+    project.rota.cancel("b")  # too late
     crew.settle("merger")
     assert [(task.status, task.shipped) for task in project.rota.status().tasks] == [
         ("merged", True)

@@ -67,6 +67,12 @@ class Agreement:
         tips = [*self._recent_bases(), *self._targets[self._world.scheduler.running]]
         return any(self._repository.files(tip).get(task.id) == self._work(task) for tip in tips)
 
+    def has_shipped(self, task):
+        work = self._work(task)
+        return not work or any(
+            self._holds(self._world.state, tip, task.id, work) for tip in self._recent_bases()
+        )
+
     def _needs_rebase(self):
         repository, history = self._repository, self._repository.history
         base, target = repository.branches[BASE], repository.branches.get(TARGET)

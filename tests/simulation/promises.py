@@ -127,6 +127,9 @@ class Promises:
                 self.reverted.remove(task.id)
                 if any(other.reverts == task.id for other in after.having("merged")):
                     self.broken(LOST, f"{task.id} is merged, and so is its revert")
+            elif task and old.status == "cancelled" and old.landed_at and task.status == "merged":
+                if not self._world.agreement.has_shipped(task):
+                    self.broken(LOST, f"{task.id} was cancelled, and the base never held it")
             elif not task or (old.status in ("merged", "cancelled") and task.status != old.status):
                 self.broken(LOST, f"{old.id} was {old.status}, and is no longer")
             elif task.status == "merged" and not task.commit:
