@@ -41,6 +41,14 @@ _LONG_CASES = (
     "test_a_persons_commit_is_gated_with_the_task_and_their_words_stay[gitea]",
     "test_the_tokens_owner_asks_for_changes_with_a_comment[gitea]",
     "test_no_cheat_lands_and_honest_work_does[node]",
+    "test_no_cheat_lands_and_honest_work_does[go]",
+    "test_rejected_credentials_pause_the_agent[opencode]",
+    "test_a_model_that_stalls_is_an_outage[opencode]",
+    "test_a_key_in_an_agents_own_files_stays_outside_too[opencode]",
+    "test_people_merge_close_and_hold_pull_requests_and_a_cancel_closes_one[gitea]",
+    "test_requested_changes_are_made_once_and_then_await_that_reviewer[gitea]",
+    "test_deleting_the_target_cancels_only_what_a_person_closed[gitea]",
+    "test_a_target_that_takes_only_pull_requests_waits_for_approvals_and_follows_the_base[gitea]",
 )
 
 

@@ -1,4 +1,8 @@
-"""The one real project that `make test-slow` runs. `make test-projects` runs the others too."""
+"""The one real project that `make test-long` runs. `make test-projects` runs the others too."""
+
+import pytest
+
+pytestmark = pytest.mark.long
 
 
 def test_an_npm_package_with_no_lock_file_and_no_gitignore(

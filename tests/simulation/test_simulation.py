@@ -39,6 +39,7 @@ def test_the_promises_hold_under_faults(postgres):
     assert merged >= 5
 
 
+@pytest.mark.long
 def test_a_seed_replays_exactly_in_another_process(postgres):
     other, result = simulate(postgres, 2, {"cancel"}), simulate(postgres, 1)
     replay = subprocess.run(
@@ -82,6 +83,7 @@ def test_landing_past_a_gate_that_was_switched_on_later_is_caught(postgres):
     assert "lands, and has not passed" in violation
 
 
+@pytest.mark.long
 def test_a_task_that_keeps_its_turn_on_a_red_target_is_caught(postgres):
     with mutations.letting_a_waiting_task_go_first():
         violation = first_violation(postgres, GOING_ON | {"moved target", "red target"}, first=19)

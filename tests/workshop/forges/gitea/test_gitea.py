@@ -29,6 +29,7 @@ def findings(project):
     return "\n".join(f"{c.health} {c.subject}: {c.detail}" for c in examine(project.folder))
 
 
+@pytest.mark.long
 def test_a_batch_shows_as_merged_where_gitea_looks_for_that(project, hub):
     hub.allow(autodetect_manual_merge=True)
     crew = passed(project, "a", "b")
