@@ -409,6 +409,8 @@ def attend(world):
             people.command(decisions.unblock, task.id, "Take it out.")
         elif task.status == "blocked" and task.check not in ("", f"check {task.id}"):
             _edit(world, task, check="")  # a follow-up's, of work that may be gone
+        elif task.asks:  # unblocking all leaves it to be confirmed or not
+            people.say(decisions.unblock, task.id, "It is not done.")
     if state.is_halted() and not rebase(world) and state.base_fault == BaseFault.NOT_RESTARTED:
         move(world, TARGET, None)  # it is protected
     for agent in state.agents.values():
