@@ -100,14 +100,18 @@ def undone_by_people(
     """The reverts that a commit of a person's has reverted in turn, since those `seen`."""
     if not (reverts := {c.undoes: c for c in changes if c.undoes and not c.is_lost}):
         return []
-    theirs = [entry for entry in history.since(clone, tip, seen) if not entry.is_ours]
-    found = []
+    log, found = history.since(clone, tip, seen), []
     for commit, original in history.entries(clone, reverts).items():
         revert = reverts[commit]
-        near = [entry.commit for entry in theirs if entry.paths & original.paths][-_MOST_TRIES:]
-        later = (each for each in near if clone.contains(each, revert.held_in))
-        if any(is_undone(clone, revert, each) for each in later):
-            found += [] if adds_nothing(clone, revert.commit, tip) else [revert.task]
+        # The latest commit that has all of the change, or all of its revert, decides.
+        for entry in [each for each in log if each.paths & original.paths][: -_MOST_TRIES - 1 : -1]:
+            if not clone.contains(entry.commit, revert.held_in):
+                continue
+            if adds_nothing(clone, revert.commit, entry.commit):
+                break
+            if is_undone(clone, revert, entry.commit):
+                found += [] if entry.is_ours else [revert.task]
+                break
     return found
 
 
