@@ -21,6 +21,9 @@ class Landed:
     """For a revert, the commit that it took out."""
     is_own: bool = True
     """False for a task that was done already: `commit` is then the tip that passed its check."""
+    paths: frozenset[str] = frozenset()
+    digest: str = ""
+    """Of what it left in those files, by which it is known even if its commit is gone."""
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ def _tips(tx: Reading) -> Tips | None:
 
 def landed(db: Database, with_shipped: bool) -> list[Landed]:
     """In the order in which they landed. Those that were lost are among them, and all reverts."""
-    names = tasks.c.id, tasks.c.branch, tasks.c.reverts
+    names = tasks.c.id, tasks.c.branch, tasks.c.reverts, changes.c.paths, changes.c.digest
     columns = *names, changes.c.commit, changes.c.held_in, changes.c.shipped, _LOST.label("lost")
     reverts = _MERGED & tasks.c.reverts.is_not(None)
     with reading(db) as tx:
@@ -69,6 +69,8 @@ def landed(db: Database, with_shipped: bool) -> list[Landed]:
             is_lost=row.lost,
             undoes=commits.get(row.reverts),
             is_own=row.commit is not None,
+            paths=frozenset(row.paths or ()),
+            digest=row.digest,
         )
         for row in rows
     ]

@@ -114,6 +114,38 @@ def test_such_a_squash_is_known_though_the_target_is_deleted_as_well(project, cr
     assert set(project.statuses().values()) == {"merged"}
 
 
+@pytest.mark.parametrize(
+    ("mended", "status"),
+    [({"notes": "mended\n"}, "merged"), ({"notes": "mended\n", "c": "theirs\n"}, "blocked")],
+)
+def test_a_squash_with_a_commit_that_rota_never_saw_holds_a_task_if_any_of_it_is_left(
+    project, crew, mended, status
+):
+    project.add("c", command="echo three > notes; echo ours > c")
+    crew.settle()
+    project.repo.commit_to(TARGET, mended)
+    squash(project.repo)
+    project.repo.git("branch", "-D", TARGET)
+    crew.settle()
+    assert project.statuses() == {"a": "merged", "b": "merged", "c": status}
+
+
+def test_a_squash_is_known_by_its_files_when_the_tasks_commits_are_gone(project, crew):
+    repo = project.repo
+    crew.workers["merger"].rest()
+    crew.down()
+    repo.git("merge", "-q", "--squash", f"{TARGET}~")
+    repo.git("commit", "-q", "-m", "The first of the night's work")
+    repo.commit({"notes": "fixed\n", "b": "theirs\n"})
+    repo.git("branch", "-D", TARGET)
+    repo.git("reflog", "expire", "--expire=now", "--all")
+    repo.git("gc", "-q", "--prune=now")
+    shutil.rmtree(project.rota.state_folder / "clone.git")
+    next_day(crew)
+    assert project.statuses() == {"a": "merged", "b": "blocked"}
+    assert "the commit is gone" in project.task("b").reason
+
+
 def test_a_persons_amend_brings_back_no_lost_work_through_a_fresh_clone(project, crew):
     repo = project.repo
     project.configure({"approvals.merge": "manual"})

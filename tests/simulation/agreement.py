@@ -1,6 +1,7 @@
 """Whether the records agree with git. Work is known by its task's file, never by Rota's trailer."""
 
 from tests.simulation.git import BASE, PERSON, TARGET
+from workshop.git.trees import Replayed
 
 
 class Agreement:
@@ -62,14 +63,24 @@ class Agreement:
         if state.is_halted() and not (state.project.rebase_wanted or self._needs_rebase()):
             yield "the fleet waits for a rebase that git does not need"
 
-    def has_held(self, task):
-        """Whether its work is at a tip that the merger may have looked at."""
+    def is_put_back(self, task, revert):
+        """By a person since the revert, on a tip that the merger may have looked at."""
+        repository, commits = self._repository, self._repository.commits
         tips = [*self._recent_bases(), *self._targets[self._world.scheduler.running]]
-        return any(self._repository.files(tip).get(task.id) == self._work(task) for tip in tips)
+        parent, paths = commits[task.commit].parents[0], repository.paths(task.commit)
+        return any(
+            commits[name].committer == PERSON
+            and commits[name].time >= commits[revert.commit].time
+            and repository.paths(name) & paths
+            and repository.merged(parent, name, task.commit) == Replayed(commits[name].tree)
+            for tip in tips
+            for name in repository.history[tip]
+        )
 
     def has_shipped(self, task):
-        work = self._work(task)
-        return not work or any(
+        if not (work := self._work(task)):
+            return task.commit and task.reverts  # which has no file of its own to look for
+        return any(
             self._holds(self._world.state, tip, task.id, work) for tip in self._recent_bases()
         )
 
@@ -109,7 +120,7 @@ class Agreement:
     def _holds(self, state, tip, name, work):
         """Or it did, and a person or a revert has changed that since."""
         repository = self._repository
-        if repository.files(tip).get(name) == work or work in repository.taken_out:
+        if repository.files(tip).get(name) == work or work in repository.taken_out_of(tip):
             return True
         reverts = {task.id for task in state.tasks.values() if task.reverts == name}
         return any(

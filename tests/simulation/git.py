@@ -45,8 +45,8 @@ class Repository:
         """Every tip that the base has had."""
         self.theirs = set()
         """The commits that people have pushed, and have not dropped themselves."""
-        self.taken_out = set()
-        """The work that people have squashed and reverted. A later squash leaves no trace of it."""
+        self.taken_out = {}
+        """By a commit's `authored`: the work that it reverts, or whose revert it has squashed."""
         self.down_until = self.refuses_until = self.checked_out_until = 0.0
         self.has_news = False
         """Whether something has happened here that the merger can learn only by looking."""
@@ -76,6 +76,10 @@ class Repository:
     def in_order(self, commits):
         """Parents first."""
         return sorted(commits, key=lambda name: (len(self.history[name]), name))
+
+    def taken_out_of(self, tip):
+        authored = (self.commits[name].authored for name in self.history[tip])
+        return {work for each in authored for work in self.taken_out.get(each, ())}
 
     def is_reachable(self, commit):
         tips = (*self.branches.values(), *self.kept.values())

@@ -147,7 +147,8 @@ class Promises:
         if task.status == "cancelled":
             if any(other.reverts == task.id for other in state.having("merged")):
                 return True
-            return task.reverts and self._world.agreement.has_held(state.tasks[task.reverts])
+            original = state.tasks.get(task.reverts)
+            return original and self._world.agreement.is_put_back(original, old)
         is_returned = task.status == "in_review" and state.project.rebase_wanted
         return task.commit == old.commit and (is_returned or task.status == "blocked")
 

@@ -64,7 +64,8 @@ def one_task_squashed(world):
     tip = repository.commit(replayed.tree, (base,), PERSON, picked.message, world.now)
     if world.random.random() < 0.5:
         tip = repository.commit(repository.commits[base].tree, (tip,), PERSON, "Revert", world.now)
-        repository.taken_out |= {repository.files(name).get(task) for task in picked.tasks}
+        works = {repository.files(name).get(task) for task in picked.tasks}
+        repository.taken_out[repository.commits[tip].authored] = works
     return move(world, BASE, tip)
 
 
@@ -121,4 +122,6 @@ def _ship(world, top, parents, message):
     merged = repository.merged(repository.merge_base(base, top), base, top)
     if merged.conflicts or merged.tree == repository.commits[base].tree:
         return False
-    return move(world, BASE, repository.commit(merged.tree, parents, PERSON, message, world.now))
+    tip = repository.commit(merged.tree, parents, PERSON, message, world.now)
+    repository.taken_out[repository.commits[tip].authored] = repository.taken_out_of(top)
+    return move(world, BASE, tip)

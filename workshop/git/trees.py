@@ -1,5 +1,6 @@
 """Carrying a change from one commit to another, in the object store alone."""
 
+import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Mapping
@@ -95,6 +96,10 @@ def left_over(clone: Clone, commit: str, replayed: Replayed) -> str:
 def differences(clone: Clone, old: str, new: str) -> dict[str, Entry | None]:
     """Each path that differs, with what the old tree has there."""
     return {path: difference.new for path, difference in compared(clone, new, old).items()}
+
+
+def digest(files: Mapping[str, Entry | None]) -> str:
+    return hashlib.sha256(ascii(sorted(files.items())).encode()).hexdigest()[:32]
 
 
 def compared(clone: Clone, old: str, new: str) -> dict[str, Difference]:

@@ -1,6 +1,5 @@
 """A task's branch: pushing its commit there, and taking in what a person pushed."""
 
-import hashlib
 from contextlib import suppress
 from dataclasses import replace
 
@@ -112,13 +111,12 @@ def clash(target: str, replayed: trees.Replayed) -> Conflicted:
 
 def footprint_of(workspace: Workspace, commit: str) -> Footprint:
     results = trees.differences(workspace.clone, commit, workspace.clone.parent_of(commit))
-    digest = hashlib.sha256(ascii(sorted(results.items())).encode()).hexdigest()[:32]
     paths = tuple(map(plain, results)) if len(results) <= _MOST_PATHS else None
     files = [
         replace(file, path=plain(file.path), renamed_from=plain(file.renamed_from or "") or None)
         for file in changes.line_counts(workspace.clone, commit)
     ]
-    return Footprint(paths, digest, tuple(files[:_MOST_PATHS]))
+    return Footprint(paths, trees.digest(results), tuple(files[:_MOST_PATHS]))
 
 
 def bundled_for_approval(workspace: Workspace, commit: str) -> SavedCommit:

@@ -94,6 +94,41 @@ def _is_same_squash(change: Landed, entry: history.Entry, own: dict[str, history
     return before is not None and before.authored == entry.authored
 
 
+def by_content(
+    clone: Clone, changes: Sequence[Landed], tip: str, seen: Collection[str]
+) -> dict[str, str]:
+    """The last resort, before work counts as lost: what was squashed may be on no branch now."""
+    own = history.entries(clone, [change.commit for change in changes])
+    found = {c.task: tip for c in changes if c.commit in own and adds_nothing(clone, c.commit, tip)}
+    left = [change for change in changes if change.task not in found]
+    here, gone = [c for c in left if c.commit in own], [c for c in left if c.commit not in own]
+    log = history.since(clone, tip, [here[0].commit]) if here else []
+    for change in here:
+        written = own[change.commit]
+        later = [entry for entry in log if entry.authored_at >= written.authored_at]
+        for entry in _covering(later, written.paths, only_last=change.undoes is not None):
+            # All that is missing is what the squash itself wrote over, and that is not everything.
+            rest = trees.replay(clone, change.commit, entry.commit)
+            if rest.tree == clone.tree_of(entry.commit) and set(rest.conflicts) < written.paths:
+                found.setdefault(change.task, entry.commit)
+    log = history.since(clone, tip, seen) if gone else []
+    for change in gone:
+        for entry in _covering(log, change.paths, only_last=bool(change.undoes or not seen)):
+            for parent in clone.parents_of(entry.commit)[:1]:
+                files = trees.differences(clone, entry.commit, parent)
+                if trees.digest({path: files.get(path) for path in change.paths}) == change.digest:
+                    found.setdefault(change.task, entry.commit)
+    return found
+
+
+def _covering(
+    log: Sequence[history.Entry], paths: frozenset[str], *, only_last: bool
+) -> list[history.Entry]:
+    """Those that change all these files. `only_last` is for files that may have been so before."""
+    touching = [entry for entry in log if entry.paths & paths][-1 if only_last else 0 :]
+    return [entry for entry in touching if paths <= entry.paths][:_MOST_TRIES]
+
+
 def undone_by_people(
     clone: Clone, changes: Sequence[Landed], tip: str, seen: Sequence[str]
 ) -> list[str]:

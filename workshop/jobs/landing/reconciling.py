@@ -8,7 +8,7 @@ from lifecycle.landing.reconciled import Landed, Reconciled, Tips
 from workshop.errors import CredentialsRejected, Unreachable, WorkspaceError
 from workshop.git import history, trees
 from workshop.git.remote import KEPT
-from workshop.jobs.landing.find_landed import adds_nothing, holders, is_undone, undone_by_people
+from workshop.jobs.landing.find_landed import by_content, holders, is_undone, undone_by_people
 from workshop.workspace import Workspace
 
 OLD_TARGETS = "rota/before-rebase-"
@@ -57,12 +57,10 @@ def reconcile(
     if fetched := obtained(workspace, [task for task in unsure if task.commit not in here]):
         here |= {task.commit for task in fetched}
         in_base, in_target, missing = look()  # a squash is known by the commits that it holds
-    # Last, the tips themselves: the change may have come in before Rota looked for it.
-    known = [t for t in missing if t.commit in here and not is_undone(clone, t, target or base)]
-    for tip, found in ((base, in_base), (target, in_target)):
-        if tip:
-            same = [t for t in missing if t in known and adds_nothing(clone, t.commit, tip)]
-            found |= {task.task: tip for task in same}
+    for tip, found, old in ((base, in_base, seen), (target, in_target, [base])):
+        if tip and missing:
+            stand = [task for task in missing if not is_undone(clone, task, target or base)]
+            found |= by_content(clone, stand, tip, old)
             missing = [task for task in missing if task.task not in found]
     saved = save(workspace, [task for task in missing if task.commit in here])
     # Of work from long ago the commits may be gone, and with them any way to tell.
