@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
+from lifecycle.gates.results import Results
 from lifecycle.text import counted, first_ten, one_line
 
 GuardMode = Literal["flag", "hold", "off"]
@@ -80,17 +81,7 @@ def held_for(mode: GuardMode) -> tuple[Concern, ...]:
     return {"hold": tuple(Concern), "flag": (Concern.SILENCED,), "off": ()}[mode]
 
 
-@dataclass(frozen=True)
-class JUnitReport:
-    """The tests that one command reported. With none, it wrote no report."""
-
-    command: str
-    passed: tuple[str, ...] = ()
-    failed: tuple[str, ...] = ()
-    skipped: tuple[str, ...] = ()
-
-
-def lost_tests(before: Sequence[JUnitReport], after: Sequence[JUnitReport]) -> GuardReport:
+def lost_tests(before: Sequence[Results], after: Sequence[Results]) -> GuardReport:
     """Counts decide, not names: tests are renamed, and some are named anew in each run."""
     was = [name for report in before for name in report.passed]
     now = [name for report in after for name in report.passed]

@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from lifecycle.gates.guard import GuardReport, JUnitReport
+from lifecycle.gates.guard import GuardReport
+from lifecycle.gates.proof import ProofReport
+from lifecycle.gates.results import QaNotes, Results
 from lifecycle.landing.target import RedTarget
 
 
@@ -26,9 +28,15 @@ class Verdict:
     timed_out: bool = False
     over_budget: bool = False
     cost_unknown: bool = False
-    reports: tuple[JUnitReport, ...] = field(default=(), repr=False)
+    reports: tuple[Results, ...] = field(default=(), repr=False)
     """One for each command, if the settings name a report."""
     guard: GuardReport | None = None
+    proof: ProofReport | None = None
+    notes: QaNotes | None = None
+    seconds: float = 0
+    """All that the gate took."""
+    setup_seconds: float = 0
+    """The part of that which went on checking out and setting up."""
     aside: tuple["Verdict", ...] = ()
     """Other trees that passed QA on the way, and so need not be run again."""
 

@@ -20,6 +20,7 @@ from pydantic_core import InitErrorDetails
 
 from lifecycle.gates.guard import GuardMode
 from lifecycle.gates.paths import valid_glob
+from lifecycle.gates.proof import ProofMode
 from lifecycle.settings.hosts import valid_pattern
 from lifecycle.settings.limits import Limits, Seconds, Section
 
@@ -220,6 +221,19 @@ class QaSettings(Section):
         return self
 
 
+class ProjectQaSettings(QaSettings):
+    select: Command = ""
+    """Runs only the test files that take the place of {files}."""
+    known_failures: list[Argument] = []
+
+    @field_validator("select")
+    @classmethod
+    def _names_the_files(cls, select: str) -> str:
+        if select and "{files}" not in select:
+            raise ValueError('say where the test files go, such as "pytest -q {files}"')
+        return select
+
+
 class SecOpsSettings(Section):
     enabled: bool = True
     allow: list[str] = []
@@ -233,17 +247,30 @@ class GuardSettings(Section):
     max_file_size: ByteSize = ByteSize(5_000_000)
 
 
+class ProofSettings(Section):
+    mode: ProofMode = "flag"
+
+
+class ExaminerSettings(Section):
+    enabled: bool = False
+    coder: CoderTable | None = None
+
+
 class GateSettings(Section):
     concurrency: int = Field(default=0, ge=0, le=1000)
-    qa: QaSettings
+    qa: ProjectQaSettings
     secops: SecOpsSettings = Field(default_factory=SecOpsSettings)
     guard: GuardSettings = Field(default_factory=GuardSettings)
+    proof: ProofSettings = Field(default_factory=ProofSettings)
+    examiner: ExaminerSettings = Field(default_factory=ExaminerSettings)
     review: dict[Name, ReviewSettings] = {}
 
 
 class WorkspaceSettings(Section):
     model_config = ConfigDict(serialize_by_alias=True)
 
+    install: Command = ""
+    install_inputs: list[Glob] = []
     setup: Command = ""
     keep: list[RelativePath] = []
     copied: list[RelativePath] = Field(default=[], alias="copy")  # `copy` is a method's name

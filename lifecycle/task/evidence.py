@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from lifecycle.gates.guard import Observation
+from lifecycle.gates.proof import ProofReport
+from lifecycle.gates.results import QaNotes
 from lifecycle.settings import hosts
 from lifecycle.task.change import FileChange
 from lifecycle.text import clip, counted, first_ten, plain
@@ -28,7 +30,7 @@ class Evidence:
     commit: str
     """The one that the gates saw. It may land as another, on a newer tip."""
     passed: tuple[Pass, ...]
-    """Without the guard, if that found something."""
+    """Without the guard if that found something, or the proof if it is lacking."""
     guarded: bool
     """Whether the guard has judged it."""
     found: tuple[Observation, ...]
@@ -43,6 +45,8 @@ class Evidence:
     """What the coder's own program would not let it do, so that the change may lack it."""
     refused_hosts: tuple[str, ...] = ()
     """Those that the sandbox kept its commands from."""
+    proof: ProofReport | None = None
+    notes: QaNotes | None = None
 
     @property
     def added(self) -> int:
@@ -61,12 +65,16 @@ class Evidence:
         return [f"The coder was denied {call}" for call in self.denied]
 
     def lines(self, most_files: int = 20) -> Iterator[str]:
+        if self.proof:
+            yield from self.proof.lines()
         for observation in self.found:
             yield f"The guard found: {observation.text}"
             yield from (f"  {item}" for item in observation.items)
         if self.guarded and not self.found:
             yield "No weakened test was found."
         yield from (f"Not checked: {each}" for each in self.unchecked)
+        if self.notes:
+            yield from self.notes.lines()
         yield from self._denials
         if self.refused_hosts:
             yield hosts.refusal(self.refused_hosts)

@@ -60,6 +60,14 @@ class Ask(StrEnum):
     """That the task was done already."""
 
 
+class ProofRequest(StrEnum):
+    """An unproven change goes back once, for a test or a reason."""
+
+    OPEN = "open"
+    """If the attempt at that fails, the change stands as it was."""
+    CLOSED = "closed"
+
+
 _ASKS = "The coder asks: "
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from lifecycle.gates.guard import Observation
+from lifecycle.gates.proof import Proof
 from lifecycle.gates.verdict import Ruling
 from lifecycle.task.change import FileChange
 from lifecycle.task.evidence import Evidence
@@ -53,6 +54,8 @@ class TaskView:
     """The task whose coder proposed it."""
     coder_time: float = 0
     """Seconds that its coders have worked at an unknown cost."""
+    proof: Proof | None = None
+    """None until its change has been checked, and with that gate off."""
 
     @property
     def is_only_proposed(self) -> bool:

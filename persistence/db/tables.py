@@ -15,9 +15,10 @@ from sqlalchemy.dialects.postgresql import JSON
 from lifecycle.agents.fleet import Duty, FleetMode, Phase, Role
 from lifecycle.agents.state import HOLDING, AgentStatus, Answer
 from lifecycle.gates.guard import Concern
+from lifecycle.gates.proof import Proof
 from lifecycle.gates.qa_probe import ProbeResult
 from lifecycle.gates.verdict import Ruling
-from lifecycle.task.state import CHECKED, HELD, Ask, Origin, Stage, TaskStatus
+from lifecycle.task.state import CHECKED, HELD, Ask, Origin, ProofRequest, Stage, TaskStatus
 from persistence.db.declaring import (
     Json,
     Key,
@@ -141,6 +142,7 @@ class _Task(_OfProject):
     resumes: int = 0
     first_coder: int = 0
     resume_at: str | None
+    proof_request: str | None
     reason: str | None
     origin: str | None
     asks: str | None
@@ -174,6 +176,7 @@ class _Change(ChangeState):
     digest: str = ""  # the same for the same change on another parent
     paths: list[str] | None  # unless there are very many
     concern: str | None  # the guard's
+    proof: str | None
 
 
 class TaskRow(_Task, _Change):
@@ -204,6 +207,7 @@ tasks = cast(
         one_of("origin", Origin),
         one_of("resume_at", Stage),
         one_of("asks", Ask),
+        one_of("proof_request", ProofRequest),
         CheckConstraint("asks IS NULL OR status = 'blocked'", name="asks_while_blocked"),
         CheckConstraint(
             "(status = 'blocked') = (reason IS NOT NULL) AND (reason IS NULL) = (origin IS NULL)",
@@ -245,6 +249,7 @@ changes = table(
     refers("task", "tasks"),
     _of_attempt(),
     one_of("concern", Concern),
+    one_of("proof", Proof),
     CheckConstraint("(commit IS NULL) = (submitted IS NULL)", name="has_commit"),
     CheckConstraint("held_in IS NOT NULL OR NOT shipped", name="shipped_once_merged"),
     index("changes_by_task", "task"),
@@ -397,6 +402,10 @@ class VerdictRow(_Numbered):
     commands: list[str]
     findings: str = ""
     guard: Json | None
+    proof: Json | None
+    notes: Json | None
+    seconds: float = 0
+    setup_seconds: float = 0
 
 
 verdicts = table(

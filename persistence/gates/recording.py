@@ -21,6 +21,8 @@ def store_verdicts(tx: Transaction, change: Change, given: Sequence[Verdict]) ->
     for verdict in given:
         if verdict.guard:
             _note_concern(tx, change, verdict.guard)
+        if verdict.proof:
+            changes.update(tx, tx.get(tasks, id=change.task.id), proof=verdict.proof.proof)
         store_verdict(tx, change.attempt, change.settings, verdict)
         tx.emit(
             EventType.TASK_VERDICT,
@@ -49,6 +51,10 @@ def store_verdict(
         commands=list(verdict.commands),
         findings=verdict.findings,
         guard=verdict.guard and asdict(verdict.guard),
+        proof=verdict.proof and asdict(verdict.proof),
+        notes=verdict.notes and asdict(verdict.notes),
+        seconds=verdict.seconds,
+        setup_seconds=verdict.setup_seconds,
     )
     if verdict.commands and verdict.reports:
         _store_reports(tx, settings, verdict)

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from pydantic import TypeAdapter
 
-from lifecycle.gates.guard import Concern, GuardReport, JUnitReport
+from lifecycle.gates.guard import Concern, GuardReport
 from lifecycle.gates.policy import GUARD, TARGET, report_key, setup_of
+from lifecycle.gates.proof import ProofReport
+from lifecycle.gates.results import QaNotes, Results
 from lifecycle.gates.verdict import Ruling, Verdict
 from lifecycle.landing.target import RedTarget
 from persistence.db.database import Database
@@ -13,7 +15,9 @@ from persistence.db.tables import TaskRow, VerdictRow, junit_reports, verdicts
 from persistence.db.transaction import Reading, reading
 
 _GUARD_REPORT = TypeAdapter(GuardReport)
-_JUNIT_REPORT = TypeAdapter(JUnitReport)
+_PROOF_REPORT = TypeAdapter(ProofReport)
+_NOTES = TypeAdapter(QaNotes)
+_RESULTS = TypeAdapter(Results)
 
 
 def rulings(tx: Reading, task: TaskRow) -> dict[str, Ruling]:
@@ -61,7 +65,7 @@ def known_pass(db: Database, tree: str, commands: Sequence[str]) -> Verdict | No
         stored = {row.report["command"]: row.report for row in rows}
         if tx.settings.gates.guard.report and not stored.keys() >= set(commands):
             return None
-    reports = tuple(_JUNIT_REPORT.validate_python(stored[c]) for c in commands if c in stored)
+    reports = tuple(_RESULTS.validate_python(stored[c]) for c in commands if c in stored)
     return Verdict(TARGET, Ruling.PASSED, "", tree, commands=tuple(commands), reports=reports)
 
 
@@ -73,3 +77,11 @@ def known_concern(tx: Reading, attempt: int, commit: str) -> Concern | None:
 
 def guard_report(row: VerdictRow) -> GuardReport | None:
     return None if row.guard is None else _GUARD_REPORT.validate_python(row.guard)
+
+
+def proof_report(row: VerdictRow) -> ProofReport | None:
+    return None if row.proof is None else _PROOF_REPORT.validate_python(row.proof)
+
+
+def notes_of(row: VerdictRow) -> QaNotes | None:
+    return None if row.notes is None else _NOTES.validate_python(row.notes)

@@ -7,7 +7,8 @@ from dataclasses import replace
 from sqlalchemy import select
 
 from lifecycle.gates.guard import GuardReport
-from lifecycle.gates.policy import GUARD, MERGE, TARGET
+from lifecycle.gates.policy import GUARD, MERGE, PROOF, TARGET
+from lifecycle.gates.proof import LACKING
 from lifecycle.gates.verdict import Ruling
 from lifecycle.task.change import FileChange
 from lifecycle.task.evidence import Evidence, Pass
@@ -25,7 +26,7 @@ from persistence.db.tables import (
     verdicts,
 )
 from persistence.db.transaction import Reading, reading
-from persistence.gates.verdicts import guard_report
+from persistence.gates.verdicts import guard_report, notes_of, proof_report
 from persistence.tasks import approvals
 
 
@@ -91,15 +92,16 @@ def _evidence(change: ChangeRow, latest: Sequence[VerdictRow]) -> Evidence:
     guard = next(filter(None, map(guard_report, given)), None)
     report = guard or GuardReport()
     passes = [row for row in given if row.ruling == Ruling.PASSED]
+    doubting = {GUARD: report.found, PROOF: change.proof in LACKING}
     return Evidence(
         commit=change.submitted or "",
-        passed=tuple(
-            Pass(r.gate, r.tree) for r in passes if not (r.gate == GUARD and report.found)
-        ),
+        passed=tuple(Pass(row.gate, row.tree) for row in passes if not doubting.get(row.gate)),
         guarded=guard is not None,
         found=report.found,
         unchecked=report.unchecked,
         files=tuple(FileChange(**file) for file in change.files),
         summary=change.summary,
         allowed=report.allowed,
+        proof=next(filter(None, map(proof_report, given)), None),
+        notes=next(filter(None, map(notes_of, given)), None),
     )

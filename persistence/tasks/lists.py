@@ -19,6 +19,7 @@ from sqlalchemy import (
     union_all,
 )
 
+from lifecycle.gates.proof import Proof
 from lifecycle.landing import eligibility
 from lifecycle.settings.limits import to_usd
 from lifecycle.task.state import CHECKED, FINAL, Approval, Ask, Origin, TaskStatus, question_in
@@ -282,4 +283,5 @@ def _view(row: ListedTask, graph: Graph) -> TaskView:
         question=question_in(row.reason, row.asks),
         proposed_by=row.proposed_by,
         coder_time=row.coder_time,
+        proof=Proof(row.proof) if row.proof else None,
     )

@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lifecycle.gates import policy
-from lifecycle.gates.guard import JUnitReport, lost_tests
+from lifecycle.gates.guard import lost_tests
+from lifecycle.gates.results import Results
 from lifecycle.gates.verdict import Ruling, Verdict
 from lifecycle.task.feedback import Feedback, FeedbackKind, refusals
 from lifecycle.task.state import GateBroke, Passed, Rejected
@@ -48,6 +49,6 @@ tests = st.lists(st.sampled_from("abcdef"))
 @given(tests, tests, tests)
 def test_tests_are_lost_exactly_if_fewer_pass_or_one_that_passed_is_skipped(was, now, skipped):
     report = lost_tests(
-        [JUnitReport("qa", tuple(was))], [JUnitReport("qa", tuple(now), skipped=tuple(skipped))]
+        [Results("qa", tuple(was))], [Results("qa", tuple(now), skipped=tuple(skipped))]
     )
     assert bool(report.found) == bool(len(now) < len(was) or set(was) & set(skipped) - set(now))

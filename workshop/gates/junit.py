@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
-from lifecycle.gates.guard import JUnitReport
+from lifecycle.gates.results import Results
 from lifecycle.text import one_line
 
 _MOST_BYTES = 100 << 20
@@ -17,7 +17,7 @@ def clear(folder: Path, glob: str) -> None:
         file.unlink()
 
 
-def read(folder: Path, glob: str, command: str) -> JUnitReport:
+def read(folder: Path, glob: str, command: str) -> Results:
     """A file that is not well formed, or is past the limit, reports no test."""
     from junitparser import JUnitXml, JUnitXmlError, TestCase  # slow to import
 
@@ -32,7 +32,7 @@ def read(folder: Path, glob: str, command: str) -> JUnitReport:
                 fate = "failed" if failed else "skipped" if case.is_skipped else "passed"
                 name = "::".join(filter(None, [case.classname, case.name]))
                 tests[fate].append(one_line(name, 300))
-    return JUnitReport(command, **{fate: tuple(names) for fate, names in tests.items()})
+    return Results(command, **{fate: tuple(names) for fate, names in tests.items()})
 
 
 def _files(folder: Path, glob: str) -> list[Path]:

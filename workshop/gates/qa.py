@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from lifecycle.gates.guard import JUnitReport
+from lifecycle.gates.results import Results
 from lifecycle.gates.seal import Seal
 from lifecycle.gates.verdict import Ruling, Verdict
 from workshop.errors import SetupFailed
@@ -49,7 +49,7 @@ class QaGate:
             findings = f"QA: set-up works without this change, and fails with it. {shell}"
             return Verdict(self.name, Ruling.REJECTED, commit, tree, findings)
         every = tuple(dict.fromkeys(filter(None, [*self.commands, *self.checks])))
-        glob, reports = workspace.settings.gates.guard.report, list[JUnitReport]()
+        glob, reports = workspace.settings.gates.guard.report, list[Results]()
         if self.commands:
             workspace.hooks.count_qa_run()
         for command in every:

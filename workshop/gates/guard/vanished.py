@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from lifecycle.gates.guard import Check, GuardReport, JUnitReport, lost_tests
+from lifecycle.gates.guard import Check, GuardReport, lost_tests
+from lifecycle.gates.results import Results
 from lifecycle.text import counted
 from workshop.gates.guard.case import Case
 from workshop.gates.syntax import defined_tests, markers, runs_alone
@@ -20,11 +21,11 @@ def check(case: Case) -> GuardReport:
     return _by_diff(case) + GuardReport.unable(Check.NO_TEST_VANISHED, f"{why}; the diff was read")
 
 
-def _has_tests(reports: Sequence[JUnitReport]) -> bool:
+def _has_tests(reports: Sequence[Results]) -> bool:
     return any(report.passed or report.failed or report.skipped for report in reports)
 
 
-def _by_reports(case: Case, on_target: Sequence[JUnitReport]) -> GuardReport:
+def _by_reports(case: Case, on_target: Sequence[Results]) -> GuardReport:
     own, mixed = case.qa_on(case.commit).reports, case.qa_on(case.with_target_tests)
     if case.allowed & case.judges.keys():  # so what those files lost is not held against it
         return lost_tests(mixed.reports, own)
