@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from lifecycle.gates.paths import TESTS, matching
 from rota.toolchains import hooks, javascript, others, python
 from rota.toolchains.folder import Folder, Guess
-from rota.toolchains.reports import with_reports
+from rota.toolchains.runners import EVERY_REPORT, Runner, all_of, select_among, under_one_glob
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,9 @@ def guess(start: Folder) -> Guess:
         own = [name for each in suites if each.folder == folder.name for name in each.programs]
         # A project with no tests yet is not judged by its neighbours' alone.
         if own or (suites and (folder == start or not alone.programs)):
-            joined = _joined(folder, with_reports(suites, folder))
-            return replace(joined, qa=_chain([joined.qa, *hooks.linters(folder, own)]))
+            joined = _joined(folder, suites)
+            # Linters go first, or a test that is known to fail would keep them from running.
+            return replace(joined, qa=_chain([*hooks.linters(folder, own), joined.qa]))
     return alone
 
 
@@ -62,7 +63,8 @@ def without_tests(folder: Folder, *, own_qa: bool = False) -> Guess:
     found = [
         each for tool in tools if not (own_qa and tool is python.pip) and (each := tool(folder))
     ]
-    return replace(_placed(max(found, key=lambda g: bool(g.qa), default=Guess()), folder), qa="")
+    best = max(found, key=lambda each: bool(each.qa), default=Guess())
+    return replace(_placed(best, folder), qa="", runner=None)
 
 
 def _suites(folder: Folder) -> list[Guess]:
@@ -93,17 +95,35 @@ def _placed(found: Guess, folder: Folder) -> Guess:
 
 
 def _joined(folder: Folder, suites: Sequence[Guess]) -> Guess:
-    qa, setup, keep, installed = [], [], [], set()
+    setup, keep, installed = [], [], set()
     for suite in suites:
         place = folder.at(suite.folder)
-        qa.append(folder.run_in(place, suite.qa))
         keep += [folder.way_to(place, path) for path in suite.keep]
         if suite.setup and (suite.top, suite.programs) not in installed:
             setup.append(folder.run_in(place, suite.setup))
         installed.add((suite.top, suite.programs))
     programs = tuple(dict.fromkeys(program for suite in suites for program in suite.programs))
     kept = tuple(dict.fromkeys(keep))
-    return Guess(_chain(qa), _chain(setup), kept, programs, folder.name, suites[0].report)
+    runner = _joined_runner(folder, suites)
+    qa = runner.qa if runner else _each(folder, [(suite.folder, suite.qa) for suite in suites])
+    return Guess(qa, _chain(setup), kept, programs, folder.name, runner)
+
+
+def _joined_runner(folder: Folder, suites: Sequence[Guess]) -> Runner | None:
+    """For all or none: given a report, the gates count no test that is not in it."""
+    runners = [(suite.folder, suite.runner) for suite in suites if suite.runner]
+    if len(runners) < len(suites):
+        return None
+    if [name for name, _ in runners] == [folder.name]:
+        return runners[0][1]
+    runners = [(name, under_one_glob(runner)) for name, runner in runners]
+    qa = _each(folder, [(name, runner.qa) for name, runner in runners])
+    parts = [(folder.prefix_of(folder.at(name)), runner) for name, runner in runners]
+    return Runner(qa, select_among(parts), EVERY_REPORT, "*")
+
+
+def _each(folder: Folder, commands: Sequence[tuple[str, str]]) -> str:
+    return all_of([*dict.fromkeys(folder.run_in(folder.at(name), qa) for name, qa in commands)])
 
 
 def _chain(commands: Iterable[str]) -> str:

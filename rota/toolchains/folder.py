@@ -13,6 +13,7 @@ import yaml
 
 from lifecycle.errors import BadInput
 from lifecycle.gates.paths import matching
+from rota.toolchains.runners import Runner
 from workshop.coders.configuration import table
 from workshop.git.command import Git
 
@@ -33,8 +34,8 @@ class Guess:
     programs: tuple[str, ...] = ()
     """What must be on PATH."""
     folder: str = ""
-    report: str = ""
-    """The JUnit files that QA writes."""
+    runner: Runner | None = None
+    """The same tests, with a report."""
     top: Path | None = None
     """The workspace that it is installed with."""
     runs_members: bool = False
@@ -76,6 +77,10 @@ class Folder:
 
     def way_to(self, other: "Folder", name: str = ".") -> str:
         return os.path.relpath(other.path / name, self.path)
+
+    def prefix_of(self, inner: "Folder") -> str:
+        """What the paths of its files start with, quoted for the shell."""
+        return "" if inner == self else shlex.quote(f"{self.way_to(inner)}/")
 
     def run_in(self, other: "Folder", command: str) -> str:
         return command if other == self else f"(cd {shlex.quote(self.way_to(other))} && {command})"

@@ -1,9 +1,12 @@
 """npm, pnpm and Yarn."""
 
 import re
+from dataclasses import replace
 
 from lifecycle.gates.paths import matching
 from rota.toolchains.folder import Folder, Guess
+from rota.toolchains.package_scripts import TEST_FILES, Script
+from rota.toolchains.runners import EVERY_REPORT, Runner, select_among
 from workshop.coders.configuration import table
 
 _LOCK_FILES = {
@@ -12,7 +15,14 @@ _LOCK_FILES = {
     "package-lock.json": "npm",
     "npm-shrinkwrap.json": "npm",
 }
-_EVERY_PACKAGE = {"npm": "npm test --workspaces --if-present", "pnpm": "pnpm --recursive test"}
+# Yarn's own commands for this stop at the first package that fails.
+_EVERY_PACKAGE = {"npm": "npm test --workspaces --if-present", "pnpm": "pnpm -r --no-bail test"}
+_ONLY_RUNS_MEMBERS = re.compile(
+    r"pnpm (run )?(-r|--recursive)( run)?( --(if-present|stream|parallel|no-bail))* test"
+    r"|npm (run )?test (--workspaces|-ws)( --if-present)?"
+    r"|yarn workspaces (foreach( -[Aptv]+| --all)* )?run test"
+)
+_SCRIPT = """"$(node -p 'require("./package.json").scripts?.test ?? ""')\""""
 # A workspace's `test` script that goes through its members, or whose runner looks in them all.
 _RUNS_MEMBERS = re.compile(r"workspaces|--recursive|pnpm -r|-ws\b|\b(turbo|lerna|nx|jest|vitest)\b")
 
@@ -28,9 +38,9 @@ def node(folder: Folder) -> Guess | None:
     tool = declared if declared in _LOCK_FILES.values() else _LOCK_FILES.get(lock, usual)
     setup = folder.run_in(top, _install(tool, top, locked=bool(lock) and top.commits(lock)))
     keep = tuple(dict.fromkeys(["node_modules", folder.way_to(top, "node_modules")]))
-    qa, script = _tests(tool, folder), table(folder.json("package.json"), "scripts").get("test")
-    every = top == folder and bool(_RUNS_MEMBERS.search(f"{qa} {script}"))
-    return Guess(qa, setup, keep, (tool, "node"), top=top.path, runs_members=every)
+    is_bare = _is_workspace(folder) and not _ONLY_RUNS_MEMBERS.sub("", _script(folder))
+    tests = _tests_of_members(tool, folder) if is_bare else _tests(tool, folder, top)
+    return replace(tests, setup=setup, keep=keep, programs=(tool, "node"), top=top.path)
 
 
 def _lock_file(folder: Folder) -> str:
@@ -60,13 +70,73 @@ def _install(tool: str, top: Folder, *, locked: bool) -> str:
     return f"yarn install {frozen}" if locked else "yarn install"
 
 
-def _tests(tool: str, folder: Folder) -> str:
-    scripts = table(folder.json("package.json"), "scripts")
-    test = str(scripts.get("test", ""))
-    if not test or "no test specified" in test:
-        return _EVERY_PACKAGE.get(tool, "") if _is_workspace(folder) else ""
-    if tool == "npm" and re.search(r"\baud(it)?\b", str(scripts.get("posttest"))):
-        # An audit needs the network, and says nothing about the change.
-        return "npm run pretest --if-present && npm test --ignore-scripts"
+def _script(folder: Folder) -> str:
+    test = str(table(folder.json("package.json"), "scripts").get("test", ""))
+    return "" if "no test specified" in test else test
+
+
+def _members(top: Folder) -> list[Folder]:
+    manifests = [path for path in matching(top.files(), ["package.json"]) if "/" in path]
+    inner = (replace(top, path=(top.path / path).parent) for path in manifests)
+    return [member for member in inner if _holds(top, member)]
+
+
+def _tests(tool: str, folder: Folder, top: Folder) -> Guess:
+    if not (test := _script(folder)):
+        return Guess()
     watches = "react-scripts" in test  # for ever, unless it is told that this is CI
-    return f"CI=true {tool} test" if watches else f"{tool} test"
+    qa = f"CI=true {tool} test" if watches else f"{tool} test"
+    script = Script.of(folder)
+    runner = script.runner(tool, folder, top) if script else None
+    after = str(table(folder.json("package.json"), "scripts").get("posttest"))
+    if tool == "npm" and re.search(r"\baud(it)?\b", after):
+        # An audit needs the network, and says nothing about the change.
+        qa = _without_posttest(qa)
+        runner = runner and replace(runner, qa=_without_posttest(runner.qa))
+    every = top == folder and bool(_RUNS_MEMBERS.search(test))
+    return Guess(qa, runner=runner, runs_members=every)
+
+
+def _without_posttest(qa: str) -> str:
+    return "npm run pretest --if-present && " + qa.replace("npm test", "npm test --ignore-scripts")
+
+
+def _tests_of_members(tool: str, top: Folder) -> Guess:
+    """Packages that are added later run too."""
+    members = _members(top)
+    if not (tested := {member: Script.of(member) for member in members if _script(member)}):
+        return Guess(_EVERY_PACKAGE.get(tool, ""), runs_members=True)
+    places = list(dict.fromkeys(_with_siblings(top, member) for member in members))
+    qa = _EVERY_PACKAGE.get(tool) or _in_each(places, {}, tool)
+    scripts = {member: script for member, script in tested.items() if script and not script.hops}
+    if len(scripts) < len(tested):
+        return Guess(qa, runs_members=True)
+    runners = {member: script.runner(tool, member, top) for member, script in scripts.items()}
+    kind, *others = dict.fromkeys(script.kind for script in scripts.values())
+    if tool in _EVERY_PACKAGE and not (others or kind.is_printed):
+        reported = kind.run(qa, " --" * (tool == "npm"))
+    else:
+        by_word = {scripts[member].kind.word: runner.qa for member, runner in runners.items()}
+        reported = _in_each(places, by_word, tool)
+    parts = [(top.prefix_of(member), runner) for member, runner in runners.items()]
+    if len({runner.select for runner in runners.values()}) == 1:
+        parts = [(place, parts[0][1]) for place in places]
+    runner = Runner(reported, select_among(parts), EVERY_REPORT, TEST_FILES)
+    return Guess(qa, runner=runner, runs_members=True)
+
+
+def _with_siblings(top: Folder, member: Folder) -> str:
+    """A shell pattern, such as packages/*/, if every package there is a member."""
+    parent = replace(member, path=member.path.parent)
+    siblings = {path.partition("/")[0] for path in matching(parent.files(), ["/*/package.json"])}
+    inner = (replace(parent, path=parent.path / name) for name in {*siblings, "a-new-one"})
+    is_open = all(_holds(top, each) for each in inner)
+    return f"{top.prefix_of(parent)}*/" if is_open else top.prefix_of(member)
+
+
+def _in_each(places: list[str], by_word: dict[str, str], tool: str) -> str:
+    """Runs in each package the command for the runner that its script names."""
+    cases = {'""': ":", **by_word, "*": f"{tool} test"}
+    choice = f"case {_SCRIPT} in {' '.join(f'{w}) {run};;' for w, run in cases.items())} esac"
+    run = f'[ ! -f "$d"package.json ] || (cd "./$d" && {choice}) || s=$?'
+    return f"(s=0; for d in {' '.join(places)}; do {run}; done; exit $s)"

@@ -4,11 +4,20 @@ import re
 import shlex
 
 from rota.toolchains.folder import Folder, Guess
+from rota.toolchains.runners import FILES, Runner, for_each_file, printing_to, report_file
 from workshop.coders.configuration import table
 
 # Surefire fetches its test runner only once it has a test class to run, which
 # `dependency:go-offline` misses. This gives it every class, and no method.
-_NO_MAVEN_TEST = "'-Dtest=*#none' -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false"
+_NO_MAVEN_TEST = "'-Dtest=*#none'"
+_EVEN_WITH_NO_TEST = "-DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false"
+_JAVA_TESTS = "*src/test/*"
+# Gradle fails in a project that has none of the tests named, so each is given its own.
+_GRADLE_TASKS = (
+    """awk -F 'src/test/[^/]*/' '{gsub("/", ":", $1); sub(/[.][a-z]+$/, "", $2); """
+    """gsub("/", ".", $2); t[$1] = t[$1] " --tests " $2} """
+    """END {for (p in t) print top p "test" t[p]}'"""
+)
 
 
 def cargo(folder: Folder) -> Guess | None:
@@ -29,11 +38,16 @@ def cargo(folder: Folder) -> Guess | None:
 
 def go(folder: Folder) -> Guess | None:
     setup = "" if folder.commits("vendor/modules.txt") else "go mod download"
-    if folder.commits("go.work"):
-        qa = "go test $(go list -m -f '{{.Path}}/...')"
-        return Guess(qa, setup, programs=("go",), runs_members=True)
+    if not ((every := folder.commits("go.work")) or folder.has("go.mod")):
+        return None
     top = next((above.path for above in folder.upward() if above.commits("go.work")), None)
-    return Guess("go test ./...", setup, (), ("go",), top=top) if folder.has("go.mod") else None
+    packages = "$(go list -m -f '{{.Path}}/...')" if every else "./..."
+    report = report_file("go", "txt")
+    test = printing_to(report, quiet="^ *(=== |--- PASS)") + "go test -v -count=1"
+    selected = for_each_file("s,^,./,; s,/(testdata/.*|[^/]*)$,,")
+    runner = Runner(f"{test} {packages}", f"{test} {selected}", report, "*.go")
+    qa = f"go test {packages}"
+    return Guess(qa, setup, (), ("go",), runner=runner, top=top, runs_members=every)
 
 
 def maven(folder: Folder) -> Guess | None:
@@ -49,9 +63,13 @@ def maven(folder: Folder) -> Guess | None:
     if top != folder:  # the modules that this one needs are built with it
         words += ["-f", folder.way_to(top, "pom.xml"), "-pl", top.way_to(folder), "-am"]
     mvn = shlex.join(words)
-    setup = f"{mvn} -q test {_NO_MAVEN_TEST}"
-    qa, programs = f"{mvn} -o test", ("java",) if wrapper else ("mvn",)
-    return Guess(qa, setup, ("target",), programs, top=top.path, runs_members=top == folder)
+    setup = f"{mvn} -q test {_NO_MAVEN_TEST} {_EVEN_WITH_NO_TEST}"
+    qa, programs = f"{mvn} -o --fail-at-end test", ("java",) if wrapper else ("mvn",)
+    classes = for_each_file("s,.*src/test/[^/]*/,,; s,[.][a-z]+$,,")
+    select = f'{qa} {_EVEN_WITH_NO_TEST} -Dtest="$(echo {classes} | tr " " ,)"'
+    runner = Runner(qa, select, "**/target/surefire-reports/TEST-*.xml", _JAVA_TESTS)
+    every = top == folder
+    return Guess(qa, setup, ("target",), programs, runner=runner, top=top.path, runs_members=every)
 
 
 def gradle(folder: Folder) -> Guess | None:
@@ -64,8 +82,11 @@ def gradle(folder: Folder) -> Guess | None:
     setup = f"{run} testClasses && ({run} test --continue --tests none || true)"
     programs = ("java",) if wrapper else ("gradle",)
     top = next((above for above in folder.upward() if any(map(above.has, settings))), folder)
-    qa, keep = f"{run} --offline test", ("build", ".gradle")
-    return Guess(qa, setup, keep, programs, top=top.path, runs_members=top == folder)
+    test, keep, every = f"{run} --offline --continue", ("build", ".gradle"), top == folder
+    project = ":" + top.prefix_of(folder).replace("/", ":")
+    select = f"{test} $(printf '%s\\n' {FILES} | {_GRADLE_TASKS} top={project})"
+    runner = Runner(f"{test} test", select, "**/build/test-results/**/TEST-*.xml", _JAVA_TESTS)
+    return Guess(runner.qa, setup, keep, programs, runner=runner, top=top.path, runs_members=every)
 
 
 def bundler(folder: Folder) -> Guess | None:

@@ -4,13 +4,15 @@ import os
 import re
 import shlex
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from importlib.metadata import distributions
 from pathlib import Path
 from shutil import which
 
 from lifecycle.gates.paths import matching
 from rota.toolchains.folder import Folder, Guess
+from rota.toolchains.runners import FILES, Runner, for_each_file, printing_to, report_file
 from workshop.coders.configuration import table
 
 _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "requirements.txt")
@@ -21,7 +23,7 @@ _REQUIREMENTS = (
     *("requirements/{}.txt", "requirements-{}.txt", "requirements_{}.txt"),
     *("{}-requirements.txt", "{}_requirements.txt", "{}/requirements.txt"),
 )
-_ACTIVATE = ". .venv/bin/activate && "
+_PYTEST_SECTION = re.compile(r"^\[(tool[.:])?pytest", re.MULTILINE)
 
 
 def uv(folder: Folder) -> Guess | None:
@@ -41,9 +43,10 @@ def uv(folder: Folder) -> Guess | None:
     environment, command = folder.way_to(top, ".venv"), shlex.join(setup)
     if 'name = "pytest"' not in top.text("uv.lock"):
         command += f" && uv pip install --python {environment} pytest"
-    qa = _tests(folder, "uv run --no-sync ", is_workspace=is_workspace)
+    tests = _tests(folder, "uv run --no-sync ", is_workspace=is_workspace)
     every = top == folder and "testpaths" not in _settings(folder)
-    return Guess(qa, command, (environment,), ("uv",), top=top.path, runs_members=every)
+    tests = replace(tests, top=top.path, runs_members=every)
+    return replace(tests, setup=command, keep=(environment,), programs=("uv",))
 
 
 def poetry(folder: Folder) -> Guess | None:
@@ -62,7 +65,7 @@ def poetry(folder: Folder) -> Guess | None:
     setup += shlex.join(install)
     if not re.search(r"""^pytest\s*=|["']pytest\b""", folder.text("pyproject.toml"), re.MULTILINE):
         setup += " && poetry run pip install -q pytest"
-    return Guess(_tests(folder, _ACTIVATE), setup, (".venv",), ("poetry",))
+    return replace(_tests(folder), setup=setup, keep=(".venv",), programs=("poetry",))
 
 
 def pip(folder: Folder) -> Guess | None:
@@ -102,14 +105,15 @@ def _with_pip(folder: Folder) -> Guess:
     if group:
         steps.append(".venv/bin/pip install -q 'pip>=25.1'")  # for --group
     steps.append(f".venv/bin/pip install -q {shlex.join([*wanted, 'pytest'])}")
-    return Guess(_tests(folder, _ACTIVATE), " && ".join(steps), (".venv",), (python,))
+    return replace(_tests(folder), setup=" && ".join(steps), keep=(".venv",), programs=(python,))
 
 
-def _tests(folder: Folder, prefix: str, *, is_workspace: bool = False) -> str:
-    python = prefix + ("python" if folder.ignores("__pycache__") else "python -B")
+def _tests(folder: Folder, launcher: str = "", *, is_workspace: bool = False) -> Guess:
+    python = launcher + ("python" if folder.ignores("__pycache__") else "python -B")
+    activate = "" if launcher else ". .venv/bin/activate && "
     settings = _settings(folder)
     if folder.has("manage.py") and not (folder.has("pytest.ini") or "pytest" in settings):
-        return f"{python} manage.py test"
+        return _django(activate, python)
     # A project with an environment of its own is a suite of its own.
     apart = [
         folder.way_to(inner)
@@ -117,13 +121,37 @@ def _tests(folder: Folder, prefix: str, *, is_workspace: bool = False) -> str:
         if (inner.has("uv.lock") or not is_workspace) and matching(inner.files(), _TEST_FILES)
     ]
     files = [path for path in folder.files() if not path.startswith(tuple(f"{a}/" for a in apart))]
-    pytest = f"{python} -m pytest {shlex.join(['-q', *(f'--ignore={path}' for path in apart)])}"
+    words = [f"--ignore={path}" for path in apart]
     if matching(files, _TEST_FILES) or (
         not apart and re.search("python_files|--doctest", settings)
     ):
-        return pytest
+        return _pytest(folder, activate + python, words)
     named = matching(files, _OTHER_TEST_FILES)
-    return f"{pytest} {shlex.join(named)}" if named else ""
+    return _pytest(folder, activate + python, [*words, *named]) if named else Guess()
+
+
+def _pytest(folder: Folder, python: str, words: Sequence[str]) -> Guess:
+    pytest, report = f"{python} -m pytest -q", report_file("pytest", "xml")
+    qa = " ".join([pytest, *map(shlex.quote, words)])
+    root = next((f for f in folder.upward() if _PYTEST_SECTION.search(_settings(f))), folder)
+    settings = _settings(root)
+    options = [
+        *(["--maxfail=0"] if re.search(r"\W-x\b|--exitfirst|--maxfail", settings) else []),
+        "--continue-on-collection-errors",
+        f"--rootdir={folder.way_to(root)}",  # or the files that are selected decide the names
+        *("-o", "junit_family=xunit1"),  # which names each test's file
+        f"--junitxml={report}",
+    ]
+    reported = shlex.join(options)
+    select = f"{pytest} {reported}{' --no-cov' * ('--cov' in settings)} {FILES}"
+    return Guess(qa, runner=Runner(f"{qa} {reported}", select, report, "*.py"))
+
+
+def _django(activate: str, python: str) -> Guess:
+    test, report = f"{python} manage.py test", report_file("django", "txt")
+    qa = f"{activate}{printing_to(report, quiet=' [.]{3} (ok|OK)$')}{test} --noinput -v 2"
+    modules = for_each_file("s,(/__init__)?[.]py$,,; s,/,.,g")
+    return Guess(activate + test, runner=Runner(qa, f"{qa} {modules}", report, "*.py"))
 
 
 def _settings(folder: Folder) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 from functools import partial
 from pathlib import Path
@@ -13,13 +14,15 @@ from lifecycle.errors import BadInput, Refused
 from rota.project import scaffold
 from rota.project.project_file import find_project_file
 from rota.toolchains.hooks import rewrites
-from workshop.gates import junit
+from rota.toolchains.runners import all_of
+from workshop.gates import reports
 
 AGENT_PROGRAMS = Path(__file__).parents[1] / "agents/node_modules/.bin"  # has a recent Node
 PYTHON = {"tests/test_a.py": "", ".gitignore": "__pycache__\n.venv\n"}
-JUNIT = "--junitxml=rota-junit.xml"
+REPORT = "rota-report.pytest.xml"
+JUNIT = f"--continue-on-collection-errors --rootdir=. -o junit_family=xunit1 --junitxml={REPORT}"
 PROJECT = '[project]\nname = "a"\n'
-TESTED = json.dumps({"scripts": {"test": "mocha"}})
+TESTED = json.dumps({"scripts": {"test": "tape"}})
 IGNORING = {".gitignore": "node_modules/\ntarget/\nbuild\n.gradle\n"}
 
 
@@ -66,7 +69,7 @@ def test_pip_installs_what_the_project_declares_for_its_tests(init, files, insta
     assert settings.workspace.setup.startswith("python3 -m venv .venv && ")
     assert settings.workspace.setup.endswith(f".venv/bin/pip install -q {installs}")
     assert settings.gates.qa.command == f". .venv/bin/activate && python -m pytest -q {JUNIT}"
-    assert (settings.gates.guard.mode, settings.gates.guard.report) == ("hold", "rota-junit.xml")
+    assert (settings.gates.guard.mode, settings.gates.guard.report) == ("hold", REPORT)
 
 
 def test_with_nothing_declared_pip_installs_what_the_user_asked_it_for(init, repo):
@@ -150,7 +153,7 @@ def test_a_package_in_a_monorepo_is_installed_with_its_workspace(init, files, se
 
 def test_a_maven_module_is_built_with_those_that_it_needs(init):
     settings = init({"pom.xml": "<module>cart</module>", "cart/pom.xml": ""}, "cart")
-    assert settings.gates.qa.command == "mvn -B -f ../pom.xml -pl cart -am -o test"
+    assert settings.gates.qa.command == "mvn -B -f ../pom.xml -pl cart -am -o --fail-at-end test"
 
 
 @pytest.mark.parametrize("manifest", ["Cargo.toml", "go.mod", "pom.xml", "gradlew", "mix.exs"])
@@ -161,7 +164,8 @@ def test_a_compiled_project_has_a_set_up_that_fetches(init, manifest):
 
 def test_a_folder_with_no_project_of_its_own_takes_the_one_above(init):
     settings = init({"go.mod": "", "docs/index.md": ""}, "docs")
-    assert (settings.project.folder, settings.gates.qa.command) == ("", "go test ./...")
+    assert settings.project.folder == ""
+    assert settings.gates.qa.command.endswith("go test -v -count=1 ./...")
 
 
 def test_a_pyproject_with_no_python_tests_does_not_hide_the_real_ones(init):
@@ -169,7 +173,7 @@ def test_a_pyproject_with_no_python_tests_does_not_hide_the_real_ones(init):
     assert init(files).gates.qa.command == "npm test"
 
 
-def package(folder, script="mocha", **keys):
+def package(folder, script="tape", **keys):
     manifest = json.dumps({"scripts": {"test": script}, **keys})
     return {f"{folder}package.json": manifest, f"{folder}test/a.js": ""}
 
@@ -181,14 +185,14 @@ BACKEND = {"backend/requirements.txt": "", "backend/test_a.py": ""}
 @pytest.mark.parametrize(
     ("files", "qa"),
     [
-        ({**PYTHON, "setup.py": "", **package(""), "Makefile": "test:"}, f"{PYTEST} && npm test"),
+        ({**PYTHON, "setup.py": "", **package(""), "Makefile": "test:"}, [PYTEST, "npm test"]),
         (
             {"pyproject.toml": "[tool.ruff]", **BACKEND, **package("web/")},
-            f"(cd backend && {PYTEST}) && (cd web && npm test)",
+            [f"(cd backend && {PYTEST})", "(cd web && npm test)"],
         ),
         (
             {**PYTHON, **BACKEND, **package("web/")},
-            f"{PYTEST} --ignore=backend && (cd backend && {PYTEST}) && (cd web && npm test)",
+            [f"{PYTEST} --ignore=backend", f"(cd backend && {PYTEST})", "(cd web && npm test)"],
         ),
         (
             package("")
@@ -196,50 +200,76 @@ BACKEND = {"backend/requirements.txt": "", "backend/test_a.py": ""}
             | package("test/fixtures/a/")
             | package("vendor/a/")
             | {"untested/package.json": TESTED, "go.mod": "", "tools/go.mod": ""},
-            "npm test",
+            ["npm test"],
         ),
         (
             package("", "", workspaces=["apps/*"]) | package("apps/a/") | package("cli/"),
-            "npm test --workspaces --if-present && (cd cli && npm test)",
+            ["npm test --workspaces --if-present", "(cd cli && npm test)"],
         ),
         (
             package("", workspaces=["apps/*"]) | package("apps/a/"),
-            "npm test && (cd apps/a && npm test)",
+            ["npm test", "(cd apps/a && npm test)"],
         ),
         (
             {"Cargo.toml": '[workspace]\nexclude = ["b"]'}
             | {f"{crate}/{name}": "" for crate in "ab" for name in ("Cargo.toml", "src/lib.rs")},
-            "cargo test --workspace && (cd b && cargo test)",
+            ["cargo test --workspace", "(cd b && cargo test)"],
         ),
         (
             {"pom.xml": "<module>a</module>", "a/pom.xml": "", "a/src/test/ATest.java": ""},
-            "mvn -B -o test",
+            ["mvn -B -o --fail-at-end test"],
         ),
     ],
 )
 def test_qa_runs_each_of_the_projects_own_suites_once(init, files, qa):
     ignored = {".gitignore": PYTHON[".gitignore"] + IGNORING[".gitignore"]}
     settings = init(files | ignored)
-    assert settings.gates.qa.command == qa
-    assert settings.workspace.setup.count("npm install") <= 1 + ("cli" in qa)
+    assert settings.gates.qa.command == all_of(qa)
+    assert settings.workspace.setup.count("npm install") <= 1 + ("cli" in str(qa))
 
 
 @pytest.mark.slow
-def test_joined_suites_run_for_real_and_report_under_one_glob(init, repo):
-    test = "require('node:test')('price', () => require('assert').equal(require('../price'), 3));"
-    files = dict(IGNORING)
-    for name in ("api/", "web/"):
-        files |= package(name, "node --test")
-        files |= {f"{name}test/a.js": test, f"{name}price.js": "module.exports = 3;"}
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PATH", str(AGENT_PROGRAMS), prepend=os.pathsep)
-        settings = init(files)
-        qa = partial(subprocess.call, settings.gates.qa.command, shell=True, cwd=repo.path)
-        assert qa() == 0
-        assert len(junit.read(repo.path, settings.gates.guard.report, "").passed) == 2
-        (repo.path / "web/price.js").write_text("module.exports = 4;")
-        assert qa() != 0
-    assert settings.workspace.keep == ["api/node_modules", "web/node_modules"]
+@pytest.mark.parametrize("root", [{}, {"package.json": '{"workspaces": ["apps/*"]}'}])
+def test_every_packages_failures_are_reported_and_keep_their_names_when_selected(
+    init, repo, monkeypatch, root
+):
+    monkeypatch.setenv("PATH", str(AGENT_PROGRAMS), prepend=os.pathsep)
+    failing = "require('node:test')('price', () => { throw Error('too dear') });"
+    files = IGNORING | root
+    for name in ("api", "web"):
+        files |= package(f"apps/{name}/", "node --test test/*.js", name=name)
+        files |= {f"apps/{name}/test/a b.js": failing}
+    gates = init(files).gates
+
+    def run(command):
+        reports.clear(repo.path, gates.guard.report)
+        code = subprocess.call(command, shell=True, cwd=repo.path)
+        return code, reports.read(repo.path, gates.guard.report, "")
+
+    def select(path):
+        return run(gates.qa.select.replace("{files}", shlex.quote(path)))
+
+    code, whole = run(gates.qa.command)
+    assert (code, whole.failed) == (1, ("apps/api::price", "apps/web::price"))
+    assert "too dear" in whole.messages["apps/web::price"]
+    code, some = select("apps/web/test/a b.js")
+    assert (code, some.names) == (1, ("apps/web::price",))
+    assert select("apps/api/test/a.js")[0] == 0
+    assert select("elsewhere/test/a.js")[0] == 2
+
+
+def test_selected_tests_are_built_first_but_not_linted_or_measured(init):
+    scripts = {"pretest": "eslint . && tsc", "test": "nyc --all mocha -r test/a.js 'test/*.js'"}
+    select = init(package("", scripts=scripts)).gates.qa.select
+    assert '"$PATH" && tsc && bash ' in select
+    assert select.endswith(" - mocha -r test/a.js --reporter=tap --no-bail {files}")
+
+
+@pytest.mark.parametrize("kind", ["claude", "command"])
+def test_the_examiner_is_on_where_the_coder_is_a_model(repo, kind):
+    repo.commit(PYTHON)
+    scaffold.write_project_file(repo.path, {"kind": kind})
+    assert find_project_file(repo.path).settings.gates.examiner.enabled == (kind != "command")
 
 
 @pytest.mark.parametrize(
@@ -263,7 +293,7 @@ def test_joined_suites_run_for_real_and_report_under_one_glob(init, repo):
     ],
 )
 def test_qa_takes_the_whole_project_linters_from_committed_hooks(init, name, text):
-    assert init({**package(""), name: text}).gates.qa.command == "npm test && npm run lint"
+    assert init({**package(""), name: text}).gates.qa.command == "npm run lint && npm test"
 
 
 def test_a_hook_that_rewrites_files_is_no_check():
@@ -311,10 +341,11 @@ def test_a_manifest_that_cannot_be_read_is_named(init):
     [
         ("tsc && vitest run", "-- --reporter=default --reporter=junit --outputFile.junit=REPORT"),
         ("vitest run && eslint .", "npm test"),
-        ("vitest --reporter=dot", "npm test"),
+        ("vitest --outputFile=own.json", "npm test"),
+        ("npm run unit", "npm test -- -- --json --outputFile=REPORT"),
     ],
 )
 def test_a_runner_is_asked_for_a_report_only_where_the_options_reach_it(init, script, ending):
-    gates = init({"package.json": json.dumps({"scripts": {"test": script}})}).gates
+    gates = init({"package.json": json.dumps({"scripts": {"test": script, "unit": "jest"}})}).gates
     assert gates.qa.command.endswith(ending.replace("REPORT", gates.guard.report))
     assert bool(gates.guard.report) == ("REPORT" in ending)

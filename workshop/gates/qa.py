@@ -7,7 +7,7 @@ from lifecycle.gates.results import Results
 from lifecycle.gates.seal import Seal
 from lifecycle.gates.verdict import Ruling, Verdict
 from workshop.errors import SetupFailed
-from workshop.gates import junit
+from workshop.gates import reports as test_reports
 from workshop.gates.failing import Failure, Failures
 from workshop.gates.sealed import run_sealed
 from workshop.processes.shell import Shell
@@ -54,10 +54,10 @@ class QaGate:
             workspace.hooks.count_qa_run()
         for command in every:
             if reported := glob and command in self.commands:
-                junit.clear(shell.folder, glob)
+                test_reports.clear(shell.folder, glob)
             failure = run_commands(shell, [command])
             if reported:
-                reports.append(junit.read(shell.folder, glob, command))
+                reports.append(test_reports.read(shell.folder, glob, command))
             if failure:
                 # A check may name a script that the task was to write; QA's program must exist.
                 missing = failure.unrunnable and command in self.commands

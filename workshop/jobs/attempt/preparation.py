@@ -31,7 +31,8 @@ def prepare(
     set_up = bool(settings.workspace.setup or settings.workspace.keep)
     message = message_of(workspace, assignment)
     report = settings.gates.guard.report  # a coder that runs QA writes one too
-    never = [*copied, *([settings.project.from_root(report)] if report else [])]
+    reports = {report, report.removeprefix("**/")} - {""}
+    never = [*copied, *map(settings.project.from_root, sorted(reports))]
     begin = partial(
         workspace.worktree.begin, assignment.attempt, message, parent, start, set_up=set_up
     )
