@@ -22,6 +22,7 @@ test-slow: test-programs
 	$(BIN)/pytest -q -n 3 --dist worksteal -m 'slow and not long'
 
 test-long: test-programs
+	@sh scripts/install-test-programs.sh long
 	$(BIN)/pytest -q -n 2 -m long
 
 test-gitea: setup

@@ -105,12 +105,14 @@ class Worker(BaseActor):
             self._job = (attempts, stop)
             self._stop_if_unwanted()
         self.log.info("%s", label)
+        workspace = Workspace(
+            self.folder, self.me.worktree, settings, stop, self, self.awaits_credentials
+        )
         try:
             with self.on_dashboard(label):
-                yield Workspace(
-                    self.folder, self.me.worktree, settings, stop, self, self.awaits_credentials
-                )
+                yield workspace
         finally:
+            workspace.services.end()
             with self._lock:  # or this job would use up a word to stop that is meant for the next
                 self._job = ((), Event())
 

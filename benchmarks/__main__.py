@@ -17,6 +17,7 @@ from benchmarks import (
     sandbox,
     scale,
     scheduling,
+    services,
     throughput,
     wake,
 )
@@ -31,6 +32,7 @@ BENCHMARKS = {
     "wake": wake.measure,
     "cycle": cycle.measure,
     "sandbox": sandbox.measure,
+    "services": services.measure,
     "guard": guard.measure,
     "sixteen": throughput.sixteen_agents,
     "batches": throughput.batches,

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Installs what only the tests run, where it is missing: Go, as a compiled language, and PgBouncer.
+# Installs what only the tests run, where it is missing: Go, as a compiled language, PgBouncer
+# and Redis. With `long`, also what the tests of containers need.
 set -eu
 cd "$(dirname "$0")/.."
 PATH=$PATH:/usr/sbin:$PWD/.venv/bin
@@ -18,3 +19,9 @@ install() {
 
 install go golang-go go-nocgo
 install pgbouncer pgbouncer pgbouncer
+install redis-server redis-server redis-server
+if [ "${1:-}" = long ]; then  # a container's one program needs no libraries
+    install podman podman podman
+    install runc runc runc
+    install busybox busybox-static busybox
+fi

@@ -52,7 +52,7 @@ if [ "$(uname)" = Linux ] && ! command -v bwrap >/dev/null && [ ! -x .venv/bubbl
 fi
 
 has_postgresql() {
-    .venv/bin/python -c 'import rota.stack.postgres_programs as p; p.find_programs()' 2>/dev/null
+    .venv/bin/python -c 'import workshop.services.postgres_programs as p; p.find_programs()' 2>/dev/null
 }
 if [ -z "${ROTA_DATABASE_URL:-}" ] && ! has_postgresql; then
     from_debian postgresql || from_conda_forge postgresql || {

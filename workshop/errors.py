@@ -9,6 +9,10 @@ class SetupFailed(WorkspaceError):
     """A commit could not be made ready: `workspace.setup` failed, or its folder is missing."""
 
 
+class ServiceFailed(WorkspaceError):
+    """A service did not start, or died. It sees no file of a change, so no change is at fault."""
+
+
 class MissingParent(WorkspaceError):
     """A bundle builds on a commit that is not here."""
 

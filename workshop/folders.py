@@ -52,6 +52,11 @@ class ProjectFolder:
         return self.path / "worktrees"
 
     @property
+    def templates(self) -> Path:
+        """The data folders from which services start."""
+        return self.path / "templates"
+
+    @property
     def logs(self) -> Path:
         return self.path / "logs"
 

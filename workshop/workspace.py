@@ -39,6 +39,8 @@ from workshop.sandbox import Sandbox, bubblewrap
 from workshop.sandbox.access import Access
 from workshop.sandbox.downloads import Downloads
 from workshop.sandbox.mount_points import MountPoints
+from workshop.services.group import Services
+from workshop.services.service import Site
 
 T = TypeVar("T")
 _WORTH_SAVING = 256 * 1024
@@ -102,6 +104,8 @@ class Workspace:
     """Names a second worktree in the first one's folder, for what its coder must not see."""
     refused: dict[str, None] = field(default_factory=dict, compare=False)
     """The hosts that its commands were refused, in order."""
+    services: Services = field(default_factory=Services, compare=False)
+    """They run from set-up until the next checkout. Whoever makes a workspace must `end` them."""
 
     @cached_property
     def clone(self) -> Clone:
@@ -143,6 +147,7 @@ class Workspace:
             environments=checkout.environments(self.settings.project.folder) if checkout else (),
             sealed=[Path(source) for source in self.hooks.sealed_sources()],
             refused=self.refused,
+            loopback=self.services.loopback,
         )
 
     @property
@@ -152,10 +157,11 @@ class Workspace:
     @contextmanager
     def apart(self, annex: str) -> Iterator["Workspace"]:
         """A second worktree for one trial. The coder's own keeps its files and caches."""
-        second = replace(self, annex=annex)
+        second = replace(self, annex=annex, services=Services())
         try:
             yield second
         finally:
+            second.services.end()
             remove(second.worktree.path)
 
     def shell(self, log: Log, heartbeat: Callable[[], None] = lambda: None) -> Shell:
@@ -167,7 +173,16 @@ class Workspace:
         timeout = self.settings.limits.attempt_timeout
         worktree, spare = self.worktree, [sandbox.private, sandbox.caches] if sandbox else []
         places = Places([worktree.files, worktree.scratch], spare, worktree.ignored)
-        return Shell(folder, log, self.stop, timeout, heartbeat, sandbox, places=places)
+        return Shell(
+            folder,
+            log,
+            self.stop,
+            timeout,
+            heartbeat,
+            sandbox,
+            places=places,
+            services=self.services,
+        )
 
     def target_tip(self, just_listed: Mapping[str, str] | None = None) -> tuple[str, bool]:
         target, base = self.settings.merge.into, self.settings.project.base
@@ -186,6 +201,7 @@ class Workspace:
         return {target: tip} if tip else {}
 
     def check_out(self, commit: str, branch: str, keep: Sequence[str] | None = ()) -> None:
+        self.services.stop()
         self._mount_points.clear()
         lfs.follow_repository(self.clone.git, self.clone.remote.url)
         source = Source.of_base(self.clone, self.settings.project.base)
@@ -216,6 +232,7 @@ class Workspace:
                 remove(folder)
                 folder.mkdir(parents=True)
             raise SetupFailed(f"project.folder: there is no folder {self.settings.project.folder}")
+        self.start_services()
         if not command:
             return
         if sandbox := shell.sandbox:  # one that the command does not name, it may be about to make
@@ -227,6 +244,12 @@ class Workspace:
             output = clip(result.output, 4000)
             hint = _READ_ONLY if sandbox and "Read-only file system" in output else ""
             raise SetupFailed(f"workspace.setup `{command}` {result.described}:\n{output}{hint}")
+
+    def start_services(self) -> None:
+        """Empty ones. Raises ServiceFailed."""
+        if self.settings.services and self.sandbox:
+            folder = self.worktree.path / "services"
+            self.services.start(Site(self.sandbox, folder, self.folder.templates, self.stop))
 
     def check_out_for_gate(self, commit: str, branch: str) -> Shell:
         """A clean checkout of a commit, with its copies and set-up, and nothing of another task's.

@@ -59,3 +59,6 @@ def _steps(address: Address, settings: Settings, smoke: bool) -> Iterator[str]:
         yield "repository"
         if smoke:
             yield from probe.prove_git(workspace)
+            if settings.services:
+                workspace.start_services()
+                yield "services"

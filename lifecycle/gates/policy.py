@@ -98,6 +98,8 @@ def refusals_of(given: Sequence[Verdict], digest: str, settings: Settings) -> li
 def setup_of(settings: Settings) -> str:
     """What is stored with a verdict, so that it is reused only where commands mean the same."""
     folder, setup = settings.project.folder, settings.workspace.setup
+    if services := {name: table.model_dump() for name, table in settings.services.items()}:
+        setup += f" # services {_digest(services)}"
     return f"cd {folder}; {setup}" if folder else setup
 
 
@@ -105,6 +107,8 @@ def qa_key(settings: Settings) -> str:
     """Differs whenever QA could give another result for the same files."""
     where = settings.project.model_dump(exclude={"name", "base", "follow", "follow_url"})
     walls = settings.sandbox.model_dump()
+    if settings.services:
+        walls |= settings.model_dump(include={"services"})
     return _digest(settings.qa_commands(), where, settings.workspace.model_dump(), walls)
 
 

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import shlex
 from fnmatch import fnmatchcase
 from typing import Annotated, Literal, Self
 
@@ -101,6 +102,30 @@ def _web_address(url: str) -> str:
     return url
 
 
+def _image_name(image: str) -> str:
+    if image and not re.fullmatch(r"[a-z0-9][\w./:@-]{0,500}", image, re.ASCII):
+        raise ValueError('name an image, such as "docker.io/library/mysql:8"')
+    return image
+
+
+def _plain_word(name: str) -> str:
+    if name and not re.fullmatch(r"\w[\w.-]{0,62}", name, re.ASCII):
+        raise ValueError("use up to 63 ASCII letters, digits, '_', '-' and '.'")
+    return name
+
+
+def _one_line(text: str) -> str:
+    if not text.isprintable():
+        raise ValueError("it may hold no line break or other control character")
+    return text
+
+
+_SERVICE_KEYS = {
+    "postgres": ("user", "password", "database"),
+    "redis": ("password", "database"),
+    "command": ("command",),
+    "image": ("image", "command", "container_port"),
+}
 _MODEL_KEYS = ("base_url", "options", "max_turns", "context_tokens")
 
 Argument = Annotated[str, AfterValidator(_valid_argument)]
@@ -286,6 +311,47 @@ class SandboxSettings(Section):
     qa_network: bool = False
 
 
+class ServiceSettings(Section):
+    kind: Literal["postgres", "redis", "command", "image"]
+    port: int = Field(ge=1, le=61000)  # Rota's own servers in a sandbox have those above
+    command: Command = ""
+    image: Annotated[str, AfterValidator(_image_name)] = ""
+    container_port: int = Field(default=0, ge=0, le=65535)
+    user: Annotated[str, AfterValidator(_plain_word)] = ""
+    password: Annotated[Argument, AfterValidator(_one_line)] = ""
+    database: Annotated[str, AfterValidator(_plain_word)] = ""
+    env: dict[Variable, Argument] = {}
+    """The service's own."""
+    url_env: Annotated[str, AfterValidator(lambda name: name and _valid_variable(name))] = ""
+    client_env: dict[Variable, Argument] = {}
+    """For coders, set-up and QA."""
+    ready_timeout: Seconds = 120
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_the_kinds_defaults(cls, table: object) -> object:
+        if isinstance(table, dict) and table.get("kind") == "postgres":
+            user = table.get("user") or "postgres"
+            return {"port": 5432, **table, "user": user, "database": table.get("database") or user}
+        if isinstance(table, dict) and table.get("kind") == "redis":
+            return {"port": 6379, **table}
+        return table
+
+    @model_validator(mode="after")
+    def _keys_suit_the_kind(self) -> Self:
+        own = _SERVICE_KEYS[self.kind]
+        others = [key for keys in _SERVICE_KEYS.values() for key in keys if key not in own]
+        if stray := [key for key in others if getattr(self, key)]:
+            raise ValueError(f'a service of kind "{self.kind}" takes no {stray[0]}')
+        if self.kind in own and not getattr(self, self.kind):
+            raise ValueError(f'a service of kind "{self.kind}" needs the key {self.kind}')
+        if self.kind == "image":
+            shlex.split(self.command)  # raises for a quote that is left open
+        elif self.port < 1024:
+            raise ValueError("only an image can have a port below 1024")
+        return self
+
+
 class MergeSettings(Section):
     into: Branch = "rota/integration"
     protected: list[Branch] | None = None
@@ -345,6 +411,7 @@ class Settings(Section):
     limits: Limits = Field(default_factory=Limits)
     workspace: WorkspaceSettings = Field(default_factory=WorkspaceSettings)
     sandbox: SandboxSettings = Field(default_factory=SandboxSettings)
+    services: dict[Name, ServiceSettings] = Field(default={}, max_length=20)
     merge: MergeSettings = Field(default_factory=MergeSettings)
     commit: CommitSettings = Field(default_factory=CommitSettings)
     forge: ForgeSettings = Field(default_factory=ForgeSettings)
@@ -369,6 +436,22 @@ class Settings(Section):
         if faults:  # raised in this form, each names its key
             raise ValidationError.from_exception_data("workspace", faults)
         return table
+
+    @field_validator("services")
+    @classmethod
+    def _each_has_its_port(
+        cls, services: dict[str, ServiceSettings], so_far: ValidationInfo
+    ) -> object:
+        if services and (sandbox := so_far.data.get("sandbox")) and sandbox.mode == "off":
+            raise ValueError(
+                "services need the sandbox: without it, tests would reach this machine's own "
+                'servers on the same ports. Remove either them or sandbox.mode = "off"'
+            )
+        owners: dict[int, str] = {}
+        for name, service in services.items():
+            if (owner := owners.setdefault(service.port, name)) != name:
+                raise ValueError(f"{owner} and {name} both have port {service.port}")
+        return services
 
     @model_validator(mode="after")
     def _agent_names_are_distinct(self) -> Self:

@@ -9,6 +9,7 @@ from rota.project.project_file import ProjectFile
 from workshop.errors import WorkspaceError
 from workshop.git import survey
 from workshop.sandbox import bubblewrap
+from workshop.services.group import missing_program
 
 
 def resolved(file: ProjectFile) -> Settings:
@@ -94,6 +95,9 @@ def runnable(file: ProjectFile) -> Settings:
             raise file.blame(f"notify.{name}", str(error)) from None
     if settings.sandbox.mode != "off" and (refusal := bubblewrap.refusal()):
         raise file.blame("sandbox.mode", refusal)
+    for name, service in settings.services.items():
+        if missing := missing_program(service):
+            raise file.blame(f"services.{name}.kind", missing)
     try:
         survey.require_files(settings.project.repo, settings.project.base)
     except BadInput as error:

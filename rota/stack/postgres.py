@@ -17,8 +17,8 @@ from filelock import FileLock
 
 from lifecycle.errors import RotaError
 from rota.stack import daemons
-from rota.stack.postgres_programs import find_programs
 from workshop.folders import remove
+from workshop.services.postgres_programs import find_programs
 
 _START_SECONDS = 600
 _SERVER_SETTINGS = {

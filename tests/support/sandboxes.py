@@ -10,18 +10,19 @@ from workshop.sandbox.access import Access
 from workshop.workspace import NoActor, Workspace
 
 
-def settings_of(repo, **sandbox):
+def settings_of(repo, tables=None, **sandbox):
     tables = {
         "project": {"name": "p", "repo": str(repo), "base": "main"},
         "coder": {"kind": "command"},
         "gates": {"qa": {"command": "true"}},
         "sandbox": sandbox,
+        **(tables or {}),
     }
     return Settings.model_validate(tables)
 
 
-def workspace_on(repo, name="one", **sandbox):
-    settings = settings_of(repo, **sandbox)
+def workspace_on(repo, name="one", tables=None, **sandbox):
+    settings = settings_of(repo, tables, **sandbox)
     workspace = Workspace(ProjectFolder.of("p"), name, settings, Event(), NoActor())
     workspace.worktree.check_out(workspace.target_tip()[0], "task")
     return workspace

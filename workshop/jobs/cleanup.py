@@ -35,7 +35,7 @@ def is_here(slug: str, orphan: Orphan) -> bool:
 def rescue(slug: str, settings: Settings, orphan: Orphan) -> tuple[Interrupted, str]:
     """Commit the edits that a dead agent left on this node. Also returns the end of its log."""
     worktree = workspace_of(slug, orphan.worktree, settings).worktree
-    end_strays(worktree.files)  # a frozen agent's coder is still writing
+    end_strays(worktree.path)  # a frozen agent's coder is still writing
     tail = plain((read_log(orphan.log_path, -TAIL_BYTES) or b"").decode(errors="replace"))
     spent = None
     with suppress(OSError):
@@ -55,7 +55,7 @@ def tidy(slug: str, settings: Settings, to_keep: Callable[[list[str]], set[str]]
     found = [path.name for path in folder.worktrees.glob("*@*")]
     for name in set(found) - to_keep(found):
         workspace = workspace_of(slug, name, settings)
-        end_strays(workspace.worktree.files)
+        end_strays(workspace.worktree.path)
         with suppress(WorkspaceError, OSError):  # another actor may be tidying too
             workspace.clone.forget(name)
         with suppress(OSError):

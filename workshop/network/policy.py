@@ -1,6 +1,6 @@
 """What one command may reach, and where on its own loopback it finds the way."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -42,12 +42,18 @@ class Policy:
     """By the settings, or for the coder."""
     registries: Sequence[str] = ()
     needless: Sequence[str] = ()
+    taken: Collection[int] = ()
+    """The services' ports. Those of this machine with the same numbers are out of reach."""
 
     def allows(self, address: Address) -> bool:
-        return any(map(address.matches, [*self.listed, *self.registries]))
+        is_listed = any(map(address.matches, [*self.listed, *self.registries]))
+        return is_listed and not self._is_taken(address)
 
     def is_worth_reporting(self, refused: Address) -> bool:
-        return not any(map(refused.matches, self.needless))
+        return not (any(map(refused.matches, self.needless)) or self._is_taken(refused))
+
+    def _is_taken(self, address: Address) -> bool:
+        return address.host == LOCALHOST and address.port in self.taken
 
     @cached_property
     def forwards(self) -> dict[tuple[str, int], Address]:
@@ -59,6 +65,7 @@ class Policy:
         wanted += [each for each in _with_ports(self.registries) if each.host == LOCALHOST]
         if hosts.ALL in self.listed:
             wanted += [Address(LOCALHOST, port) for port in sorted(listening_ports())]
+        wanted = [address for address in wanted if not self._is_taken(address)]
         names = list(dict.fromkeys(address.host for address in wanted))
         return {
             (inside, address.port): address

@@ -2,6 +2,8 @@
 
 A socket belongs to the network in which it was made, so this process joins the sandbox's to make
 them. Bubblewrap holds the command back meanwhile. Nothing leads in, and only they lead out.
+
+Where there are services, their network exists already, and bubblewrap is started inside it.
 """
 
 import _signal as signal  # type: ignore[import-not-found]  # the usual two add only slow enums
@@ -28,7 +30,23 @@ _REFUSALS = [
 ]
 
 
-def main(channel: str, addresses: str, bwrap: str, *arguments: str) -> int:
+def in_shared_network(network: str, channel: str, addresses: str, *command: str) -> int:
+    """With no channel, nothing leads out."""
+    try:
+        join_network(int(network))
+        os.close(int(network))
+        if channel:
+            os.set_inheritable(int(channel), False)
+            _hand_over(socket.socket(fileno=int(channel)), addresses.split())
+    except OSError as error:
+        print(f"sandbox network: {error}", file=sys.stderr)
+        return 1
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(number, signal.SIG_DFL)
+    return os.execv(command[0], command)
+
+
+def in_own_network(channel: str, addresses: str, bwrap: str, *arguments: str) -> int:
     (info, info_in), (go, go_in) = os.pipe(), os.pipe()
     for descriptor, is_inherited in ((info_in, True), (go, True), (int(channel), False)):
         os.set_inheritable(descriptor, is_inherited)
@@ -39,7 +57,7 @@ def main(channel: str, addresses: str, bwrap: str, *arguments: str) -> int:
         pid = source.read().partition(b'"child-pid":')[2].partition(b",")[0].strip(b" \n}")
     try:
         if pid and _await_loopback(int(pid), sandbox):
-            _join_network(int(pid))
+            join_network(os.open(f"/proc/{int(pid)}/ns/net", os.O_RDONLY))
             _raise_loopback()
             _hand_over(socket.socket(fileno=int(channel)), addresses.split())
             os.write(go_in, b"1")
@@ -64,14 +82,15 @@ def _await_loopback(pid: int, sandbox: int) -> bool:
     return False
 
 
-def _join_network(pid: int) -> None:
-    network = os.open(f"/proc/{pid}/ns/net", os.O_RDONLY)
+def join_network(network: int) -> None:
     # Not the process's own user namespace, which may be one further in.
     owner = fcntl.ioctl(network, _NS_GET_USERNS)
     is_ours = os.path.samestat(os.fstat(owner), os.stat("/proc/self/ns/user"))
     for namespace in [network] if is_ours else [owner, network]:
         if ctypes.CDLL(None, use_errno=True).setns(namespace, 0):
-            raise OSError(f"it can't be entered: {os.strerror(ctypes.get_errno())}")
+            number = ctypes.get_errno()
+            raise OSError(number, f"it can't be entered: {os.strerror(number)}")
+    os.close(owner)
 
 
 def _raise_loopback() -> None:
@@ -102,6 +121,7 @@ def _listener(host: str, port: int, place: int) -> socket.socket:
     if not host.startswith(("127.", "::1")):
         request = (b"lo:%d" % place, socket.AF_INET, 0, socket.inet_aton(host))
         fcntl.ioctl(made.fileno(), _SIOCSIFADDR, struct.pack("16sHH4s16x", *request))
+    made.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)  # an earlier command had the port
     made.bind((host, port))
     made.listen(socket.SOMAXCONN)
     return made
@@ -116,4 +136,4 @@ def _watcher() -> socket.socket:
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    sys.exit(in_shared_network(*sys.argv[1:]) if sys.argv[1] else in_own_network(*sys.argv[2:]))

@@ -12,6 +12,7 @@ from datetime import datetime
 from pathlib import Path
 from socket import socket
 from threading import Event
+from typing import Protocol
 
 from lifecycle.settings import hosts
 from workshop.errors import Stopped, WorkspaceError
@@ -71,6 +72,13 @@ class Exit:
         return "timed out" if self.timed_out else f"exited with {self.code}"
 
 
+class RunningServices(Protocol):
+    variables: Mapping[str, str]
+
+    def check(self) -> None:
+        """Raise if one of them has died."""
+
+
 @dataclass(frozen=True)
 class Shell:
     folder: Path
@@ -84,6 +92,7 @@ class Shell:
     places: Places | None = None
     began: datetime = field(default_factory=datetime.now)
     """What was written since then counts as its commands' use of the disk."""
+    services: RunningServices | None = None
 
     def granted(self, more: Access) -> "Shell":
         return replace(self, access=self.access | more)
@@ -154,6 +163,8 @@ class Shell:
         if self.sandbox and process.returncode == 1 and output.startswith(_NO_SANDBOX):
             raise WorkspaceError(f"the sandbox could not start: {output.strip()}")
         stopped = not finished and self.stop.is_set()
+        if self.services and process.returncode and not stopped:
+            self.services.check()
         late = (process.returncode != 0 or not finished) and time.monotonic() >= deadline
         return Exit(process.returncode, output, late and not stopped, stopped)
 
@@ -162,6 +173,8 @@ class Shell:
         result = self.granted(Access.to_run(command)).run(command, variables)
         if result.stopped:
             raise Stopped
+        if self.services:
+            self.services.check()  # tests may have passed by skipping themselves
         return result
 
     def environment(self) -> dict[str, str]:
@@ -170,7 +183,9 @@ class Shell:
 
     def _launch(self, command: str, variables: Mapping[str, str]) -> AbstractContextManager[Launch]:
         words = ["/bin/sh", "-c", command]
-        environment = {**self.environment(), **variables, MARK: str(self.folder)}
+        # Not part of `environment`, whose passwords are taken for secrets that must not land.
+        addresses = self.services.variables if self.services else {}
+        environment = {**self.environment(), **addresses, **variables, MARK: str(self.folder)}
         if self.sandbox:
             return self.sandbox.enclose(words, environment, self.access)
         return nullcontext(Launch(words, environment))

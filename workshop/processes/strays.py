@@ -8,13 +8,16 @@ import psutil
 MARK = "ROTA_WORKTREE"
 
 
-def end_strays(worktree: Path) -> None:
-    """End every process that was started for this worktree."""
-    end_marked(MARK, str(worktree))
+def end_strays(folder: Path) -> None:
+    """End every process that was started for this folder, or for one below it."""
+    _end([p for p in psutil.process_iter() if f"{value_of(p, MARK)}/".startswith(f"{folder}/")])
 
 
 def end_marked(variable: str, value: str) -> None:
-    strays = marked(variable, value)
+    _end(marked(variable, value))
+
+
+def _end(strays: list[psutil.Process]) -> None:
     # Ask first: git removes its lock files on SIGTERM.
     for end in (psutil.Process.terminate, psutil.Process.kill):
         for process in strays:

@@ -13,5 +13,8 @@ _PYTHON = str(Path(sys.executable).resolve())  # Rota's environment may be away 
 
 
 def wrapper(module: str, arguments: Sequence[str | Path]) -> list[str]:
-    script = installation.script(Path(__file__).with_name(f"{module}.py"))
-    return [_PYTHON, "-I", "-S", script, *map(str, arguments)]
+    return [_PYTHON, "-I", "-S", script(module), *map(str, arguments)]
+
+
+def script(module: str) -> str:
+    return installation.script(Path(__file__).with_name(f"{module}.py"))

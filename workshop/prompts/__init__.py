@@ -58,6 +58,7 @@ def _task_prompt(assignment: Assignment, findings: str, agents_md: str, shares_p
         "hint": latest_hint(assignment.feedback),
         "coder": assignment.chain.coder(assignment.coder).kind,
         "shares_ports": shares_ports,
+        "services": settings.services,
     }
     if not settings.prompt.template:
         return _templates().get_template("task.md.jinja").render(values)

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import translate
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from pathlib import Path
 from lifecycle.settings.schema import SandboxSettings, Settings
 from workshop.checkout import Checkout
 from workshop.folders import remove
+from workshop.network.loopback import Loopback
 from workshop.network.policy import MOST_REFUSED, REGISTRIES, Policy, proxy_variables
 from workshop.network.upstream import Upstream, is_proxy_variable
 from workshop.processes.environment import command_environment, is_secret_name
@@ -56,6 +57,8 @@ class Sandbox:
     sealed: Sequence[Path] = ()
     refused: dict[str, None] = field(default_factory=dict)
     """Gets the hosts that its commands are refused."""
+    loopback: Loopback = field(default_factory=Loopback)
+    """The services'. Unless it is open, each command has its own."""
 
     @property
     def settings(self) -> SandboxSettings:
@@ -89,7 +92,27 @@ class Sandbox:
 
     def policy(self, access: Access) -> Policy:
         registries = [*REGISTRIES, *self.packages.registries]
-        return Policy([*self.settings.network, *access.hosts], registries, access.needless_hosts)
+        listed = [*self.settings.network, *access.hosts]
+        return Policy(listed, registries, access.needless_hosts, self.loopback.taken())
+
+    def without_worktree(self, folder: Path) -> "Sandbox":
+        """One on the same loopback that leads nowhere, and writes only beside this folder."""
+        closed = self.settings.model_copy(update={"writable": [], "qa_network": False})
+        at_root = self.project.project.model_copy(update={"folder": ""})
+        other = replace(
+            self,
+            project=self.project.model_copy(update={"sandbox": closed, "project": at_root}),
+            files=folder,
+            points=MountPoints(folder, folder.with_name("mount-points.json")),
+            scratch=folder.with_name("scratch"),
+            objects=folder.with_name("objects"),
+            private=folder.with_name("private"),
+            caches=folder.with_name("caches"),
+            checkout=None,
+            environments=(),
+        )
+        vars(other)["packages"] = self.packages  # slow to read, and the same
+        return other
 
     @contextmanager
     def enclose(
@@ -97,8 +120,11 @@ class Sandbox:
     ) -> Iterator[Launch]:
         """Run the command inside this block, which serves its network."""
         inside = {name: v for name, v in environment.items() if not is_proxy_variable(name)}
+        shared = self.loopback.descriptor
+        descriptors = [] if shared is None else [shared]
         if not (access.network or self.settings.qa_network):
-            yield Launch(self._with_logins(self._command(words, access), access), inside)
+            command = bubblewrap.with_network(self._command(words, access), shared)
+            yield Launch(self._with_logins(command, access), inside, descriptors)
             return
         from workshop.network.bridge import Bridge  # slow to import
 
@@ -109,9 +135,10 @@ class Sandbox:
         upstream = Upstream({**os.environ, **environment}, policy.registries, self.packages.proxies)
         command = self._command(words, access)
         with Bridge(policy, upstream, dict(access.servers), self._note_refusal) as bridge:
-            command = bubblewrap.with_listeners(command, bridge.addresses, bridge.channel)
+            channel = bridge.channel.fileno()
+            command = bubblewrap.with_network(command, shared, channel, bridge.addresses)
             inside |= proxy_variables(inside)
-            launch = Launch(self._with_logins(command, access), inside, [bridge.channel.fileno()])
+            launch = Launch(self._with_logins(command, access), inside, [*descriptors, channel])
             yield launch
         launch.refused += bridge.refused
 
@@ -126,7 +153,10 @@ class Sandbox:
         return _matches(name, defaults.VARIABLES) and not is_withheld
 
     def _command(self, words: Sequence[str], access: Access) -> list[str]:
-        return bubblewrap.command(self._mounts(access).arguments(), self.folder, words)
+        mounts, is_alone = self._mounts(access).arguments(), self.loopback.descriptor is None
+        return bubblewrap.command(
+            mounts, self.folder, words, own_network=is_alone, not_root=access.not_root
+        )
 
     def _with_logins(self, command: list[str], access: Access) -> list[str]:
         for login in access.logins:

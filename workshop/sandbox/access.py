@@ -20,6 +20,8 @@ class Access:
     """Refused without a report: a program calls them by itself, and works without them."""
     read_only: bool = False
     """Whether even the worktree is closed to writes."""
+    not_root: bool = False
+    """Whether root is to appear as another user, for a program that refuses root."""
     variables: tuple[str, ...] = ()
     """Names, or patterns of names, that are passed on from Rota's environment."""
     withheld: tuple[str, ...] = ()

@@ -14,9 +14,11 @@ from workshop.sandbox import defaults, remedies
 
 _ISOLATION = (
     *("--dev", "/dev", "--proc", "/proc"),
-    *("--unshare-net", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--cap-drop", "ALL"),
+    *("--unshare-pid", "--unshare-ipc", "--unshare-uts", "--cap-drop", "ALL"),
     *("--die-with-parent", "--new-session"),
 )
+_OWN_NETWORK = "--unshare-net"
+_AS_NOBODY = ("--unshare-user", "--uid", "65534", "--gid", "65534")
 _EMPTY_FOLDERS = ("--tmpfs", "/run", "--symlink", "/run", "/var/run")
 
 
@@ -40,14 +42,31 @@ def refusal() -> str | None:
     )
 
 
-def command(mounts: Sequence[str], folder: Path, words: Sequence[str]) -> list[str]:
+def command(
+    mounts: Sequence[str], folder: Path, words: Sequence[str], *, own_network: bool, not_root: bool
+) -> list[str]:
+    walls = [*_ISOLATION, *([_OWN_NETWORK] if own_network else [])]
+    walls += _AS_NOBODY if not_root and os.geteuid() == 0 else ()
     start = ["--remount-ro", "/", "--chdir", str(folder), "--", *words]
-    return [_program() or "bwrap", *_ISOLATION, *_EMPTY_FOLDERS, *mounts, *start]
+    return [_program() or "bwrap", *walls, *_EMPTY_FOLDERS, *mounts, *start]
 
 
-def with_listeners(command: Sequence[str], addresses: str, channel: socket.socket) -> list[str]:
-    """The same command, with sockets that listen inside it sent through the channel."""
-    return wrapper("network", [str(channel.fileno()), addresses, *command])
+def in_new_network() -> list[str]:
+    """Goes before a command of Rota's own. It is no sandbox."""
+    return [_program() or "bwrap", "--ro-bind", "/", "/", _OWN_NETWORK, "--"]
+
+
+def with_network(
+    command: Sequence[str], shared: int | None, channel: int | None = None, addresses: str = ""
+) -> list[str]:
+    """The same command, in the shared network if there is one.
+
+    Sockets that listen inside it on the addresses are sent through the channel.
+    """
+    if shared is None and channel is None:
+        return list(command)
+    descriptors = ["" if each is None else str(each) for each in (shared, channel)]
+    return wrapper("network", [*descriptors, addresses, *command])
 
 
 def _program() -> str | None:
@@ -56,12 +75,12 @@ def _program() -> str | None:
 
 @cache
 def _failure(program: str) -> str | None:
-    trial = [program, "--ro-bind", "/", "/", *_ISOLATION, "/bin/sh", "-c", ":"]
+    trial = [program, "--ro-bind", "/", "/", *_ISOLATION, _OWN_NETWORK, "/bin/sh", "-c", ":"]
     ours, theirs = socket.socketpair()
     try:
         with ours, theirs:
             done = subprocess.run(
-                with_listeners(trial, "127.0.0.1:0", theirs),
+                with_network(trial, None, theirs.fileno(), "127.0.0.1:0"),
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 pass_fds=[theirs.fileno()],

@@ -36,6 +36,7 @@ _SECRETS = """
     .ssh .gnupg .aws .netrc .git-credentials .pgpass .ray .kube .docker .config/gh
     .cargo/credentials .cargo/credentials.toml snap ray_bootstrap_key.pem ray_bootstrap_config.yaml
 """.split()
+_ENGINE_SOCKETS = ("docker.sock", "podman", "containerd")
 _NAMES_A_SECRET = ("RAY_AUTH_TOKEN_PATH", "PGPASSFILE", "SSH_AUTH_SOCK", "GH_CONFIG_DIR")
 
 
@@ -51,6 +52,11 @@ def secrets() -> list[Path]:
         default_home(),
         *(Path.home() / name for name in _SECRETS),
         *named_by(_NAMES_A_SECRET),
+        *(
+            folder / name
+            for folder in (Path("/run"), *named_by(["XDG_RUNTIME_DIR"]))
+            for name in _ENGINE_SOCKETS
+        ),
     ]
 
 

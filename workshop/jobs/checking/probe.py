@@ -20,6 +20,7 @@ def trial_workspace(slug: str, settings: Settings) -> Iterator[Workspace]:
     try:
         yield workspace
     finally:
+        workspace.services.end()
         remove(workspace.worktree.path)
         if workspace.clone.path.exists():
             workspace.clone.forget(workspace.name)

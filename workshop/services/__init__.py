@@ -1,0 +1,1 @@
+"""The servers that a project's tests need, such as a database. Each worktree has its own."""
