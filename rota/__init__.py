@@ -18,7 +18,8 @@ from lifecycle.task.state import Approval, Origin, TaskStatus
 from lifecycle.views.command_results import Imported, Plan, Rebase, Revert, Shipment, Started
 from lifecycle.views.costs import ReportRow
 from lifecycle.views.project import AgentView, Event, Need, Overview, Page, Pulse, Status
-from lifecycle.views.tasks import Flagged, TaskDetail, TaskView
+from lifecycle.views.reading_list import Flagged, ReadingList
+from lifecycle.views.tasks import TaskDetail, TaskView
 from lifecycle.waiting.wait import NeedKind, NextStep, Wait, WaitKind
 
 if TYPE_CHECKING:
@@ -47,6 +48,7 @@ __all__ = [
     "Page",
     "Plan",
     "Pulse",
+    "ReadingList",
     "Rebase",
     "Refused",
     "ReportRow",

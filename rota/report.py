@@ -5,12 +5,14 @@ import io
 import re
 from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
+from itertools import chain
 
 from lifecycle.task.evidence import Evidence
 from lifecycle.task.state import TaskStatus
 from lifecycle.text import clip, counted, one_line, plain
 from lifecycle.views.costs import CoderShare, ReportRow
 from lifecycle.views.project import Overview
+from lifecycle.views.reading_list import ReadingList
 from lifecycle.wording import duration, money, tally
 from workshop.forges.description import fenced, spanned
 
@@ -29,10 +31,12 @@ def write_report(overview: Overview, rows: Sequence[ReportRow], format: Format) 
     return "\n".join(_markdown(overview, rows)) + "\n"
 
 
-def of_shipment(tip: str, rows: Sequence[ReportRow], others: Sequence[str], room: int) -> str:
+def of_shipment(
+    tip: str, reading: ReadingList, rows: Sequence[ReportRow], others: Sequence[str], room: int
+) -> str:
     """For a pull request, where only code keeps a name from being a mention. The end may be cut."""
     kept = []
-    for part in _shipment(tip, rows, others):
+    for part in chain(_reading_list(reading, spanned), _shipment(tip, rows, others)):
         if (room := room - len(part) - 1) < 0:
             kept.append("\nThe rest does not fit here. `rota report` has it.")
             break
@@ -45,7 +49,6 @@ def _shipment(tip: str, rows: Sequence[ReportRow], others: Sequence[str]) -> Ite
     cost = money(sum(row.task.spent_usd for row in rows), incomplete=unknown)
     yield f"{counted(len(rows), 'task')}, as of commit {tip[:12]}. Cost: {cost}."
     yield "What lands later joins this pull request; `rota ship` brings this text up to date."
-    yield from _look_at_these(rows, spanned)
     if others:
         yield "\n## Commits of no task\n\nPeople pushed these, so no gate has judged them.\n"
         yield from (f"- {spanned(line)}" for line in others)
@@ -65,7 +68,7 @@ def _csv(rows: Sequence[ReportRow]) -> str:
     header = "id title module story status origin reason commit attempts corrections conflicts"
     header += " coding_seconds elapsed_seconds cost_usd cost_complete"
     header += " guard_found guard_unchecked gates_passed files lines_added lines_removed summary"
-    header += " coder_runs qa_runs coders"
+    header += " coder_runs qa_runs coders proof"
     writer.writerow(header.split())
     for row in rows:
         task = row.task
@@ -85,6 +88,7 @@ def _csv(rows: Sequence[ReportRow]) -> str:
                 *(_evidence_cells(row.evidence) if row.evidence else [""] * 7),
                 *(row.coder_runs, round(row.qa_runs, 2)),
                 _cell("\n".join(map(_share, row.coders))),
+                _cell(task.proof),
             ]
         )
     return out.getvalue()
@@ -107,8 +111,9 @@ def _cell(text: str | None) -> str:
 
 
 def _markdown(overview: Overview, rows: Sequence[ReportRow]) -> Iterator[str]:
-    yield f"# {_escaped(overview.project)}\n\n{tally(overview)}"
-    yield from _look_at_these(rows, _escaped)
+    yield f"# {_escaped(overview.project)}\n"
+    yield from _reading_list(overview.reading, _escaped)
+    yield tally(overview)
     yield from _for_each_landed(rows)
     yield from _by_coder(rows)
     if overview.planning_usd:
@@ -135,16 +140,18 @@ def _markdown(overview: Overview, rows: Sequence[ReportRow]) -> Iterator[str]:
         yield from _as_code("\n".join(evidence.lines()))
 
 
-def _look_at_these(rows: Sequence[ReportRow], as_text: Callable[[str], str]) -> Iterator[str]:
-    open_or_landed = (row for row in rows if row.task.status is not TaskStatus.CANCELLED)
-    flagged = [(r.task, r.evidence.concerns) for r in open_or_landed if r.evidence]
-    flagged = [(task, found) for task, found in flagged if found]
-    if flagged:
-        yield "\n## Look at these\n"
-    for task, found in flagged:
-        state = "held" if task.approval else task.status.replace("_", " ")
-        yield f"- **{as_text(task.id)}** ({state}): {as_text(task.title)}"
-        yield from (f"  - {as_text(each)}" for each in found)
+def _reading_list(reading: ReadingList, as_text: Callable[[str], str]) -> Iterator[str]:
+    if reading.headline:
+        yield f"**{reading.headline}{':' if reading.items else '.'}**\n"
+    for each in reading.items:
+        yield f"- **{as_text(each.task)}**{each.mark}: {as_text(each.title)}"
+        yield from (f"  - {as_text(reason)}" for reason in each.reasons)
+        if each.coder_says:
+            yield f'  - The coder says: "{as_text(each.coder_says)}"'
+    if more := reading.total - len(reading.items):
+        yield f"- and {more} more"
+    if reading.total:
+        yield ""
 
 
 def _section(heading: str, rows: Sequence[ReportRow]) -> Iterator[str]:

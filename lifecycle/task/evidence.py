@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from lifecycle.gates.guard import Observation
-from lifecycle.gates.proof import ProofReport
+from lifecycle.gates.proof import LACKING, ProofReport
 from lifecycle.gates.results import QaNotes
 from lifecycle.settings import hosts
 from lifecycle.task.change import FileChange
@@ -57,11 +57,11 @@ class Evidence:
         return sum(file.removed or 0 for file in self.files)
 
     @property
-    def concerns(self) -> list[str]:
-        return [*map(str, self.found), *self._denials]
+    def is_in_doubt(self) -> bool:
+        return bool(self.found or self.denied or (self.proof and self.proof.proof in LACKING))
 
     @property
-    def _denials(self) -> list[str]:
+    def denials(self) -> list[str]:
         return [f"The coder was denied {call}" for call in self.denied]
 
     def lines(self, most_files: int = 20) -> Iterator[str]:
@@ -75,7 +75,7 @@ class Evidence:
         yield from (f"Not checked: {each}" for each in self.unchecked)
         if self.notes:
             yield from self.notes.lines()
-        yield from self._denials
+        yield from self.denials
         if self.refused_hosts:
             yield hosts.refusal(self.refused_hosts)
         if self.allowed:

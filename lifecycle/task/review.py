@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from lifecycle.gates.proof import Gap
 from lifecycle.task.change import FileChange
 from lifecycle.task.feedback import Feedback, FeedbackKind
 
@@ -20,6 +21,8 @@ class DiffFile(FileChange):
     generated: bool = False
     patch: str | None = None
     """None if it is folded, being large or generated. It is then asked for by its path."""
+    gaps: tuple[Gap, ...] = ()
+    """Its parts that no test is known to need, by the line numbers of the commit on show."""
 
 
 @dataclass(frozen=True)

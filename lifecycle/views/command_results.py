@@ -1,9 +1,10 @@
 """What a command says that it did, or would do. The client returns these too."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from lifecycle.backlog.rounds import Step
+from lifecycle.views.reading_list import ReadingList
 from lifecycle.waiting.wait import NextStep
 
 
@@ -36,7 +37,8 @@ class Shipment:
     tasks: Sequence[str] = ()
     """Those that the base lacks, in the order in which they landed."""
     flagged: Sequence[str] = ()
-    """Those of them that the report lists under "Look at these"."""
+    """Those of them that are on the reading list."""
+    reading: ReadingList = field(default_factory=ReadingList)
     other_commits: Sequence[str] = ()
     """People's own commits on the target, each with its subject."""
     conflicts: Sequence[str] = ()

@@ -9,10 +9,8 @@ from lifecycle.agents.state import AgentStatus
 from lifecycle.settings.limits import Limits
 from lifecycle.task.evidence import Evidence
 from lifecycle.task.state import FINAL, TaskStatus
-from lifecycle.views.tasks import (
-    Flagged,
-    TaskView,
-)
+from lifecycle.views.reading_list import Flagged, ReadingList
+from lifecycle.views.tasks import TaskView
 from lifecycle.waiting.wait import NeedKind, NextStep
 
 T = TypeVar("T")
@@ -131,8 +129,9 @@ class Overview:
     set_aside: list[SetAsideRow]
     needs: Page[Need]
     """What needs a person, in the whole backlog. An overview lists the first of each kind."""
+    reading: ReadingList
     flagged: list[Flagged]
-    """The latest first."""
+    """Those of its items in which the guard found something."""
     dashboard: str | None
     """The address of Ray's dashboard, while the fleet is up."""
     unshipped: int = 0

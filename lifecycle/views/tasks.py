@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from lifecycle.gates.guard import Observation
 from lifecycle.gates.proof import Proof
 from lifecycle.gates.verdict import Ruling
 from lifecycle.task.change import FileChange
@@ -61,18 +60,6 @@ class TaskView:
     def is_only_proposed(self) -> bool:
         """Nobody has asked for it yet."""
         return bool(self.proposed_by and self.wait and self.wait.kind is WaitKind.STORY)
-
-
-@dataclass(frozen=True)
-class Flagged:
-    """A task, passed or merged, in whose change the guard found something."""
-
-    task: str
-    title: str
-    status: TaskStatus
-    held: bool
-    """Whether it waits for approval."""
-    found: tuple[Observation, ...]
 
 
 @dataclass(frozen=True)

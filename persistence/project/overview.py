@@ -19,7 +19,7 @@ from persistence.db.tables import actors, agents, events, outbox, task_counts, t
 from persistence.db.transaction import Reading, reading
 from persistence.landing import shipping
 from persistence.project import needs
-from persistence.tasks import evidence, lists
+from persistence.tasks import lists, reading_list
 
 _QUEUE_HEAD = 100
 
@@ -47,6 +47,7 @@ def overview(db: Database, most: int, *, lost: bool = False) -> Overview:
 def _overview(tx: Reading, rows: list[lists.ListedTask], most: int | None, lost: bool) -> Overview:
     state, unread = needs.project_state(tx, most, lost=lost)
     views, services, counts = list(state.agents), list(state.services), lists.counts(tx)
+    to_read = reading_list.of_project(tx, most)
     return Overview(
         project=tx.project,
         fleet=tx.mode,
@@ -67,7 +68,8 @@ def _overview(tx: Reading, rows: list[lists.ListedTask], most: int | None, lost:
         suggestions=_suggestions(tx, views),
         set_aside=list(state.set_aside),
         needs=needs.first_of_each(state, unread, most),
-        flagged=evidence.flagged(tx, most),
+        reading=to_read,
+        flagged=[each for each in to_read.items if each.found],
         dashboard=None if tx.mode is FleetMode.DOWN else tx.project_row.dashboard,
         unshipped=shipping.count_unshipped(tx),
         unshipped_commits=(tx.project_row.reconciled or {}).get("others", 0),

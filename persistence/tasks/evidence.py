@@ -12,8 +12,6 @@ from lifecycle.gates.proof import LACKING
 from lifecycle.gates.verdict import Ruling
 from lifecycle.task.change import FileChange
 from lifecycle.task.evidence import Evidence, Pass
-from lifecycle.task.state import TaskStatus
-from lifecycle.views.tasks import Flagged
 from persistence.db.database import Database
 from persistence.db.statements import among
 from persistence.db.tables import (
@@ -27,7 +25,6 @@ from persistence.db.tables import (
 )
 from persistence.db.transaction import Reading, reading
 from persistence.gates.verdicts import guard_report, notes_of, proof_report
-from persistence.tasks import approvals
 
 
 def evidence_of(
@@ -62,29 +59,16 @@ def evidence_of(
     }
 
 
+def evidence_on(db: Database, task: str) -> Evidence | None:
+    with reading(db) as tx:
+        return evidence_of(tx, [tx.get(tasks, id=task)]).get(task)
+
+
 def refused_hosts(db: Database, latest_attempts: int = 200) -> list[str]:
     with reading(db) as tx:
         query = select(attempts.c.refused_hosts).where(attempts.c.project == tx.project)
         found = tx.connection.scalars(query.order_by(attempts.c.id.desc()).limit(latest_attempts))
         return list(dict.fromkeys(host for hosts in found for host in hosts))
-
-
-def flagged(tx: Reading, most: int | None) -> list[Flagged]:
-    rows = tx.rows(
-        tasks,
-        changes.c.concern.is_not(None),
-        tasks.c.status.in_([TaskStatus.PASSED, TaskStatus.MERGED]),
-        order=[tasks.c.status_since.desc()],
-        limit=most,
-    )
-    evidence = evidence_of(tx, rows)
-    owing = approvals.rule(tx).owed.is_not(None), among(tasks.c.id, evidence)
-    held = {row.id for row in tx.rows(tasks, *owing)} if rows else set()
-    return [
-        Flagged(row.id, row.title, TaskStatus(row.status), row.id in held, known.found)
-        for row in rows
-        if (known := evidence.get(row.id))
-    ]
 
 
 def _evidence(change: ChangeRow, latest: Sequence[VerdictRow]) -> Evidence:

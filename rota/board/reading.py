@@ -12,6 +12,7 @@ from lifecycle.task.review import Diff
 from lifecycle.task.state import TaskStatus
 from lifecycle.views.costs import Spend, Stint
 from lifecycle.views.project import AgentView, Event, Need, Overview, Page
+from lifecycle.views.reading_list import MOST_COUNTED
 from lifecycle.views.tasks import StoryView, TaskDetail, TaskView
 from rota.board.parameters import MAX_EVENT_ID, Limit, Name, Offset, Project
 from rota.report import Format, write_report
@@ -138,5 +139,5 @@ def show_settings(project: Project) -> Limits:
 )
 def report(project: Project, format: Format = Format.MARKDOWN) -> Response:
     """Every task's outcome, corrections, time and cost."""
-    text = write_report(project.overview(most=1), project.report(), format)
+    text = write_report(project.overview(MOST_COUNTED), project.report(), format)
     return Response(text, media_type=f"text/{format}")

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
+from lifecycle.views.reading_list import MOST_COUNTED
 from rota import BadInput, Rota
 from rota.cli.output import say
 from rota.report import Format, write_report
@@ -89,7 +90,7 @@ def report(
     if format is None:
         format = Format.CSV if output and output.suffix.lower() == ".csv" else Format.MARKDOWN
     with Rota() as project:
-        text = write_report(project.overview(most=1), project.report(), format)
+        text = write_report(project.overview(MOST_COUNTED), project.report(), format)
     if output is None:
         print(text, end="")
         return

@@ -1,13 +1,14 @@
 """Commands that look. They need only the database."""
 
 import json
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated
 
 from typer import Option
 
-from lifecycle.text import counted, one_line
+from lifecycle.text import counted, first_ten, one_line
 from lifecycle.waiting.advice import to_type
 from lifecycle.wording import money, tally
 from rota import (
@@ -65,7 +66,7 @@ def show(task: Task, as_json: AsJson = False) -> None:
     with Rota() as project:
         detail = project.show(task)
         try:
-            diff = project.diff(task)
+            diff = project.diff(task, marked=sys.stdout.isatty() and not as_json)
         except RotaError as error:
             complain(f"warning: {error}")
             diff = ""
@@ -112,6 +113,9 @@ def _say_status(found: Overview, every: bool) -> None:
         amounts = {"task": found.unshipped, "other commit": found.unshipped_commits}
         landed = " and ".join(counted(n, what) for what, n in amounts.items() if n)
         say(f"{landed} landed, and not yet shipped to {found.base}.")
+    if found.reading.headline:
+        names = first_ten([each.task for each in found.reading.items])
+        say(found.reading.headline + (f": {names}. `rota report` says why." if names else "."))
     if found.stale:
         say(found.stale)
     if found.agents:

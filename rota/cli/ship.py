@@ -8,6 +8,7 @@ from lifecycle.text import counted, first_ten
 from rota import Rota, Shipment
 from rota.cli.advice import say_commands
 from rota.cli.output import say, say_json
+from rota.cli.reading_list import say_reading_list
 
 
 def ship(
@@ -32,11 +33,12 @@ def ship(
 
 
 def _say(shipment: Shipment) -> None:
+    if shipment.reading.headline:
+        say_reading_list(shipment.reading)
+        say()
     tasks, base = shipment.tasks, shipment.base
     named = f": {first_ten(tasks)}" if tasks else ""
     say(f"{shipment.target} has {counted(len(tasks), 'task')} that {base} lacks{named}")
-    if shipment.flagged:
-        say(f"Look at these: {first_ten(shipment.flagged)}")
     if others := shipment.other_commits:
         say(f"It also has {counted(len(others), 'commit')} of no task: {first_ten(others)}")
     if shipment.conflicts:

@@ -6,9 +6,10 @@ from typing import TypeVar
 from lifecycle.task.state import FINAL
 from lifecycle.text import clip, counted, one_line
 from lifecycle.wording import tally
-from rota import Flagged, NextStep, Status, TaskStatus
+from rota import NextStep, Status, TaskStatus
 from rota.cli.advice import say_needs, say_steps
 from rota.cli.output import say, say_indented
+from rota.cli.reading_list import say_reading_list
 from rota.client.shipping import ship_steps
 
 T = TypeVar("T")
@@ -20,7 +21,9 @@ def say_summary(status: Status) -> None:
     left = [task for task in status.tasks if task.status not in (*FINAL, TaskStatus.BLOCKED)]
     shipped = {task.id for task in merged if task.shipped and status.target != status.base}
     landed = [task for task in merged if task.commit and task.id not in shipped]
-    _say_flagged([each for each in status.flagged if each.task not in shipped])
+    if status.reading.headline:
+        say()
+        say_reading_list(status.reading)
     for task in _listed(f"Merged into {status.target}", landed):
         made = task.corrections_made
         fixes = f" (after {counted(made, 'correction')})" if made else ""
@@ -38,12 +41,6 @@ def say_summary(status: Status) -> None:
     say_needs(status, after_tasks=True)
     say(f"\n{tally(status)}")
     say_steps(status, _taking_the_result(status) if status.unshipped else [])
-
-
-def _say_flagged(latest_first: Sequence[Flagged]) -> None:
-    for each in _listed("Look at these", latest_first[::-1]):
-        say(f"  {each.task} ({'held' if each.held else each.status}): {one_line(each.title, 80)}")
-        say_indented("\n".join(one_line(str(found), 400) for found in each.found), 6)
 
 
 def _listed(heading: str, tasks: Sequence[T]) -> Sequence[T]:

@@ -9,18 +9,19 @@ from lifecycle.task.review import Diff
 from persistence.db.database import Database
 from persistence.project import projects
 from persistence.tasks import history
+from persistence.tasks.evidence import evidence_on
 from workshop.errors import Outage, WorkspaceError
 from workshop.jobs import diffs
 from workshop.jobs.checking import probe
 from workshop.workspace import Workspace
 
 
-def patch_of(db: Database, task: str) -> str:
+def patch_of(db: Database, task: str, marked: bool) -> str:
     work, branch = history.task_work(db, task)
     if work is None:
         return ""
     with _reading(db, work) as workspace:
-        return diffs.diff_of(workspace, work, branch)
+        return diffs.diff_of(workspace, work, branch, evidence_on(db, task) if marked else None)
 
 
 def changed_files(db: Database, task: str, path: str | None) -> Diff:
@@ -28,7 +29,7 @@ def changed_files(db: Database, task: str, path: str | None) -> Diff:
     if work is None:
         return Diff(None)
     with _reading(db, work) as workspace:
-        return diffs.files_of(workspace, work, branch, path)
+        return diffs.files_of(workspace, work, branch, path, evidence_on(db, task))
 
 
 @contextmanager

@@ -75,11 +75,14 @@ class ReadingMethods(BaseClient):
     def show(self, task: str) -> TaskDetail:
         return history.task_detail(self._db, plain(task))
 
-    def diff(self, task: str) -> str:
-        """The task's whole change as a patch, empty if it has none. The fleet may be down."""
+    def diff(self, task: str, *, marked: bool = False) -> str:
+        """The task's whole change as a patch, empty if it has none. The fleet may be down.
+
+        With `marked`, a margin shows the lines that no test needs, and git can't apply it.
+        """
         from rota.client.diffs import patch_of
 
-        return patch_of(self._db, plain(task))
+        return patch_of(self._db, plain(task), marked)
 
     def changed_files(self, task: str, path: str | None = None) -> Diff:
         """Each file of the change. Large and generated ones have a patch only if asked for."""

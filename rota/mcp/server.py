@@ -120,6 +120,8 @@ class Tools:
             "working": {agent.name: agent.task for agent in found.agents if agent.task},
             "needs_total": found.needs.total,
             "needs": [_need(need) for need in found.needs.items],
+            **_given({"landed": found.reading.headline}),
+            **_given({"to_read": {each.task: each.reasons for each in found.reading.items}}),
             **_given({"earlier_calls": self._late_calls()}),
         }
 

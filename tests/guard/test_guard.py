@@ -52,8 +52,10 @@ def test_in_flag_mode_it_lands_and_is_listed_unless_qa_can_no_longer_fail(shop):
     shop.add("plain")
     shop.crew().settle()
     assert shop.statuses() == {"silence": "passed", "raise": "merged", "plain": "merged"}
-    opening = shop.cli("report").partition("## Look at these")[2].partition("\n## ")[0]
-    assert "silence" in opening and "raise" in opening and "plain" not in opening
+    opening = shop.cli("report").partition("\n## ")[0]
+    assert "1 more waits for approval" in opening and "**silence** (waits for approval)" in opening
+    assert "The guard found: This change alters what" in opening
+    assert [each.task for each in shop.rota.status().flagged] == ["raise", "silence"]
 
 
 def test_a_tasks_author_may_allow_a_test_to_change_but_not_qa_to_be_silenced(shop):

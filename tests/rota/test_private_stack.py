@@ -58,7 +58,7 @@ def test_the_demo_merges_its_tasks_and_leaves_nothing_running(processes, tmp_pat
     done = subprocess.run([ROTA, "demo", tmp_path / "shop"], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert len(Repo(tmp_path / "shop").landed()) >= 4
-    assert "Look at these (1):\n  bulk-price (held)" in done.stdout
+    assert "  bulk-price (waits for approval)" in done.stdout
     assert processes() == []
 
 

@@ -28,7 +28,7 @@ def with_note(body: str, note: str) -> str:
 
 
 def with_evidence(body: str, evidence: Evidence) -> str:
-    heading = "Look at this" if evidence.found else "Evidence"
+    heading = "Look at this" if evidence.is_in_doubt else "Evidence"
     text = fenced("\n".join(evidence.lines()))
     return _with_section(body, "evidence", f"### {heading}\n\n{text}")
 

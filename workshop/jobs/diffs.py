@@ -1,13 +1,18 @@
 """A task's change as a patch, for a person to read."""
 
 import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
+from lifecycle.gates.proof import Gap
 from lifecycle.task.change import FileChange, SavedCommit
+from lifecycle.task.evidence import Evidence
 from lifecycle.task.review import Diff, DiffFile
 from lifecycle.text import plain
 from workshop.errors import WorkspaceError
 from workshop.git import attributes, changes
 from workshop.git.clone import Clone
+from workshop.git.lines import renumbering
 from workshop.workspace import Workspace
 
 MAX_DIFF_BYTES = 2 * 1024 * 1024
@@ -15,6 +20,8 @@ _LARGE_LINES = 500
 _LARGE_BYTES = 100_000
 _MOST_OPEN_LINES = 3000
 _MOST_OPEN_FILES = 40
+_MARK = "?"
+_HUNK = re.compile(r"@@ -\S+ \+(\d+)(?:,(\d+))?")
 _GENERATED = re.compile(
     r"([.-]lock(\.json|\.yaml)?|(^|/)go\.sum|shrinkwrap\.json|\.min\.(js|css)|\.(js|css)\.map)$"
 )
@@ -24,11 +31,26 @@ _UNSEEN = re.compile(
 )
 
 
-def diff_of(workspace: Workspace, work: SavedCommit, branch: str) -> str:
-    return plain(_patch(_holding(workspace, work, branch), work.commit, "--stat"))
+def diff_of(
+    workspace: Workspace, work: SavedCommit, branch: str, evidence: Evidence | None = None
+) -> str:
+    """With the evidence, a margin marks the lines that no test needs. That is then no patch."""
+    clone = _holding(workspace, work, branch)
+    patch = plain(_patch(clone, work.commit, "--stat"))
+    if not (gaps := _gaps(clone, work.commit, evidence)):
+        return patch
+    return "\n".join(
+        [f"{_MARK} marks a line that no test is known to need.", *_marked(patch, gaps)]
+    )
 
 
-def files_of(workspace: Workspace, work: SavedCommit, branch: str, path: str | None) -> Diff:
+def files_of(
+    workspace: Workspace,
+    work: SavedCommit,
+    branch: str,
+    path: str | None,
+    evidence: Evidence | None = None,
+) -> Diff:
     """Every file with its true counts, and the patches of the ordinary ones. Or just this file."""
     clone = _holding(workspace, work, branch)
     listed = changes.line_counts(clone, work.commit)
@@ -37,6 +59,7 @@ def files_of(workspace: Workspace, work: SavedCommit, branch: str, path: str | N
     with attributes.merging_into(clone, clone.parent_of(work.commit)) as git:
         marks = attributes.values(git, "linguist-generated", [file.path for file in files])
     shown, room, files_left = [], _MOST_OPEN_LINES, _MOST_OPEN_FILES
+    gaps = _gaps(clone, work.commit, evidence)
     for file in files:
         is_named_so = bool(_GENERATED.search(file.path))
         generated = marks[file.path] in ("set", "true") if file.path in marks else is_named_so
@@ -47,8 +70,43 @@ def files_of(workspace: Workspace, work: SavedCommit, branch: str, path: str | N
             room, files_left = room - lines, files_left - 1
             patch = patch if path or len(patch) <= _LARGE_BYTES else None
         old = file.renamed_from and _visible(file.renamed_from)
-        shown.append(DiffFile(_visible(file.path), file.added, file.removed, old, generated, patch))
+        name, own = _visible(file.path), tuple(gaps.get(file.path, ()))
+        shown.append(DiffFile(name, file.added, file.removed, old, generated, patch, own))
     return Diff(work.commit, tuple(shown))
+
+
+def _gaps(clone: Clone, commit: str, evidence: Evidence | None) -> dict[str, list[Gap]]:
+    """By file. A change that landed on a newer tip has its lines elsewhere than the gates saw."""
+    if not (evidence and evidence.proof and evidence.proof.gaps and clone.has(evidence.commit)):
+        return {}
+    gaps, found = evidence.proof.gaps, {}
+    for path in {gap.path for gap in gaps}:
+        moved = renumbering(clone, evidence.commit, commit, path)
+        found[path] = [
+            replace(gap, first=moved(gap.first), last=moved(gap.last))
+            for gap in gaps
+            if gap.path == path
+        ]
+    return found
+
+
+def _marked(patch: str, gaps: Mapping[str, Sequence[Gap]]) -> Iterator[str]:
+    """A removed line counts as the one that follows it."""
+    own: Sequence[Gap] = ()
+    number = None
+    for line in patch.split("\n"):
+        if line.startswith("diff --git "):
+            own, number = next((gaps[p] for p in gaps if line.endswith(f" b/{p}")), ()), None
+        elif hunk := _HUNK.match(line):
+            number = int(hunk[1]) + (hunk[2] == "0")
+        is_marked = (
+            number is not None
+            and line.startswith(("+", "-"))
+            and any(not gap.first or gap.first <= number <= gap.last for gap in own)
+        )
+        yield f"{_MARK if is_marked else ' '} {line}"
+        if number is not None and line.startswith(("+", " ")):
+            number += 1
 
 
 def _holding(workspace: Workspace, work: SavedCommit, branch: str) -> Clone:

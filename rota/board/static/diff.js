@@ -4,6 +4,7 @@ import { at, get } from "./api.js";
 import { commentForm, drawComment, isBeingWritten } from "./comments.js";
 import { changed } from "./controls.js";
 import { h, list, typingPlace } from "./dom.js";
+import { LACKS } from "./evidence.js";
 import { rowsOf } from "./patch.js";
 import { counted, number, sentence } from "./words.js";
 
@@ -16,13 +17,14 @@ export function changeOf(id) {
   async function update(task) {
     comments = task.comments;
     files.forEach((file) => file.showComments());
-    if (task.commit === asked) return;
-    const commit = (asked = task.commit);
-    const replaced = files.length > 0 && task.status !== "merged" && h("p.card.advice", { role: "status" }, "The change has been replaced since you opened this page. This is the new one.");
+    const wanted = `${task.commit} ${task.proof}`; // the proof, with its marks, comes after the commit
+    if (wanted === asked) return;
+    asked = wanted;
+    const replaced = files.length > 0 && shown !== task.commit && task.status !== "merged" && h("p.card.advice", { role: "status" }, "The change has been replaced since you opened this page. This is the new one.");
     if (!element.firstChild) element.replaceChildren(h("p.empty", "Reading the diff…"));
     try {
       const diff = await get(at`/tasks/${id}/files`);
-      if (commit !== asked) return;
+      if (wanted !== asked) return;
       files = diff.files.map((file) => fileOf(id, diff.commit, file, () => comments));
       const typing = typingPlace();
       element.replaceChildren(...[replaced, ...files.map((file) => file.element)].filter(Boolean));
@@ -31,7 +33,7 @@ export function changeOf(id) {
       changed();
       if (!files.length) element.append(h("p.empty", diff.commit ? "No change." : "No commit yet."));
     } catch (error) {
-      if (commit !== asked) return;
+      if (wanted !== asked) return;
       asked = undefined; // the next update reads it again
       shown = undefined;
       element.replaceChildren(failure(error, changed));
@@ -44,12 +46,13 @@ function failure(error, retry) {
   return h("p.empty.refusal", `${sentence(error.message)}. `, h("button.link", { onclick: retry }, "Try again"));
 }
 
-function fileOf(id, commit, { path, added, removed, renamed_from, generated, patch }, allComments) {
+function fileOf(id, commit, { path, added, removed, renamed_from, generated, patch, gaps }, allComments) {
   const [body, threads] = [h("div.scrolls"), new Map()];
   const counts = added === null ? h("span", "binary") : [h("span.ok", `+${number(added)}`), " ", h("span.bad", `−${number(removed)}`)];
   const element = h("details.card.diff", { open: patch !== null, ontoggle: () => element.open && !body.firstChild && load() },
     h("summary", renamed_from && [h("code", renamed_from), " → "], h("code", path), " ", counts,
-      patch === null && h("span.plain", generated ? " generated" : added !== null && " folded")),
+      patch === null && h("span.plain", generated ? " generated" : added !== null && " folded"),
+      gaps.length > 0 && h("span.warn", " ? marks lines that no test is known to need")),
     body);
   let lines = new Map();
 
@@ -75,12 +78,14 @@ function fileOf(id, commit, { path, added, removed, renamed_from, generated, pat
     showComments();
   }
 
-  function drawRow({ kind, line, before, after }, index, rows) {
+  function drawRow({ kind, line, at: number, before, after }, index, rows) {
     if (kind === "note") return h("tr.note", h("td"), h("td"), h("td", new Text(line)));
     const place = { commit, path, side: after ? "new" : "old", number: after || before, code: line.slice(1) };
     const name = `Comment on ${after ? "" : "removed "}line ${place.number}`;
     const open = h("button", { tabindex: -1, "aria-label": name, title: name, onclick: () => compose(place).focus() }, place.number);
-    const row = h(`tr.${kind}`, h("td", after ? before : open), h("td", after && open), h("td", new Text(line)));
+    const gap = kind !== "same" && gaps.find(({ first, last }) => !first || (first <= number && number <= last));
+    const row = h(`tr.${kind}${gap ? ".unneeded" : ""}`, { title: gap && `${LACKS[gap.lack]} this line` },
+      h("td", after ? before : open), h("td", after && open), h("td", new Text(line)));
     lines.set(keyOf(place), { row, place, open, around: [-1, 0, 1].map((by) => rows[index + by]?.line) });
     return row;
   }

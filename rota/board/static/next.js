@@ -1,4 +1,4 @@
-// The way through a night's work: tasks that wait for you, then those that landed and are not shipped.
+// The way through a night's work: tasks that wait for you, the reading list, then the rest that is not shipped.
 
 import { at, get } from "./api.js";
 import { taskAddress } from "./words.js";
@@ -14,10 +14,11 @@ export function noteSeen(task) {
 }
 
 export async function reviewNext() {
-  const [needs, merged] = await Promise.all([get(at`/needs?limit=1000`), get(at`/tasks?status=merged&limit=1000`)]);
+  const [needs, merged, { reading }] = await Promise.all([get(at`/needs?limit=1000`), get(at`/tasks?status=merged&limit=1000`), get(at`/status?limit=100`)]);
+  const listed = reading.items.filter(({ held }) => !held).map(({ task, status }) => ({ id: task, status }));
   const landed = merged.items.filter((task) => task.commit && !task.shipped).toReversed();
   const already = seen();
-  const next = [...needs.items.map((need) => need.task), ...landed].find((task) => task && !already.has(mark(task)));
+  const next = [...needs.items.map((need) => need.task), ...listed, ...landed].find((task) => task && !already.has(mark(task)));
   if (next) noteSeen(next);
   else sessionStorage.removeItem("seen");
   location.hash = next ? taskAddress(next.id) : "#/";

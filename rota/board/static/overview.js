@@ -7,6 +7,7 @@ import { act } from "./controls.js";
 import { h, list, section, show } from "./dom.js";
 import { needCard } from "./needs.js";
 import { pager } from "./pager.js";
+import { readingList } from "./reading.js";
 import { rebase, ship } from "./shipping.js";
 import { counted, facts, label, money, number, pill, stateOf, taskLink, time, tone } from "./words.js";
 
@@ -14,29 +15,27 @@ const ORDER = ["merged", "passed", "in_review", "in_progress", "blocked", "todo"
 
 export function overviewPage() {
   const [figures, welcome, needs, hints, shipping, down] = [h("div"), h("div"), h("div.stack"), h("div.stack"), h("div"), h("div")];
-  const [working, landed, flagged, pages] = [h("div.card.rows"), h("div.card.rows"), h("div.card.rows"), pager("needs", needs)];
+  const [headline, reading, working, landed, pages] = [h("div"), h("div"), h("div.card.rows"), h("div.card.rows"), pager("needs", needs)];
   const reports = h("p.meta", "Download the report as ", download("markdown", "md", "Markdown"),
     " or ", download("csv", "csv", "CSV"));
-  const doubts = section("Look at these", flagged);
-  const element = h("div", h("h1.unseen", "Overview"), figures, welcome,
+  const element = h("div", h("h1.unseen", "Overview"), headline, figures, welcome,
     h("div.split",
       h("div", section("Needs you", needs, pages.element), section("Agents", working, down), hints),
-      h("div", doubts, section("Latest landed", shipping, landed, reports))));
+      h("div", reading, section("Latest landed", shipping, landed, reports))));
 
   async function update(status) {
     const { counts, spent_usd, cost_unknown, limits, target, base, forge, unshipped, unshipped_commits, stale } = status;
     const { items, total: count } = await pages.read(at`/needs`);
     const wanted = items.map((need) => ({ ...need, task: need.task && waitingOf(need.task, limits) }));
     const merged = status.tasks.filter((task) => task.status === "merged");
-    const doubted = status.flagged.filter((each) => !each.held);
+    show(headline, status.reading.headline, (text) => h("p.headline", text));
+    show(reading, status.reading.total && status.reading, (listed) => section("To read", readingList(listed)));
     show(figures, { counts, spent_usd, cost_unknown, limits, target, count }, drawFigures);
     show(welcome, advice(status), (text) => h("p.card.advice", text));
     list(needs, wanted, (need) => needCard(need, status), "Nothing needs you. Questions, approvals, blocked tasks and halted agents appear here.");
     list(down, status.coders_down, ({ coder, cause, until }) => h("p.meta", `${coder} is passed over until `, time(until), `: ${cause}`));
     list(hints, status.fleet === "up" ? status.suggestions : [], suggestion);
     list(working, status.agents.map((agent) => ({ ...agent, status: stateOf(agent, status) })), agentRow, "No agent has started yet.");
-    list(flagged, doubted, flaggedRow);
-    doubts.hidden = !doubted.length;
     show(shipping, counts.merged && target !== base && { target, base, forge, unshipped, unshipped_commits, stale }, drawShipping);
     list(landed, merged, landedRow, "Nothing has landed yet.");
   }
@@ -48,10 +47,6 @@ function drawShipping(status) {
   const left = amounts.filter(([count]) => count).map((each) => counted(...each)).join(" and ");
   const words = left ? `${left} not yet in ${status.base}` : `All are in ${status.base}`;
   return h("div.actions.shipping", h("p.meta", status.stale ? `${words}. ${status.stale}` : words), rebase(status), ship(status));
-}
-
-function flaggedRow({ task, title, found }) {
-  return h("div.row", h("div", taskLink(task, title), found.map(({ text }) => h("p.why", text))));
 }
 
 function advice({ counts, fleet }) {

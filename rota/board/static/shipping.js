@@ -3,17 +3,19 @@
 import { at, send } from "./api.js";
 import { dialog, opener } from "./controls.js";
 import { h } from "./dom.js";
-import { commands, counted, outsideLink, taskLinks } from "./words.js";
+import { readingList } from "./reading.js";
+import { commands, counted, outsideLink } from "./words.js";
 
 const lines = (heading, items) => items.length > 0 && [h("p", heading), h("pre.reason", { tabindex: 0 }, items.join("\n"))];
 
 export function ship({ forge }) {
   return opener("Ship", async () => {
-    const { target, base, commit, tasks, flagged, other_commits, conflicts, steps } = await send(at`/ship`, { dry_run: true });
+    const { target, base, commit, tasks, reading, other_commits, conflicts, steps } = await send(at`/ship`, { dry_run: true });
     if (!commit) return `${base} holds all that ${target} does.`;
     const content = [
+      reading.headline && h("p.headline", reading.headline),
+      reading.total > 0 && readingList(reading),
       h("p", `${target} has ${counted(tasks.length, "task")} that ${base} lacks.`),
-      flagged.length > 0 && h("p", "Look at these first: ", taskLinks(flagged)),
       lines("It also has these commits, which are no task's:", other_commits),
       lines(`It conflicts with ${base} in:`, conflicts),
       steps.length > 0 && h("p", "Type these in the project's folder:"),

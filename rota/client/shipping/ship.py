@@ -9,6 +9,7 @@ from lifecycle.views.command_results import Shipment
 from persistence.db.database import Database
 from persistence.landing import shipping
 from persistence.project import projects, reports
+from persistence.tasks import reading_list
 from rota import report
 from rota.client.shipping import ship_steps
 from rota.project import forges, preflight
@@ -65,17 +66,19 @@ def _survey(db: Database, settings: Settings) -> Shipment:
     others = [f"{entry.commit[:12]} {one_line(entry.subject)}" for entry in found.others]
     what = counted(len(rows), "task") if rows else counted(len(others), "commit")
     room = description.MOST_CHARACTERS * 3 // 4  # the rest is for what people add
+    reading = reading_list.of_shipment(db, found.tasks)
     return Shipment(
         target,
         base,
         found.tips.target,
         tasks=found.tasks,
-        flagged=[row.task.id for row in rows if row.evidence and row.evidence.concerns],
+        flagged=[each.task for each in reading.items],
+        reading=reading,
         other_commits=others,
         conflicts=[one_line(path) for path in found.conflicts],
         title=f"Ship {what} from {target}",
         # A squash may take this text for its message.
-        text=harmless(report.of_shipment(found.tips.target or "", rows, others, room)),
+        text=harmless(report.of_shipment(found.tips.target or "", reading, rows, others, room)),
     )
 
 

@@ -20,7 +20,7 @@ def test_the_target_ships_in_one_pull_request_and_waiting_tasks_go_on_without_it
     opened = project.rota.ship()
     pull = hub.every_pull()[-1]
     assert (opened.url, pull.branch, pull.base) == (pull.url, TARGET, "main")
-    assert "## Look at these\n\n- **`a`**" in pull.body
+    assert "read this one (1 approved already):**\n\n- **`a`** (approved)" in pull.body
 
     hub.describe(pull, f"{pull.body}\n\nA person's note.")
     hub.push(TARGET, {"theirs": ""})
