@@ -1,19 +1,21 @@
-"""The account of a run, as Markdown or CSV. What users and agents wrote stays text in both."""
+"""The account of a run, as Markdown, CSV or JSON. What users and agents wrote stays text."""
 
 import csv
 import io
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import astuple
 from enum import StrEnum
 from itertools import chain
 
 from lifecycle.task.evidence import Evidence
 from lifecycle.task.state import TaskStatus
 from lifecycle.text import clip, counted, one_line, plain
-from lifecycle.views.costs import CoderShare, ReportRow
+from lifecycle.views.costs import CoderShare, CoderTotal, ReportRow, Totals
 from lifecycle.views.project import Overview
 from lifecycle.views.reading_list import ReadingList
 from lifecycle.wording import duration, money, tally
+from rota.json_form import to_json
 from workshop.forges.description import fenced, spanned
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$@#]|:(?=\S)")
@@ -23,12 +25,20 @@ _MAX_CELL = 30_000  # a cell of Excel holds 32,767 characters
 class Format(StrEnum):
     MARKDOWN = "markdown"
     CSV = "csv"
+    JSON = "json"
+
+    @property
+    def media_type(self) -> str:
+        return "application/json" if self is Format.JSON else f"text/{self}"
 
 
 def write_report(overview: Overview, rows: Sequence[ReportRow], format: Format) -> str:
     if format is Format.CSV:
         return _csv(rows)
-    return "\n".join(_markdown(overview, rows)) + "\n"
+    totals = Totals.of(rows, overview.planning_usd)
+    if format is Format.JSON:
+        return to_json({**vars(totals), "tasks": rows}) + "\n"
+    return "\n".join(_markdown(overview, totals, rows)) + "\n"
 
 
 def of_shipment(
@@ -110,12 +120,13 @@ def _cell(text: str | None) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def _markdown(overview: Overview, rows: Sequence[ReportRow]) -> Iterator[str]:
+def _markdown(overview: Overview, totals: Totals, rows: Sequence[ReportRow]) -> Iterator[str]:
     yield f"# {_escaped(overview.project)}\n"
     yield from _reading_list(overview.reading, _escaped)
     yield tally(overview)
     yield from _for_each_landed(rows)
-    yield from _by_coder(rows)
+    yield from _time_and_money(totals)
+    yield from _by_coder(totals.coders, rows)
     if overview.planning_usd:
         yield f"\nPlanning cost {money(overview.planning_usd)}."
     headings = {
@@ -126,8 +137,8 @@ def _markdown(overview: Overview, rows: Sequence[ReportRow]) -> Iterator[str]:
     for status in dict.fromkeys([TaskStatus.MERGED, TaskStatus.BLOCKED, *TaskStatus]):
         listed = [row for row in rows if row.task.status is status]
         if status is TaskStatus.MERGED:
-            yield from _section(headings[status], [row for row in listed if _has_landed(row)])
-            yield from _section("Done with no commit", [r for r in listed if not _has_landed(r)])
+            yield from _section(headings[status], [row for row in listed if row.has_landed])
+            yield from _section("Done with no commit", [r for r in listed if not r.has_landed])
         else:
             yield from _section(headings.get(status, status.replace("_", " ").capitalize()), listed)
         for row in listed if status is TaskStatus.BLOCKED else ():
@@ -160,13 +171,8 @@ def _section(heading: str, rows: Sequence[ReportRow]) -> Iterator[str]:
         yield from _table(rows, _escaped)
 
 
-def _has_landed(row: ReportRow) -> bool:
-    """A task that a person has marked as done is merged too, with no commit."""
-    return row.task.status is TaskStatus.MERGED and bool(row.task.commit)
-
-
 def _for_each_landed(rows: Sequence[ReportRow]) -> Iterator[str]:
-    if landed := sum(_has_landed(row) and row.attempts > 0 for row in rows):
+    if landed := sum(row.has_landed and row.attempts > 0 for row in rows):
         coder_runs = sum(row.coder_runs for row in rows) / landed
         qa_runs = sum(row.qa_runs for row in rows) / landed
         unknown = any(row.task.cost_unknown for row in rows)
@@ -176,17 +182,38 @@ def _for_each_landed(rows: Sequence[ReportRow]) -> Iterator[str]:
         yield "Tasks that did not land are counted in."
 
 
-def _by_coder(rows: Sequence[ReportRow]) -> Iterator[str]:
-    if len(coders := sorted({share.coder for row in rows for share in row.coders})) < 2:
+def _time_and_money(totals: Totals) -> Iterator[str]:
+    seconds = totals.seconds
+    if not (whole := sum(astuple(seconds))):
         return
-    yield "\n## By coder\n\n| Coder | Runs | Finished and landed | Cost |\n|---|--:|--:|--:|"
-    landed = [row for row in rows if _has_landed(row) and row.coders]
-    for coder in coders:
-        shares = [share for row in rows for share in row.coders if share.coder == coder]
-        unknown = any(share.cost_unknown for share in shares)
-        cost = money(sum(share.spent_usd for share in shares), incomplete=unknown)
-        finished = sum(row.coders[-1].coder == coder for row in landed)
-        yield f"| {_escaped(coder)} | {sum(s.runs for s in shares)} | {finished} | {cost} |"
+    yield "\n## Time and money\n\n| On | Time | Share | Cost |\n|---|--:|--:|--:|"
+    for name, took, cost in (
+        ("Coding", seconds.coding, money(totals.coding_usd, incomplete=totals.cost_unknown)),
+        ("Set-up for checks", seconds.setup, ""),
+        ("Tests", seconds.tests, ""),
+        ("Reviews", seconds.reviews, money(totals.review_usd)),
+        ("Queueing", seconds.queueing, ""),
+        ("Waiting for a person", seconds.person, ""),
+    ):
+        yield f"| {name} | {duration(took)} | {took / whole:.0%} | {cost} |"
+    yield "\nEach task's time counts from its first claim. Tasks that ran at once are added up."
+
+
+def _by_coder(coders: Sequence[CoderTotal], rows: Sequence[ReportRow]) -> Iterator[str]:
+    if not coders:
+        return
+    yield "\n## By coder\n"
+    yield "| Coder | Runs | Finished and landed | Cost | For each landed | Passed first time |"
+    yield "|---|" + "--:|" * 5
+    for total in coders:
+        cost, each = (
+            "" if usd is None else money(usd, incomplete=total.cost_unknown)
+            for usd in (total.spent_usd, total.usd_per_landed)
+        )
+        passed, judged = total.passed_first_time, total.judged
+        share = f"{passed} of {judged} ({passed / judged:.0%})" if judged else ""
+        cells = _escaped(total.coder), total.runs, total.landed, cost, each, share
+        yield f"| {' | '.join(map(str, cells))} |"
     if shared := [row for row in rows if len(row.coders) > 1]:
         yield "\nHanded over:\n"
     for row in shared:

@@ -135,9 +135,9 @@ def show_settings(project: Project) -> Limits:
 @router.get(
     "/report",
     response_class=Response,
-    responses={200: {"content": {"text/markdown": {}, "text/csv": {}}}},
+    responses={200: {"content": {each.media_type: {} for each in Format}}},
 )
 def report(project: Project, format: Format = Format.MARKDOWN) -> Response:
     """Every task's outcome, corrections, time and cost."""
     text = write_report(project.overview(MOST_COUNTED), project.report(), format)
-    return Response(text, media_type=f"text/{format}")
+    return Response(text, media_type=format.media_type)

@@ -79,7 +79,7 @@ def notify() -> None:
 def report(
     format: Annotated[
         Format | None,
-        Option(case_sensitive=False, help="Default: Markdown, or CSV for a .csv file."),
+        Option(case_sensitive=False, help="Default: Markdown, except for a .csv or .json file."),
     ] = None,
     output: Annotated[Path | None, Option("--output", "-o", help="Write to this file.")] = None,
 ) -> None:
@@ -88,7 +88,8 @@ def report(
     Example: rota report -o run.csv
     """
     if format is None:
-        format = Format.CSV if output and output.suffix.lower() == ".csv" else Format.MARKDOWN
+        by_suffix = {".csv": Format.CSV, ".json": Format.JSON}
+        format = by_suffix.get(output.suffix.lower() if output else "", Format.MARKDOWN)
     with Rota() as project:
         text = write_report(project.overview(MOST_COUNTED), project.report(), format)
     if output is None:

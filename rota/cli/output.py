@@ -1,15 +1,12 @@
 """Printing. Whatever users and agents wrote stays text: no escape codes, no markup."""
 
-import json
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
-from dataclasses import is_dataclass
 from datetime import datetime
 
-from pydantic import BaseModel
-
 from lifecycle.text import one_line, plain
+from rota.json_form import to_json
 
 
 def say(text: str = "") -> None:
@@ -31,7 +28,7 @@ def say_indented(text: str, depth: int = 4) -> None:
 
 
 def say_json(value: object, *, indent: int | None = 2) -> None:
-    print(json.dumps(value, default=_to_json, indent=indent))
+    print(to_json(value, indent))
 
 
 def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -46,13 +43,3 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 def clock(moment: datetime) -> str:
     return moment.astimezone().strftime("%H:%M:%S")
-
-
-def _to_json(value: object) -> object:
-    if isinstance(value, BaseModel):
-        return value.model_dump()
-    if isinstance(value, datetime):
-        return value.isoformat()
-    if is_dataclass(value):
-        return vars(value)
-    raise TypeError(f"{type(value).__name__} has no JSON form")
