@@ -71,9 +71,13 @@ class Snapshot:
         untouched = self._untouched({p: d for p, d in changed.items() if p not in staged})
         return trees.edited(self.clone, tree, untouched)
 
-    def refuse_unfiltered(self, paths: list[str]) -> None:
+    def refuse_unfiltered(self, paths: list[str], changed: Collection[str]) -> None:
         """git passes over a filter that it doesn't know: with git-crypt, that stores clear text."""
-        private = {"core.attributesFile": str(attributes.private_file(self.clone) or os.devnull)}
+        users = attributes.private_file(self.clone)
+        places = {str(above / attributes.FILE) for path in paths for above in Path(path).parents}
+        if not (users or any(p in changed or os.path.lexists(self._files / p) for p in places)):
+            return  # no attribute applies, before or after
+        private = {"core.attributesFile": str(users or os.devnull)}
         # Both before and after, so that taking an attribute away opens nothing.
         for git, options in ((self.checked_out, ["--cached"]), (self._git, [])):
             filters = attributes.values(git.with_config(private), "filter", paths, *options)

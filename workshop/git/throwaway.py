@@ -88,6 +88,9 @@ def staged(files: Path, git: Git, start: str) -> dict[str, trees.Difference]:
     index = folder / "index"
     if not (index.is_file() and index.resolve() == index and (folder / _ALTERNATES).exists()):
         return {}  # the coder has replaced it
+    own = Path(git.variables["GIT_INDEX_FILE"])
+    if index.stat().st_size == own.stat().st_size and index.read_bytes() == own.read_bytes():
+        return {}
     words = ["diff-index", "--cached", "-z", "--ignore-submodules", "--diff-filter=ADM", start]
     listed = git.with_variables(GIT_INDEX_FILE=index)(*words, allowed=(0, 128))
     return {

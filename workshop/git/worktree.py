@@ -109,13 +109,12 @@ class Worktree:
         write_whole(self._baseline, json.dumps(asdict(baseline)).encode())
         return {path for path, d in by_set_up.items() if d.old and path not in adopted}
 
-    def began(self, commit: str) -> float | None:
-        """When the attempt that made this commit began here, if it did."""
+    def began(self) -> tuple[float, str] | None:
+        """When the latest attempt began here, and the trailer of its commits."""
         if not self._baseline.exists():
             return None
         trailer = json.loads(self._baseline.read_text())["message"].strip().rpartition("\n")[2]
-        message = self.clone.git("log", "-1", "--format=%B", commit)
-        return self._baseline.stat().st_ctime if trailer in message.splitlines() else None
+        return self._baseline.stat().st_ctime, trailer
 
     def baseline(self, attempt: int) -> Baseline | None:
         if not self._baseline.exists():
@@ -135,7 +134,7 @@ class Worktree:
             blobs = {entry.oid for entry in written.values()}
             moved = [path for path, d in changed.items() if d.old and d.old.oid in blobs]
             if written:
-                snapshot.refuse_unfiltered([*written, *moved])
+                snapshot.refuse_unfiltered([*written, *moved], changed)
         if len(undone) == len(changed):
             return baseline.start
         return trees.edited(self.clone, tree, undone)

@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 from lifecycle.gates.paths import glob_of, matching
 from workshop.errors import SetupFailed
 from workshop.gates.qa import run_commands
+from workshop.git import trees
 from workshop.git.changes import changed_files
 from workshop.jobs.checking import break_source
 from workshop.workspace import Workspace
@@ -27,18 +28,21 @@ _COMPILED = (".js", ".mjs", ".cjs", ".css", ".html", ".c")
 
 def left_out(workspace: Workspace, commit: str) -> list[str]:
     """Those that the change speaks of or has beside its own, and that no tool is seen to write."""
-    clone, began = workspace.clone, workspace.worktree.began(commit)
+    clone, began = workspace.clone, workspace.worktree.began()
     if began is None:
         return []
     tracked = {*break_source.files_of(clone, commit)}
-    known = tracked.union(break_source.files_of(clone, clone.parent_of(commit)))
-    found = [*_written(workspace, known, began)]
+    known = tracked.union(trees.compared(clone, clone.parent_of(commit), commit))
+    since, trailer = began
+    found = [*_written(workspace, known, since)]
     with suppress(ValueError, re.error):  # the user's own rules are for what is nobody's work
         personal = set(matching(found, workspace.settings.commit.ignored.splitlines()))
         found = [path for path in found if path not in personal]
     if not found:
         return []
     said = clone.git("log", "-1", "--format=%B", commit)
+    if trailer not in said.splitlines():
+        return []  # these files are another task's
     for file in changed_files(clone, commit):
         added = "\n".join(file.added.values())
         if PurePosixPath(file.path).name != ".gitignore":

@@ -172,17 +172,24 @@ def not_in_base(
 def merged_with_base(
     workspace: Workspace, target: str, base: str, landed: Sequence[Landed]
 ) -> trees.Replayed:
+    own = own_commits(workspace, target, [base])
+    left = not_in_base(workspace, own, base, target, landed, [target])
+    return merged_over(workspace, target, base, [e for e in own if e not in left], landed)
+
+
+def merged_over(
+    workspace: Workspace,
+    target: str,
+    base: str,
+    squashed: Sequence[history.Entry],
+    landed: Sequence[Landed],
+) -> trees.Replayed:
     """The two together, counting what was squashed into the base as history that they share.
 
     Git doesn't, so its merge would bring back a change that either side has reverted since.
     """
     clone = workspace.clone
-    own = own_commits(workspace, target, [base])
-    left = not_in_base(workspace, own, base, target, landed, [target])
-    squashed, fork = (
-        [entry for entry in own if entry not in left],
-        history.fork(clone, base, target),
-    )
+    fork = history.fork(clone, base, target)
     if not (squashed and fork):
         return trees.merge(clone, target, base)
     shared = fork

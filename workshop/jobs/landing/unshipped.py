@@ -29,7 +29,8 @@ def unshipped(
     if target is None or clone.contains(base, target):
         return None
     tips = reconciling.with_followed(workspace, before, target, base)
-    if not (left := reconciling.left_behind(workspace, tips, landed)):
+    own = reconciling.own_commits(workspace, target, [base, tips.followed or base])
+    if not (left := reconciling.not_in_base(workspace, own, base, target, landed)):
         return None
     landed = [task for task in landed if task.is_own]
     in_base = holders(clone, landed, base, [target])
@@ -38,8 +39,9 @@ def unshipped(
     conflicts, brought_back = tuple[str, ...](), list[str]()
     if not tips.rewritten:
         plain = trees.merge(clone, base, target)
-        right = reconciling.merged_with_base(workspace, target, base, landed)
-        if not (conflicts := plain.conflicts):
+        squashed = [entry for entry in own if entry not in left]
+        if not (conflicts := plain.conflicts) and squashed:
+            right = reconciling.merged_over(workspace, target, base, squashed, landed)
             brought_back = [*{*right.conflicts, *trees.differences(clone, plain.tree, right.tree)}]
     others = reconciling.of_no_task(left, in_target, landed)
     tasks = [task.task for task in rest if task.task in in_target]
