@@ -38,6 +38,8 @@ BENCHMARKS = {
     "batches": throughput.batches,
     "scale": scale.measure,
     "import": commands.importing,
+    "links": commands.importing_links,
+    "graph": scale.in_a_graph,
     "idle": actor_costs.idle,
     "respawn": actor_costs.respawn,
     "status": commands.status,

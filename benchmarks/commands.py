@@ -28,16 +28,29 @@ def status(rig: Rig) -> Iterator[Comparison]:
 
 
 def importing(rig: Rig) -> Iterator[Comparison]:
-    small, large = ([_import(rig, size) for _ in range(3)] for size in (10_000, 100_000))
-    for column, (what, unit) in enumerate([("time", "s"), ("memory", "MiB")]):
+    def chains(size: int) -> list[Sequence[int]]:
+        return [[n - 1] if n % 4 else [] for n in range(size)]
+
+    yield from _imports(rig, "100,000 tasks", chains(100_000), chains(10_000))
+
+
+def importing_links(rig: Rig) -> Iterator[Comparison]:
+    """Each task depends on all before it."""
+    large, small = ([range(n) for n in range(size)] for size in (1001, 317))
+    yield from _imports(rig, "500,000 links", large, small)
+
+
+def _imports(rig: Rig, what: str, *graphs: Sequence[Sequence[int]]) -> Iterator[Comparison]:
+    large, small = ([_import(rig, graph) for _ in range(3)] for graph in graphs)
+    for column, (cost, unit) in enumerate([("time", "s"), ("memory", "MiB")]):
         ours, theirs = ([run[column] for run in runs] for runs in (large, small))
-        yield Comparison(f"Importing 100,000 tasks, {what}", unit, ours, theirs, 12)
+        yield Comparison(f"Importing {what}, {cost}", unit, ours, theirs, 12)
 
 
-def _import(rig: Rig, size: int) -> tuple[float, float]:
+def _import(rig: Rig, graph: Sequence[Sequence[int]]) -> tuple[float, float]:
     with rig.project() as project, (project.folder / "backlog.yaml").open("w") as file:
-        for n in range(size):
-            after = f"  depends_on: [t{n - 1}]\n" if n % 4 else ""
+        for n, needs in enumerate(graph):
+            after = f"  depends_on: [{', '.join(f't{each}' for each in needs)}]\n" if needs else ""
             file.write(f"- id: t{n}\n  title: Task {n}\n  description: What to do.\n{after}")
         file.flush()
         project.rota.status()

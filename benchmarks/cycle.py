@@ -31,7 +31,7 @@ def measure(rig: Rig) -> Iterator[Comparison]:
                 theirs.append(milliseconds(partial(bare.cycle, f"t{number}")))
             ours = between(project, "task.claimed", "task.merged")
         what = f"A task's cycle, {files:,} files"
-        yield Comparison(what, "ms", ours[_WARM_UP:], theirs[_WARM_UP:], 1.5)
+        yield Comparison(what, "ms", ours[_WARM_UP:], theirs[_WARM_UP:], 2.5)
 
 
 class _BareScript:

@@ -3,10 +3,11 @@
 import os
 from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 
 from benchmarks import wake
 from benchmarks.figures import Comparison, milliseconds
-from benchmarks.rig import Rig, fill, numbered
+from benchmarks.rig import Rig, fill, numbered, times
 from lifecycle.backlog.graph import MAX_TASKS
 from lifecycle.task.attempt import Assignment, Blocked, Trace
 from lifecycle.task.state import Block, Origin
@@ -37,6 +38,25 @@ def measure(rig: Rig) -> Iterator[Comparison]:
     small, large = _timings(rig, 100), _timings(rig, MAX_TASKS - wake.WARM_UP - _SAMPLES)
     for what, samples in large.items():
         yield Comparison(f"{what} at 100,000 tasks", "ms", samples, small[what], 2)
+
+
+def in_a_graph(rig: Rig) -> Iterator[Comparison]:
+    """From one task's claim to the next's, where each depends on all before it."""
+    large, small = (_steps(rig, size) for size in (600, _SAMPLES + 2))
+    yield Comparison("A task's cycle among 180,000 links", "ms", large, small, 1.5)
+
+
+def _steps(rig: Rig, size: int) -> list[float]:
+    with rig.project() as project:
+        backlog = numbered(size)
+        for number, task in enumerate(backlog):
+            task["depends_on"] = [f"t{n}" for n in range(number)]
+        backlog[_SAMPLES + 1]["command"] = "exit 1"  # which ends the run
+        fill(project, backlog)
+        project.rota.up()
+        project.rota.wait()
+        claims = list(times(project, "task.claimed").values())
+    return [(later - first).total_seconds() * 1000 for first, later in pairwise(claims[1:])]
 
 
 def _timings(rig: Rig, size: int) -> dict[str, list[float]]:

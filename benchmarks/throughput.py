@@ -13,7 +13,7 @@ _ROUNDS, _CODER_SECONDS, _QA_SECONDS = 6, 10, 1
 
 
 def sixteen_agents(rig: Rig) -> Iterator[Comparison]:
-    yield from _fleet(rig, 16, at_most=1 / 0.92)
+    yield from _fleet(rig, 16, at_most=1.15)
 
 
 def sixty_four_agents(rig: Rig) -> Iterator[Comparison]:

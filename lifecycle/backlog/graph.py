@@ -13,6 +13,7 @@ from lifecycle.gates.seal import Seal
 from lifecycle.task.spec import TaskSpec
 
 MAX_TASKS = 100_000
+MAX_LINKS = 1_000_000
 TASK_BRANCHES = "rota/task/"
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import assert_never
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import any_, bindparam, func, select
 
 from lifecycle.agents import state as rules
 from lifecycle.agents.fleet import MERGER, Incarnation
@@ -21,7 +21,7 @@ from persistence.agents.downtimes import HANDED_OVER
 from persistence.backlog import claimable
 from persistence.backlog.active_scopes import scope_of
 from persistence.db.database import Database
-from persistence.db.statements import NOW
+from persistence.db.statements import NOW, fixed
 from persistence.db.tables import (
     WITH_CHANGE,
     AttemptRow,
@@ -42,17 +42,18 @@ from persistence.tasks.specs import spec_of
 from persistence.tasks.transitions import move
 
 _MOST_DEPENDENCIES = 20
+_NEEDED = select(dependencies.c.needs).where(
+    dependencies.c.project == bindparam("project"), dependencies.c.task == bindparam("task")
+)
 _MERGED_DEPENDENCIES = (
     select(tasks.c.id, tasks.c.title, attempts.c.summary, changes.c.commit)
     .select_from(WITH_CHANGE)
-    .join(
-        dependencies,
-        (tasks.c.project == dependencies.c.project) & (tasks.c.id == dependencies.c.needs),
-    )
     .outerjoin(attempts, attempts.c.id == tasks.c.attempt)
-    .where(dependencies.c.project == bindparam("project"), dependencies.c.task == bindparam("task"))
+    .where(tasks.c.project == bindparam("project"))
+    # With a join, PostgreSQL may go through the backlog in order, and ask of each task.
+    .where(tasks.c.id == any_(func.array(_NEEDED.scalar_subquery())))
     .order_by(tasks.c.position.desc())
-    .limit(_MOST_DEPENDENCIES)
+    .limit(fixed(_MOST_DEPENDENCIES))
 )
 
 
@@ -168,7 +169,8 @@ def _open_attempt(
 
 def _assignment(tx: Transaction, agent: Agent, task: TaskRow, attempt: AttemptRow) -> Assignment:
     change, said = present(tx, task), feedback.of(tx, task.id)
-    is_reworded = change and change.commit and change.asked != wording_of(spec_of(task))
+    wording = wording_of(spec_of(task))
+    is_reworded = change and change.commit and change.asked != wording
     findings = [REWORDED if is_reworded else "", open_findings(said, task.open_findings)]
     saved = tx.find(checkpoints, task=task.id) if attempt.number > 1 else None
     before = (
@@ -178,7 +180,7 @@ def _assignment(tx: Transaction, agent: Agent, task: TaskRow, attempt: AttemptRo
     # A revert needs no coder, until a person has something to tell one.
     original = tx.get(tasks, id=task.reverts) if task.reverts else None
     is_told = any(each.kind.asks_for_more for each in for_coder(said))
-    is_told |= any(each.data.keys() & {"title", "description"} for each in said)
+    is_told |= any(each.data.keys() & wording for each in said)
     return Assignment(
         attempt=attempt.id,
         number=attempt.number,

@@ -15,7 +15,7 @@ from lifecycle.events import EventType, Kind
 from lifecycle.task.state import TaskStatus
 from persistence.agents import standby
 from persistence.backlog.active_scopes import active_scopes_of, may_be_held, scope_of
-from persistence.db.statements import rows_of
+from persistence.db.statements import fixed, rows_of
 from persistence.db.tables import (
     TaskRow,
     actors,
@@ -28,36 +28,25 @@ from persistence.db.tables import (
 from persistence.db.transaction import Query, Reading, Record, Transaction
 from persistence.landing.snapshot import halt_of
 
-_needed = tasks.alias("needed")
 # A literal, so that a prepared statement can still use the partial index.
 TODO = tasks.c.status == literal_column(f"'{TaskStatus.TODO}'")
+_UNHINDERED = tasks.c.unmet_needs == fixed(0)
 
 
-def _unhindered(task: FromClause, *counted: ColumnElement[bool]) -> tuple[ColumnElement[bool], ...]:
-    """Its story is ready and its dependencies are merged.
+def _likely(condition: ColumnElement[bool]) -> ColumnElement[bool]:
+    """Where PostgreSQL expects few rows to pass, it sorts the whole queue to find one.
 
-    Where PostgreSQL expects only one row to pass, it sorts the whole queue to find it. It may
-    expect that of an anti-join, or of `= 0`. It expects nearly all to pass IS DISTINCT FROM.
+    It expects nearly all to pass IS DISTINCT FROM. So does NULL.
     """
-    story_is_ready = select(stories.c.ready).where(
-        stories.c.project == task.c.project, stories.c.id == task.c.story
-    )
-    needed_status = (
-        select(_needed.c.status)
-        .where(_needed.c.project == dependencies.c.project, _needed.c.id == dependencies.c.needs)
-        .correlate(dependencies)
-    )
-    all_merged = select(func.bool_and(needed_status.scalar_subquery() == TaskStatus.MERGED)).where(
-        dependencies.c.project == task.c.project, dependencies.c.task == task.c.id, *counted
-    )
-    # Each is NULL for a task that has no story, or no dependency.
-    return (
-        story_is_ready.scalar_subquery().is_distinct_from(False),
-        all_merged.scalar_subquery().is_distinct_from(False),
-    )
+    return condition.is_distinct_from(False)
 
 
-_READY = (TODO, *_unhindered(tasks))
+def _story_is_ready(task: FromClause) -> ColumnElement[bool]:
+    own = stories.c.project == task.c.project, stories.c.id == task.c.story
+    return _likely(select(stories.c.ready).where(*own).scalar_subquery())
+
+
+_READY = (TODO, _UNHINDERED, _story_is_ready(tasks))
 _CLAIM_ORDER = (
     tasks.c.rework.desc(),
     tasks.c.priority.desc(),
@@ -69,9 +58,9 @@ _LOOK_AHEAD = 300
 _NEXT = (
     rows_of(tasks)
     .where(*_READY, tasks.c.project == bindparam("project"), tasks.c.module == bindparam("module"))
-    .where(tasks.c.spent >= bindparam("least_spent"))
+    .where(_likely(tasks.c.spent >= bindparam("least_spent")))
     .order_by(*_CLAIM_ORDER)
-    .limit(literal_column("1"))
+    .limit(fixed(1))
     .with_for_update(of=tasks, skip_locked=True)
 )
 
@@ -97,18 +86,20 @@ def has_any(tx: Reading, module: str) -> bool:
 def has_queue(tx: Reading, module: ColumnElement[str]) -> ColumnElement[bool]:
     """Whether a module has a task to do. The order makes it one look-up in the claims' index."""
     queue = tx.query(tasks, TODO, tasks.c.module == module).with_only_columns(tasks.c.position)
-    return queue.order_by(*_CLAIM_ORDER).limit(1).scalar_subquery().is_not(None)
+    first = queue.order_by(tasks.c.unmet_needs, *_CLAIM_ORDER).limit(fixed(1))
+    return first.scalar_subquery().is_not(None)
 
 
 def count_at_head(tx: Reading, module: str, window: int) -> int:
-    """How many of the module's next `window` waiting tasks can be claimed."""
+    """How many of the module's next `window` tasks that wait for no other can be claimed."""
     if module in tx.project_row.held_back:
         return 0
-    queue = tx.query(tasks, TODO, module=module).order_by(*_CLAIM_ORDER).limit(window)
-    head = queue.with_only_columns(
-        tasks.c.project, tasks.c.id, tasks.c.story, tasks.c.spent
-    ).subquery()
-    query = select(func.count()).where(head.c.spent >= budget(tx).least_spent, *_unhindered(head))
+    queue = tx.query(tasks, TODO, _UNHINDERED, module=module).order_by(*_CLAIM_ORDER)
+    columns = tasks.c.project, tasks.c.story, tasks.c.spent
+    head = queue.limit(fixed(window)).with_only_columns(*columns).subquery()
+    query = select(func.count()).where(
+        head.c.spent >= budget(tx).least_spent, _story_is_ready(head)
+    )
     return tx.connection.execute(query).scalar_one()
 
 
@@ -138,7 +129,7 @@ def _queue(tx: Reading, module: str, most: int) -> list[TaskRow]:
     names = ("id", "module", "touches", "contested", "rework", "priority", "chain", "position")
     columns = (rows_of(tasks).selected_columns[name] for name in names)
     query = claimable(tx, tasks.c.module == module).with_only_columns(*columns)
-    return cast("list[TaskRow]", tx.fetch(query.order_by(*_CLAIM_ORDER).limit(most)))
+    return cast("list[TaskRow]", tx.fetch(query.order_by(*_CLAIM_ORDER).limit(fixed(most))))
 
 
 def announce_held_back(tx: Transaction) -> None:
@@ -161,7 +152,7 @@ def announce_dependants(tx: Transaction, merged: str) -> None:
 
 def released_by(tx: Reading, task: str, module: str) -> list[TaskRow]:
     """The module's tasks that wait for nothing but this one's landing."""
-    ready = _unhindered(tasks, dependencies.c.needs != task)
+    ready = tasks.c.unmet_needs == 1, _story_is_ready(tasks)
     return tx.rows(tasks, TODO, *ready, _depends_on(tx, task), limit=_LOOK_AHEAD, module=module)
 
 

@@ -1,12 +1,13 @@
 """Filling the backlog."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from sqlalchemy import ColumnElement, case, text
 
 from lifecycle.backlog.graph import (
+    MAX_LINKS,
     MAX_TASKS,
     Backlog,
     Label,
@@ -25,7 +26,7 @@ from lifecycle.task.state import FINAL, TaskStatus
 from lifecycle.text import first_ten
 from lifecycle.views.command_results import Imported
 from lifecycle.waiting.advice import to_type
-from persistence.backlog import claimable, holds, scheduling, sources
+from persistence.backlog import claimable, holds, links, scheduling, sources
 from persistence.backlog.sources import SourcedTask
 from persistence.db.database import Database
 from persistence.db.statements import among
@@ -123,19 +124,17 @@ def ids(tx: Reading, *where: ColumnElement[bool]) -> set[str]:
     return {row.id for row in tx.fetch(tx.query(tasks, *where).with_only_columns(tasks.c.id))}
 
 
-def dependency_map(tx: Reading, *where: ColumnElement[bool]) -> defaultdict[str, tuple[str, ...]]:
-    needs: defaultdict[str, list[str]] = defaultdict(list)
-    for row in tx.rows(dependencies, *where):
-        needs[row.task].append(row.needs)
-    return defaultdict(tuple, {task: tuple(sorted(names)) for task, names in needs.items()})
-
-
 def _plan(tx: Reading, backlog: Backlog) -> _Plan:
+    if (count := sum(len(task.depends_on) for task in backlog.tasks)) > MAX_LINKS:
+        raise BadInput(
+            f"the backlog has {count:,} dependencies, and one import takes at most {MAX_LINKS:,}. "
+            "A task need not name what its own dependencies wait for"
+        )
     said = {t.id: replace(t, depends_on=tuple(sorted(set(t.depends_on)))) for t in backlog.tasks}
     stored = sources.rows(tx, among(tasks.c.id, said))
     held = holds.plan(tx, backlog, stored)
     known = [*stored, *(row.id for row in held.replaced.values())]
-    needs = dependency_map(tx, among(dependencies.c.task, known))
+    needs = links.of(tx, among(dependencies.c.task, known))
     result = Imported([], [], [], [], [*backlog.notes, *held.notes()], backlog.format)
     result.notes.extend(_keep_unfinished(tx, backlog, said, held.done))
     _keep_merged(tx, backlog, said, needs)
@@ -159,7 +158,7 @@ def _plan(tx: Reading, backlog: Backlog) -> _Plan:
     named = {name for task in backlog.tasks for name in task.depends_on}
     graph: dict[str, tuple[str, ...]] = dict.fromkeys(ids(tx, among(tasks.c.id, named)), ())
     if result.updated:  # no stored task needs a new one, so only an update can join a cycle
-        graph |= dependency_map(tx)
+        graph |= links.of(tx)
     graph |= {name: specs[name].depends_on for name in (*result.added, *result.updated)}
     check_graph(backlog, graph)
     return _Plan(result, specs, origins, held, stored)
@@ -278,16 +277,18 @@ def _store(tx: Transaction, backlog: Backlog, plan: _Plan) -> Imported:
         seals.store(tx, name, backlog.seals.get(name))
     if backlog.seals:
         seals.add_sources(tx, backlog.seals)
-    tx.insert_many(
-        dependencies, [{"task": t.id, "needs": n} for t in written for n in t.depends_on]
-    )
-    if len(written) >= _LARGE_IMPORT:
-        # Until autovacuum comes by, the planner would join these tables as if they were empty.
-        tx.connection.execute(
-            text(f"ANALYZE (SKIP_LOCKED) {tasks}, {imports}, {dependencies}, {stories}")
-        )
-    if result.updated or any(task.depends_on for task in written):
+    is_large = sum(1 + len(task.depends_on) for task in written) >= _LARGE_IMPORT
+    # Until autovacuum comes by, the planner would take these tables for empty. It might then
+    # check each link's two tasks by reading them all.
+    if is_large:
+        tx.connection.execute(text(f"ANALYZE (SKIP_LOCKED) {tasks}, {imports}, {stories}"))
+    links.add(tx, written)
+    if is_large and any(task.depends_on for task in written):
+        tx.connection.execute(text(f"ANALYZE (SKIP_LOCKED) {tasks}, {dependencies}"))
+    if result.updated:
         scheduling.measure_chains(tx)
+    elif linked := [task.id for task in written if task.depends_on]:
+        scheduling.extend_chains(tx, linked)
     holds.store(tx, plan.holds)
     changed = {*result.added, *result.updated, *plan.holds.stories} - plan.holds.reopened
     claimable.announce(tx, "imported", among(tasks.c.id, changed))

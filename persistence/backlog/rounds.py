@@ -2,9 +2,10 @@
 
 from lifecycle.backlog.rounds import Node, Order, held_up_by, rounds_of
 from lifecycle.task.state import FINAL, TaskStatus
+from persistence.backlog import links
 from persistence.db.database import Database
 from persistence.db.statements import among
-from persistence.db.tables import dependencies, tasks
+from persistence.db.tables import tasks
 from persistence.db.transaction import reading
 
 _MOST_COUNTED = 20_000
@@ -19,10 +20,10 @@ def order(db: Database, most: int) -> Order:
         }
         blocked = {name for name, status in statuses.items() if status == TaskStatus.BLOCKED}
         needs: dict[str, list[str]] = {name: [] for name in blocked}
-        for link in tx.rows(dependencies):
-            if link.needs in statuses and statuses.get(link.task, FINAL[0]) not in FINAL:
-                needs.setdefault(link.task, []).append(link.needs)
-                needs.setdefault(link.needs, [])
+        for name, needed in links.of(tx).items():
+            unmet = [each for each in needed if each in statuses]
+            if unmet and statuses.get(name, FINAL[0]) not in FINAL:
+                needs |= {each: [] for each in unmet if each not in needs} | {name: unmet}
         rounds = rounds_of({name: needs[name] for name in statuses if name in needs})
         counted = sorted(rounds, key=lambda name: name not in blocked)[:_MOST_COUNTED]
         weights = held_up_by({name: needs[name] for name in counted})

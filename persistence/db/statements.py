@@ -17,6 +17,7 @@ from sqlalchemy import (
     bindparam,
     func,
     literal,
+    literal_column,
     select,
     text,
 )
@@ -28,18 +29,29 @@ Shape = tuple[tuple[str, bool], ...]
 """The columns to match, and for each whether it must be null."""
 
 NOW = func.clock_timestamp()
-NOTIFY = select(func.pg_notify(bindparam("channel"), bindparam("hint")))
+_LOGGED = """logged AS (
+    INSERT INTO rota.events (project, type, actor, task, agent, data)
+    SELECT :project, * FROM json_to_recordset(CAST(:events AS json))
+        AS event (type text, actor text, task text, agent text, data jsonb)
+)"""
+# Each of these ends a transaction: it logs the events, and tells those who listen.
+NOTIFY = text(f"WITH {_LOGGED} SELECT pg_notify(:channel, :hint)")
 # A notification holds 8,000 bytes. Where the rows don't fit, it only says that there are some.
-POST = text("""
+POST = text(f"""
     WITH posted AS (
         INSERT INTO rota.outbox (project, kind, addressee, attempt, epoch)
         SELECT :project, * FROM json_to_recordset(CAST(:messages AS json))
             AS message (kind text, addressee text, attempt bigint, epoch bigint)
         RETURNING json_build_array(id, kind, addressee, attempt, epoch) AS each
-    )
+    ), {_LOGGED}
     SELECT pg_notify(:channel, CASE WHEN octet_length(rows) < 7000 THEN rows ELSE :hint END)
     FROM (SELECT CAST(json_agg(each) AS text) AS rows FROM posted) AS listed
 """)
+
+
+def fixed(number: int) -> ColumnElement[int]:
+    """For a LIMIT. Were it a parameter, a large table's query would be planned anew each time."""
+    return literal_column(f"{number:d}")
 
 
 def among(column: ColumnElement[Any], values: Iterable[str]) -> ColumnElement[bool]:

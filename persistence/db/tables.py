@@ -125,6 +125,7 @@ class _Task(_OfProject):
     story: str | None
     priority: int = 0
     chain: int = 0  # the length of the longest chain of tasks that wait for it
+    unmet_needs: int = 0  # its dependencies that have not merged, as triggers count them
     branch: str
     proposed_by: str | None  # the task whose coder did
     reverts: str | None  # the task that it takes out
@@ -173,6 +174,7 @@ class _Change(ChangeState):
 
     commit: str | None  # once it has landed, the one that it landed as
     submitted: str | None  # the commit that its verdicts name
+    summary: str = ""
     digest: str = ""  # the same for the same change on another parent
     paths: list[str] | None  # unless there are very many
     concern: str | None  # the guard's
@@ -182,13 +184,14 @@ class _Change(ChangeState):
 class TaskRow(_Task, _Change):
     """A task is read with its present change. If it has none, these columns are empty."""
 
+    has_bundle: bool
+
 
 class ChangeRow(_Change, _Numbered):
     task: str
     attempt: int | None
     at: Stamp
     asked: Json  # the wording that it was coded from
-    summary: str = ""
     files: list[Json] = []  # with their counts of lines
     bundle: bytes | None  # the commit itself, while it may not be pushed
     qa_runs: float = 0  # a batch's are shared
@@ -220,6 +223,7 @@ tasks = cast(
         index(
             "tasks_claim_order",
             "module",
+            "unmet_needs",
             "rework DESC",
             "priority DESC",
             "chain DESC",
@@ -261,7 +265,9 @@ changes = table(
 
 WITH_CHANGE = tasks.outerjoin(changes, changes.c.id == tasks.c.change)
 tasks.info["rows"] = select(
-    tasks, *(or_default(changes.c[name]) for name in get_type_hints(_Change))
+    tasks,
+    *(or_default(changes.c[name]) for name in get_type_hints(_Change)),
+    changes.c.bundle.is_not(None).label("has_bundle"),
 ).select_from(WITH_CHANGE)
 
 

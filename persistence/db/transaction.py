@@ -24,7 +24,7 @@ from persistence.db.declaring import R
 from persistence.db.statements import NOW
 from persistence.db.statements import Query as Query
 from persistence.db.statements import Record as Record
-from persistence.db.tables import ActorRow, ProjectRow, actors, events, projects
+from persistence.db.tables import ActorRow, ProjectRow, actors, projects
 
 if TYPE_CHECKING:
     from persistence.db.declaring import TableOf
@@ -206,13 +206,13 @@ class Transaction(Reading):
     def flush(self, channel: str) -> None:
         for step in self._last_steps:
             step(self)
-        self.insert_many(events, self._events)
+        values = {"project": self.project, "channel": channel, "events": json.dumps(self._events)}
         if self._messages:
             messages = json.dumps([vars(message) for message in self._messages])
-            values = {"project": self.project, "messages": messages}
-            self.connection.execute(statements.POST, {**values, "channel": channel, "hint": MAIL})
+            self.connection.execute(statements.POST, {**values, "messages": messages, "hint": MAIL})
+            values["events"] = "[]"
         if self._hint or (self._hint is not None and not self._messages):
-            self.connection.execute(statements.NOTIFY, {"channel": channel, "hint": self._hint})
+            self.connection.execute(statements.NOTIFY, {**values, "hint": self._hint})
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import get_type_hints
 
-from sqlalchemy import func, text
+from sqlalchemy import text
 
 from lifecycle.agents.fleet import Incarnation
 from lifecycle.events import EventType
@@ -15,7 +15,7 @@ from lifecycle.task.feedback import for_coder
 from lifecycle.task.state import Conflicted, TaskStatus
 from persistence.db.database import Database
 from persistence.db.statements import NOW
-from persistence.db.tables import ChangeState, TaskRow, attempts, pull_requests, tasks
+from persistence.db.tables import ChangeState, TaskRow, attempts, tasks
 from persistence.db.transaction import Reading, Transaction, transaction
 from persistence.gates import seals
 from persistence.gates.gatekeepers import call_gatekeepers
@@ -30,6 +30,12 @@ _SHARE_QA_RUN = text("""
     WITH in_hand AS (SELECT change FROM rota.tasks WHERE project = :of AND checker = :by)
     UPDATE rota.changes SET qa_runs = qa_runs + 1.0 / (SELECT count(*) FROM in_hand)
     WHERE id IN (SELECT change FROM in_hand)
+""")
+_OPEN_PULL_REQUEST = text("""
+    INSERT INTO rota.pull_requests (project, task, commit, number, repository, url, finished)
+    SELECT CAST(:project AS text), :task, :commit, coalesce(max(number), 0) + 1, '', '', true
+    FROM rota.pull_requests WHERE project = :project
+    ON CONFLICT (project, task) DO UPDATE SET commit = excluded.commit RETURNING number
 """)
 
 
@@ -74,7 +80,6 @@ def _missing(tx: Reading, task: TaskRow) -> list[str]:
 
 def change_of(tx: Reading, task: TaskRow) -> Change:
     assert task.attempt
-    stored = changes.present(tx, task)
     return Change(
         attempt=task.attempt,
         task=spec_of(task),
@@ -82,9 +87,9 @@ def change_of(tx: Reading, task: TaskRow) -> Change:
         commit=task.commit or "",
         settings=tx.settings,
         gate_errors=task.gate_errors,
-        bundle=stored.bundle if stored else None,
+        bundle=changes.bundle_of(tx, task),
         seal=seals.of(tx, task),
-        summary=stored.summary if stored else "",
+        summary=task.summary,
         has_landed_before=task.landed_at is not None,
     )
 
@@ -118,20 +123,14 @@ def record_published(db: Database, me: Incarnation, change: Change) -> None:
     """The task's branch now holds its commit."""
     with transaction(db, me) as tx:
         if task := in_hand(tx, change):
-            if (stored := changes.present(tx, task)) and stored.bundle:
+            if task.has_bundle:
                 open_pull_request(tx, task, change.commit)
             changes.update(tx, task, stale=False, bundle=None)
 
 
 def open_pull_request(tx: Transaction, task: TaskRow, commit: str) -> None:
-    if existing := tx.find(pull_requests, task=task.id):
-        number = existing.number
-        tx.update(pull_requests, {"task": task.id}, commit=commit)
-    else:
-        highest = tx.query(pull_requests).with_only_columns(func.max(pull_requests.c.number))
-        number = (tx.connection.scalar(highest) or 0) + 1
-        own = {"repository": "", "url": "", "finished": True}
-        tx.insert(pull_requests, task=task.id, number=number, commit=commit, **own)
+    values = {"project": tx.project, "task": task.id, "commit": commit}
+    number = tx.connection.execute(_OPEN_PULL_REQUEST, values).scalar_one()
     about = {"task": task.id, "agent": task.owner}
     tx.emit(EventType.TASK_SUBMITTED, **about, commit=commit, pull_request=number)
 

@@ -19,8 +19,9 @@ from persistence.db.tables import TaskRow, changes, landings, pull_requests, tas
 from persistence.db.transaction import Reading, Transaction, reading, transaction
 from persistence.landing import base_branch
 from persistence.tasks.changes import update
+from persistence.tasks.knock_ons import CHECK_AGAIN
 from persistence.tasks.lists import count_of
-from persistence.tasks.transitions import CHECK_AGAIN, move
+from persistence.tasks.transitions import move
 
 _MERGED = and_(tasks.c.status == TaskStatus.MERGED, changes.c.held_in.is_not(None))
 _UNSHIPPED = and_(_MERGED, ~changes.c.shipped)

@@ -45,7 +45,7 @@ _UNMET = (
         (_needed.c.project == dependencies.c.project) & (_needed.c.id == dependencies.c.needs),
     )
     .where(dependencies.c.project == tasks.c.project, dependencies.c.task == tasks.c.id)
-    .where(_needed.c.status != TaskStatus.MERGED)
+    .where(tasks.c.unmet_needs > 0, _needed.c.status != TaskStatus.MERGED)
     .scalar_subquery()
     .label("unmet")
 )

@@ -14,7 +14,8 @@ def record_tip(tx: Transaction, tip: str) -> None:
     """Tasks that wait on any other tip are tried again."""
     if tip != tx.project_row.target_tip:
         tx.update_project(target_tip=tip)
-    _retry(tx, changes.c.red_on != tip)
+    if tx.project_row.red_target:  # no task waits on a red tip without it
+        _retry(tx, changes.c.red_on != tip)
 
 
 def record_red(tx: Transaction, red: RedTarget) -> None:

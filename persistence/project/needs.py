@@ -26,7 +26,7 @@ from persistence.agents.views import agent_views, service_views
 from persistence.backlog import claimable
 from persistence.backlog.claimable import TODO
 from persistence.db.database import Database
-from persistence.db.statements import among
+from persistence.db.statements import among, fixed
 from persistence.db.tables import (
     actors,
     attempts,
@@ -189,7 +189,7 @@ def _queue_of(tx: Reading, module: str) -> list[str]:
 def _held_stories(tx: Reading) -> list[str]:
     """Without the order, PostgreSQL may scan the backlog in the hope of an early match."""
     queue = tx.query(tasks, TODO, tasks.c.story == stories.c.id).with_only_columns(tasks.c.story)
-    has_work = queue.order_by(tasks.c.priority).limit(1).scalar_subquery().is_not(None)
+    has_work = queue.order_by(tasks.c.priority).limit(fixed(1)).scalar_subquery().is_not(None)
     return [row.id for row in tx.rows(stories, has_work, ready=False, order=[stories.c.id])]
 
 

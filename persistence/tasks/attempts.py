@@ -32,8 +32,9 @@ from persistence.db.tables import AttemptRow, TaskRow, attempts, checkpoints, de
 from persistence.db.transaction import Transaction, reading, transaction
 from persistence.gates.checks import open_pull_request
 from persistence.tasks import changes, feedback, follow_ups, spending
+from persistence.tasks.knock_ons import look_again
 from persistence.tasks.specs import spec_of
-from persistence.tasks.transitions import look_again, move
+from persistence.tasks.transitions import move
 
 
 def record_log_tail(db: Database, me: Incarnation, attempt: int, tail: str) -> None:

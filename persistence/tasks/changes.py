@@ -15,6 +15,10 @@ def present(tx: Reading, task: TaskRow) -> ChangeRow | None:
     return tx.get(changes, id=task.change) if task.change else None
 
 
+def bundle_of(tx: Reading, task: TaskRow) -> bytes | None:
+    return tx.get(changes, id=task.change).bundle if task.has_bundle else None
+
+
 def work_of(change: ChangeRow | None) -> SavedCommit | None:
     return SavedCommit(change.commit, change.bundle) if change and change.commit else None
 

@@ -12,7 +12,7 @@ from lifecycle.task.spec import TaskSpec, wording_of
 from lifecycle.task.state import CHECKED, FINAL, Reworded, TaskStatus
 from lifecycle.views.command_results import Revert
 from lifecycle.wording import duration, money
-from persistence.backlog import claimable, importing, scheduling
+from persistence.backlog import claimable, importing, links, scheduling
 from persistence.db.database import Database
 from persistence.db.statements import among
 from persistence.db.tables import TaskRow, changes, dependencies, landings, tasks
@@ -30,18 +30,16 @@ def edit(db: Database, name: str, change: Callable[[TaskSpec], TaskSpec]) -> Non
         if task.status in FINAL:
             advice = "; `rota revise` adds a follow-up" if task.status == TaskStatus.MERGED else ""
             raise Refused(f"task {name} is {task.status}, so it can't be edited{advice}")
-        old = spec_of(task, importing.dependency_map(tx, dependencies.c.task == name)[name])
+        old = spec_of(task, links.of(tx, dependencies.c.task == name)[name])
         new = change(old)
         new = replace(new, depends_on=tuple(sorted(set(new.depends_on))))
         if not (fields := [key for key, value in vars(new).items() if value != vars(old)[key]]):
             raise Refused(f"task {name} is that way already")
         if "depends_on" in fields:
             known = dict.fromkeys(importing.ids(tx, among(tasks.c.id, new.depends_on)), ())
-            check_graph(
-                Backlog([new]), {**known, **importing.dependency_map(tx), name: new.depends_on}
-            )
+            check_graph(Backlog([new]), {**known, **links.of(tx), name: new.depends_on})
             tx.delete(dependencies, task=name)
-            tx.insert_many(dependencies, [{"task": name, "needs": n} for n in new.depends_on])
+            links.add(tx, [new])
             scheduling.measure_chains(tx)
         add_modules(tx, [new.module])
         tx.update(tasks, {"id": name}, **{k: vars(new)[k] for k in fields if k != "depends_on"})

@@ -12,10 +12,11 @@ from lifecycle.task.review import (
     comments_in,
     request_for,
 )
-from lifecycle.task.spec import TaskSpec
+from lifecycle.task.spec import TaskSpec, wording_of
 from persistence.db.database import Database
 from persistence.db.tables import FeedbackRow, TaskRow, checkpoints, feedback, tasks
 from persistence.db.transaction import Reading, Transaction, transaction
+from persistence.tasks.specs import spec_of
 
 
 def rows_of(tx: Reading, task: str) -> list[FeedbackRow]:
@@ -59,11 +60,8 @@ def add_refusals(tx: Transaction, task: TaskRow, refusals: Iterable[Refusal]) ->
 
 def add_edit(tx: Transaction, task: TaskRow, new: TaskSpec) -> None:
     """Keep the words that are about to be replaced."""
-    old = {key: getattr(task, key) for key in ("title", "description", "check")}
-    replaced = {key: value for key, value in old.items() if value != getattr(new, key)}
-    if tuple(task.acceptance) != new.acceptance:
-        replaced["acceptance"] = task.acceptance
-    if replaced:
+    old, now = ({**wording_of(spec), "check": spec.check} for spec in (spec_of(task), new))
+    if replaced := {key: value for key, value in old.items() if value != now[key]}:
         add(tx, task, FeedbackKind.EDIT, **replaced)
 
 

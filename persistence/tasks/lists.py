@@ -1,8 +1,8 @@
 """Reading tasks a page at a time, at a cost that follows the page and not the backlog."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, cast
 
 from sqlalchemy import (
@@ -28,24 +28,32 @@ from lifecycle.views.tasks import StoryView, TaskView
 from lifecycle.waiting.reasons import Graph, WaitContext, explain_waits
 from lifecycle.waiting.wait import Wait
 from persistence.agents.views import agent_views, service_views
-from persistence.backlog import claimable
+from persistence.backlog import claimable, links
 from persistence.backlog.active_scopes import may_be_held, scope_of
 from persistence.db.database import Database
-from persistence.db.statements import among, rows_of
+from persistence.db.statements import among, fixed, rows_of
 from persistence.db.tables import (
     TaskRow,
     attempts,
-    dependencies,
     modules,
     stories,
     task_counts,
     tasks,
 )
-from persistence.db.transaction import Query, Reading, Record, reading
+from persistence.db.transaction import Query, Reading, reading
 from persistence.landing.snapshot import snapshot
 from persistence.tasks import approvals
 
-_BULKY = ("description", "acceptance", "check", "command", "paths", "digest", "submitted")
+_BULKY = (
+    "description",
+    "acceptance",
+    "check",
+    "command",
+    "paths",
+    "digest",
+    "submitted",
+    "summary",
+)
 
 
 class ListedTask(TaskRow):
@@ -108,8 +116,9 @@ def _read(tx: Reading, query: Query) -> list[ListedTask]:
 
 
 def first_of_each(tx: Reading, most: int) -> list[ListedTask]:
-    owed, values = approvals.rule(tx).owed, {"project": tx.project, "most": most}
-    rows = cast("list[ListedTask]", list(tx.connection.execute(_first_of_each(owed), values)))
+    owed = approvals.rule(tx).owed
+    found = tx.connection.execute(_first_of_each(owed, most), {"project": tx.project})
+    rows = cast("list[ListedTask]", list(found))
     for status in CHECKED:
         listed = [row for row in rows if row.status == status]
         if len(listed) == most and not all(row.approval for row in listed):
@@ -215,11 +224,11 @@ def _overlaps(tx: Reading, rows: Sequence[ListedTask]) -> dict[str, Wait]:
     return {row.id: found for row in waiting if (found := traffic.wait_of(scope_of(row)))}
 
 
-@cache
-def _first_of_each(owed: Label[str]) -> CompoundSelect[Any]:
+@lru_cache(16)
+def _first_of_each(owed: Label[str], most: int) -> CompoundSelect[Any]:
     ours = rows_of(tasks).where(tasks.c.project == bindparam("project"))
     each = (_sorted(ours.where(tasks.c.status == s), s).add_columns(owed) for s in TaskStatus)
-    return union_all(*(query.limit(bindparam("most")) for query in each))
+    return union_all(*(query.limit(fixed(most)) for query in each))
 
 
 def _sorted(query: Query, status: TaskStatus | None) -> Query:
@@ -240,22 +249,19 @@ def _any_case(word: str) -> str:
 
 def _whole_graph(tx: Reading, rows: Sequence[ListedTask]) -> Graph:
     statuses = {row.id: TaskStatus(row.status) for row in rows}
-    return Graph(_needs(tx.fetch(tx.query(dependencies))), statuses)
+    return Graph(dict(links.of(tx)), statuses)
 
 
 def _graph_near(tx: Reading, rows: Sequence[ListedTask]) -> Graph:
     listed = {row.id for row in rows}
-    links = list(tx.connection.execute(_LINKS, {"project": tx.project, "ids": list(listed)}))
-    if behind := {link.needs for link in links if link.status == TaskStatus.TODO} - listed:
-        links += tx.connection.execute(_LINKS_BEHIND, {"project": tx.project, "ids": list(behind)})
-    return Graph(_needs(links), {link.needs: TaskStatus(link.status) for link in links})
-
-
-def _needs(links: Iterable[Record]) -> dict[str, tuple[str, ...]]:
+    near = list(tx.connection.execute(_LINKS, {"project": tx.project, "ids": list(listed)}))
+    if behind := {link.needs for link in near if link.status == TaskStatus.TODO} - listed:
+        near += tx.connection.execute(_LINKS_BEHIND, {"project": tx.project, "ids": list(behind)})
     needs: defaultdict[str, set[str]] = defaultdict(set)
-    for link in links:
+    for link in near:
         needs[link.task].add(link.needs)
-    return {task: tuple(sorted(names)) for task, names in needs.items()}
+    statuses = {link.needs: TaskStatus(link.status) for link in near}
+    return Graph({task: tuple(sorted(names)) for task, names in needs.items()}, statuses)
 
 
 def _view(row: ListedTask, graph: Graph) -> TaskView:

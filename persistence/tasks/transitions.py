@@ -32,10 +32,9 @@ from persistence.db.tables import (
 )
 from persistence.db.transaction import Transaction
 from persistence.gates.gatekeepers import call_gatekeepers
-from persistence.tasks import changes, feedback
+from persistence.tasks import changes, feedback, knock_ons
 from persistence.tasks.approvals import approval_of
 
-CHECK_AGAIN = "An unblock gives it to a coder again. If it is still done, say so with `rota done`."
 _PLAIN_FIELDS = [field.name for field in fields(TaskState) if field.name != "block"]
 
 
@@ -77,25 +76,9 @@ def move(tx: Transaction, task: TaskRow, event: TaskEvent, **also: object) -> Ta
         tx.before_commit(claimable.announce_held_back)
     if not _only_changes_hands(task, event):
         tx.end_own_wait()
-    if task.reverts and (after.status is TaskStatus.MERGED) != (task.status == TaskStatus.MERGED):
-        _follow_revert(tx, task, event)
-    if task.commit and (task.landed_at or isinstance(event, rules.Lost)):
-        _carry_found_done(tx, task, event, after)
+    for other, its_event, columns in knock_ons.of(tx, task, event, after):
+        move(tx, other, its_event, **columns)
     return after
-
-
-def _carry_found_done(tx: Transaction, task: TaskRow, event: TaskEvent, after: TaskState) -> None:
-    """A task that was found to be done already, while this one was in, may rest on it."""
-    was_in = task.status in (*rules.CHECKED, TaskStatus.MERGED)
-    if not was_in or after.status in rules.CHECKED:
-        return
-    later = tasks.c.status_since > (task.landed_at or task.status_since)
-    for other in tx.rows(tasks, later, status=TaskStatus.MERGED, commit=None):
-        if other.held_in and isinstance(event, rules.Landed):
-            changes.update(tx, other, held_in=event.commit, shipped=False, status_since=NOW)
-        elif other.held_in and after.status is not TaskStatus.MERGED:
-            reason = f"It was found to be done already, but {task.id} has since been lost."
-            move(tx, other, rules.Lost(f"{reason} {CHECK_AGAIN}", is_saved=False))
 
 
 def _follows(
@@ -134,27 +117,6 @@ def _follows(
 def _only_changes_hands(task: TaskRow, event: TaskEvent) -> bool:
     """Coders that are all down pass a task round, and that is one long wait."""
     return isinstance(event, rules.HandedBack) or (isinstance(event, rules.Claimed) and task.rework)
-
-
-def _follow_revert(tx: Transaction, revert: TaskRow, event: TaskEvent) -> None:
-    """A task that has landed counts as cancelled for as long as a revert of it is merged."""
-    original = tx.get(tasks, id=revert.reverts)
-    if not tx.has(tasks, reverts=original.id, status=TaskStatus.MERGED):
-        if original.status == TaskStatus.CANCELLED and original.held_in:
-            since = original.landed_at or NOW  # its old place in the order of landings
-            move(tx, original, rules.Restored(revert.id), status_since=since)
-            look_again(tx)
-    elif original.status == TaskStatus.MERGED:
-        reverted = rules.Reverted(revert.id)
-        move(tx, original, reverted, shipped=False, landed_at=original.status_since)
-    elif original.status == TaskStatus.BLOCKED and not isinstance(event, rules.Restored):
-        move(tx, original, rules.Cancelled())  # the target lost it meanwhile
-
-
-def look_again(tx: Transaction) -> None:
-    """A task now counts as merged, and git has yet to be asked where it is."""
-    if stored := tx.project_row.reconciled:
-        tx.update_project(reconciled={**stored, "target": ""})
 
 
 def _resolve(tx: Transaction, task: TaskRow, event: TaskEvent, after: TaskState) -> None:
@@ -232,7 +194,7 @@ def _tell(tx: Transaction, task: TaskRow, event: TaskEvent, after: TaskState) ->
             approval = {"approved_for": task.approved_for} if task.approved_for else {}
             tx.emit(EventType.TASK_MERGED, **about, commit=commit, **approval)
             if isinstance(event, rules.MergedByPerson):
-                look_again(tx)
+                knock_ons.look_again(tx)
         case rules.Restored(revert):
             tx.emit(EventType.TASK_RESTORED, **about, revert=revert)
         case _:

@@ -1,10 +1,13 @@
 from collections import Counter
+from contextlib import contextmanager
 
 import pytest
 from sqlalchemy import event
 
+from persistence.backlog import importing
 from persistence.project import overview
 from rota import BadInput, TaskStatus
+from tests.support.repo import TARGET
 
 
 def load(project, rows):
@@ -69,31 +72,72 @@ def test_a_cycle_through_stored_tasks_that_the_file_leaves_out_is_refused(projec
         load(project, ["a,A,new,", "new,New,c,"])
 
 
+@contextmanager
+def rows_read(*databases):
+    """Of tasks, links and events, by the queries made meanwhile."""
+    read = []
+
+    def count(connection, cursor, statement, parameters, *_):
+        if not statement.lstrip("(\n ").startswith(("SELECT", "WITH RECURSIVE")):
+            return
+        plan = cursor.connection.execute(f"EXPLAIN (ANALYZE, FORMAT JSON) {statement}", parameters)
+        nodes = [plan.fetchone()[0][0]["Plan"]]
+        for node in nodes:
+            nodes += node.get("Plans", [])
+            if node.get("Relation Name") in ("tasks", "dependencies", "events"):
+                rows = node["Actual Rows"] + node.get("Rows Removed by Filter", 0)
+                read.append(rows * node["Actual Loops"])
+
+    for db in databases:
+        event.listen(db._engine, "before_cursor_execute", count)
+    yield read
+    for db in databases:
+        event.remove(db._engine, "before_cursor_execute", count)
+
+
 def test_an_overview_reads_only_a_small_part_of_a_large_backlog(project):
     project.crew()
     project.rota.import_backlog("b.yaml", text="stories: [{id: later, ready: false}]")
-
-    def rows_read(first, last):
-        load(project, [f"t{n},Task,{f't{n - 1}' if n else ''},big" for n in range(first, last)])
-        load(project, ["dropped,D,,", "stranded,S,dropped,", "held,H,,later"])
-        project.rota.cancel("dropped")
-        project.sql("ANALYZE rota.tasks, rota.dependencies")
-        read = []
-
-        def count(connection, cursor, statement, parameters, *_):
-            plan = cursor.connection.execute(
-                f"EXPLAIN (ANALYZE, FORMAT JSON) {statement}", parameters
-            )
-            nodes = [plan.fetchone()[0][0]["Plan"]]
-            for node in nodes:
-                nodes += node.get("Plans", [])
-                if node.get("Relation Name") in ("tasks", "dependencies", "events"):
-                    rows = node["Actual Rows"] + node.get("Rows Removed by Filter", 0)
-                    read.append(rows * node["Actual Loops"])
-
-        event.listen(project.db._engine, "before_cursor_execute", count)
+    load(project, [f"t{n},Task,{f't{n - 1}' if n else ''},big" for n in range(4000)])
+    load(project, ["dropped,D,,", "stranded,S,dropped,", "held,H,,later"])
+    project.rota.cancel("dropped")
+    project.sql("ANALYZE rota.tasks, rota.dependencies")
+    with rows_read(project.db) as read:
         assert overview.overview(project.db, 20).needs.total == 2
-        event.remove(project.db._engine, "before_cursor_execute", count)
-        return sum(read)
+    assert 0 < sum(read) < 1000
 
-    assert 0 < rows_read(0, 4000) < 1000
+
+def test_landing_a_task_and_adding_one_read_their_own_links_and_not_the_graph(project):
+    crew = project.crew()
+    graph = [f"t{n},Task,{';'.join(f't{each}' for each in range(n))}," for n in range(200)]
+    load(project, graph)
+    with rows_read(project.rota._db, *(worker.db for worker in crew.workers.values())) as read:
+        crew.step("merger", "dev-main", "gate-1", "dev-main", "merger", "dev-main")
+        project.add("next", depends_on=["t1"])
+    assert [e.task for e in project.events("task.claimed")] == ["t0", "t1"]
+    assert 0 < sum(read) < 5000  # of 19,900 links
+
+
+def test_a_task_is_claimed_once_the_dependencies_that_it_has_now_are_merged(project):
+    project.add("done", "lost")
+    crew = project.crew()
+    crew.settle()
+    project.add("stuck", command="exit 1")
+    project.add("freed", depends_on=["done", "stuck"])
+    project.add("held", depends_on=["done"])
+    project.add("behind", depends_on=["lost"])
+    project.rota.edit("freed", not_after=["stuck"])
+    project.rota.edit("held", after=["stuck"])
+    project.repo.git("branch", "-f", TARGET, f"{TARGET}~")
+    crew.step("merger")
+    crew.settle()
+    assert [name for name, status in project.statuses().items() if status == "todo"] == [
+        "held",
+        "behind",
+    ]
+
+
+def test_too_many_links_are_refused(project, monkeypatch):
+    monkeypatch.setattr(importing, "MAX_LINKS", 2)
+    with pytest.raises(BadInput, match="has 3 dependencies, and one import takes at most 2"):
+        load(project, ["a,A,,", "b,B,a,", "c,C,a;b,"])

@@ -133,3 +133,28 @@ def test_a_fleet_runs_on_from_it(release, tmp_path, empty_database_url, shared_r
         assert not {"reverted.txt", "to_revert.txt", "seal.sh"} & set(repo.files())
         assert ("sealed", "passed") in [(v.gate, v.ruling) for v in rota.show("sealed").verdicts]
         assert left["stubborn"] == "blocked"  # it sent again what a person had turned down
+
+
+def test_an_upgrade_restores_a_task_whose_revert_is_gone_and_keeps_a_hint_in_its_place(
+    tmp_path, empty_database_url, monkeypatch
+):
+    repo, _ = restore(RELEASES[1], tmp_path, url := empty_database_url())
+    with psycopg.connect(url) as connection:
+        connection.execute("""
+            UPDATE rota.tasks SET status = 'cancelled' WHERE id = 'revert-reverted';
+            INSERT INTO rota.dependencies (project, task, needs)
+                VALUES ('released', 'todo', 'reverted'), ('released', 'todo', 'asking');
+            INSERT INTO rota.events (project, type, actor, task, data) VALUES
+                ('released', 'task.revised', 'user', 'hinted', '{"findings": "Use the front."}'),
+                ('released', 'task.unblocked', 'user', 'hinted', '{}');
+        """)
+    monkeypatch.setenv("ROTA_DATABASE_URL", url)
+    with Rota(repo.path) as rota, psycopg.connect(url) as connection:
+        assert rota.show("reverted").status == "merged"
+        said = (
+            "SELECT text FROM rota.feedback WHERE task = 'hinted' AND author = 'user' ORDER BY id"
+        )
+        texts = [text for (text,) in connection.execute(said) if text]
+        assert texts == ["Try the side door.", "Use the front."]
+        waiting = "SELECT id, unmet_needs FROM rota.tasks WHERE unmet_needs <> 0"
+        assert connection.execute(waiting).fetchall() == [("todo", 3)]  # two were there before
