@@ -11,7 +11,7 @@ from lifecycle.text import plain
 from rota.backlogs.checklist import read_checklist
 from rota.backlogs.entries import UNSTORABLE, Written, to_backlog
 from rota.backlogs.meanings import Meanings
-from rota.backlogs.plans import backlog_md, beads, kiro, ralph, spec_kit, task_master
+from rota.backlogs.plans import backlog_md, beads, numbered, ralph, spec_kit, task_master
 from rota.backlogs.plans.converting import to_written
 from rota.backlogs.plans.plan import Plan, Source
 from rota.backlogs.sealed import SealReader
@@ -90,5 +90,5 @@ def _read(source: Source, stored: Mapping[str, Label]) -> Plan | Written:
                 ralph.read(tree, source) or task_master.read(tree, source) or read_tree(tree, file)
             )
         case _:
-            plan = backlog_md.read(source) or spec_kit.read(source) or kiro.read(source)
+            plan = backlog_md.read(source) or spec_kit.read(source) or numbered.read(source)
             return plan or read_checklist(text, file)

@@ -26,6 +26,7 @@ _FIELD = re.compile(
     r"(?:[-*+] +)?(id|module|priority|depends[ _-]on|check|command|touches|may[ _-]change):(.*)",
     re.I,
 )
+_PROSE = ("paragraph_open", "fence", "code_block")
 _CODE_SPAN = re.compile(r"(`++)(.+)\1")
 
 
@@ -35,6 +36,18 @@ def read_checklist(text: str, file: str) -> Written:
     if len(boxes) > MAX_TASKS:
         raise BadInput(f"{file}:{boxes[MAX_TASKS]}: more than {MAX_TASKS:,} tasks")
     return _Checklist(lines, blocks_of(lines), file).read()
+
+
+def sets_fields(text: str) -> bool:
+    """Whether a box has a field right under it, which shows that it was written for Rota."""
+    is_under_box = False
+    for line in text.split("\n"):
+        if is_under_box and line.startswith((" ", "\t")) and "`" * 3 not in line:
+            if _field(line.strip()):
+                return True
+        elif line.strip():
+            is_under_box = bool(_ITEM.match(line))
+    return False
 
 
 class _Checklist:
@@ -47,6 +60,7 @@ class _Checklist:
     def read(self) -> Written:
         entries: list[Entry] = []
         plain_items: list[int] = []
+        prose: list[int] = []
         understood = set(self._quoted)
         headings: dict[str, str] = {}
         title = self._document_title()
@@ -58,6 +72,8 @@ class _Checklist:
             if token.type == "heading_open" and not token.level and token is not title:
                 headings = {tag: text for tag, text in headings.items() if tag < token.tag}
                 headings[token.tag] = one_line(self._tokens[index + 1].content, MAX_ID)
+            if token.type in _PROSE and not token.level:
+                prose.append(span.start + 1)
             if token.type != "list_item_open" or span.start < end_of_task:
                 continue
             if item := _ITEM.match(self._lines[span.start]):
@@ -73,7 +89,7 @@ class _Checklist:
         refuse_swallowed(_ITEM, self._lines, self._tokens, self._file)
         if not entries:
             raise BadInput(f"{self._file}: it has no checklist; write each task as `- [ ] title`")
-        return Written(entries, notes=_about_plain_items(plain_items))
+        return Written(entries, notes=_about_unread(plain_items, prose))
 
     def _document_title(self) -> Token | None:
         headings = [t for t in self._tokens if t.type == "heading_open" and not t.level]
@@ -129,7 +145,9 @@ def _field(line: str) -> tuple[str, object] | None:
     return key, split_ids(value) if key == "depends_on" else value
 
 
-def _about_plain_items(lines: list[int]) -> list[str]:
-    if not lines:
-        return []
-    return [f"List items without a box are not tasks (line {first_ten(lines)})."]
+def _about_unread(plain_items: list[int], prose: list[int]) -> list[str]:
+    unread = {
+        "List items without a box are not tasks": plain_items,
+        "Text that is not indented under a box reaches no coder": prose,
+    }
+    return [f"{what} (line {first_ten(lines)})." for what, lines in unread.items() if lines]

@@ -10,6 +10,7 @@ from lifecycle.errors import BadInput
 
 MAX_LEVEL = 40
 _FRONT_MATTER = re.compile(r"\A---\n\w+:.*\n(?:.*\n){0,100}?---\n")
+_FENCE = re.compile(r"[ \t]*+```(?P<language>\w*+)[ \t]*+")
 
 
 def lines_of(text: str) -> list[str]:
@@ -20,7 +21,27 @@ def lines_of(text: str) -> list[str]:
 
 def blocks_of(lines: Sequence[str]) -> list[Token]:
     parser = MarkdownIt("commonmark", {"maxNesting": 2 * MAX_LEVEL}).disable("inline")
-    return parser.parse("\n".join(lines))
+    return parser.parse("\n".join(_with_fences_nested(lines)))
+
+
+def _with_fences_nested(lines: Sequence[str]) -> list[str]:
+    """Plans quote Markdown that has code of its own, in fences that are all of one length.
+
+    Markdown would end the quotation with the first piece of code, so its fences are made longer.
+    """
+    nested, opened = list(lines), list[int]()
+    for number, line in enumerate(lines):
+        if not (fence := _FENCE.fullmatch(line)):
+            continue
+        language, before = fence["language"].lower(), "".join(lines[max(number - 2, 0) : number])
+        is_announced = len(opened) == 1 and before.rstrip("* ").endswith(":")
+        if language in ("markdown", "md") or (opened and language) or is_announced:
+            opened.append(number)
+        elif opened:
+            start = opened.pop()
+            for end in () if opened else (start, number):
+                nested[end] = lines[end].replace("```", "````", 1)
+    return nested
 
 
 def span_of(token: Token) -> range:
@@ -44,7 +65,7 @@ def refuse_swallowed(
         span = span_of(token)
         if token.type == "fence":
             last = lines[span.stop - 1].lstrip(" \t>")
-            closed, what = last.startswith(token.markup), "code block"
+            closed, what = last.startswith(token.markup[:3]), "code block"
         elif token.type == "html_block" and token.content.lstrip().startswith("<!--"):
             closed, what = "-->" in token.content, "comment"
         else:

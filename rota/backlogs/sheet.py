@@ -8,7 +8,7 @@ from itertools import islice
 
 from lifecycle.backlog.graph import MAX_TASKS, Label
 from lifecycle.errors import BadInput
-from lifecycle.text import one_line
+from lifecycle.text import first_ten, one_line
 from rota.backlogs.columns import columns_of, fields_named
 from rota.backlogs.entries import MAX_TEXT_BYTES, Written
 from rota.backlogs.meanings import Meanings
@@ -18,6 +18,9 @@ from rota.backlogs.sheet_rows import RowReader
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 20
 _MAX_COLUMNS = 10_000
+_FENCED = re.compile(r"(\s*+(`{3,}+|~{3,}+)[^\n]*+\n)(?P<sheet>.*\n)[ \t]*+\2\s*+", re.S)
+_TOTAL = re.compile(r"(?:grand |sub-?)?(?:totals?|sum):?(?: +\d[\d.,]*(?: \w+)?)?", re.I)
+_AMOUNT = re.compile(r"\W*+\d[\d\W]*+\w{0,6}")
 
 Row = tuple[int, list[str]]
 """The line on which a row starts, and its cells."""
@@ -31,6 +34,8 @@ class _Header:
 
 
 def read_sheet(text: str, file: str, stored: Mapping[str, Label], meanings: Meanings) -> Written:
+    if fenced := _FENCED.fullmatch(text):  # as copied from a chat. The lines keep their numbers
+        text = "\n" * fenced[1].count("\n") + fenced["sheet"]
     if not text.strip():
         raise BadInput(f"{file}: the file is empty; a sheet has a header, then a row a task")
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_BYTES + 1))
@@ -38,10 +43,13 @@ def read_sheet(text: str, file: str, stored: Mapping[str, Label], meanings: Mean
     columns = columns_of(header.cells, f"{file}:{header.line}", meanings)
     body: list[tuple[str, list[str]]] = []
     above: list[str] = []
+    totals: list[int] = []
     for line, cells in _rows(text, header.separator, file):
         place = f"{file}:{line}"
         if line < header.line:
             above.append(str(line))
+        elif _is_total(cells):
+            totals.append(line)
         elif cells != header.cells:  # exports that were joined repeat it
             if len(body) == MAX_TASKS:
                 raise BadInput(f"{place}: more than {MAX_TASKS:,} tasks")
@@ -52,6 +60,8 @@ def read_sheet(text: str, file: str, stored: Mapping[str, Label], meanings: Mean
                 )
             body.append((place, cells))
     notes = [f"Skipped what is above the header (line {', '.join(above)})."] if above else []
+    if totals:
+        notes.append(f"Skipped as a total, and no task (line {first_ten(totals)}).")
     if ignored := columns.ignored:
         notes.append(f"Ignored columns: {one_line(', '.join(ignored), 300)}.")
     reader = RowReader(columns, meanings)
@@ -61,6 +71,12 @@ def read_sheet(text: str, file: str, stored: Mapping[str, Label], meanings: Mean
     if len(rows) > 1 and all(has_id[:-1]) and not (has_id[-1] or rows[-1].entry.done):
         notes.append(f"{body[-1][0]}: only this last row has no id. If it is a total, remove it.")
     return Written(linked(rows, stored), notes=notes)
+
+
+def _is_total(cells: list[str]) -> bool:
+    """The word, and nothing but amounts beside it."""
+    first, *rest = filter(None, cells)
+    return bool(_TOTAL.fullmatch(first)) and all(_AMOUNT.fullmatch(cell) for cell in rest)
 
 
 def _find_header(text: str, file: str, meanings: Meanings) -> _Header:

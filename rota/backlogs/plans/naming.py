@@ -28,7 +28,7 @@ def _prefix(plan: Plan, stored: Mapping[str, Label]) -> str:
 
     def fits(prefix: str) -> bool:
         shared = [item for item in plan.items if prefix + item.id in stored]
-        if 2 * sum(_is_same(item, stored[prefix + item.id]) for item in shared) > len(shared):
+        if 2 * sum(_is_same(plan, item, stored[prefix + item.id]) for item in shared) > len(shared):
             return True
         # Not the ids but their shape: a plan's finished T001 is never stored, and still its own.
         return not any(_shape(prefix + item.id) in taken for item in plan.items)
@@ -40,8 +40,9 @@ def _shape(name: str) -> str:
     return re.sub(r"(?<![\d.])[\d.]++$", "#", name)
 
 
-def _is_same(item: Item, label: Label) -> bool:
-    """Readers name stories after the plan, so a task that was retitled is known by its story."""
-    if item.story and item.story.lower() == (label.story or "").lower():
+def _is_same(plan: Plan, item: Item, label: Label) -> bool:
+    """A task that was retitled is known by its story, if that is named after the plan."""
+    story = (item.story or "").lower()
+    if story.startswith(plan.name.lower()) and story == (label.story or "").lower():
         return True
     return item.title.lower().split() == label.title.lower().split()

@@ -29,7 +29,8 @@ def read(source: Source) -> Plan | None:
     folder, text = feature_of(source.path), source.text.replace("\xa0", " ")
     if not (_ANY_STEP.search(text) and (folder or _SIGNATURE.search(text))):
         return None
-    steps, notes = read_steps(source, _STEP)
+    outline = read_steps(source, _STEP)
+    steps, notes = outline.steps, outline.notes
     if not steps:
         return None
     name = folder or re.sub(r"(?i)^tasks\b:? *", "", steps[0].headings.get(1, ""))
@@ -49,8 +50,8 @@ def read(source: Source) -> Plan | None:
         if is_parallel:
             together.add(item.id)
         item.stage = stage
-        item.story = ": ".join(filter(None, [name, _phase(step)])) if name else None
-        item.description = with_context(item, folder and f"specs/{folder}")
+        item.story = ": ".join(filter(None, [name, step.part])) if name else None
+        item.description = with_context(item, step, folder and f"specs/{folder}")
         items.append(item)
     return Plan("Spec Kit", items, name or "spec-kit", [*notes, *number_repeats(items)])
 
@@ -62,12 +63,8 @@ def _without_recaps(steps: list[Step]) -> tuple[list[Step], list[str]]:
     for step in steps:
         name = step.match["id"].upper()
         is_elsewhere = first.setdefault(name, step).section != step.section
-        if is_elsewhere and not re.match(r"(?i)\W*phase \w", _phase(step)):
+        if is_elsewhere and not re.match(r"(?i)\W*phase \w", step.part):
             recalled.append(name)
         else:
             kept.append(step)
     return kept, recalled
-
-
-def _phase(step: Step) -> str:
-    return next((text for level, text in step.headings.items() if level > 1), "")

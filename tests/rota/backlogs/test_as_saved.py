@@ -109,7 +109,7 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(suffix, edits):
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
-        ("b.csv", "id,title\na,A\nTotal: 1", "b.csv:3: .* remove it: Total: 1"),
+        ("b.csv", "id,title\na,A\nPage 1", "b.csv:3: .* remove it: Page 1"),
         ("b.json", '// mine\n["A"]', "no comments"),
         ("b.yaml", "- id:\xa0a\n  title: A", "line 1 holds a no-break space"),
     ],

@@ -19,7 +19,10 @@ def test_code_comments_links_and_front_matter_hold_no_tasks():
     )
     backlog = read("TODO.md", text)
     assert [(task.title, task.story) for task in backlog.tasks] == [("real", None)]
-    assert backlog.notes == ("List items without a box are not tasks (line 11).",)
+    assert backlog.notes == (
+        "List items without a box are not tasks (line 11).",
+        "Text that is not indented under a box reaches no coder (line 4).",
+    )
 
 
 def test_the_nearest_heading_is_the_story_but_the_documents_title_is_none():

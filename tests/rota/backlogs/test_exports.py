@@ -52,8 +52,11 @@ def test_asana_links_by_title_and_may_repeat_a_row():
     assert order(sheet("Name,Parent task\nLend,\nDue date,Lend\n"))["lend"] == "due-date"
 
 
-def test_a_last_row_that_may_be_a_total_is_named():
-    assert sheet("Summary,Issue key\nLend,L-1\nTotal\n").notes[0].startswith("a.csv:3: only this")
+def test_a_code_fence_and_a_total_are_no_tasks_and_a_last_row_that_may_be_one_is_named():
+    backlog = sheet("\n```csv\nSummary,Hours\nTotal the fines,2\nTotal:,2.5 h\n```\n")
+    assert [task.title for task in backlog.tasks] == ["Total the fines"]
+    assert "Skipped as a total, and no task (line 5)." in backlog.notes
+    assert sheet("Summary,Issue key\nLend,L-1\nSumme\n").notes[0].startswith("a.csv:3: only this")
 
 
 def test_a_teams_own_priorities_are_read_or_noted():

@@ -1,4 +1,4 @@
-"""Spec Kit's and Kiro's `tasks.md`."""
+"""Plans in Markdown, whose steps are numbered boxes or headings."""
 
 from pathlib import Path
 
@@ -49,6 +49,40 @@ KIRO = """\
 - [ ] 3. Checkpoint - Ensure all tests pass
 - [ ] 4. Return a book
 """
+SECTIONS = """\
+# Loans
+
+**Goal:** Members can borrow.
+
+### Task 1: Keep books
+
+- [x] **Step 1: Add the table**
+
+### Task 2: Lend a book
+
+- [x] Write the test
+
+```markdown
+```sh
+make
+```
+### Task 9: An example
+```
+
+#### Then
+
+- [ ] Make it pass
+
+## Fines
+
+In cents.
+
+### Task 3 - Charge a fine
+
+## Notes
+
+Never delete a loan.
+"""
 
 
 def order(backlog):
@@ -76,8 +110,10 @@ def test_spec_kit_runs_phases_in_turn_and_marked_steps_together():
     }
     fine = backlog.tasks[3]
     assert (fine.title, fine.story) == ("Model a fine", "001-loans: Phase 2: Lending")
-    assert fine.description.startswith("- [ ] In whole cents\n\nThis is step T005")
-    assert "--map T007=open\n  T007: Run the test suite" in backlog.notes[0]
+    assert fine.description.startswith("- [ ] In whole cents\n\nThe plan also says")
+    assert "T099 An example" in fine.description and "This is step T005" in fine.description
+    assert "--map T007=open\n  T007: Run the test suite" in backlog.notes[1]
+    assert backlog.notes[0] == "Steps in a code block or comment are not tasks (line 18)."
 
 
 def test_kiro_has_stories_optional_steps_and_checkpoints():
@@ -107,7 +143,41 @@ def test_how_a_plan_was_saved_does_not_change_its_order(text, saved):
     assert order(read("plan.md", saved(text))) == order(read("plan.md", text))
 
 
-@pytest.mark.parametrize("text", ["- [ ] 1. Buy\n- [ ] 2. Sell", "- [ ] T100 screws\n- [ ] Nuts"])
+def test_a_heading_that_is_a_task_holds_its_steps_and_the_text_around_them():
+    backlog = read("2026-01-05-loans.md", SECTIONS)
+    assert order(backlog) == {"2": "", "3": "2"}
+    lend, fine = (task.description for task in backlog.tasks)
+    assert lend.startswith(SECTIONS[SECTIONS.index("- [x] Write") : SECTIONS.index("\n\n## Fines")])
+    for everywhere in ("Members can borrow.", "Never delete a loan.", "Do only this step"):
+        assert everywhere in lend and everywhere in fine
+    assert "In cents." in fine and "In cents." not in lend
+    assert [(task.title, task.story) for task in backlog.tasks][1] == ("Charge a fine", "Fines")
+
+
+@pytest.mark.parametrize("folder", ["openspec/changes/loans", "docs"])
+def test_numbered_boxes_run_in_turn(folder):
+    text = "## 1. Books\n- [ ] 1.1 Add books\n- [x] 1.2 Add ISBNs\n## 2. Loans\n\nThree weeks.\n\n"
+    backlog = read(f"{folder}/tasks.md", text + "- [ ] 2.1 Lend\n- [ ] 2.2 Run the test suite\n")
+    assert order(backlog) == {"1.1": "", "2.1": "1.1"}
+    books, lend = (task.description for task in backlog.tasks)
+    assert "Three weeks." in lend and "Three weeks." not in books
+    assert (f"the plan in {folder}." in books) is (backlog.format == "OpenSpec")
+
+
+def test_new_steps_in_a_reused_file_are_not_taken_for_the_old_ones():
+    first = read("TODO.md", "## Shop\n- [ ] 1. Buy\n- [ ] 2. Sell")
+    second = again("TODO.md", "## Shop\n- [ ] 1. Lend\n- [ ] 2. Fine", stored_after(first))
+    assert order(second) == {"todo-1": "", "todo-2": "todo-1"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- [ ] 1. Buy\n- [ ] 2. Sell\n  check: `true`",
+        "- [ ] 2.0 release notes\n- [ ] Nuts",
+        "- [ ] T100 screws\n- [ ] Nuts",
+    ],
+)
 def test_a_checklist_with_numbers_is_still_a_checklist(text):
     backlog = read("tasks.md", text)
     assert (backlog.format, list(order(backlog).values())) == ("", ["", ""])
