@@ -93,8 +93,10 @@ class Reading:
     ) -> list[R]:
         shape, parameters = self._split(equal)
         query = statements.selecting(table, shape)
-        if where or order or limit:
-            query = query.where(*where).order_by(*order).limit(limit)
+        if where or order:
+            query = query.where(*where).order_by(*order)
+        if limit is not None:
+            query = query.limit(statements.fixed(limit))
         return cast("list[R]", list(self.connection.execute(query, parameters)))
 
     def find(self, table: "TableOf[R]", *where: ColumnElement[bool], **equal: object) -> R | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, exists, func
+from sqlalchemy import ColumnElement, exists, func, literal_column
 
 from lifecycle.gates.proof import Proof
 from lifecycle.task.state import TaskStatus
@@ -16,6 +16,8 @@ from persistence.tasks import approvals
 from persistence.tasks.evidence import evidence_of
 
 _LANDED = (tasks.c.status == TaskStatus.MERGED) & changes.c.commit.is_not(None)
+# A literal, or where none has passed, PostgreSQL would plan the query anew each time.
+_PASSED = tasks.c.status == literal_column(f"'{TaskStatus.PASSED}'")
 _UNSHIPPED = changes.c.held_in.is_not(None) & ~changes.c.shipped
 _WAS_DENIED = exists().where(
     attempts.c.project == tasks.c.project,
@@ -34,7 +36,7 @@ def of_project(tx: Reading, most: int | None) -> ReadingList:
     ships = tx.settings.merge.into != tx.settings.project.base
     landed = _latest(tx, _LANDED & _UNSHIPPED if ships else _LANDED, MOST_COUNTED + 1)
     rule = approvals.rule(tx)
-    is_held = (tasks.c.status == TaskStatus.PASSED) & rule.doubted & rule.owed.is_not(None)
+    is_held = _PASSED & rule.doubted & rule.owed.is_not(None)
     standings = [*landed[-MOST_COUNTED:], *_latest(tx, is_held, MOST_COUNTED)]
     return _explained(tx, standings, most, has_earlier=len(landed) > MOST_COUNTED)
 
