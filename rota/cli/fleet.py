@@ -39,6 +39,9 @@ def up(
     max_consecutive_blocked: MaxBlocked = None,
     max_gate_corrections: MaxCorrections = None,
     task_budget_usd: TaskBudget = None,
+    if_lost: Annotated[
+        bool, Option("--if-lost", help="Not if it was shut down. For use after a reboot.")
+    ] = False,
 ) -> None:
     """Start the fleet in the background, with the settings now in rota.toml. Safe to repeat.
 
@@ -46,6 +49,9 @@ def up(
     """
     limits = _given(max_consecutive_blocked, max_gate_corrections, task_budget_usd)
     with Rota() as project:
+        if if_lost and project.overview(1).fleet is not FleetMode.UP:
+            say(f"{project.name} was not up, so it is not started.")
+            return
         started = project.up(on_progress=say_step, **limits)
         ready = [agent.name for agent in project.status().agents if agent.on_duty]
     say(f"{project.name} is up, with {counted(len(ready), 'agent')}: {', '.join(ready)}")

@@ -9,12 +9,23 @@ from typing import Annotated
 import typer
 
 from lifecycle.errors import RotaError
-from rota.cli import backlog, board, changes, decisions, fleet, inspect, plan, setup, ship
+from rota.cli import (
+    autostart,
+    backlog,
+    board,
+    changes,
+    decisions,
+    fleet,
+    inspect,
+    plan,
+    setup,
+    ship,
+)
 from rota.cli.output import complain, say
 
 _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Get started": (setup.demo, setup.init, setup.doctor, board.notify),
-    "Run": (fleet.run, fleet.up, fleet.down, fleet.wait, ship.ship),
+    "Run": (fleet.run, fleet.up, fleet.down, fleet.wait, ship.ship, autostart.autostart),
     "Fill the backlog": (plan.plan, backlog.import_, backlog.add, backlog.promote),
     "Look": (
         inspect.status,

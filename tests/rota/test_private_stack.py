@@ -81,7 +81,9 @@ def test_a_run_goes_on_after_ctrl_c_and_after_the_loss_of_the_machine(processes,
     project.await_held(2)
     kill_all(processes)
     assert not any(agent["pid"] for agent in json.loads(project.cli("status", "--json"))["agents"])
+    assert "is up, with" in project.cli("up", "--if-lost")
     project.cli("run")
+    project.cli("down")
     assert repo.read("notes").split() == ["1", "2", "3"]
     assert processes() == []
 
