@@ -39,6 +39,7 @@ class Worker(BaseActor):
         # The row that ends an attempt can overtake the start of the work on it.
         self._ended_attempts: deque[int] = deque(maxlen=256)
         self._last_wait: tuple[str | None, float] = (None, 0)
+        self._step: str | None = None
         self._banners: dict[int, Event] = {}
         self._labels: set[str] = set()
         super().__init__(config)
@@ -115,6 +116,7 @@ class Worker(BaseActor):
             workspace.services.end()
             with self._lock:  # or this job would use up a word to stop that is meant for the next
                 self._job = ((), Event())
+            self.show_step(None)
 
     @contextmanager
     def on_dashboard(self, label: str) -> Iterator[None]:
@@ -134,6 +136,12 @@ class Worker(BaseActor):
         self.persist(supervision.record_wait, self.me, reason, seconds, needs_person, is_news)
         if needs_person:
             self._last_wait = (reason, now + seconds)
+
+    def show_step(self, step: str | None) -> None:
+        if step != self._step:
+            with suppress(DatabaseError):  # no check waits for this
+                supervision.record_step(self.db, self.me, step)
+                self._step = step
 
     def check_epoch(self) -> None:
         self.persist(supervision.check_epoch, self.me)

@@ -57,6 +57,9 @@ class ActorHooks(Protocol):
     def show_wait(self, reason: str | None, seconds: float = 0, needs_person: bool = False) -> None:
         """Say what the work waits for, or with None, that it goes on."""
 
+    def show_step(self, step: str) -> None:
+        """Say what the work is doing, until its next step or its end."""
+
     def check_epoch(self) -> None:
         """Raise if this actor has been replaced."""
 
@@ -76,6 +79,9 @@ class NoActor:
     def show_wait(self, reason: str | None, seconds: float = 0, needs_person: bool = False) -> None:
         if reason:
             raise Unreachable(reason)
+
+    def show_step(self, step: str) -> None:
+        return
 
     def check_epoch(self) -> None:
         return

@@ -10,7 +10,7 @@ from lifecycle.settings.limits import Limits
 from lifecycle.task.evidence import Evidence
 from lifecycle.task.state import FINAL, TaskStatus
 from lifecycle.views.reading_list import Flagged, ReadingList
-from lifecycle.views.tasks import TaskView
+from lifecycle.views.tasks import RunningStep, TaskView
 from lifecycle.waiting.wait import NeedKind, NextStep
 
 T = TypeVar("T")
@@ -76,6 +76,7 @@ class ServiceView:
     """Whether what it waits for will not pass by itself."""
     standby: bool = False
     """Whether it is started only once there is work for it."""
+    step: RunningStep | None = None
 
 
 @dataclass(frozen=True)
@@ -156,7 +157,8 @@ class Overview:
             lost=True,
             dashboard=None,
             agents=[replace(agent, pid=None) for agent in self.agents],
-            services=[replace(service, pid=None) for service in self.services],
+            services=[replace(service, pid=None, step=None) for service in self.services],
+            tasks=[replace(task, step=None) for task in self.tasks],
         )
 
     def having(self, status: TaskStatus) -> list[TaskView]:
@@ -187,6 +189,7 @@ class Pulse:
     moving: bool
     counts: dict[TaskStatus, int]
     agents: list[AgentView]
+    services: list[ServiceView]
 
 
 @dataclass(frozen=True)

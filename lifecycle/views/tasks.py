@@ -15,6 +15,14 @@ from lifecycle.waiting.wait import Wait, WaitKind
 
 
 @dataclass(frozen=True)
+class RunningStep:
+    """What a gatekeeper or the merger is doing."""
+
+    name: str
+    since: datetime
+
+
+@dataclass(frozen=True)
 class TaskView:
     id: str
     title: str
@@ -55,6 +63,8 @@ class TaskView:
     """Seconds that its coders have worked at an unknown cost."""
     proof: Proof | None = None
     """None until its change has been checked, and with that gate off."""
+    step: RunningStep | None = None
+    """While a gate or the merger is checking it."""
 
     @property
     def is_only_proposed(self) -> bool:

@@ -31,6 +31,11 @@ from persistence.gates import qa_probes
 from persistence.gates.gatekeepers import call_gatekeepers, start_gatekeepers
 from persistence.tasks.transitions import move
 
+_SHOW_STEP = text("""
+    UPDATE rota.actors SET step = :step, step_since = clock_timestamp()
+    WHERE project = :project AND name = :name AND epoch = :epoch
+    RETURNING set_config('synchronous_commit', 'off', true)
+""")
 _NOT_WAITING = {
     **dict.fromkeys(("waiting", "waiting_until", "waiting_since")),
     "needs_person": False,
@@ -92,7 +97,7 @@ def arrive(db: Database, me: Incarnation, pid: int, node: str) -> bool:
     """Report for duty. False if this incarnation was told to go before it came."""
     with transaction(db, me) as tx:
         if tx.me.phase == Phase.STARTING:
-            here = {"pid": pid, "node": node}
+            here = {"pid": pid, "node": node, "step": None}
             tx.update(actors, {"name": me.name}, phase=Phase.ALIVE, **here, **_NOT_WAITING)
             tx.ring_drain()  # rows may have been waiting for it
             if tx.me.role == Role.AGENT:
@@ -142,6 +147,12 @@ def record_wait(
         if is_news and reason and reason != tx.me.waiting:
             agent = me.name if tx.me.role == Role.AGENT else None
             tx.emit(EventType.ACTOR_WAITING, agent=agent, reason=reason)
+
+
+def record_step(db: Database, me: Incarnation, step: str | None) -> None:
+    """Only for show, so it takes no turn on the project, wakes nobody and waits for no disk."""
+    with db.begin() as connection:
+        connection.execute(_SHOW_STEP, {"project": db.project, **vars(me), "step": step})
 
 
 def record_death(

@@ -4,6 +4,7 @@ from lifecycle.agents.fleet import Duty, Role
 from lifecycle.agents.state import HOLDING, AgentStatus
 from lifecycle.settings.limits import Limits
 from lifecycle.views.project import AgentView, ServiceView
+from lifecycle.views.tasks import RunningStep
 from persistence.db.tables import (
     ActorRow,
     AgentRow,
@@ -69,6 +70,9 @@ def service_views(tx: Reading) -> list[ServiceView]:
             row.waiting_until,
             row.needs_person,
             row.standby,
+            RunningStep(row.step, row.step_since)
+            if row.pid and row.step and row.step_since
+            else None,
         )
         for row in on_duty
     ]

@@ -518,6 +518,8 @@ class ActorRow(_OfProject):
     waiting_since: datetime | None  # it outlasts the tries between two waits
     wait_ended_at: datetime | None
     needs_person: bool = False
+    step: str | None  # of the check that it is running
+    step_since: datetime | None
 
 
 actors = table(

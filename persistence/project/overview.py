@@ -12,7 +12,7 @@ from lifecycle.views.project import AgentView, Event, Overview, Pulse, Status, S
 from lifecycle.views.tasks import TaskView
 from lifecycle.waiting.reasons import staffed_modules, suggest
 from persistence.agents import downtimes
-from persistence.agents.views import agent_views
+from persistence.agents.views import agent_views, service_views
 from persistence.backlog import claimable
 from persistence.db.database import Database
 from persistence.db.tables import actors, agents, events, outbox, task_counts, tasks
@@ -87,7 +87,7 @@ def _count_approvals(in_flight: Sequence[TaskView], passed: int) -> int:
 def pulse(db: Database) -> Pulse:
     with reading(db) as tx:
         views, counts = agent_views(tx), lists.counts(tx)
-        return Pulse(tx.mode, needs.is_moving(tx, views, counts), counts, views)
+        return Pulse(tx.mode, needs.is_moving(tx, views, counts), counts, views, service_views(tx))
 
 
 def gauges(db: Database) -> Gauges:

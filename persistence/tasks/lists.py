@@ -24,7 +24,7 @@ from lifecycle.landing import eligibility
 from lifecycle.settings.limits import to_usd
 from lifecycle.task.state import CHECKED, FINAL, Approval, Ask, Origin, TaskStatus, question_in
 from lifecycle.views.project import AgentView, Page, ServiceView
-from lifecycle.views.tasks import StoryView, TaskView
+from lifecycle.views.tasks import RunningStep, StoryView, TaskView
 from lifecycle.waiting.reasons import Graph, WaitContext, explain_waits
 from lifecycle.waiting.wait import Wait
 from persistence.agents.views import agent_views, service_views
@@ -213,7 +213,8 @@ def explained(
         coded={row.id for row in rows if row.resume_at},
         unconfirmed={row.id for row in rows if row.asks == Ask.CONFIRMATION},
     )
-    return explain_waits([_view(row, graph) for row in rows], around)
+    steps = {service.name: service.step for service in services}
+    return explain_waits([_view(row, graph, steps.get(row.checker or "")) for row in rows], around)
 
 
 def _overlaps(tx: Reading, rows: Sequence[ListedTask]) -> dict[str, Wait]:
@@ -264,7 +265,7 @@ def _graph_near(tx: Reading, rows: Sequence[ListedTask]) -> Graph:
     return Graph({task: tuple(sorted(names)) for task, names in needs.items()}, statuses)
 
 
-def _view(row: ListedTask, graph: Graph) -> TaskView:
+def _view(row: ListedTask, graph: Graph, step: RunningStep | None) -> TaskView:
     return TaskView(
         id=row.id,
         title=row.title,
@@ -290,4 +291,5 @@ def _view(row: ListedTask, graph: Graph) -> TaskView:
         proposed_by=row.proposed_by,
         coder_time=row.coder_time,
         proof=Proof(row.proof) if row.proof else None,
+        step=step,
     )

@@ -4,13 +4,15 @@ import json
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import Annotated
 
 from typer import Option
 
 from lifecycle.text import counted, first_ten, one_line
+from lifecycle.views.tasks import RunningStep
 from lifecycle.waiting.advice import to_type
-from lifecycle.wording import money, tally
+from lifecycle.wording import duration, money, tally
 from rota import (
     AgentView,
     Event,
@@ -106,6 +108,13 @@ def activity(agent: AgentView) -> str:
     return f"{agent.waiting}{until}" if agent.waiting else ""
 
 
+def doing(step: RunningStep | None) -> str:
+    if step is None:
+        return ""
+    seconds = max((datetime.now(UTC) - step.since).total_seconds(), 0)
+    return f"{step.name}, for {duration(seconds)}"
+
+
 def _say_status(found: Overview, every: bool) -> None:
     fleet = "lost" if found.lost else found.fleet
     say(f"{found.project}: the fleet is {fleet}. {tally(found)}")
@@ -149,7 +158,7 @@ def _say_tasks(listed: Sequence[TaskView], total: int) -> None:
                 task.status,
                 money(task.spent_usd, incomplete=task.cost_unknown),
                 one_line(task.title, 50),
-                one_line(task.reason or task.waiting or "", 120),
+                one_line(task.reason or task.waiting or doing(task.step), 120),
             ]
             for task in listed
         ),
@@ -164,6 +173,7 @@ def _say_task(task: TaskDetail) -> None:
     facts = {
         "status": f"{task.status} ({task.origin})" if task.origin else task.status,
         "waiting": task.waiting,
+        "step": doing(task.step),
         "module": task.module,
         "agent": task.agent,
         "story": task.story,

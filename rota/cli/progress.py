@@ -13,7 +13,7 @@ from lifecycle.events import EventType
 from lifecycle.task.state import FINAL
 from lifecycle.text import one_line
 from rota import AgentStatus, Event, Pulse, Rota, TaskStatus
-from rota.cli.inspect import activity
+from rota.cli.inspect import activity, doing
 from rota.cli.output import clock
 
 _TOLD: dict[str, tuple[str, str]] = {
@@ -86,6 +86,10 @@ def _panel(pulse: Pulse) -> Group:
         status = Text(agent.status, _COLOURS.get(agent.status, "red"))
         task, wait = one_line(agent.task or "", 50), one_line(activity(agent), 80)
         agents.add_row(Text(agent.name), status, Text(task), Text(wait))
+    for service in pulse.services:
+        if service.step:
+            task, step = one_line(service.task or "", 50), one_line(doing(service.step), 80)
+            agents.add_row(Text(service.name), Text("checking", "cyan"), Text(task), Text(step))
     total, blocked = sum(pulse.counts.values()), pulse.counts[TaskStatus.BLOCKED]
     ended = blocked + sum(pulse.counts[status] for status in FINAL)
     bar = Table.grid(padding=(0, 2))

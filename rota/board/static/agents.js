@@ -3,7 +3,7 @@
 import * as actions from "./actions.js";
 import { at, get } from "./api.js";
 import { h, list, section, show, table } from "./dom.js";
-import { counted, duration, label, money, outsideLink, pill, stateOf, taskAddress, taskLink, time, tone } from "./words.js";
+import { counted, duration, label, money, outsideLink, pill, running, stateOf, taskAddress, taskLink, time, tone } from "./words.js";
 
 export function agentsPage() {
   const [dashboard, hints, timeline, note, adding] = [h("div"), h("div.stack"), h("div"), h("div"), h("div.actions")];
@@ -16,7 +16,7 @@ export function agentsPage() {
   async function update(status) {
     const [spend, stints] = await Promise.all([get(at`/spend?limit=1000`), get(at`/timeline?limit=300`)]);
     const spent = new Map(spend.items.map((row) => [row.agent, row]));
-    const running = stints.items.some((stint) => !stint.ended_at);
+    const isRunning = stints.items.some((stint) => !stint.ended_at);
     show(dashboard, status.dashboard, (url) => h("span", outsideLink(url, "Ray dashboard")));
     const staffed = status.modules.filter((module) => status.agents.some((agent) => agent.module === module));
     list(adding, staffed, (module) => actions.parallelize(module, status.modules.length > 1 ? `Add an agent to ${module}` : undefined));
@@ -26,7 +26,7 @@ export function agentsPage() {
     team.hidden = helpers.hidden = !status.agents.length;
     const planning = status.planning_usd && `Planning cost another ${money(status.planning_usd)}.`;
     show(note, team.hidden ? "No agent has started yet. `rota up` starts those in rota.toml." : planning, (text) => h(team.hidden ? "p.empty" : "p.meta", text));
-    const now = running ? Math.ceil(Date.now() / 5000) * 5000 : 0;
+    const now = isRunning ? Math.ceil(Date.now() / 5000) * 5000 : 0;
     list(timeline, stints.total ? [{ ...stints, now }] : [], drawTimeline, "Each attempt will appear here as a bar.");
   }
   return { element, update };
@@ -60,7 +60,7 @@ function agentRow(agent) {
 function serviceRow(service) {
   return h("tr",
     h("th", { scope: "row" }, service.name),
-    cell("Status", pill(service.state), waitOf(service)),
+    cell("Status", pill(service.state), waitOf(service), running(service.step)),
     cell("Task", service.task ? taskLink(service.task) : "–"),
     cell("Node", service.node ?? "not running"));
 }

@@ -12,7 +12,7 @@ import { referencePage } from "./reference.js";
 import { settingsPage } from "./settings.js";
 import { taskPage } from "./task.js";
 import { tasksPage } from "./tasks.js";
-import { sentence } from "./words.js";
+import { sentence, tick } from "./words.js";
 
 const PAGES = { tasks: tasksPage, order: orderPage, agents: agentsPage, settings: settingsPage, api: referencePage };
 const LEAST_PAUSE_MS = 250;
@@ -148,4 +148,5 @@ addEventListener("click", (event) => event.target.closest("a") && keepScroll());
 document.addEventListener("rota:changed", refresh);
 addEventListener("hashchange", route);
 setInterval(() => document.hidden || refresh(), QUIET_LOOK_MS);
+setInterval(tick, 1000);
 route();

@@ -9,7 +9,7 @@ import { needCard } from "./needs.js";
 import { pager } from "./pager.js";
 import { readingList } from "./reading.js";
 import { rebase, ship } from "./shipping.js";
-import { counted, facts, label, money, number, pill, stateOf, taskLink, time, tone } from "./words.js";
+import { counted, facts, label, money, number, pill, running, stateOf, taskLink, time, tone } from "./words.js";
 
 const ORDER = ["merged", "passed", "in_review", "in_progress", "blocked", "todo", "cancelled"];
 
@@ -30,12 +30,13 @@ export function overviewPage() {
     const merged = status.tasks.filter((task) => task.status === "merged");
     show(headline, status.reading.headline, (text) => h("p.headline", text));
     show(reading, status.reading.total && status.reading, (listed) => section("To read", readingList(listed)));
+    const checking = status.services.filter(({ step }) => step).map((service) => ({ ...service, status: "working" }));
     show(figures, { counts, spent_usd, cost_unknown, limits, target, count }, drawFigures);
     show(welcome, advice(status), (text) => h("p.card.advice", text));
     list(needs, wanted, (need) => needCard(need, status), "Nothing needs you. Questions, approvals, blocked tasks and halted agents appear here.");
     list(down, status.coders_down, ({ coder, cause, until }) => h("p.meta", `${coder} is passed over until `, time(until), `: ${cause}`));
     list(hints, status.fleet === "up" ? status.suggestions : [], suggestion);
-    list(working, status.agents.map((agent) => ({ ...agent, status: stateOf(agent, status) })), agentRow, "No agent has started yet.");
+    list(working, status.agents.map((agent) => ({ ...agent, status: stateOf(agent, status) })).concat(checking), agentRow, "No agent has started yet.");
     show(shipping, counts.merged && target !== base && { target, base, forge, unshipped, unshipped_commits, stale }, drawShipping);
     list(landed, merged, landedRow, "Nothing has landed yet.");
   }
@@ -74,9 +75,9 @@ function drawFigures({ counts, spent_usd, cost_unknown, limits, target, count })
       h(`span.${tone(status)}.${status}`, `${number(counts[status])} ${label(status).toLowerCase()}`))));
 }
 
-function agentRow({ name, status, task, waiting }) {
+function agentRow({ name, status, task, waiting, step }) {
   const doing = [task && taskLink(task), task && waiting && " · ", waiting];
-  return h("div.row", h("div", h("strong", name), h("p.meta.clipped", doing)), pill(status));
+  return h("div.row", h("div", h("strong", name), h("p.meta.clipped", doing), running(step)), pill(status));
 }
 
 function landedRow({ id, title, since, corrections_made, spent_usd }) {

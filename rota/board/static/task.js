@@ -12,7 +12,7 @@ import { drawStep, stepsOf } from "./history.js";
 import { noteSeen } from "./next.js";
 import { output } from "./output.js";
 import { transcriptOf } from "./transcript.js";
-import { commands, label, money, outsideLink, pill, sentence, storyAddress, taskLink, taskLinks, time } from "./words.js";
+import { commands, label, money, outsideLink, pill, running, sentence, storyAddress, taskLink, taskLinks, time } from "./words.js";
 
 const DIFF_WAIT_MS = 1500; // so that the page mostly comes whole, and can return to where it was scrolled
 
@@ -84,7 +84,7 @@ function drawDetails(task) {
   const pull = task.pull_request;
   const given = Object.entries({
     Id: h("bdi", task.id),
-    Status: [label(task.status), " since ", time(task.since)],
+    Status: [label(task.status), " since ", time(task.since), running(task.step)],
     Module: task.module,
     Story: task.story && h("a", { href: storyAddress(task.story) }, h("bdi", task.story)),
     Agent: task.agent,

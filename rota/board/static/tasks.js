@@ -7,7 +7,7 @@ import { addTask } from "./editing.js";
 import { heldStory } from "./needs.js";
 import { pager } from "./pager.js";
 import { recall, remember } from "./place.js";
-import { counted, facts, label, money, number, sentence, taskAddress, tone } from "./words.js";
+import { counted, facts, label, money, number, running, sentence, taskAddress, tone } from "./words.js";
 
 const STATUSES = ["blocked", "todo", "in_progress", "in_review", "passed", "merged", "cancelled"];
 
@@ -67,6 +67,7 @@ function card(task) {
   return h("a.card.task", { href: taskAddress(task.id) },
     h("strong.clipped", { dir: "auto" }, task.title),
     facts(task.id, task.agent ?? task.module, corrections, task.spent_usd && money(task.spent_usd)),
+    running(task.step),
     why && h("p.why.clipped", why.slice(0, 300)));
 }
 

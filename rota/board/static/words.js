@@ -97,6 +97,14 @@ export function duration(from, to) {
   return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
+// It is drawn once, and `tick` keeps its time up to date.
+export function running(step) {
+  return step && h("p.meta", h("bdi", sentence(step.name)), ", for ", h("span", { "data-since": step.since }, elapsed(step.since)));
+}
+
+const elapsed = (since) => duration(Math.min(new Date(since), Date.now()), Date.now()).replace(/\.\d s/, " s");
+export const tick = () => document.querySelectorAll("[data-since]").forEach((span) => (span.textContent = elapsed(span.dataset.since)));
+
 export function time(at, withSeconds = false) {
   const date = new Date(at);
   const today = date.toDateString() === new Date().toDateString();
