@@ -49,6 +49,10 @@ class Checkout:
         """Whether git has this file, or any file in this folder."""
         return f"\0{relative}\0" in self._tracked or f"\0{relative}/" in self._tracked
 
+    def has_branch(self, name: str) -> bool:
+        words = ["show-ref", "--verify", "--quiet", f"refs/heads/{name}"]
+        return Git(self.path).run(*words, allowed=(0, 1)).code == 0
+
     def ignores(self, relative: str) -> bool:
         return Git(self.path).run("check-ignore", "-q", f"./{relative}", allowed=(0, 1)).code == 0
 

@@ -13,6 +13,18 @@ from lifecycle.text import first_ten
 
 ALL = "*"
 LOCALHOST = "localhost"
+SERVERS = {
+    5432: "PostgreSQL",
+    6379: "Redis",
+    3306: "MySQL",
+    1433: "SQL Server",
+    27017: "MongoDB",
+    5672: "RabbitMQ",
+    9092: "Kafka",
+    9200: "Elasticsearch",
+    11211: "Memcached",
+}
+"""The usual ports of servers that tests write to. Such a one is to be a service, and not listed."""
 _WEB_PORTS = {"http": 80, "https": 443}
 _NAME = re.compile(r"[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63}){0,20}")
 _EXAMPLES = 'write a host, such as "docs.python.org", "*.corp.example" or "localhost:11434"'
@@ -92,7 +104,16 @@ def in_urls(urls: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(found))
 
 
+def server_at(pattern: str) -> str | None:
+    return SERVERS.get(split(pattern)[1] or 0)
+
+
 def refusal(hosts: Iterable[str]) -> str:
     listed = list(hosts)
-    line = f"sandbox.network = {json.dumps(listed[:10])}"
-    return f"The sandbox refused {first_ten(listed)}. To allow that, add to rota.toml: {line}"
+    said = [f"The sandbox refused {first_ten(listed)}."]
+    if servers := list(dict.fromkeys(filter(None, map(server_at, listed)))):
+        said.append(f"For a {first_ten(servers)} of each task's own, add [services] to rota.toml.")
+    if others := [host for host in listed if not server_at(host)]:
+        line = f"sandbox.network = {json.dumps(others[:10])}"
+        said.append(f"To allow {'the rest' if servers else 'that'}, add to rota.toml: {line}")
+    return " ".join(said)

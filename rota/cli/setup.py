@@ -51,11 +51,14 @@ def init(
     from rota.project import forges, scaffold
 
     keys = scaffold.coder_keys(coder, command, model)
-    path, chosen = scaffold.write_project_file(Path.cwd(), keys, qa)
+    path, chosen, services = scaffold.write_project_file(Path.cwd(), keys, qa)
     say(f"Wrote {path}.")
     say(f"QA command: {chosen.qa}" if chosen.qa else "No tests found: set gates.qa.command in it.")
     if chosen.setup:
         say(f"Set-up: {chosen.setup}")
+    for each in services:
+        what = each.settings.image or each.settings.kind
+        say(f"Service: {each.name} ({what} on port {each.settings.port}), from {each.source}")
     if chosen.folder:
         say(f"Coders and QA run in {chosen.folder}.")
     if keys["kind"] == "command" and not command:

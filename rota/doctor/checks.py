@@ -72,7 +72,7 @@ def _try_the_target(workspace: Workspace) -> Iterator[Check]:
         ):
             yield Check(subject, health, detail)
     elif obstacle := workspace.forge.obstacle(settings.merge.into):
-        yield Check("target", "warning", f"merges will wait: {obstacle}")
+        yield Check("target", "failed", f"merges will wait: {obstacle}")
     for health, detail in qa_findings(workspace, tip, branch):
         yield Check("QA", health, detail)
     for key, (health, detail) in coder_findings(workspace):

@@ -59,7 +59,7 @@ def of_token(variable: str, permissions: Sequence[Permission]) -> Iterator[Findi
 def of_target(settings: Settings, rules: Rules, *, exists: bool) -> Iterator[Finding]:
     target, base = settings.merge.into, settings.project.base
     if obstacle := rules.obstacle(target):
-        yield "warning", f"merges will wait: {obstacle}"
+        yield "failed", f"merges will wait: {obstacle}"
     if not exists and (rules.no_creation or rules.pull_request_only or rules.checks):
         yield "warning", f"{target}'s rules may keep Rota from creating it; create it from {base}"
     yield from _of_any_branch(settings, target, rules)

@@ -27,6 +27,9 @@ def sandbox_findings(settings: Settings, refused: Sequence[str] = ()) -> Iterato
         return
     yield "ok", "bubblewrap works: commands reach only the files and hosts that are named for them"
     listed = settings.sandbox.network
+    for host in filter(hosts.server_at, listed):
+        shared = f"every task shares {host}, so an unreviewed migration can change it"
+        yield "warning", f"{shared}. Take it out of sandbox.network, and name it under [services]"
     addresses = {host: Address.in_url(f"https://{host}") for host in refused}
     if still := [host for host, at in addresses.items() if not any(map(at.matches, listed))]:
         yield "warning", f"recent tasks asked for more. {hosts.refusal(still)}"

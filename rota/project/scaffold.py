@@ -13,7 +13,9 @@ from lifecycle.settings.schema import CoderSettings, MergeSettings
 from rota import toolchains
 from rota.project import forges
 from rota.project.project_file import FILE_NAME, default_name
+from rota.toolchains import services
 from rota.toolchains.folder import Folder, Guess
+from rota.toolchains.services import Found, migrations
 from workshop.git import survey
 
 _TEMPLATE = Path(__file__).with_name("rota.toml.jinja")
@@ -62,7 +64,9 @@ def _choose(folder: Folder, qa: str) -> Guess:
     return replace(found, qa=qa) if qa else found
 
 
-def write_project_file(folder: Path, coder: dict[str, str], qa: str = "") -> tuple[Path, Guess]:
+def write_project_file(
+    folder: Path, coder: dict[str, str], qa: str = ""
+) -> tuple[Path, Guess, list[Found]]:
     """Returns the file and what went into it. The QA command is empty if none could be guessed."""
     path = folder.resolve() / FILE_NAME
     if path.exists():
@@ -70,7 +74,10 @@ def write_project_file(folder: Path, coder: dict[str, str], qa: str = "") -> tup
     survey.git_version()
     repo = survey.locate(".", path.parent)
     base = survey.resolve_base(repo, "", MergeSettings().into)
-    chosen = _choose(Folder.of(Path(repo), path.parent, base), qa)
+    start = Folder.of(Path(repo), path.parent, base)
+    chosen = _choose(start, qa)
+    found = services.find(start.at(chosen.folder))
+    chosen = migrations.added(chosen, start.at(chosen.folder), found)
     text = Template(
         _TEMPLATE.read_text(encoding="utf-8"),
         undefined=StrictUndefined,
@@ -85,7 +92,7 @@ def write_project_file(folder: Path, coder: dict[str, str], qa: str = "") -> tup
         forges=forges.suggested(repo),
     )
     try:
-        path.write_text(text, encoding="utf-8")
+        path.write_text(text + services.for_the_file(found), encoding="utf-8")
     except OSError as error:
         raise RotaError(f"{path}: {error.strerror}") from None
-    return path, chosen
+    return path, chosen, [each for each in found if each.is_used]

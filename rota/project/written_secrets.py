@@ -38,7 +38,7 @@ _STAND_INS = {
 def refuse(file: ProjectFile) -> None:
     """No message quotes the value."""
     for keys, text in _texts((), file.settings.model_dump(exclude_defaults=True)):
-        if _holds_secret(keys, text):
+        if holds_secret(keys, text):
             cause = "this holds a secret, and the settings are stored in the database"
             raise file.blame(".".join(keys), f"{cause}. {_remedy(keys)}")
 
@@ -53,7 +53,7 @@ def _texts(keys: tuple[str, ...], value: object) -> Iterator[tuple[tuple[str, ..
             yield from _texts((*keys, str(key)), each)
 
 
-def _holds_secret(keys: tuple[str, ...], text: str) -> bool:
+def holds_secret(keys: tuple[str, ...], text: str) -> bool:
     if keys[0] == "notify" and notifier.holds_secret(text):
         return True
     if _is_variable(keys) and _is_key(keys[-1], text):

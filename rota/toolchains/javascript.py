@@ -18,17 +18,20 @@ _LOCK_FILES = {
 # Yarn's own commands for this stop at the first package that fails.
 _EVERY_PACKAGE = {"npm": "npm test --workspaces --if-present", "pnpm": "pnpm -r --no-bail test"}
 _ONLY_RUNS_MEMBERS = re.compile(
-    r"pnpm (run )?(-r|--recursive)( run)?( --(if-present|stream|parallel|no-bail))* test"
+    r"pnpm (--color )?(run )?(-r|--recursive)( run)?( --(if-present|stream|parallel|no-bail))* test"
     r"|npm (run )?test (--workspaces|-ws)( --if-present)?"
     r"|yarn workspaces (foreach( -[Aptv]+| --all)* )?run test"
 )
 _SCRIPT = """"$(node -p 'require("./package.json").scripts?.test ?? ""')\""""
 # A workspace's `test` script that goes through its members, or whose runner looks in them all.
-_RUNS_MEMBERS = re.compile(r"workspaces|--recursive|pnpm -r|-ws\b|\b(turbo|lerna|nx|jest|vitest)\b")
+_RUNS_MEMBERS = re.compile(
+    r"workspaces|--recursive|pnpm .*-r\b|-ws\b|\b(turbo|lerna|nx|jest|vitest)\b"
+)
+_IN_A_BROWSER = re.compile(r"\b(playwright test|cypress run)\b")
 
 
 def node(folder: Folder) -> Guess | None:
-    if not folder.has("package.json"):
+    if not folder.has("package.json") or _tests_only_in_a_browser(folder):
         return None
     tops = (f for f in folder.upward() if _holds(f, folder) or (f == folder and _lock_file(f)))
     top = next(tops, folder)
@@ -41,6 +44,14 @@ def node(folder: Folder) -> Guess | None:
     is_bare = _is_workspace(folder) and not _ONLY_RUNS_MEMBERS.sub("", _script(folder))
     tests = _tests_of_members(tool, folder) if is_bare else _tests(tool, folder, top)
     return replace(tests, setup=setup, keep=keep, programs=(tool, "node"), top=top.path)
+
+
+def _tests_only_in_a_browser(folder: Folder) -> bool:
+    """Such tests need the whole application running, which only a person can set up."""
+    own = _script(folder)
+    hands_on = _is_workspace(folder) and (not own or re.search("--filter|workspace| -r ", own))
+    scripts = [*filter(None, map(_script, _members(folder) if hands_on else [folder]))]
+    return bool(scripts) and all(map(_IN_A_BROWSER.search, scripts))
 
 
 def _lock_file(folder: Folder) -> str:

@@ -18,7 +18,7 @@ from workshop.coders.configuration import table
 _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "requirements.txt")
 _TEST_FILES = ("test_*.py", "*_test.py")
 _OTHER_TEST_FILES = ("tests.py", "test.py")  # pytest must be told of these
-_FOR_TESTS = ("test", "tests", "testing", "dev", "develop", "development")
+_FOR_TESTS = ("test", "tests", "testing", "dev", "develop", "development", "local")
 _REQUIREMENTS = (
     *("requirements/{}.txt", "requirements-{}.txt", "requirements_{}.txt"),
     *("{}-requirements.txt", "{}_requirements.txt", "{}/requirements.txt"),
@@ -43,8 +43,10 @@ def uv(folder: Folder) -> Guess | None:
     environment, command = folder.way_to(top, ".venv"), shlex.join(setup)
     if 'name = "pytest"' not in top.text("uv.lock"):
         command += f" && uv pip install --python {environment} pytest"
-    tests = _tests(folder, "uv run --no-sync ", is_workspace=is_workspace)
-    every = top == folder and "testpaths" not in _settings(folder)
+    # A root that only lists its members leaves their tests to run in their own folders.
+    is_bare = "project" not in manifest and not _PYTEST_SECTION.search(_settings(folder))
+    tests = _tests(folder, "uv run --no-sync ", is_workspace=is_workspace and not is_bare)
+    every = top == folder and not is_bare and "testpaths" not in _settings(folder)
     tests = replace(tests, top=top.path, runs_members=every)
     return replace(tests, setup=command, keep=(environment,), programs=("uv",))
 

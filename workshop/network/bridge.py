@@ -48,7 +48,8 @@ class Bridge:
         self._connections: set[asyncio.Task[None]] = set()
         self._opening: set[socket.socket] = set()
         self._paused: set[socket.socket] = set()
-        self._closed_ports: set[int] = set()
+        self.closed_ports: set[int] = set()
+        """Those of its own loopback that the command tried."""
         self._ended = Event()
         self.refused: dict[str, None] = {}
 
@@ -67,7 +68,7 @@ class Bridge:
         self.channel.close()
         self._ended.wait()
         # A port that nobody listens on outside either was the command's own, not yet open.
-        for port in sorted(self._closed_ports and self._closed_ports & listening_ports()):
+        for port in sorted(self.closed_ports and self.closed_ports & listening_ports()):
             self._note(Address(LOCALHOST, port))
 
     async def _run(self) -> None:
@@ -145,7 +146,7 @@ class Bridge:
     def _read_refusals(self, watcher: socket.socket) -> None:
         with suppress(BlockingIOError):
             for _ in range(1000):
-                self._closed_ports.update(struct.unpack_from("!H", watcher.recv(64), 20))
+                self.closed_ports.update(struct.unpack_from("!H", watcher.recv(64), 20))
 
     def _admits(self, address: Address) -> bool:
         if not (is_allowed := self._policy.allows(address)):

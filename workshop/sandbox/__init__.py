@@ -10,6 +10,7 @@ from fnmatch import translate
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
+from lifecycle.settings.hosts import ALL
 from lifecycle.settings.schema import SandboxSettings, Settings
 from workshop.checkout import Checkout
 from workshop.folders import remove
@@ -57,6 +58,8 @@ class Sandbox:
     sealed: Sequence[Path] = ()
     refused: dict[str, None] = field(default_factory=dict)
     """Gets the hosts that its commands are refused."""
+    closed_ports: set[int] = field(default_factory=set)
+    """Gets those of the loopback that its commands tried, as far as they were watched."""
     loopback: Loopback = field(default_factory=Loopback)
     """The services'. Unless it is open, each command has its own."""
 
@@ -122,13 +125,14 @@ class Sandbox:
         inside = {name: v for name, v in environment.items() if not is_proxy_variable(name)}
         shared = self.loopback.descriptor
         descriptors = [] if shared is None else [shared]
-        if not (access.network or self.settings.qa_network):
+        is_online = access.network or self.settings.qa_network
+        if not (is_online or access.watched):
             command = bubblewrap.with_network(self._command(words, access), shared)
             yield Launch(self._with_logins(command, access), inside, descriptors)
             return
         from workshop.network.bridge import Bridge  # slow to import
 
-        policy = self.policy(access)
+        policy = self.policy(access) if is_online else Policy((), needless=[ALL])
         if policy.aliases:
             hosts = policy.aliases.encode() + _HOSTS.read_bytes()
             access |= Access(rewritten=((_HOSTS, hosts),))
@@ -137,10 +141,11 @@ class Sandbox:
         with Bridge(policy, upstream, dict(access.servers), self._note_refusal) as bridge:
             channel = bridge.channel.fileno()
             command = bubblewrap.with_network(command, shared, channel, bridge.addresses)
-            inside |= proxy_variables(inside)
+            inside |= proxy_variables(inside) if is_online else {}
             launch = Launch(self._with_logins(command, access), inside, [*descriptors, channel])
             yield launch
         launch.refused += bridge.refused
+        self.closed_ports.update(bridge.closed_ports)
 
     def _note_refusal(self, host: str) -> None:
         if len(self.refused) < MOST_REFUSED:

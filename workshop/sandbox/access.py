@@ -14,6 +14,8 @@ _SCRIPTS = (".sh", ".py", ".js", ".mjs", ".ts", ".rb", ".pl")
 @dataclass(frozen=True)
 class Access:
     network: bool = False
+    watched: bool = False
+    """Whether, even with no network, the closed ports that it tries are noted."""
     hosts: tuple[str, ...] = ()
     """Beside the registries and `sandbox.network`, and written as there."""
     needless_hosts: tuple[str, ...] = ()

@@ -103,7 +103,7 @@ def test_an_address_that_is_unfit_for_a_token_is_refused(repo, api_url):
 )
 def test_init_suggests_a_forge_and_chooses_none(repo, origin, lines):
     repo.git("remote", "add", "origin", origin)
-    path, _ = scaffold.write_project_file(repo.path, {"kind": "command"}, "true")
+    path, *_ = scaffold.write_project_file(repo.path, {"kind": "command"}, "true")
 
     table = path.read_text().partition("[forge]")[2].partition("[notify]")[0]
     assert re.findall(r'^# (\w+ = "\S+")', table, re.MULTILINE) == lines

@@ -1,0 +1,122 @@
+"""What `rota doctor` says about the servers that the tests tried to reach."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from lifecycle.settings.hosts import SERVERS
+from lifecycle.settings.schema import ServiceSettings
+from lifecycle.settings.services import client_variables
+from lifecycle.text import one_line
+from rota.toolchains import services
+from rota.toolchains.folder import Folder
+from rota.toolchains.services import Found
+from workshop.services.group import missing_program
+from workshop.workspace import Workspace
+
+_FIRST_PASSING_PORT = 32768
+"""From here on the kernel gives ports out, so a test most likely chose one for itself."""
+_SOCKET = re.compile(r"(?:/[\w.-]+)+(?:\.sock(?:et)?|/\.s\.PGSQL\.(\d{1,5}))\b")
+_UNKNOWN_HOST = re.compile(
+    r'(?:host name "|resolve host \'|ENOTFOUND |EAI_AGAIN )([\w-]+)(?![\w.])'
+)
+_STAND_IN = "1" * 32
+"""Long enough for a key, and a number for what must be one."""
+_KINDS = {5432: "postgres", 6379: "redis"}
+_NO_ENGINE = (
+    "No command gets that socket, so tests can't start containers. Name those that they need under "
+    "[services], and have QA leave out the step that starts them."
+)
+
+
+@dataclass(frozen=True)
+class Wanted:
+    what: str
+    """Such as "localhost:5432"."""
+    remedy: str = ""
+    """Empty if nothing says that a server belongs there."""
+
+    def __str__(self) -> str:
+        unknown = (
+            "If a server should be there, name it under [services] with that port, and with "
+            'kind = "command" or "image".'
+        )
+        return f"tried to reach {self.what}, where nothing answers. {self.remedy or unknown}"
+
+
+def wanted(workspace: Workspace, output: str) -> list[Wanted]:
+    """After a run in which the ports were watched. A socket or a name shows only in its output."""
+    settings, sandbox, declared = workspace.settings, workspace.sandbox, _declared(workspace)
+    running = {service.port for service in settings.services.values()}
+    tried = {p for p in (sandbox.closed_ports if sandbox else ()) if p < _FIRST_PASSING_PORT}
+    tried |= {
+        port for port in SERVERS if re.search(rf"(?i)(port |localhost:|\.1:){port}\b", output)
+    }
+    remedy = _Remedies(declared, settings.services.keys(), needs_sandbox=sandbox is None)
+    found = [remedy.for_port(port) for port in sorted(tried - running)]
+    found += _in_output(output, declared, running, remedy)
+    return list(dict.fromkeys(found))[:10]
+
+
+def missing_variables(workspace: Workspace) -> str:
+    """What CI has and QA lacks, with the lines that would stand in for it."""
+    settings = workspace.settings
+    given = {*client_variables(list(settings.services.values())), *settings.sandbox.pass_env}
+    for found in _declared(workspace):
+        names = [name for name in found.secrets if name not in given]
+        if names and found.name in settings.services:
+            lines = "".join(f'\n{name} = "{_STAND_IN}"' for name in names)
+            said = f"{found.source} gives the tests secrets that Rota lacks. If any value will do"
+            return f"{said}, add under [services.{found.name}.client_env]:{lines}"
+    return ""
+
+
+def _declared(workspace: Workspace) -> list[Found]:
+    checkout, project = workspace.checkout, workspace.settings.project
+    if not (checkout and checkout.has_branch(project.base)):
+        return []
+    return services.find(Folder.of(checkout.path, checkout.path, project.base).at(project.folder))
+
+
+def _in_output(
+    output: str, declared: Sequence[Found], running: Collection[int], remedy: "_Remedies"
+) -> Iterator[Wanted]:
+    for socket in _SOCKET.finditer(output):
+        what, port = f"the socket {one_line(socket[0])}", int(socket[1] or 0)
+        if port in running:
+            yield Wanted(what, "A service has no socket: have the tests use the host localhost.")
+        elif port:
+            yield Wanted(what, remedy.for_port(port, usual=5432).remedy)
+        else:
+            yield Wanted(what, _NO_ENGINE if re.search("docker|podman", what) else "")
+    names = {each.name for each in declared} | set(remedy.taken_names)
+    for name in names.intersection(_UNKNOWN_HOST.findall(output)):
+        variable = (
+            f'client_env = {{ NAME = "localhost" }}, with the variable that now holds "{name}"'
+        )
+        yield Wanted(f"the host {name}", f"Services are on localhost. Give its table {variable}.")
+
+
+@dataclass(frozen=True)
+class _Remedies:
+    declared: Sequence[Found]
+    taken_names: Collection[str]
+    needs_sandbox: bool
+
+    def for_port(self, port: int, usual: int = 0) -> Wanted:
+        server = SERVERS.get(usual or port)
+        what = f"localhost:{port}{f' ({server})' if server else ''}"
+        if found := next((each for each in self.declared if each.settings.port == port), None):
+            return Wanted(what, self._add(found.name, found.settings, f"{found.source} has one. "))
+        if kind := _KINDS.get(usual or port):
+            settings = ServiceSettings.model_validate({"kind": kind, "port": port})
+            return Wanted(what, self._add(kind, settings))
+        table = f'[services.NAME]\nkind = "image"\nimage = "…"\nport = {port}'
+        return Wanted(what, f"Add to rota.toml, with an image of it:\n{table}" if server else "")
+
+    def _add(self, name: str, settings: ServiceSettings, source: str = "") -> str:
+        name += f"-{settings.port}" if name in self.taken_names else ""
+        first = [missing_program(settings), self.needs_sandbox and "the sandbox must be on"]
+        before = "".join(f"First, {step}. " for step in first if step)
+        add = "To give each check its own, add to rota.toml"
+        return f"{source}{before}{add}:\n{services.as_toml(name, settings)}"
