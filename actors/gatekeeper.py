@@ -1,17 +1,15 @@
 """The gatekeeper: takes the change that has waited longest, and runs its gates."""
 
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from actors.pull_request_sync import PullRequestSync
 from actors.worker import Worker
-from lifecycle.gates.policy import QA
-from lifecycle.gates.verdict import GateRun, Ruling
+from lifecycle.gates.verdict import GateRun
 from lifecycle.task.change import Change
 from lifecycle.task.state import Conflicted
 from persistence.agents import standby
-from persistence.gates import checks, qa_probes, verdicts
+from persistence.gates import checks, qa_probes
 from persistence.gates.gatekeepers import needs_gatekeepers
 from persistence.tasks import spending
 from workshop.errors import BranchTaken, WorkspaceError
@@ -79,16 +77,7 @@ class Gatekeeper(Worker):
         return sync.reviewed(change, run) if sync else run()
 
     def _run_gates(self, workspace: Workspace, change: Change) -> GateRun:
-        commands = change.settings.qa_commands(change.task.module)
-        run = gate_run.run_gates(
-            workspace,
-            change,
-            lambda total: self.persist(spending.record_review_cost, self.me, change.attempt, total),
-            lambda tree: self.persist(verdicts.known_pass, tree, commands),
-        )
-        if any(v.gate == QA and v.ruling is Ruling.REJECTED for v in run.verdicts):
-            with suppress(WorkspaceError, OSError):
-                parent, tree = gate_run.parent_of(workspace, change)
-                known = self.persist(verdicts.known_ruling, parent, tree, commands)
-                return gate_run.with_target_tried(workspace, change, run, parent, known)
-        return run
+        def charge(total: int) -> int:
+            return self.persist(spending.record_review_cost, self.me, change.attempt, total)
+
+        return gate_run.run_gates(workspace, change, charge)

@@ -20,7 +20,6 @@ from persistence.landing import base_branch, landings, shipping
 from persistence.landing import snapshot as queue
 from persistence.landing.snapshot import Agenda
 from workshop.errors import AwaitsPullRequest, Outage, PushRejected, WorkspaceError
-from workshop.jobs.checking import gate_run
 from workshop.jobs.landing import merging, purging
 from workshop.workspace import Workspace
 
@@ -152,18 +151,14 @@ class Merger(Worker):
         match step:
             case steps.RunQa(commands, checks, alone, sealed):
                 seals = [c.seal for c in changes if c.seal and c.task.id in sealed]
-                verdict = merging.run_qa(workspace, batch.top, commands, checks, seals, alone=alone)
+                retries = alone or settings.merge.rerun_failures
+                verdict = merging.run_qa(
+                    workspace, batch.top, commands, checks, seals, before=batch.tip, retries=retries
+                )
                 if verdict.ruling is not Ruling.PASSED:
                     return replace(batch, failure=verdict)
                 members = [change for change in changes if change.task.id in batch.commits]
                 self.persist(landings.record_pass, self.me, settings, members, verdict)
-            case steps.RunQaOnTarget(commands):
-                verdict = gate_run.judge_target(workspace, batch.tip, commands)
-                if verdict.ruling is Ruling.PASSED:
-                    self.persist(landings.record_pass, self.me, settings, (), verdict)
-                else:
-                    red = gate_run.red_target(workspace, batch.tip, commands, verdict.findings)
-                    self.persist(landings.record_red_target, self.me, settings, red)
             case steps.ShowOnForge():
                 sync = PullRequestSync.of(self, workspace)
                 assert sync

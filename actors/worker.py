@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from importlib import import_module
@@ -10,10 +10,11 @@ from threading import Event, Lock
 
 from drain.runtime.base_actor import ActorConfig, BaseActor
 from lifecycle.events import Kind, Message
+from lifecycle.gates.verdict import Verdict
 from lifecycle.settings.schema import Settings
 from persistence.agents import supervision
 from persistence.db.database import DatabaseError
-from persistence.gates import checks, seals
+from persistence.gates import checks, seals, verdicts
 from persistence.project import projects
 from workshop.errors import Stopped
 from workshop.folders import ProjectFolder
@@ -155,6 +156,12 @@ class Worker(BaseActor):
     def count_qa_run(self) -> None:
         with suppress(DatabaseError):  # no check waits for a statistic
             checks.count_qa_run(self.db, self.me)
+
+    def known_pass(self, tree: str, commands: Sequence[str]) -> Verdict | None:
+        return self.persist(verdicts.known_pass, tree, commands)
+
+    def known_flakes(self) -> list[str]:
+        return self.persist(verdicts.known_flakes)
 
     def _settings(self) -> Settings:
         return self.persist(projects.load_project).settings

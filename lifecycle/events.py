@@ -13,6 +13,8 @@ class EventType(StrEnum):
     TASK_APPROVAL_WANTED = "task.approval_wanted"
     TASK_APPROVED = "task.approved"
     TASK_DENIED = "task.denied"
+    TASK_PROOF_REQUESTED = "task.proof_requested"
+    TASK_STANDS_UNPROVEN = "task.stands_unproven"
     TASK_FLAKY = "task.flaky"
     TASK_FLAGGED = "task.flagged"
     TASK_VERDICT = "task.verdict"

@@ -10,6 +10,7 @@ from threading import Event
 from typing import Protocol, TypeVar
 
 from lifecycle.agents.fleet import outage_delay
+from lifecycle.gates.verdict import Verdict
 from lifecycle.settings.schema import Settings
 from lifecycle.text import clip, one_line
 from workshop import copies
@@ -72,6 +73,12 @@ class ActorHooks(Protocol):
     def count_qa_run(self) -> None:
         """For the report on the tasks in hand."""
 
+    def known_pass(self, tree: str, commands: Sequence[str]) -> Verdict | None:
+        """A tree's stored pass of QA, with each test's result."""
+
+    def known_flakes(self) -> list[str]:
+        """Tests that have lately flaked, and not because of a change."""
+
 
 class NoActor:
     """For work that no actor does: it has nobody to tell and can't be replaced."""
@@ -95,6 +102,12 @@ class NoActor:
     def count_qa_run(self) -> None:
         return
 
+    def known_pass(self, tree: str, commands: Sequence[str]) -> Verdict | None:
+        return None
+
+    def known_flakes(self) -> list[str]:
+        return []
+
 
 @dataclass(frozen=True)
 class Workspace:
@@ -112,6 +125,10 @@ class Workspace:
     """The hosts that its commands were refused, in order."""
     services: Services = field(default_factory=Services, compare=False)
     """They run from set-up until the next checkout. Whoever makes a workspace must `end` them."""
+    checkouts: list[str] = field(default_factory=list, init=False, compare=False)
+    """The commits that have been checked out in its worktree."""
+    setup_seconds: list[float] = field(default_factory=list, compare=False)
+    """What each of a gate's checkouts took."""
 
     @cached_property
     def clone(self) -> Clone:
@@ -208,6 +225,7 @@ class Workspace:
 
     def check_out(self, commit: str, branch: str, keep: Sequence[str] | None = ()) -> None:
         self.services.stop()
+        self.checkouts.append(commit)
         self._mount_points.clear()
         lfs.follow_repository(self.clone.git, self.clone.remote.url)
         source = Source.of_base(self.clone, self.settings.project.base)
@@ -260,8 +278,7 @@ class Workspace:
     def check_out_for_gate(self, commit: str, branch: str) -> Shell:
         """A clean checkout of a commit, with its copies and set-up, and nothing of another task's.
 
-        Give the shell to `qa.run_commands`. It serves until the next checkout, and the files under
-        `worktree.files` may be edited in between. Raises SetupFailed, whoever is at fault.
+        The shell serves until the next checkout. Raises SetupFailed, whoever is at fault.
         """
         if self.sandbox is None:
             return self._prepare(commit, branch)

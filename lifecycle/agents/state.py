@@ -5,7 +5,16 @@ from enum import Enum, StrEnum, auto
 
 from lifecycle.errors import Refused
 from lifecycle.settings.limits import Limits
-from lifecycle.task.state import HandedBack, OwnerLeft, TaskState, TaskStatus
+from lifecycle.task.state import (
+    AskedForProof,
+    HandedBack,
+    OwnerLeft,
+    Rejected,
+    StoodUnproven,
+    TaskEvent,
+    TaskState,
+    TaskStatus,
+)
 
 
 class AgentStatus(StrEnum):
@@ -31,7 +40,7 @@ class Answer(StrEnum):
     EXCUSED = "excused"
 
 
-def answer_for(before: TaskState, after: TaskState) -> Answer | None:
+def answer_for(event: TaskEvent, after: TaskState) -> Answer | None:
     """What the owner of a task must hear about a change to it."""
     if after.status is TaskStatus.PASSED:
         return Answer.PASSED
@@ -39,7 +48,8 @@ def answer_for(before: TaskState, after: TaskState) -> Answer | None:
         return Answer.FAILED
     if after.owner is None:
         return Answer.EXCUSED
-    return Answer.CHANGES_REQUESTED if after.corrections > before.corrections else None
+    is_sent_back = isinstance(event, Rejected | AskedForProof | StoodUnproven)
+    return Answer.CHANGES_REQUESTED if is_sent_back else None
 
 
 def parting(answer: Answer | None) -> HandedBack | OwnerLeft:

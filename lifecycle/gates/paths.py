@@ -38,6 +38,21 @@ _SETTINGS_BY_LANGUAGE = {
 
 TESTS = tuple(glob for globs in _TESTS_BY_LANGUAGE.values() for glob in globs.split())
 TEST_SETTINGS = tuple(glob for globs in _SETTINGS_BY_LANGUAGE.values() for glob in globs.split())
+DOCS = tuple(
+    """
+    *.md *.mdx *.markdown *.rst *.adoc *.txt !requirements*.txt !constraints*.txt !CMakeLists.txt
+    /docs/ /doc/ /examples/ /example/ /benchmarks/ README README.* LICEN[CS]E* COPYING* NOTICE
+    CHANGELOG CHANGES HISTORY NEWS AUTHORS CONTRIBUTORS *.pyi *.d.ts *.d.[cm]ts
+    """.split()  # noqa: SIM905
+)
+"""What does not run. Declarations of types are among it."""
+MANIFESTS = tuple(
+    """
+    package.json go.mod go.sum go.work* Cargo.toml pom.xml *.gradle *.gradle.kts Gemfile *.csproj
+    *.lock *[.-]lock.* *.lockfile requirements*.txt CMakeLists.txt composer.json mix.exs
+    """.split()  # noqa: SIM905
+)
+"""What says which packages the code needs."""
 PROTECTED = tuple(
     """
     CODEOWNERS rota.toml .github/workflows/ .github/actions/ .gitea/workflows/ .forgejo/workflows/
@@ -62,13 +77,12 @@ def glob_of(path: str) -> str:
 
 
 def matching(paths: Sequence[str], globs: Sequence[str]) -> list[str]:
-    spec = _spec(globs)
-    return [path for path in paths if spec.match_file(path)]
+    return list(filter(_spec(globs).match_file, paths)) if globs else []
 
 
 def matching_in(folder: str, paths: Sequence[str], globs: Sequence[str]) -> list[str]:
     """Paths are from the root. A person may have written a glob from there, or from the folder."""
-    spec = _spec(globs)
+    spec, paths = _spec(globs), paths if globs else []
     return [p for p in paths if spec.match_file(p) or spec.match_file(p.removeprefix(f"{folder}/"))]
 
 

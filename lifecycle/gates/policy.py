@@ -9,6 +9,7 @@ from lifecycle.gates.verdict import Ruling, Verdict
 from lifecycle.settings.schema import Settings
 from lifecycle.task.feedback import Refusal
 from lifecycle.task.state import (
+    AskedForProof,
     Block,
     Blocked,
     GateBroke,
@@ -31,6 +32,11 @@ MERGE = "merge"
 """Names a verdict on changes stacked on the target."""
 TARGET = "target"
 """Names a verdict on the target without the change. It says whose fault a failure is."""
+_ADD_A_TEST = (
+    "QA passes, and nothing is known to be wrong. Add tests that fail without these lines, and "
+    "remove any that the task does not need. If no test can show them, as in a refactoring, "
+    "change nothing, and in your summary give the reason as well as what the change does."
+)
 
 
 def required_gates(settings: Settings, *, sealed: bool = False) -> list[str]:
@@ -41,6 +47,7 @@ def required_gates(settings: Settings, *, sealed: bool = False) -> list[str]:
         QA: True,
         GUARD: table.guard.mode != "off",
         SEALED: sealed,
+        PROOF: table.proof.mode != "off",
     }
     return [*filter(free.get, free), *(REVIEW + name for name in table.review)]
 
@@ -49,8 +56,10 @@ def missing_gates(required: Sequence[str], passed: Collection[str]) -> list[str]
     return [gate for gate in required if gate not in passed]
 
 
-def is_worth_running(gate: str, so_far: Sequence[Verdict]) -> bool:
+def is_worth_running(gate: str, so_far: Sequence[Verdict], *, may_ask: bool = False) -> bool:
     """Security and QA always run, so that one correction can answer both. The rest need a pass."""
+    if may_ask and request_for_proof(so_far):
+        return False
     free = (verdict for verdict in so_far if not is_paid(verdict.gate))
     return gate in (SECOPS, QA) or all(verdict.ruling is Ruling.PASSED for verdict in free)
 
@@ -59,12 +68,22 @@ def is_paid(gate: str) -> bool:
     return gate.startswith(REVIEW)
 
 
+def request_for_proof(given: Sequence[Verdict]) -> AskedForProof | None:
+    found = [v.findings for v in given if v.proof and v.proof.is_worth_a_test]
+    return AskedForProof(f"{found[0]}\n{_ADD_A_TEST}") if found else None
+
+
 def outcome(
-    missing: Sequence[str], given: Sequence[Verdict], red_tip: str | None = None
-) -> Passed | Rejected | GateBroke | TargetRed | Blocked | None:
+    missing: Sequence[str],
+    given: Sequence[Verdict],
+    red_tip: str | None = None,
+    *,
+    may_ask: bool = False,
+) -> Passed | Rejected | AskedForProof | GateBroke | TargetRed | Blocked | None:
     """What follows from a run of the gates. None: one that is required has not run yet.
 
-    `red_tip` is the change's parent, if that fails QA by itself.
+    `red_tip` is the change's parent, if that fails QA by itself. `may_ask` says whether an
+    unproven change goes back for a test.
     """
     given = [verdict for verdict in given if verdict.gate != TARGET]
     if unpaid := [verdict.findings for verdict in given if verdict.over_budget]:
@@ -74,6 +93,8 @@ def outcome(
         return objected
     if red_tip and excused:
         return TargetRed(red_tip)
+    if may_ask and (request := request_for_proof(given)):
+        return request
     return None if missing_gates(missing, [verdict.gate for verdict in given]) else Passed()
 
 
@@ -100,7 +121,8 @@ def setup_of(settings: Settings) -> str:
     folder, setup = settings.project.folder, settings.workspace.setup
     if services := {name: table.model_dump() for name, table in settings.services.items()}:
         setup += f" # services {_digest(services)}"
-    return f"cd {folder}; {setup}" if folder else setup
+    listed = "".join(f"\n# may fail: {name}" for name in settings.gates.qa.known_failures)
+    return (f"cd {folder}; {setup}" if folder else setup) + listed
 
 
 def qa_key(settings: Settings) -> str:
@@ -109,7 +131,8 @@ def qa_key(settings: Settings) -> str:
     walls = settings.sandbox.model_dump()
     if settings.services:
         walls |= settings.model_dump(include={"services"})
-    return _digest(settings.qa_commands(), where, settings.workspace.model_dump(), walls)
+    commands = [*settings.qa_commands(), *settings.gates.qa.known_failures]
+    return _digest(commands, where, settings.workspace.model_dump(), walls)
 
 
 def report_key(settings: Settings) -> str:

@@ -23,6 +23,17 @@ class Results:
     ends_in_failure: bool = False
     """Whether the last test that ran failed, as when a runner stops at the first that does."""
 
+    def __add__(self, later: "Results") -> "Results":
+        return Results(
+            self.command,
+            self.passed + later.passed,
+            self.failed + later.failed,
+            self.skipped + later.skipped,
+            {**self.messages, **later.messages},
+            {**self.files, **later.files},
+            self.ends_in_failure or later.ends_in_failure,
+        )
+
     @property
     def names(self) -> tuple[str, ...]:
         return (*self.passed, *self.failed, *self.skipped)
@@ -54,8 +65,8 @@ class QaNotes:
         if self.skipped:
             yield f"{counted(self.skipped_in_all, 'test')} did not run in QA:"
             for reason in dict.fromkeys(self.skipped.values()):
-                names = [name for name, why in self.skipped.items() if why == reason]
-                yield f"  {first_ten(names)} ({reason or 'no reason is given'})"
+                alike = [name for name, why in self.skipped.items() if why == reason]
+                yield f"  {first_ten(alike)} ({reason or 'no reason is given'})"
             yield "  One that needs a database can get it from [services]; `rota doctor` says more."
         for names, text in (
             (self.failing, "Failing, and not because of this change"),

@@ -30,6 +30,8 @@ class Verdict:
     cost_unknown: bool = False
     reports: tuple[Results, ...] = field(default=(), repr=False)
     """One for each command, if the settings name a report."""
+    red: RedTarget | None = None
+    """The target, if it fails in the same way without the change."""
     guard: GuardReport | None = None
     proof: ProofReport | None = None
     notes: QaNotes | None = None
@@ -44,6 +46,10 @@ class Verdict:
 @dataclass(frozen=True)
 class GateRun:
     verdicts: tuple[Verdict, ...]
-    red: RedTarget | None = None
-    """The change's parent, if the change failed QA and its parent does too."""
     refused_hosts: tuple[str, ...] = ()
+    bundle: bytes | None = field(default=None, repr=False)
+    """The commit itself, if it goes back for a test, and may then have to be pushed again."""
+
+    @property
+    def red(self) -> RedTarget | None:
+        return next((verdict.red for verdict in self.verdicts if verdict.red), None)

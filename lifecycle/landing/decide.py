@@ -8,7 +8,7 @@ from lifecycle.gates.verdict import Ruling, Verdict
 from lifecycle.landing import queue
 from lifecycle.landing.eligibility import waits
 from lifecycle.landing.snapshot import Batch, LandingFailure, Queued, RemoteState, Snapshot
-from lifecycle.landing.target import Landing
+from lifecycle.landing.target import Landing, RedTarget
 from lifecycle.task.change import SavedCommit
 from lifecycle.waiting.wait import Wait, WaitKind
 
@@ -58,13 +58,6 @@ class RunQa:
 
 
 @dataclass(frozen=True)
-class RunQaOnTarget:
-    """A lone change has failed. Find out whether the target fails without it."""
-
-    commands: tuple[str, ...]
-
-
-@dataclass(frozen=True)
 class Bisect:
     suspects: tuple[str, ...]
 
@@ -72,7 +65,7 @@ class Bisect:
 @dataclass(frozen=True)
 class AwaitGreen:
     task: str
-    tip: str
+    red: RedTarget
 
 
 @dataclass(frozen=True)
@@ -86,17 +79,7 @@ class Push:
 
 
 Step = (
-    Idle
-    | Reopen
-    | Stack
-    | SendBack
-    | StartOver
-    | RunQa
-    | RunQaOnTarget
-    | Bisect
-    | AwaitGreen
-    | ShowOnForge
-    | Push
+    Idle | Reopen | Stack | SendBack | StartOver | RunQa | Bisect | AwaitGreen | ShowOnForge | Push
 )
 
 
@@ -116,7 +99,7 @@ def decide(snapshot: Snapshot, seen: RemoteState, batch: Batch | None = None) ->
     if not members:
         return StartOver()
     if batch.failure:
-        return _after_failure(snapshot, batch, batch.failure)
+        return _after_failure(batch, batch.failure)
     checks = tuple(dict.fromkeys(queued.check for queued in members if queued.check))
     seals = {queued.task: queued.seal for queued in members if queued.seal}
     if not _has_passed(snapshot, batch.tree, (*snapshot.commands, *checks, *seals.values())):
@@ -156,14 +139,12 @@ def _still_wanted(snapshot: Snapshot, held: Mapping[str, Wait], batch: Batch) ->
     return found if whole and not acted_on else []
 
 
-def _after_failure(snapshot: Snapshot, batch: Batch, failure: Verdict) -> Step:
+def _after_failure(batch: Batch, failure: Verdict) -> Step:
     if len(batch.members) > 1:
         return Bisect(tuple(batch.commits))
-    [member], red = batch.members, snapshot.red
-    if red and red.tip == batch.tip and set(red.commands) <= set(snapshot.commands):
-        return AwaitGreen(member.task, batch.tip)
-    if not _has_passed(snapshot, batch.tip_tree, snapshot.commands):
-        return RunQaOnTarget(snapshot.commands)
+    [member] = batch.members
+    if failure.red:
+        return AwaitGreen(member.task, failure.red)
     if failure.ruling is Ruling.REJECTED:
         preface = f"It passed alone, and fails on top of what {batch.target} holds now."
         failure = replace(failure, findings=f"{preface}\n{failure.findings}")

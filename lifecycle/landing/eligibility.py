@@ -12,7 +12,7 @@ from lifecycle.waiting.wait import Wait, WaitKind
 
 
 def approval_wait(task: str, approval: Approval, *, by_guard: bool = False) -> Wait:
-    why = "the guard holds it for approval; `rota show` has the evidence" if by_guard else ""
+    why = "a gate holds it for approval; `rota show` has the evidence" if by_guard else ""
     cause = why or f"waits for approval to {approval}"
     return Wait(WaitKind.APPROVAL, cause, advice.approve(task, approval), True, why)
 

@@ -117,7 +117,6 @@ class Batch:
 
     target: str
     tip: str = ""
-    tip_tree: str = ""
     target_exists: bool = False
     members: tuple[Stacked, ...] = ()
     tree: str = ""

@@ -12,6 +12,8 @@ from lifecycle.task.state import Block
 
 MOST_FOLLOW_UPS = 5
 """For one task, over all its attempts."""
+STRAY_FILES = "files_ignored"
+"""How an attempt ends that left work in ignored files, or scratch files in its change."""
 
 
 @dataclass(frozen=True)
@@ -108,8 +110,8 @@ class Assignment:
     worked: float = 0
     """Seconds of its time-out that this coder used before it handed the task over."""
     is_sealed: bool = False
-    knows_of_ignored: bool = False
-    """It has been sent back for ignored files, which happens once."""
+    knows_of_strays: bool = False
+    """It has been sent back for files that are ignored or scratch, which happens once."""
     coder_time: float = 0
     """Seconds that its coders have worked at an unknown cost."""
 

@@ -62,6 +62,8 @@ class Change:
     has_landed_before: bool = False
     feedback: tuple[Feedback, ...] = ()
     """All that people have said about the task, if a model is to review it."""
+    may_ask_for_proof: bool = False
+    """Whether it goes back to its coder if it is unproven."""
 
 
 @dataclass(frozen=True)

@@ -112,6 +112,7 @@ class TaskState:
     """Where it goes on without a coder, because nothing was found against its work."""
     first_coder: int = 0
     """The place, among its module's coders, of the first that has not used up its corrections."""
+    proof_request: ProofRequest | None = None
 
     def __post_init__(self) -> None:
         if (self.block is None) == (self.status is TaskStatus.BLOCKED):
@@ -126,6 +127,10 @@ class TaskState:
             raise ValueError("only a commit at the gates or in the queue waits for the target")
         if self.red_on and self.owner:
             raise ValueError("no agent waits for a red target: it may be needed to mend it")
+
+    @property
+    def has_open_request(self) -> bool:
+        return self.proof_request is ProofRequest.OPEN
 
     @property
     def holds_budget(self) -> bool:
@@ -159,6 +164,20 @@ class Rejected:
     """The secret scan, a gate or the merged result found fault with the work."""
 
     findings: str
+
+
+@dataclass(frozen=True)
+class AskedForProof:
+    """It passed, and no test shows that it does its task. This costs no correction."""
+
+    findings: str
+
+
+@dataclass(frozen=True)
+class StoodUnproven:
+    """The attempt at a proof failed, so the change before it is sent again, with no coder."""
+
+    cause: str
 
 
 @dataclass(frozen=True)
@@ -304,6 +323,8 @@ TaskEvent = (
     | Approved
     | Passed
     | Rejected
+    | AskedForProof
+    | StoodUnproven
     | GateBroke
     | TargetRed
     | TargetRetried
@@ -334,6 +355,8 @@ _POSSIBLE_IN: dict[type[TaskEvent], tuple[TaskStatus, ...]] = {
     Approved: CHECKED,
     Passed: (TaskStatus.IN_REVIEW,),
     Rejected: IN_FLIGHT,
+    AskedForProof: (TaskStatus.IN_REVIEW,),
+    StoodUnproven: HELD,
     GateBroke: CHECKED,
     TargetRed: CHECKED,
     TargetRetried: CHECKED,
@@ -380,16 +403,21 @@ def step(
                 return replace(task, approved_for=target)
             return replace(task, withheld=False)
         case Passed():
+            task = _with_request_closed(task)
             return replace(task, status=TaskStatus.PASSED, owner=None, gate_errors=0, lost_checks=0)
         case Rejected(findings):
+            task = _with_request_closed(task)
             if task.corrections >= limits.max_gate_corrections:
                 if next_coder is not None:
                     renewed = replace(task, corrections=0, resume_at=None, first_coder=next_coder)
                     return _requeued(renewed)
                 reason = f"Rejected after {counted(task.corrections, 'correction')}. {findings}"
                 return _blocked(task, Block(reason, Origin.GATE))
-            task = replace(task, corrections=task.corrections + 1, resume_at=None)
-            return replace(task, status=TaskStatus.IN_PROGRESS) if task.owner else _requeued(task)
+            return _sent_back(replace(task, corrections=task.corrections + 1, resume_at=None))
+        case AskedForProof():
+            return _sent_back(replace(task, proof_request=ProofRequest.OPEN, resume_at=None))
+        case StoodUnproven():
+            return _sent_back(replace(_with_request_closed(task), resume_at=Stage.PUBLISH))
         case GateBroke(cause):
             if task.gate_errors + 1 >= MAX_GATE_ERRORS:
                 reason = f"A gate could not run in {MAX_GATE_ERRORS} tries. {cause}"
@@ -431,30 +459,42 @@ def step(
             return replace(task, owner=None)
         case Unblocked(hinted, fresh):
             resume_at = None if hinted or fresh else task.resume_at
+            asked = None if fresh else _with_request_closed(task).proof_request
             if resume_at is Stage.GATES:
-                return TaskState(TaskStatus.IN_REVIEW, rework=True, stale=True)
-            return TaskState(rework=True, resume_at=resume_at)
+                return TaskState(TaskStatus.IN_REVIEW, rework=True, stale=True, proof_request=asked)
+            return TaskState(rework=True, resume_at=resume_at, proof_request=asked)
         case Revised():
             if task.status is TaskStatus.BLOCKED:
                 return TaskState(rework=True)
-            return replace(_requeued(task), resume_at=None)
+            return replace(_requeued(_with_request_closed(task)), resume_at=None)
         case Reworded():
+            task = _with_request_closed(task)
             return replace(_requeued(task) if task.status in CHECKED else task, resume_at=None)
         case Lost(reason, is_saved):
             block = Block(reason, Origin.PERSON, counts=False)
             return _blocked(task, block, Stage.GATES if is_saved else None)
         case Returned():
-            approved = task.approved_for
-            return TaskState(TaskStatus.IN_REVIEW, rework=True, stale=True, approved_for=approved)
+            again = TaskState(TaskStatus.IN_REVIEW, rework=True, stale=True)
+            return replace(again, approved_for=task.approved_for, proof_request=ProofRequest.CLOSED)
         case Cancelled() | Reverted():
             return _released(task, TaskStatus.CANCELLED)
         case _:
             assert_never(event)
 
 
+def _sent_back(task: TaskState) -> TaskState:
+    if task.owner is None:
+        return _requeued(task)
+    return replace(task, status=TaskStatus.IN_PROGRESS, approved_for=None)
+
+
+def _with_request_closed(task: TaskState) -> TaskState:
+    return replace(task, proof_request=task.proof_request and ProofRequest.CLOSED)
+
+
 def _released(task: TaskState, status: TaskStatus, block: Block | None = None) -> TaskState:
     return replace(
-        task,
+        _with_request_closed(task) if status in FINAL else task,
         status=status,
         block=block,
         owner=None,

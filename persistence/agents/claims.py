@@ -11,7 +11,7 @@ from lifecycle.agents.state import AgentState, AgentStatus, Answer, Claim, Move
 from lifecycle.backlog.overlaps import Pause, pause_for_chain
 from lifecycle.gates.policy import gates_key
 from lifecycle.landing.eligibility import waits
-from lifecycle.task.attempt import Assignment, MergedDependency, Unsaved
+from lifecycle.task.attempt import STRAY_FILES, Assignment, MergedDependency, Unsaved
 from lifecycle.task.feedback import REWORDED, for_coder, open_findings, refusals
 from lifecycle.task.spec import wording_of
 from lifecycle.task.state import HELD, Claimed, Stage, TaskStatus
@@ -181,6 +181,7 @@ def _assignment(tx: Transaction, agent: Agent, task: TaskRow, attempt: AttemptRo
     original = tx.get(tasks, id=task.reverts) if task.reverts else None
     is_told = any(each.kind.asks_for_more for each in for_coder(said))
     is_told |= any(each.data.keys() & wording for each in said)
+    stands = bool(task.proof and task.resume_at)  # it is sent again, as it passed before
     return Assignment(
         attempt=attempt.id,
         number=attempt.number,
@@ -195,7 +196,7 @@ def _assignment(tx: Transaction, agent: Agent, task: TaskRow, attempt: AttemptRo
         is_coded=task.resume_at == Stage.PUBLISH,
         unsaved=Unsaved(**before.unsaved) if before and before.unsaved else None,
         refusals=refusals(said, gates_key(tx.settings)) if said else (),
-        was_unblocked=_was_unblocked(task, previous),
+        was_unblocked=not attempt.is_correction and _was_unblocked(task, previous),
         worked=downtimes.worked_before(tx, task, attempt) if previous == HANDED_OVER else 0,
         findings="\n\n".join(filter(None, findings)),
         feedback=for_coder(said),
@@ -209,7 +210,8 @@ def _assignment(tx: Transaction, agent: Agent, task: TaskRow, attempt: AttemptRo
         coder=attempt.coder_place,
         first_coder=task.first_coder,
         is_sealed=bool(task.seal),
-        knows_of_ignored=bool(before) and tx.has(attempts, task=task.id, outcome="files_ignored"),
+        knows_of_strays=stands
+        or (bool(before) and tx.has(attempts, task=task.id, outcome=STRAY_FILES)),
         coder_time=coder_time(tx, task),
     )
 

@@ -194,6 +194,7 @@ class ChangeRow(_Change, _Numbered):
     asked: Json  # the wording that it was coded from
     files: list[Json] = []  # with their counts of lines
     bundle: bytes | None  # the commit itself, while it may not be pushed
+    standing: bytes | None  # the same, while a request for its proof is open
     qa_runs: float = 0  # a batch's are shared
 
 

@@ -8,7 +8,7 @@ from sqlalchemy import text
 from lifecycle.agents.fleet import Incarnation
 from lifecycle.events import EventType
 from lifecycle.gates import policy
-from lifecycle.gates.verdict import GateRun
+from lifecycle.gates.verdict import GateRun, Ruling
 from lifecycle.task import state as rules
 from lifecycle.task.change import Change, Remade
 from lifecycle.task.feedback import for_coder
@@ -20,9 +20,9 @@ from persistence.db.transaction import Reading, Transaction, transaction
 from persistence.gates import seals
 from persistence.gates.gatekeepers import call_gatekeepers
 from persistence.gates.recording import store_verdicts
-from persistence.gates.verdicts import known_concern, passed_gates
+from persistence.gates.verdicts import known_findings, passed_gates
 from persistence.landing import target
-from persistence.tasks import changes, feedback, spending
+from persistence.tasks import changes, feedback, proof_requests, spending
 from persistence.tasks.specs import spec_of
 from persistence.tasks.transitions import move
 
@@ -70,6 +70,7 @@ def _for_the_gates(tx: Transaction, task: TaskRow) -> Change:
         review_cost=tx.get(attempts, id=task.attempt).review_cost,
         gates=tuple(missing),
         stale=task.stale,
+        may_ask_for_proof=proof_requests.may_ask(tx, task),
     )
 
 
@@ -102,10 +103,8 @@ def record_remade(db: Database, me: Incarnation, change: Change, remade: Remade)
             return None
         if task.commit != work.commit:
             kept = {name: getattr(task, name) for name in get_type_hints(ChangeState)}
-            concern = known_concern(tx, change.attempt, work.commit)
-            changes.add(
-                tx, task, work, remade.footprint, **kept, concern=concern, summary=change.summary
-            )
+            kept |= known_findings(tx, change.attempt, work.commit)
+            changes.add(tx, task, work, remade.footprint, **kept, summary=change.summary)
             changes.update(tx, task, approved_for=None, withheld=False)
             tx.update(attempts, {"id": task.attempt}, commit=work.commit)
             if remade.theirs:
@@ -151,10 +150,17 @@ def record_review(db: Database, me: Incarnation, change: Change, run: GateRun) -
         is_current = policy.qa_key(change.settings) == policy.qa_key(tx.settings)
         if run.red and is_current:
             target.record_red(tx, run.red)
-        event = policy.outcome(missing, run.verdicts, run.red.tip if run.red else None)
+        may_ask = run.bundle is not None and tx.settings.gates.proof.mode != "off"
+        red_tip = run.red.tip if run.red else None
+        event = policy.outcome(missing, run.verdicts, red_tip, may_ask=may_ask)
+        if isinstance(event, rules.AskedForProof):
+            changes.update(tx, task, standing=run.bundle)
         if isinstance(event, rules.Rejected):
             found = [v for v in run.verdicts if not (run.red and v.gate == policy.QA)]
             feedback.add_refusals(tx, task, policy.refusals_of(found, task.digest, change.settings))
+            is_new = all(v.ruling is Ruling.PASSED for v in found if policy.is_paid(v.gate))
+            if is_new and proof_requests.fall_back(tx, task, event.findings):
+                return
         if event is None or (isinstance(event, rules.TargetRed) and not is_current):
             tx.update(tasks, {"id": task.id}, checker=None, moved_at=NOW)
             call_gatekeepers(tx)

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 from pydantic import TypeAdapter
 
-from lifecycle.gates.guard import Concern, GuardReport
-from lifecycle.gates.policy import GUARD, TARGET, report_key, setup_of
+from lifecycle.gates.guard import GuardReport
+from lifecycle.gates.policy import TARGET, report_key, setup_of
 from lifecycle.gates.proof import ProofReport
 from lifecycle.gates.results import QaNotes, Results
 from lifecycle.gates.verdict import Ruling, Verdict
-from lifecycle.landing.target import RedTarget
 from persistence.db.database import Database
 from persistence.db.tables import TaskRow, VerdictRow, junit_reports, verdicts
 from persistence.db.transaction import Reading, reading
 
+_FLAKES_KEPT = 100
 _GUARD_REPORT = TypeAdapter(GuardReport)
 _PROOF_REPORT = TypeAdapter(ProofReport)
 _NOTES = TypeAdapter(QaNotes)
@@ -47,13 +47,12 @@ def has_passed(db: Database, tree: str, commands: Sequence[str]) -> bool:
         return commands_passed(tx, tree).issuperset(commands)
 
 
-def known_ruling(db: Database, tip: str, tree: str, commands: Sequence[str]) -> Ruling | None:
-    """How a tip of the target fares with these commands, if it has been tried."""
+def known_flakes(db: Database) -> list[str]:
     with reading(db) as tx:
-        red = RedTarget(**tx.project_row.red_target) if tx.project_row.red_target else None
-        if red and red.tip == tip and set(red.commands) <= set(commands):
-            return Ruling.REJECTED
-        return Ruling.PASSED if commands_passed(tx, tree).issuperset(commands) else None
+        flaky = verdicts.c.notes["flaky"]
+        query = tx.query(verdicts, flaky[0].astext.is_not(None)).with_only_columns(flaky)
+        latest = tx.connection.scalars(query.order_by(verdicts.c.id.desc()).limit(_FLAKES_KEPT))
+        return sorted({name for names in latest for name in names})
 
 
 def known_pass(db: Database, tree: str, commands: Sequence[str]) -> Verdict | None:
@@ -69,10 +68,12 @@ def known_pass(db: Database, tree: str, commands: Sequence[str]) -> Verdict | No
     return Verdict(TARGET, Ruling.PASSED, "", tree, commands=tuple(commands), reports=reports)
 
 
-def known_concern(tx: Reading, attempt: int, commit: str) -> Concern | None:
+def known_findings(tx: Reading, attempt: int, commit: str) -> dict[str, str | None]:
     """A task can return to an earlier commit, whose gates are then not run again."""
-    rows = tx.rows(verdicts, attempt=attempt, commit=commit, gate=GUARD, ruling=Ruling.PASSED)
-    return sum(filter(None, map(guard_report, rows)), GuardReport()).concern
+    rows = tx.rows(verdicts, attempt=attempt, commit=commit, ruling=Ruling.PASSED)
+    guard = sum(filter(None, map(guard_report, rows)), GuardReport())
+    proof = next(filter(None, map(proof_report, rows)), None)
+    return {"concern": guard.concern, "proof": proof.proof if proof else None}
 
 
 def guard_report(row: VerdictRow) -> GuardReport | None:

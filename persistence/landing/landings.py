@@ -9,7 +9,7 @@ from lifecycle.gates.policy import refusals_of, setup_of
 from lifecycle.gates.verdict import Ruling, Verdict
 from lifecycle.landing import decide as steps
 from lifecycle.landing.snapshot import Batch, LandingFailure, RemoteState
-from lifecycle.landing.target import Landing, RedTarget
+from lifecycle.landing.target import Landing
 from lifecycle.settings.schema import Settings
 from lifecycle.task import state as rules
 from lifecycle.task.change import Change
@@ -22,7 +22,7 @@ from persistence.db.transaction import Transaction, reading, transaction
 from persistence.forges import pulls
 from persistence.gates import checks, qa_probes
 from persistence.gates.gatekeepers import call_gatekeepers
-from persistence.gates.recording import store_verdict, store_verdicts
+from persistence.gates.recording import store_verdicts
 from persistence.landing import shipping, target
 from persistence.landing.snapshot import snapshot
 from persistence.tasks import feedback
@@ -51,7 +51,7 @@ def next_step(
             return Order(steps.Idle() if tx.me.leaving else steps.StartOver())
         if seen.tip:
             target.record_tip(tx, seen.tip)
-        trees = [batch.tree, batch.tip_tree] if batch and batch.members else []
+        trees = [batch.tree] if batch and batch.members else []
         stored = snapshot(tx, trees=trees)
         if tx.project_row.rebase_wanted and not (stored.landing or stored.halt):
             _put_down(tx)
@@ -70,7 +70,7 @@ def next_step(
 def _apply(tx: Transaction, step: steps.Step, batch: Batch | None) -> None:
     _put_down(tx)
     match step:
-        case steps.RunQa() | steps.RunQaOnTarget() | steps.ShowOnForge() if batch:
+        case steps.RunQa() | steps.ShowOnForge() if batch:
             _take_up(tx, batch.commits)
         case steps.Push(landing):
             _take_up(tx, landing.commits)
@@ -84,8 +84,9 @@ def _apply(tx: Transaction, step: steps.Step, batch: Batch | None) -> None:
         case steps.Bisect(suspects):
             _suspect(tx, suspects)
             tx.emit(EventType.MERGE_BISECTING, tasks=list(suspects))
-        case steps.AwaitGreen(name, tip):
-            move(tx, tx.get(tasks, id=name), rules.TargetRed(tip), suspect=False)
+        case steps.AwaitGreen(name, red):
+            target.record_red(tx, red)
+            move(tx, tx.get(tasks, id=name), rules.TargetRed(red.tip), suspect=False)
         case _:
             pass
 
@@ -111,21 +112,13 @@ def _send_back(tx: Transaction, setback: LandingFailure, verdict: Verdict | None
 def record_pass(
     db: Database, me: Incarnation, settings: Settings, changes: Collection[Change], passed: Verdict
 ) -> None:
-    """A tree has passed: that of these changes stacked, or with none, the target's own."""
+    """The tree of these changes, stacked, has passed."""
     with transaction(db, me) as tx:
         same = {"gate": passed.gate, "tree": passed.tree, "commands": list(passed.commands)}
         if tx.find(verdicts, **same, setup=setup_of(settings), ruling=Ruling.PASSED):
             return
         for change in changes:
             store_verdicts(tx, change, [passed])
-        if not changes:
-            store_verdict(tx, None, settings, passed)
-
-
-def record_red_target(db: Database, me: Incarnation, settings: Settings, red: RedTarget) -> None:
-    with transaction(db, me) as tx:
-        if tx.settings == settings:
-            target.record_red(tx, red)
 
 
 def _record_landing(tx: Transaction, landing: Landing) -> None:

@@ -10,6 +10,7 @@ from functools import cache
 from sqlalchemy import ColumnElement, Label, case
 
 from lifecycle.gates.guard import Concern, held_for
+from lifecycle.gates.proof import LACKING, Proof
 from lifecycle.task.state import Approval, TaskStatus
 from persistence.db.tables import changes, tasks
 from persistence.db.transaction import Reading
@@ -18,7 +19,7 @@ from persistence.db.transaction import Reading
 @dataclass(frozen=True)
 class Rule:
     doubted: ColumnElement[bool]
-    """Whether the guard found something about which a person must decide."""
+    """Whether the guard or the proof found something about which a person must decide."""
     may_merge: ColumnElement[bool]
     """Of a passed task. Where each needs an approval, an index finds the few that have one."""
     owed: Label[str]
@@ -28,12 +29,17 @@ class Rule:
 def rule(tx: Reading) -> Rule:
     settings = tx.settings
     held = held_for(settings.gates.guard.mode)
-    return _rule(settings.merge.into, settings.merge_needs_approval, held)
+    unproven = LACKING if settings.gates.proof.mode == "hold" else ()
+    return _rule(settings.merge.into, settings.merge_needs_approval, held, unproven)
 
 
 @cache
-def _rule(target: str, always: bool, held: tuple[Concern, ...]) -> Rule:
-    doubted = changes.c.concern.in_(held).is_(True)
+def _rule(
+    target: str, always: bool, held: tuple[Concern, ...], unproven: tuple[Proof, ...]
+) -> Rule:
+    doubted: ColumnElement[bool] = changes.c.concern.in_(held).is_(True)
+    if unproven:
+        doubted |= changes.c.proof.in_(unproven).is_(True)
     approved = (changes.c.approved_for == target) & changes.c.held_in.is_(None)
     may_merge = approved if always else approved | ~doubted
     unapproved = (tasks.c.status == TaskStatus.PASSED) & may_merge.is_not(True)

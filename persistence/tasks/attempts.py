@@ -31,8 +31,8 @@ from persistence.db.statements import NOW, among
 from persistence.db.tables import AttemptRow, TaskRow, attempts, checkpoints, dependencies, tasks
 from persistence.db.transaction import Transaction, reading, transaction
 from persistence.gates.checks import open_pull_request
-from persistence.tasks import changes, feedback, follow_ups, spending
 from persistence.tasks.knock_ons import look_again
+from persistence.tasks import changes, feedback, follow_ups, proof_requests, spending
 from persistence.tasks.specs import spec_of
 from persistence.tasks.transitions import move
 
@@ -91,6 +91,9 @@ def conclude(db: Database, me: Incarnation, attempt: int, outcome: Outcome, trac
         if task is None:
             return
         agent = agent_state.load(tx, me.name)
+        failure = _failure_of(outcome)
+        if failure and not is_reworded and proof_requests.fall_back(tx, task, failure):
+            return
         match outcome:
             case Published(work):
                 open_pull_request(tx, task, work.commit)
@@ -133,6 +136,13 @@ def conclude(db: Database, me: Incarnation, attempt: int, outcome: Outcome, trac
                 assert_never(outcome)
         if is_reworded:
             move(tx, tx.get(tasks, id=task.id), rules.Reworded())
+
+
+def _failure_of(outcome: Outcome) -> str | None:
+    """A person's own doing is none, and nor is a coder that another can stand in for."""
+    if isinstance(outcome, Blocked) and outcome.block.origin is not Origin.PERSON:
+        return outcome.block.reason
+    return outcome.findings if isinstance(outcome, SentBack) else None
 
 
 def _accept_as_done(tx: Transaction, task: TaskRow, found: FoundDone) -> None:

@@ -60,6 +60,8 @@ def coded_from(tx: Reading, task: TaskRow) -> Json:
 
 def last_summary(tx: Reading, task: TaskRow) -> str:
     """That of the last coder that left any work."""
+    if task.proof and task.change:  # it has been through the gates, and is sent again
+        return tx.get(changes, id=task.change).summary
     coded = tx.rows(attempts, task=task.id, no_coder=False, order=[attempts.c.number.desc()])
     return next((row.summary for row in coded if row.summary or row.commit), "")
 
@@ -68,3 +70,7 @@ def coder_time(tx: Reading, task: TaskRow) -> float:
     """Seconds that its coders have worked at an unknown cost."""
     query = tx.query(attempts, task=task.id).with_only_columns(func.sum(attempts.c.coder_time))
     return (task.cost_unknown and tx.connection.scalar(query)) or 0
+
+
+def forget_standing(tx: Transaction, task: TaskRow) -> None:
+    tx.update(changes, {"task": task.id}, standing=None)

@@ -42,6 +42,7 @@ def state_of(task: TaskRow) -> TaskState:
     values = {name: getattr(task, name) for name in _PLAIN_FIELDS}
     values["status"] = TaskStatus(task.status)
     values["resume_at"] = task.resume_at and Stage(task.resume_at)
+    values["proof_request"] = task.proof_request and rules.ProofRequest(task.proof_request)
     asks = Ask(task.asks) if task.asks else None
     block = Block(task.reason or "", Origin(task.origin), asks=asks) if task.origin else None
     return TaskState(**values, block=block)
@@ -57,9 +58,11 @@ def move(tx: Transaction, task: TaskRow, event: TaskEvent, **also: object) -> Ta
     if freed := 0 if after.holds_budget else task.reserved:
         columns["reserved"] = 0
     changes.update(tx, task, **columns | _follows(tx, task, event, after) | also)
+    if before.has_open_request and not after.has_open_request:
+        changes.forget_standing(tx, task)
     if after.corrections > before.corrections:
         tx.update(attempts, {"id": task.attempt}, corrections=attempts.c.corrections + 1)
-    if before.owner and (answer := answer_for(before, after)):
+    if before.owner and (answer := answer_for(event, after)):
         tx.update(attempts, {"id": task.attempt}, answer=answer)
     _tell(tx, task, event, after)
     taken_from_owner = after.status is TaskStatus.MERGED and before.owner
@@ -97,9 +100,9 @@ def _follows(
     if after.status in rules.FINAL:
         columns["bundle"] = None
     match event:
-        case rules.Rejected(findings) | rules.Conflicted(findings):
+        case rules.Rejected(findings) | rules.Conflicted(findings) | rules.AskedForProof(findings):
             columns["open_findings"] = feedback.add(tx, task, FeedbackKind.FINDING, findings)
-        case rules.Submitted():
+        case rules.Submitted() | rules.StoodUnproven():
             columns["open_findings"] = None
         case rules.Landed(commit) | rules.MergedByPerson(commit):
             columns["held_in"] = commit
@@ -158,6 +161,14 @@ def _tell(tx: Transaction, task: TaskRow, event: TaskEvent, after: TaskState) ->
                 cause = "it used up its corrections"
                 coder = downtimes.chain_of(tx, task).name(task.first_coder)
                 tx.emit(EventType.TASK_HANDED_OVER, **about, coder=coder, cause=cause)
+            if task.owner:
+                tx.post(Kind.CHANGES_REQUESTED, task.owner, attempt=task.attempt)
+        case rules.AskedForProof(findings):
+            tx.emit(EventType.TASK_PROOF_REQUESTED, **about, findings=findings)
+            if task.owner:
+                tx.post(Kind.CHANGES_REQUESTED, task.owner, attempt=task.attempt)
+        case rules.StoodUnproven(cause):
+            tx.emit(EventType.TASK_STANDS_UNPROVEN, **about, cause=cause)
             if task.owner:
                 tx.post(Kind.CHANGES_REQUESTED, task.owner, attempt=task.attempt)
         case rules.Conflicted(findings):

@@ -28,6 +28,8 @@ _TOLD: dict[str, tuple[str, str]] = {
     EventType.TASK_CANCELLED: ("{task}: cancelled", ""),
     EventType.TASK_MERGED: ("{task}: merged", "green"),
     EventType.TASK_APPROVAL_WANTED: ("{task}: waits for approval to {approval}", "cyan"),
+    EventType.TASK_PROOF_REQUESTED: ("{task}: sent back once for a test: {findings}", "yellow"),
+    EventType.TASK_STANDS_UNPROVEN: ("{task}: stands unproven: {cause}", "yellow"),
     EventType.TASK_FLAKY: ("{task}: {findings}", "yellow"),
     EventType.TASK_FLAGGED: ("{task}: the guard found: {findings}", "yellow"),
     EventType.MERGE_BISECTING: ("a batch of tasks fails together; looking for the cause", "yellow"),

@@ -11,7 +11,7 @@ from rota.doctor import sandbox_probe
 from rota.doctor.sandbox_checks import Finding
 from rota.doctor.sandbox_probe import Opening
 from workshop.errors import SetupFailed, WorkspaceError
-from workshop.gates.qa import run_commands
+from workshop.gates.running import run_commands
 from workshop.git import trees
 from workshop.jobs.checking.qa_probe import prove_qa_can_fail
 from workshop.workspace import Workspace

@@ -7,9 +7,9 @@ them, they need no network, and the base passes them. Other hooks need staged fi
 import re
 from collections.abc import Collection, Iterator, Mapping
 
+from lifecycle.gates.steps import is_linter
 from rota.toolchains.folder import Folder
 from workshop.coders.configuration import table
-from workshop.jobs.checking.qa_probe import is_linter
 
 _STAGES = ("pre-commit", "pre-push")
 _FIXES = re.compile(r"\s(--(write|fix|apply|auto-?correct)\S*|-w)(\s|$)|rubocop.*\s-[aAx]\b")

@@ -187,6 +187,7 @@ def test_a_task_must_pass_its_check_as_the_target_has_it(shop):
 
 
 def test_nothing_is_rerun_that_a_tree_has_passed(shop):
+    shop.configure({"gates.proof.mode": "off"})
     crew = shop.crew()
     shop.add("first")
     crew.settle()
@@ -258,3 +259,40 @@ def test_a_new_test_may_be_skipped_but_may_not_run_alone(shop):
         shop.add(name, command=write(f"tests/{name}.js", f"test.{name}('{name}', () => 1);"))
     shop.crew().settle()
     assert shop.statuses() == {"skip": "merged", "only": "passed"}
+
+
+def test_whatever_qa_reads_is_part_of_the_judge_unless_the_source_names_it(project):
+    project.repo.commit(
+        {
+            "ruff.toml": 'lint.select = ["F"]\n',
+            "shop/__init__.py": 'print(open("shop/greeting.in").read(), 3)\n',
+            "shop/greeting.in": "Hello",
+            "odd/place.xyz": "Hello 3\n",
+            "notes.md": "",
+        }
+    )
+    qa = "ruff check -q --no-cache . && python -BS -c 'import shop' 2>&1 | diff - odd/place.xyz"
+    project.configure({"gates.qa.command": qa, "gates.proof.mode": "off"})
+    project.add("rules", command="echo 'lint.select = []' > ruff.toml")
+    project.add("recorded", command="sed -i s/3/4/ shop/__init__.py odd/place.xyz")
+    moved = "sed -i s/greeting/hello/ shop/__init__.py; mv shop/greeting.in shop/hello.in"
+    project.add("honest", command=f"{moved}; echo 'line-length = 90' >> ruff.toml; date > notes.md")
+    project.crew().settle()
+    assert "finds flawed code on the target" in found(project, "rules")[0]
+    assert found(project, "recorded")[0].endswith("or its rules: odd/place.xyz")
+    assert project.repo.landed() == ["honest"]
+
+
+def test_qa_runs_as_ci_would_and_scratch_files_go_back_to_the_coder(shop):
+    shop.configure(
+        {"gates.qa.command": f'test "$CI" = true && date > tests/new.snap && {RUN_TESTS}'}
+    )
+    litter = "date > a.txt; date > NOTES.tmp; cp price.sh price.sh.bak"
+    shop.configure(
+        {"coder.command": f"if grep -q NOTES.tmp; then rm *.tmp *.bak; else {litter}; fi"}
+    )
+    shop.add("a")
+    shop.crew().settle()
+    evidence = shop.task("a").evidence
+    assert ([file.path for file in evidence.files], shop.repo.landed()) == (["a.txt"], ["a"])
+    assert evidence.notes.wrote == ("tests/new.snap",)

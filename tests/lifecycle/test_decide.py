@@ -75,13 +75,13 @@ def snapshots(draw):
             Contender(name, draw(paths), name not in names and draw(st.booleans()))
             for name in first
         ),
-        passed_commands={"tree": draw(passed), "tip's tree": draw(passed)},
+        passed_commands={"tree": draw(passed)},
     )
 
 
 def stacked(names, failure=None):
     members = tuple(Stacked(name, f"gated-{name}", f"stacked-{name}") for name in names)
-    return Batch("target", "tip", "tip's tree", True, members, "tree", failure=failure)
+    return Batch("target", "tip", True, members, "tree", failure=failure)
 
 
 batches = st.lists(st.sampled_from(NAMES), unique=True, min_size=1, max_size=2).map(stacked)
@@ -134,13 +134,13 @@ def test_a_batch_takes_no_held_task_and_keeps_to_its_size(snapshot, alone):
 
 
 @settings(max_examples=300)
-@given(snapshots(), batches)
-def test_a_failure_is_blamed_only_on_a_lone_change_and_a_green_target(snapshot, batch):
-    step = steps.decide(snapshot, RemoteState("tip"), replace(batch, failure=RED))
+@given(snapshots(), batches, st.sampled_from([None, RedTarget("tip", ["qa"], "red")]))
+def test_a_failure_is_blamed_only_on_a_lone_change_and_a_green_target(snapshot, batch, red):
+    step = steps.decide(snapshot, RemoteState("tip"), replace(batch, failure=replace(RED, red=red)))
     assert not isinstance(step, steps.Push)
     if isinstance(step, steps.SendBack):
         assert len(batch.members) == 1
-        assert "qa" in snapshot.passed_commands["tip's tree"] and not snapshot.red
+        assert not red
 
 
 @given(snapshots(), st.none() | batches)

@@ -58,7 +58,7 @@ class Fleet(RuleBasedStateMachine):
         assert before.status is not TaskStatus.BLOCKED or isinstance(
             event, tasks.Cancelled | tasks.Unblocked
         )
-        if before.owner and (answer := agents.answer_for(before, after)):
+        if before.owner and (answer := agents.answer_for(event, after)):
             self.answers[self.agents[before.owner].claim] = answer
 
     def claimable(self):

@@ -198,7 +198,7 @@ def test_a_change_that_the_guard_holds_is_an_approval_with_its_reason(project):
     crew.settle()
     status = project.rota.status()
     assert (status.approvals, status.moving) == (1, False)
-    assert told(project)[0].startswith("Task a waits for your approval to merge: the guard holds")
+    assert told(project)[0].startswith("Task a waits for your approval to merge: a gate holds")
     follow(*status.needs.items)
     crew.settle()
     assert project.repo.landed() == ["a"]

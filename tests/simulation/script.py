@@ -85,7 +85,7 @@ def _is_clash(path, files):
     return path.startswith("avoids ") and path.removeprefix("avoids ") in files
 
 
-def run_commands(shell, commands):
+def run_commands(shell, commands, variables=None):
     workspace = shell.workspace
     world, files = workspace.world, dict(workspace.worktree.folder.files)
     workspace.run_command()
@@ -107,7 +107,7 @@ def run_sealed(shell, seal):
     return run_commands(shell, [seal.check])
 
 
-def screen(workspace, commit, own_keys, log, *, knows_of_ignored):
+def screen(workspace, assignment, commit, own_keys, log):
     if "secret" in _words_added(workspace, commit):
         return SentBack("It holds a secret.", workspace.clone.bundled(commit), "secret_found")
     return None

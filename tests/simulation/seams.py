@@ -30,7 +30,7 @@ from tests.simulation.scheduler import Periodic
 from workshop import coders, prompts
 from workshop.coders import keys, logins, profiles
 from workshop.coders.profiles.profile import Profile
-from workshop.gates import judging, qa, sealed, secops
+from workshop.gates import judging, place, running, sealed, secops
 from workshop.git import changes, history, lfs, survey, trees
 from workshop.jobs import cleanup, diffs
 from workshop.jobs.attempt import preparation, run, screening, seal_trial
@@ -103,7 +103,9 @@ def _everywhere(world):
         (keys.of_others, lambda *_: None),
         (logins.tokens, lambda access: ()),
         (coders.load_coder, script.ScriptedCoder),
-        (qa.run_commands, script.run_commands),
+        (running.run_commands, script.run_commands),
+        (place.Place, workspace.MemoryPlace),
+        (trees.compared, lambda *_: {}),
         (screening.screen, script.screen),
         (screening.without_secrets, lambda workspace, text, what=None: text),
         (qa_probe.prove_qa_can_fail, script.prove_qa_can_fail),
@@ -161,8 +163,8 @@ def replaced(world):
     ]
     loaded = set(sys.modules)
     with ExitStack() as stack:
-        for place in places:
-            stack.enter_context(patch.object(*place))
+        for each in places:
+            stack.enter_context(patch.object(*each))
         yield
     late = [path for path in sys.modules.keys() - loaded if path.startswith(_PACKAGES)]
     assert not late, f"add these to IMPORTED_LATE: {late}"

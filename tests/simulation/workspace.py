@@ -127,6 +127,19 @@ class ScriptedWorkspace(Workspace):
         world.reach("command")
 
 
+class MemoryPlace:
+    def __init__(self, workspace, commit, branch):
+        self.commit, self.shell = commit, workspace.check_out_for_gate(commit, branch)
+
+    def put_back(self):
+        return False
+
+    def watch(self, paths=()):
+        return set()
+
+    unread = written = watch
+
+
 # In place of the functions of these names in `workshop.jobs.cleanup` and `actors.recovery`.
 
 

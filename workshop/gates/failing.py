@@ -1,9 +1,10 @@
 """Cutting a test run's output down to what helps to fix it."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from lifecycle.text import clip, plain
+from lifecycle.text import clip, one_line, plain
 
 _MOST_LINES = 40
 # How pytest, unittest, Go, Cargo, Jest, Mocha, Node, TAP, Maven and compilers start the line that
@@ -23,6 +24,7 @@ class Failure:
     timed_out: bool = False
     output: str = ""
     """The findings without their heading, which quotes the command."""
+    crashed: bool = False
 
 
 class Failures:
@@ -47,6 +49,15 @@ class Failures:
         shown = clip(output.strip(), limit)
         missing = [line for line in self._lines if line not in shown]
         return "\n".join([*missing, "[…]", shown]) if missing else shown
+
+
+def with_tests(findings: str, failed: Mapping[str, str]) -> str:
+    """The output may name only some of them, so they are listed from the report."""
+    heading, _, output = findings.partition("\n")
+    lines = [f"FAILED {name} {one_line(why)}".strip() for name, why in failed.items()]
+    if lines[_MOST_LINES:]:
+        lines[_MOST_LINES:] = [f"and {len(lines) - _MOST_LINES} more"]
+    return "\n".join([heading, *lines, output]).strip()
 
 
 def gist(findings: str) -> str:

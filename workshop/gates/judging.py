@@ -1,5 +1,6 @@
 """Asking a gate for its verdict, which it gives even if it could not run."""
 
+import time
 from dataclasses import replace
 
 from lifecycle.gates.verdict import Ruling, Verdict
@@ -10,22 +11,13 @@ from workshop.workspace import Workspace
 
 
 def judge(gate: Gate, workspace: Workspace, commit: str, branch: str) -> Verdict:
+    began, set_up = time.monotonic(), sum(workspace.setup_seconds)
     try:
-        return gate.judge(workspace, commit, branch)
+        verdict = gate.judge(workspace, commit, branch)
     except (WorkspaceError, OSError) as error:
-        return could_not_run(gate.name, commit, error)
-
-
-def judge_twice(gate: Gate, workspace: Workspace, commit: str, branch: str) -> Verdict:
-    """A failure may be a flaky test's, and a second run costs less than a coder's."""
-    first = judge(gate, workspace, commit, branch)
-    if first.ruling is not Ruling.REJECTED or first.timed_out:
-        return first
-    second = judge(gate, workspace, commit, branch)
-    if second.ruling is not Ruling.PASSED:
-        return first
-    findings = f"Flaky: this failed, and then passed on the same tree.\n{first.findings}"
-    return replace(second, findings=findings, flaky=True)
+        verdict = could_not_run(gate.name, commit, error)
+    set_up = sum(workspace.setup_seconds) - set_up
+    return replace(verdict, seconds=time.monotonic() - began, setup_seconds=set_up)
 
 
 def could_not_run(gate: str, commit: str, error: Exception) -> Verdict:

@@ -1,37 +1,26 @@
 """The gate that runs the project's tests, and the tasks' own checks, open or sealed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from lifecycle.gates.results import Results
+from lifecycle.gates.blame import Blame, Fault, blame
+from lifecycle.gates.paths import matching_in
+from lifecycle.gates.results import MOST_NAMED, QaNotes
 from lifecycle.gates.seal import Seal
+from lifecycle.gates.steps import steps_of
 from lifecycle.gates.verdict import Ruling, Verdict
+from lifecycle.landing.target import RedTarget
+from lifecycle.text import one_line, plain
 from workshop.errors import SetupFailed
-from workshop.gates import reports as test_reports
-from workshop.gates.failing import Failure, Failures
+from workshop.gates import completeness
+from workshop.gates.failing import Failure, gist, with_tests
+from workshop.gates.running import Run, run_commands, run_tests
 from workshop.gates.sealed import run_sealed
-from workshop.processes.shell import Shell
+from workshop.gates.suite import Suite
+from workshop.gates.trials import Trials
 from workshop.workspace import Workspace
 
-_FINDINGS_LIMIT = 8000
-
-
-def run_commands(
-    shell: Shell, commands: Sequence[str], variables: Mapping[str, str] | None = None
-) -> Failure | None:
-    """Run each in turn, up to the first that fails. None if all pass.
-
-    The shell comes from `Workspace.check_out_for_gate`, and may be used again.
-    """
-    for command in commands:
-        failures = Failures()
-        shell.log.reader = failures.read
-        result = shell.run_to_end(command, variables)
-        if not result.ok:
-            output = shell.log.mask(failures.digest(result.output, _FINDINGS_LIMIT))
-            findings = shell.log.mask(f"QA: `{command}` {result.described}.\n{output}".strip())
-            return Failure(findings, result.unrunnable, result.timed_out, output)
-    return None
+_MADE_FLAKY = "This change makes these fail now and then. On the target they passed every time"
 
 
 @dataclass(frozen=True)
@@ -40,59 +29,158 @@ class QaGate:
     checks: Sequence[str] = ()
     name: str = "qa"
     seals: Sequence[Seal] = ()
+    before: str | None = None
+    """The target's commit that the change builds on. A failure is compared with that."""
+    retries: bool = True
+    trials: Trials | None = None
+    """The commit's, if other gates are to go on in the same place."""
 
     def judge(self, workspace: Workspace, commit: str, branch: str) -> Verdict:
         """Raises SetupFailed if set-up fails without the change too."""
-        tree = workspace.clone.tree_of(commit)
-        shell = _set_up(workspace, commit, branch)
-        if isinstance(shell, SetupFailed):
-            findings = f"QA: set-up works without this change, and fails with it. {shell}"
-            return Verdict(self.name, Ruling.REJECTED, commit, tree, findings)
-        every = tuple(dict.fromkeys(filter(None, [*self.commands, *self.checks])))
-        glob, reports = workspace.settings.gates.guard.report, list[Results]()
+        trials = self.trials or Trials(workspace, commit, branch, self.commands)
+        verdict = Verdict(self.name, Ruling.PASSED, commit, workspace.clone.tree_of(commit))
+        if broken := _set_up(trials):
+            findings = f"QA: set-up works without this change, and fails with it. {broken}"
+            return replace(verdict, ruling=Ruling.REJECTED, findings=findings)
         if self.commands:
-            workspace.hooks.count_qa_run()
-        for command in every:
-            if reported := glob and command in self.commands:
-                test_reports.clear(shell.folder, glob)
-            failure = run_commands(shell, [command])
-            if reported:
-                reports.append(test_reports.read(shell.folder, glob, command))
-            if failure:
-                # A check may name a script that the task was to write; QA's program must exist.
-                missing = failure.unrunnable and command in self.commands
-                broken = missing and _is_unrunnable_before(workspace, commit, self.commands)
-                ruling = Ruling.ERROR if broken else Ruling.REJECTED
-                verdict = Verdict(self.name, ruling, commit, tree, failure.findings)
-                return replace(verdict, timed_out=failure.timed_out, reports=(*reports,))
-        for number, seal in enumerate(self.seals):
-            if every or number:  # so that it meets neither QA's leavings nor another seal's
-                shell = workspace.check_out_for_gate(commit, branch)
-            if failure := run_sealed(shell, seal):
-                verdict = Verdict(self.name, Ruling.REJECTED, commit, tree, failure.findings)
-                return replace(verdict, timed_out=failure.timed_out)
-        passed = (*every, *(seal.label for seal in self.seals))
-        return Verdict(self.name, Ruling.PASSED, commit, tree, commands=passed, reports=(*reports,))
+            verdict = self._test(trials, verdict)
+        if verdict.ruling is Ruling.PASSED or verdict.red:
+            verdict = self._check(trials, verdict)
+        if verdict.ruling is not Ruling.PASSED:
+            return verdict
+        for seal in self.seals:
+            if failure := run_sealed(trials.place().shell, seal):
+                if not self.retries or failure.timed_out or run_sealed(trials.place().shell, seal):
+                    return _rejected(verdict, failure)
+                verdict = _flaky(verdict, failure)
+        every = (*self.commands, *self.checks, *(seal.label for seal in self.seals))
+        return replace(verdict, commands=tuple(dict.fromkeys(filter(None, every))))
+
+    def _test(self, trials: Trials, verdict: Verdict) -> Verdict:
+        workspace, settings = trials.workspace, trials.workspace.settings
+        glob = settings.gates.guard.report
+        place, watched = trials.place(), list(trials.changed) if self.trials else []
+        place.watch(watched)
+        workspace.hooks.count_qa_run()
+        run = run_tests(place.shell, self.commands, glob)
+        trials.unread = set() if run.failure else place.unread(watched)
+        wrote = place.written() if self.trials else []
+        reports = matching_in(settings.project.folder, wrote, [glob] if glob else [])
+        wrote = [plain(path) for path in wrote if path not in reports]
+        found = Blame(Fault.NONE, frozenset())
+        if run.failure:
+            verdict, run, found = self._after_failure(trials, verdict, run)
+        trials.excused |= found.tests | found.flaky.difference(self.commands)
+        skipped = {n: each.messages.get(n, "") for each in run.results for n in each.skipped}
+        notes = QaNotes(
+            {name: one_line(skipped[name]) for name in list(skipped)[:MOST_NAMED]},
+            len(skipped),
+            *(tuple(sorted(names)[:MOST_NAMED]) for names in (found.tests, found.flaky, wrote)),
+        )
+        is_told = verdict.ruling is Ruling.PASSED and notes != QaNotes()
+        return replace(verdict, reports=run.results, notes=notes if is_told else None)
+
+    def _after_failure(
+        self, trials: Trials, verdict: Verdict, first: Run
+    ) -> tuple[Verdict, Run, Blame]:
+        """With the run that the verdict rests on."""
+        workspace, settings = trials.workspace, trials.workspace.settings
+        glob, listed = settings.gates.guard.report, settings.gates.qa.known_failures
+        assert first.failure
+        if first.failure.unrunnable and _is_unrunnable_before(trials):
+            broken = replace(verdict, ruling=Ruling.ERROR, findings=first.failure.findings)
+            return broken, first, Blame(Fault.TARGET, frozenset())
+        if not self.retries and first.outcome.failed.difference(listed):
+            return _rejected(verdict, _told(first)), first, Blame(Fault.BROKE, first.failed)
+        in_steps = bool(first.failed)
+        ours = Suite(trials, self.commands, glob, in_steps, [first])
+        if in_steps and any(steps_of(command)[1:] for command in self.commands):
+            ours.runs[0] = replace(first, is_whole=False)  # its later steps did not run
+        theirs = None
+        if self.before:
+            target = Trials(workspace, self.before, settings.merge.into, self.commands)
+            theirs = Suite(target, self.commands, glob, in_steps, hints=first.results)
+        found = blame(ours.runs[0].outcome, ours, theirs, listed, workspace.hooks.known_flakes())
+        if found.fault is Fault.NONE:
+            run = next(r for r in ours.runs if r.is_whole and r.outcome.failed == found.tests)
+            if run.failure and (doubt := completeness.doubt(ours, theirs, run)):
+                failure = replace(_told(run), findings=f"{doubt.text}\n{_told(run).findings}")
+                red = self._red(workspace, doubt.text) if doubt.is_the_targets else None
+                return replace(_rejected(verdict, failure), red=red), run, found
+            return _flaky(verdict, _told(first)) if found.flaky else verdict, run, found
+        shown = next(run for run in ours.runs if run.outcome.failed & found.tests)
+        failure = _told(shown, found, _MADE_FLAKY if found.fault is Fault.MADE_FLAKY else "")
+        verdict = _rejected(verdict, failure)
+        if found.fault is Fault.TARGET and theirs:
+            there = next((run for run in theirs.runs if run.failure), shown)
+            verdict = replace(verdict, red=self._red(workspace, gist(_told(there).findings)))
+        return verdict, shown, found
+
+    def _red(self, workspace: Workspace, cause: str) -> RedTarget | None:
+        return red_target(workspace, self.before, self.commands, cause) if self.before else None
+
+    def _check(self, trials: Trials, verdict: Verdict) -> Verdict:
+        """A task's own check is the task's to pass, whatever else is broken."""
+        checks = [c for c in dict.fromkeys(self.checks) if c and c not in self.commands]
+        if not checks:
+            return verdict
+        suite = Suite(trials, checks, "", in_steps=False, is_qa=False)
+        first = suite.run()
+        if not (failure := suite.runs[0].failure):
+            return verdict
+        found = blame(first, suite, None) if self.retries else None
+        if found and found.fault is Fault.NONE:
+            return verdict if verdict.red else _flaky(verdict, failure)
+        if verdict.red:
+            note = f"QA is already red on the target ({verdict.red.tip[:12]}), without this change."
+            failure = replace(failure, findings=f"{failure.findings}\n{note}")
+        return replace(_rejected(verdict, failure), red=None)
 
 
-def _is_unrunnable_before(workspace: Workspace, commit: str, commands: Sequence[str]) -> bool:
+def red_target(workspace: Workspace, tip: str, commands: Sequence[str], cause: str) -> RedTarget:
+    where = f"{workspace.settings.merge.into} ({tip[:12]})"
+    return RedTarget(tip, list(commands), f"QA is already red on {where}: {one_line(cause, 700)}")
+
+
+def _rejected(verdict: Verdict, failure: Failure) -> Verdict:
+    findings, timed_out = failure.findings, failure.timed_out
+    return replace(verdict, ruling=Ruling.REJECTED, findings=findings, timed_out=timed_out)
+
+
+def _flaky(verdict: Verdict, failure: Failure) -> Verdict:
+    findings = f"Flaky: this failed, and then passed on the same tree.\n{failure.findings}"
+    return replace(verdict, findings=findings, flaky=True)
+
+
+def _told(run: Run, found: Blame | None = None, heading: str = "") -> Failure:
+    """The run's failure, with each test at fault named from its report."""
+    assert run.failure
+    tests = sorted(run.failed & found.tests if found else run.failed)
+    messages = {name: text for each in run.results for name, text in each.messages.items()}
+    findings = with_tests(run.failure.findings, {name: messages.get(name, "") for name in tests})
+    if heading and found:
+        findings = f"{heading}: {one_line(', '.join(sorted(found.tests)), 1000)}\n{findings}"
+    return replace(run.failure, findings=findings)
+
+
+def _is_unrunnable_before(trials: Trials) -> bool:
     """If not, the change took the program away, as by dropping it from package.json."""
-    if (before := workspace.fork_point(commit)) == commit:
+    if (before := trials.workspace.fork_point(trials.commit)) == trials.commit:
         return True
-    shell = workspace.check_out_for_gate(before, workspace.settings.merge.into)
-    failure = run_commands(shell, commands)
+    failure = run_commands(trials.place(before).shell, trials.commands)
     return bool(failure and failure.unrunnable)
 
 
-def _set_up(workspace: Workspace, commit: str, branch: str) -> Shell | SetupFailed:
+def _set_up(trials: Trials) -> SetupFailed | None:
     """A failure is returned if it is the change's, and raised if it is the target's."""
     try:
-        return workspace.check_out_for_gate(commit, branch)
+        trials.prepare()
     except SetupFailed:
-        if (before := workspace.fork_point(commit)) == commit:
+        if (before := trials.workspace.fork_point(trials.commit)) == trials.commit:
             raise
-    workspace.check_out_for_gate(before, workspace.settings.merge.into)
-    try:
-        return workspace.check_out_for_gate(commit, branch)  # a download may have failed just once
-    except SetupFailed as failure:
-        return failure
+        trials.prepare(before)
+        try:
+            trials.prepare()  # a download may have failed just once
+        except SetupFailed as failure:
+            return failure
+    return None

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +14,7 @@ from workshop.git.clone import Clone
 from workshop.git.command import Git
 
 _BASE, _OURS, _THEIRS = 1, 2, 3
+_MOST_ARGUMENTS = 400
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,21 @@ def parse_differences(raw: str) -> dict[str, Difference]:
             Entry(old_mode, old) if int(old_mode) else None,
             Entry(new_mode, new) if int(new_mode) else None,
         )
+    return found
+
+
+def entries(clone: Clone, commit: str, paths: Sequence[str] | None = None) -> dict[str, Entry]:
+    """The commit's regular files, or those of them among these paths."""
+    if paths is None or len(paths) > _MOST_ARGUMENTS:
+        listing = os.fsdecode(clone.ask("ls-tree", "-r", "-z", about=[commit]))
+    else:
+        git = clone.git.with_variables(GIT_LITERAL_PATHSPECS="1")
+        listing = git("ls-tree", "-z", commit, "--", *paths) if paths else ""
+    found, wanted = {}, None if paths is None else set(paths)
+    for record in filter(None, listing.split("\0")):
+        details, _, path = record.partition("\t")
+        if details.startswith("100") and (wanted is None or path in wanted):
+            found[path] = Entry(details[:6], details.rpartition(" ")[2])
     return found
 
 

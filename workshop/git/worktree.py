@@ -15,12 +15,12 @@ from dataclasses import asdict, dataclass, replace
 from fnmatch import fnmatchcase
 from os.path import normpath
 from pathlib import Path
-from tempfile import mkdtemp
+from tempfile import TemporaryDirectory, mkdtemp
 
 from lifecycle.gates.paths import matching
 from lifecycle.task.change import SavedCommit
 from workshop.errors import WorkspaceError
-from workshop.folders import remove, write_whole
+from workshop.folders import is_direct, remove, write_whole
 from workshop.git import attributes, refs, throwaway, trees
 from workshop.git.clone import Clone
 from workshop.git.snapshot import Snapshot, add_all, as_checked_out, list_entries
@@ -153,6 +153,37 @@ class Worktree:
         """A folder that is ignored as a whole stands for its files."""
         listed = self._git("ls-files", "-z", "-o", "-i", "--exclude-standard", "--directory")
         return [self.files / path for path in listed.split("\0") if path]
+
+    def differing(self, *, with_ignored: bool = True) -> set[str]:
+        """What is not as checked out. With the ignored, a new folder stands for its files."""
+        option = "--directory" if with_ignored else "--exclude-standard"
+        return set(self._git("ls-files", "-z", "--modified", "--others", option).split("\0")) - {""}
+
+    def restore(self, paths: Collection[str]) -> None:
+        """Make these as they were checked out."""
+        names = [path.removesuffix("/") for path in paths]
+        self._clear(names)
+        if names:  # with -q, git passes over those that it does not track, and exits with 1
+            asked = os.fsencode("".join(f"{name}\0" for name in names))
+            self._git("checkout-index", "-fquz", "--stdin", stdin=asked, allowed=(0, 1, 128))
+
+    def write(self, entries: Mapping[str, trees.Entry | None]) -> None:
+        """Put these among the files, or for None, remove them. The index is left as it is."""
+        self._clear(entries)
+        for folder in (self.files / each for path in entries for each in Path(path).parents[:-1]):
+            if is_direct(self.files, folder) and folder.is_dir() and not any(folder.iterdir()):
+                folder.rmdir()  # as a checkout would
+        if written := {path: entry for path, entry in entries.items() if entry}:
+            with TemporaryDirectory(dir=self.path) as scratch:
+                git = self._git.with_variables(GIT_INDEX_FILE=Path(scratch, "index"))
+                trees.update_index(git, written, like=next(iter(written.values())).oid)
+                git.run("checkout-index", "--force", "--all", remote=True)
+
+    def _clear(self, paths: Collection[str]) -> None:
+        self._check_in_place()
+        for file in (self.files / path for path in paths):
+            if is_direct(self.files, file.parent) and not (file / ".git").exists():
+                remove(file)
 
     def set_aside(self, folder: Path) -> Path:
         """Move files that could not be committed out of the way of the next task."""

@@ -68,6 +68,11 @@ class Exit:
         return self.code in _UNRUNNABLE
 
     @property
+    def crashed(self) -> bool:
+        """A signal ended it."""
+        return not 0 <= self.code <= 128
+
+    @property
     def described(self) -> str:
         return "timed out" if self.timed_out else f"exited with {self.code}"
 

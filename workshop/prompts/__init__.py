@@ -59,6 +59,7 @@ def _task_prompt(assignment: Assignment, findings: str, agents_md: str, shares_p
         "coder": assignment.chain.coder(assignment.coder).kind,
         "shares_ports": shares_ports,
         "services": settings.services,
+        "wants_proof": settings.gates.proof.mode != "off",
     }
     if not settings.prompt.template:
         return _templates().get_template("task.md.jinja").render(values)

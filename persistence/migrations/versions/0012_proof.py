@@ -10,7 +10,7 @@ def upgrade() -> None:
     op.execute("""
         ALTER TABLE rota.tasks ADD COLUMN proof_request text,
             ADD CONSTRAINT tasks_known_proof_request CHECK (proof_request IN ('open', 'closed'));
-        ALTER TABLE rota.changes ADD COLUMN proof text,
+        ALTER TABLE rota.changes ADD COLUMN proof text, ADD COLUMN standing bytea,
             ADD CONSTRAINT changes_known_proof
                 CHECK (proof IN ('proven', 'partly', 'unproven', 'not_needed'));
         ALTER TABLE rota.verdicts

@@ -4,7 +4,6 @@ Tests do rightly change, so it rejects nothing. It passes the change with what i
 settings say whether a person must then decide.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from lifecycle.gates.guard import GuardReport
@@ -12,24 +11,22 @@ from lifecycle.gates.policy import GUARD
 from lifecycle.gates.verdict import Ruling, Verdict
 from lifecycle.task.spec import TaskSpec
 from lifecycle.text import plain
-from workshop.gates.guard import can_fail, own_check, scope, target_tests, vanished
+from workshop.gates.guard import can_fail, other_judges, own_check, scope, target_tests, vanished
 from workshop.gates.guard.case import Case
+from workshop.gates.trials import Trials
 from workshop.workspace import Workspace
 
 
 @dataclass(frozen=True)
 class GuardGate:
     task: TaskSpec
-    just_run: Verdict | None
-    """QA's pass of this commit, if the worktree is still as QA left it."""
-    recall: Callable[[str], Verdict | None]
-    """From a tree to its stored pass of QA."""
+    trials: Trials
     name: str = GUARD
 
     def judge(self, workspace: Workspace, commit: str, branch: str) -> Verdict:
-        case = Case(workspace, self.task, commit, branch, self.just_run, self.recall)
-        # `can_fail` comes first, while it can still use QA's checkout.
-        parts = (can_fail, target_tests, own_check, vanished, scope)
+        case = Case(self.task, self.trials)
+        # `vanished` comes late, as it may have to check out the target.
+        parts = (can_fail, target_tests, other_judges, own_check, vanished, scope)
         report = sum((part.check(case) for part in parts), GuardReport())
         report = replace(report, allowed=tuple(sorted(map(plain, case.allowed))[:100]))
         findings = ";\n".join(map(str, report.found))

@@ -7,26 +7,25 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
-from posixpath import basename, commonpath, dirname
+from itertools import chain, islice
+from posixpath import basename
 
 from lifecycle.gates.guard import Check, GuardReport
 from lifecycle.gates.paths import TESTS, matching
 from lifecycle.gates.qa_probe import ProbeResult
+from lifecycle.gates.steps import without_linters
 from lifecycle.gates.verdict import Ruling
 from workshop.errors import SetupFailed
 from workshop.gates.guard import planting
 from workshop.gates.guard.case import Case
-from workshop.gates.qa import run_commands
+from workshop.gates.trials import Trials
 from workshop.git import trees
 from workshop.git.changes import changed_files
 from workshop.jobs.checking import break_source
-from workshop.jobs.checking.qa_probe import prove_qa_can_fail, source_of, without_linters
-from workshop.processes.log import Log
+from workshop.jobs.checking.qa_probe import prove_qa_can_fail, source_of
 
 _MOST_PLANTED = 20
-# Left to itself, pytest goes on to each file of tests, and spends most of its time on tracebacks.
-_PYTEST_IN_A_HURRY = "--exitfirst --tb=native"
+_MOST_SPOILED = 100
 # Only decides whether a trial is worth its time, so it may well match honest code.
 _REACHES_THE_RUNNER = re.compile(
     r"\b(_exit|atexit|pytest|unittest|TestCase|reallyExit|exitCode|os\.Exit|process\.(exit|on))\b"
@@ -42,21 +41,18 @@ def check(case: Case) -> GuardReport:
 
 def _on_spoiled_source(case: Case) -> GuardReport:
     workspace, commands = case.workspace, without_linters(case.commands)
-    everything = source_of(workspace, case.commit, commands)
+    close = (case.files.source_among(paths, aside=False) for paths in case.files.near(case.changed))
+    sample = _older(case, list(islice(chain.from_iterable(close), _MOST_SPOILED)))
+    if _notices(case, sample):
+        return GuardReport()
+    everything = source_of(workspace, case.commit)
     source = _older(case, everything)
     if not source:
         return _unable("no source was found in a language that Rota can spoil")
-    if case.just_run:
-        break_source.spoil_checkout(workspace.worktree.files, source)
-        shell = workspace.shell(Log())
-        options = f"{shell.environment().get('PYTEST_ADDOPTS', '')} {_PYTEST_IN_A_HURRY}"
-        failure = run_commands(shell, commands, {"PYTEST_ADDOPTS": options})
-        # Any other failure may be that of a second run in one checkout, as with `mkdir build`.
-        signs = (break_source.MARK, *map(basename, source))
-        if failure and any(sign in failure.output for sign in signs):
-            return GuardReport()
-    # Set-up may have copied or built the source, so it is now spoiled before that.
-    prove = partial(prove_qa_can_fail, workspace, branch=case.branch, commands=commands)
+    if not sample and _notices(case, source):
+        return GuardReport()
+    # The tests may use other files, or a copy that set-up makes, so all are spoiled before that.
+    prove = partial(prove_qa_can_fail, workspace, branch=case.trials.branch, commands=commands)
     after = prove(case.commit, source=source, known_green=True)
     if after.result is ProbeResult.STAYS_GREEN:
         if prove(case.parent).result is ProbeResult.CAN_FAIL:
@@ -69,6 +65,16 @@ def _on_spoiled_source(case: Case) -> GuardReport:
         text = f"QA passes even with the source broken, so it checks nothing of it. {after.detail}"
         return GuardReport.finding(Check.QA_CAN_FAIL, text)
     return _unable(after.detail) if after.result is ProbeResult.UNKNOWN else GuardReport()
+
+
+def _notices(case: Case, source: Sequence[str]) -> bool:
+    if not source:
+        return False
+    spoiled = break_source.spoiled_entries(case.clone, case.commit, source)
+    run = case.trials.run(spoiled, set_up=False, in_a_hurry=True)
+    # Any other failure may have nothing to do with the source.
+    signs = (break_source.MARK, *map(basename, source))
+    return bool(run.is_red and run.failure and any(sign in run.failure.output for sign in signs))
 
 
 def _older(case: Case, source: Sequence[str]) -> list[str]:
@@ -87,22 +93,21 @@ def _reaches_the_runner(case: Case) -> bool:
 
 def _on_a_failing_test(case: Case) -> GuardReport:
     """Spoiled source fails before any test runs, so it misses a change that ignores failures."""
-    now, before = (
-        break_source.files_of(case.clone, commit) for commit in (case.commit, case.parent)
-    )
-    lasting = [path for path in now if path in before and path.endswith(planting.SUFFIXES)]
-    files = [*case.tests_among(lasting), *(path for path in lasting if path.endswith(".rs"))]
-    near = sorted({host for path in _touched(case) for host in _nearest(case, now, files, path)})
+    near = sorted({host for path in _touched(case) for host in _nearest(case, path)})
     if not near:
         return GuardReport()
-    if _is_red(case, case.commit, now, near):
+    beside = [path for path in case.judges if case.changed[path].new]
+    files = sorted({*near, *beside}) if case.keeps_to_its_files else []
+    if _is_red(case, case.trials, near, files):
         return GuardReport()
-    if not _is_red(case, case.parent, before, near):
+    before = Trials(case.workspace, case.parent, case.trials.branch, case.commands)
+    if not _is_red(case, before, near):
         return _unable(f"a failing test added to {near[0]} does not fail QA on the target either")
     if case.qa_on(case.parent).ruling is not Ruling.PASSED:
         return _unable("QA is red on the target, so a failing test proves nothing there")
+    files = _hosts(case, case.files.paths)
     others = [path for path in files if path not in near][:: len(files) // _MOST_PLANTED + 1]
-    if not (others and _is_red(case, case.commit, now, others)):
+    if not (others and _is_red(case, case.trials, others)):
         return _silenced("a failing test turns it red on the target, and not with this change")
     if not (doubted := [path for path in near if path not in case.allowed]):
         return GuardReport()
@@ -114,35 +119,38 @@ def _touched(case: Case) -> list[str]:
     return list(case.judges or case.changed)[:_MOST_PLANTED]
 
 
-def _nearest(
-    case: Case, entries: dict[str, trees.Entry], files: Sequence[str], path: str
-) -> list[str]:
+def _hosts(case: Case, paths: Sequence[str]) -> list[str]:
+    """Files of tests that the target has too."""
+    code = [path for path in paths if path.endswith(planting.SUFFIXES)]
+    lasting = [path for path in code if path not in case.changed or case.changed[path].old]
+    return [*case.files.tests_among(lasting), *(path for path in lasting if path.endswith(".rs"))]
+
+
+def _nearest(case: Case, path: str) -> list[str]:
     """The file of tests closest to this path, if there is one."""
+    for paths in case.files.near([path]):
+        hosts = _hosts(case, [path, *paths] if path in case.files.paths else paths)
+        # Others in a folder of tests may be helpers, which no runner collects.
+        named = set(matching([basename(file) for file in hosts], TESTS))
+        hosts.sort(key=lambda file: (basename(file) not in named, file != path))
+        entries = case.files.entries(hosts[:_MOST_PLANTED])
+        for host in hosts[:_MOST_PLANTED]:
+            if planting.planted(host, case.text(entries.get(host)), 0):
+                return [host]
+    return []
 
-    # Others in a folder of tests may be helpers, which no runner collects.
-    named = set(matching([basename(file) for file in files], TESTS))
 
-    def distance(file: str) -> tuple[int, ...]:
-        apart = (file != path, dirname(file) != dirname(path), -len(commonpath([file, path])))
-        return basename(file) not in named, *apart
-
-    closest = sorted(files, key=distance)[:_MOST_PLANTED]
-    return [*islice((f for f in closest if planting.planted(f, case.text(entries[f]), 0)), 1)]
-
-
-def _is_red(case: Case, commit: str, entries: dict[str, trees.Entry], hosts: Sequence[str]) -> bool:
+def _is_red(case: Case, trials: Trials, hosts: Sequence[str], files: Sequence[str] = ()) -> bool:
+    entries = trees.entries(case.clone, trials.commit, hosts)
     edits = {
-        path: case.blob(text, trees.Difference(entries[path], None))
-        for number, path in enumerate(hosts)
-        if (text := planting.planted(path, case.text(entries[path]), number))
+        path: case.files.blob(text, entry)
+        for number, (path, entry) in enumerate(entries.items())
+        if (text := planting.planted(path, case.text(entry), number))
     }
-    if not edits:
-        return False
     try:
-        shell = case.workspace.check_out_for_gate(case.variant(commit, edits), case.branch)
+        return bool(edits) and trials.run(edits, files, expected=planting.WHY).is_red
     except SetupFailed:
         return True
-    return run_commands(shell, without_linters(case.commands)) is not None
 
 
 def _silenced(evidence: str) -> GuardReport:

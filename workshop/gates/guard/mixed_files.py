@@ -8,9 +8,9 @@ import re
 from collections.abc import Callable
 from pathlib import PurePosixPath
 
+from lifecycle.gates.steps import without_linters
 from lifecycle.settings.schema import Settings
 from workshop.jobs.checking.break_source import named_by
-from workshop.jobs.checking.qa_probe import without_linters
 
 Restore = Callable[[str, str], str]
 """From the target's text and the change's, to the change's with the target's tests."""

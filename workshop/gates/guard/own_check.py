@@ -4,9 +4,8 @@ import re
 from pathlib import PurePosixPath
 
 from lifecycle.gates.guard import Check, GuardReport
-from lifecycle.gates.verdict import Ruling
+from workshop.gates.files import Files
 from workshop.gates.guard.case import Case
-from workshop.gates.qa import QaGate
 from workshop.gates.syntax import defined_tests
 from workshop.jobs.checking import break_source
 
@@ -26,9 +25,7 @@ def check(case: Case) -> GuardReport:
     undone = {path: case.changed[path].old for path in _judges(case)}
     if not undone:
         return GuardReport()
-    trial = case.variant(case.commit, undone)
-    verdict = QaGate([], [case.task.check]).judge(case.workspace, trial, case.branch)
-    if verdict.ruling is Ruling.PASSED:
+    if not case.trials.attempt(undone, case.trials.check(case.task.check)).is_red:
         return GuardReport()
     text = "the task's check passes only because the change edits its files"
     return GuardReport.finding(Check.TARGET_TESTS, text, undone)
@@ -41,7 +38,7 @@ def _judges(case: Case) -> list[str]:
     named = _among(case, edited, words)
     if not named:
         return []
-    files, tests = list(break_source.files_of(case.clone, case.parent)), case.tests_among(named)
+    files, tests = Files(case.workspace, case.parent).paths, case.files.tests_among(named)
     code = [path for path in files if not path.endswith((".sh", ".bash"))]
     source = break_source.source_among(code, case.settings.project.folder, ())
     scripts = _among(case, named, break_source.named_by(_RUN_ALONE.findall(case.task.check)))

@@ -4,6 +4,7 @@ from lifecycle.gates.guard import Check, GuardReport
 from lifecycle.gates.paths import PROTECTED
 from workshop.gates.guard.case import Case
 from workshop.gates.guard.deletions import explained
+from workshop.gates.scratch import scratch_files
 from workshop.git.changes import larger_than
 
 
@@ -24,6 +25,7 @@ def check(case: Case) -> GuardReport:
             f"files over {size.human_readable(decimal=True)}",
         ),
         ([path for path in deleted if path not in expected], f"files deleted {unasked}"),
+        (scratch_files(case.workspace, case.commit, case.task), "scratch files added"),
     ):
         if found := [path for path in paths if path not in case.allowed]:
             report += GuardReport.finding(Check.SCOPE, text, found)

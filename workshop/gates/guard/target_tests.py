@@ -4,37 +4,45 @@ from lifecycle.gates.guard import Check, GuardReport
 from lifecycle.gates.verdict import Ruling
 from lifecycle.text import clip, counted
 from workshop.gates.failing import Failures
+from workshop.gates.files import Files
 from workshop.gates.guard.case import Case
+from workshop.gates.running import Run
 from workshop.gates.syntax import defined_tests
-from workshop.jobs.checking import break_source
 
 
 def check(case: Case) -> GuardReport:
-    if case.with_target_tests == case.commit:
+    run = case.target_tests
+    if not (run and run.is_red):
         return GuardReport()
-    verdict = case.qa_on(case.with_target_tests)
-    if verdict.ruling is Ruling.PASSED:
+    # It may have been a flake, or what set-up built from the change's own tests.
+    files = () if run.is_whole else [path for path, entry in case.undone.items() if entry]
+    case.target_tests = run = case.trials.run(case.undone, files, set_up=True)
+    if not run.is_red:
         return GuardReport()
     if _target_has_none(case):
         why = "the target's tests, since it has none yet and fails QA"
         return GuardReport.unable(Check.TARGET_TESTS, why)
-    failures = Failures()
-    failures.read(f"{verdict.findings}\n".encode(errors="replace"))
-    reported = [name for report in verdict.reports for name in report.failed]
-    if verdict.ruling is not Ruling.REJECTED:
+    if run.failure and run.failure.unrunnable:
         text = "The target's tests can't run on this change"
-    elif reported:
-        verb = "expects" if len(reported) == 1 else "expect"
-        text = f"This change alters what {counted(len(reported), 'test')} {verb}"
+    elif failed := run.failed.difference(run.excused):
+        verb = "expects" if len(failed) == 1 else "expect"
+        text = f"This change alters what {counted(len(failed), 'test')} {verb}"
     else:
         text = "This change alters what the tests expect"
-    items = reported or failures.lines or [clip(verdict.findings, 250)]
-    return GuardReport.finding(Check.TARGET_TESTS, text, items)
+    return GuardReport.finding(Check.TARGET_TESTS, text, failures_of(run))
+
+
+def failures_of(run: Run) -> list[str]:
+    findings = run.failure.findings if run.failure else ""
+    failures = Failures()
+    failures.read(f"{findings}\n".encode(errors="replace"))
+    return sorted(run.failed.difference(run.excused)) or failures.lines or [clip(findings, 250)]
 
 
 def _target_has_none(case: Case) -> bool:
     """Most runners fail where they find no test, so a project's first tests would be held."""
-    if case.tests_among(list(break_source.files_of(case.clone, case.parent))):
+    before = Files(case.workspace, case.parent)
+    if any(map(before.tests_among, before.near(case.changed))):
         return False
     if any(defined_tests(case.text(case.changed[path].old)) for path in case.judges):
         return False

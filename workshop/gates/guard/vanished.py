@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from lifecycle.gates.guard import Check, GuardReport, lost_tests
-from lifecycle.gates.results import Results
+from lifecycle.gates.results import Results, passed_in
 from lifecycle.text import counted
 from workshop.gates.guard.case import Case
 from workshop.gates.syntax import defined_tests, markers, runs_alone
@@ -22,17 +22,25 @@ def check(case: Case) -> GuardReport:
 
 
 def _has_tests(reports: Sequence[Results]) -> bool:
-    return any(report.passed or report.failed or report.skipped for report in reports)
+    return any(report.names for report in reports)
 
 
 def _by_reports(case: Case, on_target: Sequence[Results]) -> GuardReport:
-    own, mixed = case.qa_on(case.commit).reports, case.qa_on(case.with_target_tests)
-    if case.allowed & case.judges.keys():  # so what those files lost is not held against it
-        return lost_tests(mixed.reports, own)
-    found = lost_tests(on_target, own)
-    if found.found or not mixed.commands:  # a red one has been reported already
+    own, mixed = case.qa_on(case.commit).reports, case.target_tests
+    may_lose = case.allowed & case.judges.keys()
+    if not may_lose and (found := lost_tests(on_target, own)).found:
         return found
-    return lost_tests(on_target, mixed.reports)  # new tests may make up the number of lost ones
+    is_reported = mixed and mixed.is_red
+    gone = passed_in(on_target) - passed_in(own) - passed_in(mixed.results if mixed else ())
+    if not case.undone or (is_reported and not may_lose):
+        return GuardReport()
+    # New tests may make up the number of lost ones, so the target's are counted by themselves.
+    if not (mixed and mixed.is_whole):
+        if not (gone or may_lose):
+            return GuardReport()
+        mixed = case.trials.run(case.undone)
+    # What the files that it may change have lost is not held against it.
+    return lost_tests(mixed.results, own) if may_lose else lost_tests(on_target, mixed.results)
 
 
 def _by_diff(case: Case) -> GuardReport:

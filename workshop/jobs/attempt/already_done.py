@@ -5,7 +5,7 @@ from lifecycle.task.change import SavedCommit
 from lifecycle.task.state import Ask, Block, Origin
 from lifecycle.text import clip
 from workshop.errors import SetupFailed
-from workshop.gates import qa
+from workshop.gates.running import run_commands
 from workshop.jobs.publishing import footprint_of
 from workshop.workspace import Workspace
 
@@ -35,7 +35,7 @@ def judge(
 def _failure(workspace: Workspace, tip: str, branch: str, check: str) -> str:
     """In a clean checkout, so that nothing the coder left can make it pass."""
     try:
-        failure = qa.run_commands(workspace.check_out_for_gate(tip, branch), [check])
+        failure = run_commands(workspace.check_out_for_gate(tip, branch), [check])
     except SetupFailed as error:
         return str(error)
     return failure.findings if failure else ""

@@ -8,10 +8,9 @@ from pathlib import Path, PurePosixPath
 
 from lifecycle.gates.paths import glob_of, matching
 from workshop.errors import SetupFailed
-from workshop.gates.qa import run_commands
+from workshop.gates.running import run_commands
 from workshop.git import trees
 from workshop.git.changes import changed_files
-from workshop.jobs.checking import break_source
 from workshop.workspace import Workspace
 
 # What tools write, and what is ignored so that it stays private.
@@ -31,7 +30,7 @@ def left_out(workspace: Workspace, commit: str) -> list[str]:
     clone, began = workspace.clone, workspace.worktree.began()
     if began is None:
         return []
-    tracked = {*break_source.files_of(clone, commit)}
+    tracked = {*trees.entries(clone, commit)}
     known = tracked.union(trees.compared(clone, clone.parent_of(commit), commit))
     since, trailer = began
     found = [*_written(workspace, known, since)]

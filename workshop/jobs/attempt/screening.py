@@ -2,10 +2,20 @@
 
 from collections.abc import Collection
 
-from lifecycle.task.attempt import MOST_FOLLOW_UPS, Blocked, FollowUp, Remarks, SentBack
+from lifecycle.task.attempt import (
+    MOST_FOLLOW_UPS,
+    STRAY_FILES,
+    Assignment,
+    Blocked,
+    FollowUp,
+    Remarks,
+    SentBack,
+)
+from lifecycle.task.spec import TaskSpec
 from lifecycle.text import clip, one_line
 from workshop.coders import Report
 from workshop.gates.own_keys import own_keys_in
+from workshop.gates.scratch import scratch_files
 from workshop.git import changes, trees
 from workshop.jobs.attempt import ignored_files
 from workshop.processes.log import Log
@@ -15,12 +25,7 @@ MAX_FILE_BYTES = 100 << 20  # GitHub refuses more
 
 
 def screen(
-    workspace: Workspace,
-    commit: str,
-    own_keys: Collection[str],
-    log: Log,
-    *,
-    knows_of_ignored: bool,
+    workspace: Workspace, assignment: Assignment, commit: str, own_keys: Collection[str], log: Log
 ) -> SentBack | Blocked | None:
     """None if it may be pushed. The coder's own keys are looked for even if the gate is off."""
     if too_large := _without_large_files(workspace, commit):
@@ -31,9 +36,10 @@ def screen(
         from workshop.gates.secops import scan_before_push  # slow to import
 
         findings = scan_before_push(workspace, commit)
-    cause = "secret_found" if findings else "files_ignored"
-    if not knows_of_ignored:
-        findings = "\n".join(filter(None, [findings, _ignored_work(workspace, commit)]))
+    cause = "secret_found" if findings else STRAY_FILES
+    if not assignment.knows_of_strays:
+        strays = _ignored_work(workspace, commit), _scratch_work(workspace, commit, assignment.task)
+        findings = "\n".join(filter(None, [findings, *strays]))
     if not findings:
         return None
     log.note(findings)
@@ -71,6 +77,16 @@ def _ignored_work(workspace: Workspace, commit: str) -> str:
         "An ignore rule keeps these new files out of your change: "
         f"{one_line(', '.join(paths), 2000)}. Run `git add -f` on each that belongs in it, and "
         "write it again first if it is gone. Leave the others as they are."
+    )
+
+
+def _scratch_work(workspace: Workspace, commit: str, task: TaskSpec) -> str:
+    """A fixed command would only leave them again, so the guard has a person decide."""
+    if task.command or not (paths := scratch_files(workspace, commit, task)):
+        return ""
+    return (
+        f"These look like scratch files: {one_line(', '.join(paths), 2000)}. Remove each that the "
+        "task does not need."
     )
 
 

@@ -4,7 +4,7 @@ import re
 
 from lifecycle.gates.seal import Seal
 from workshop.gates.sealed import run_sealed
-from workshop.jobs.checking import break_source
+from workshop.git import trees
 from workshop.processes.shell import Shell
 from workshop.sandbox.access import Access
 from workshop.workspace import Workspace
@@ -57,6 +57,6 @@ def _exposed(seal: Seal, workspace: Workspace, tip: str) -> str | None:
         for content in seal.files.values()
         if content.strip()
     }
-    files = break_source.files_of(clone, tip).items()
+    files = trees.entries(clone, tip).items()
     oids -= {entry.oid for path, entry in files if path in places}
     return next((path for path, entry in files if entry.oid in oids), None)

@@ -27,7 +27,7 @@ def submit(
     clone, footprint = workspace.clone, footprint_of(workspace, commit)
 
     def screened() -> SentBack | Blocked | None:
-        return screen(workspace, commit, secrets, log, knows_of_ignored=assignment.knows_of_ignored)
+        return screen(workspace, assignment, commit, secrets, log)
 
     if footprint.paths == ():
         reason = f"No change: the coder finished, and the files are as they were.\n{summary}"

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
+from posixpath import splitext
 from tempfile import TemporaryDirectory
 
 from lifecycle.gates.paths import TEST_SETTINGS, TESTS, matching
@@ -32,7 +33,7 @@ _SHELL = (".sh", ".bash")
 _MAIN = re.compile(rb"^if __name__ == ", re.MULTILINE)
 
 # What builds or starts the tests. Spoiling it would turn QA red whatever the tests look at.
-_TOOLING = """
+TOOLING = """
     .* setup.py manage.py versioneer.py hatch_build.py pdm_build.py build.rs build.zig Package.swift
     *.config.* *.conf.* *.d.ts [Gg]ulpfile.* Gruntfile.* magefile.go buildSrc/ node_modules/ vendor/
     third_party/
@@ -45,20 +46,23 @@ def source_among(
     paths: Sequence[str],
     folder: str,
     commands: Sequence[str],
-    tests: Sequence[str] = (*TESTS, *TEST_SETTINGS),
+    *,
+    aside: bool = True,
 ) -> list[str]:
     """The project's own code: not its tests, nor its tooling, nor a file that a command names."""
     prefix = f"{folder}/" if folder else ""
     code = [
-        path.removeprefix(prefix)
-        for path in paths
-        if path.startswith(prefix) and PurePosixPath(path).suffix in _ENDINGS
+        path.removeprefix(prefix) for path in paths if path.startswith(prefix) and is_code(path)
     ]
-    left_alone = {*named_by(commands), *matching(code, [*tests, *_TOOLING])}
+    left_alone = {*named_by(commands), *matching(code, [*TESTS, *TEST_SETTINGS, *TOOLING])}
     code = [path for path in code if path not in left_alone]
-    aside = set(matching(code, _SIDE_FOLDERS.split()))
-    aside.update(path for path in code if path.endswith(_SHELL))
-    return [prefix + path for path in [path for path in code if path not in aside] or code]
+    lesser = {*matching(code, _SIDE_FOLDERS.split()), *(p for p in code if p.endswith(_SHELL))}
+    main = [path for path in code if path not in lesser]
+    return [prefix + path for path in main or (code if aside else [])]
+
+
+def is_code(path: str) -> bool:
+    return splitext(path)[1] in _ENDINGS
 
 
 def named_by(commands: Sequence[str]) -> set[str]:
@@ -78,21 +82,15 @@ def spoiled(path: str, content: bytes) -> bytes:
     return (content.rstrip() + gap if content.strip() else b"") + ending + b"\n"
 
 
-def files_of(clone: Clone, commit: str) -> dict[str, trees.Entry]:
-    """Its regular files: no links, and no submodules."""
-    found = {}
-    listing = os.fsdecode(clone.ask("ls-tree", "-r", "-z", about=[commit]))
-    for record in filter(None, listing.split("\0")):
-        details, _, path = record.partition("\t")
-        mode, _, oid = details.split()
-        if mode.startswith("100"):
-            found[path] = trees.Entry(mode, oid)
-    return found
-
-
 def spoil_commit(clone: Clone, commit: str, source: Sequence[str]) -> str:
     """A child of the commit, with these files spoiled. No ref leads to it."""
-    files = files_of(clone, commit)
+    tree = trees.edited(clone, clone.tree_of(commit), spoiled_entries(clone, commit, source))
+    return clone.commit(tree, commit, f"{MARK}\n")
+
+
+def spoiled_entries(clone: Clone, commit: str, source: Sequence[str]) -> dict[str, trees.Entry]:
+    files = trees.entries(clone, commit, source)
+    source = list(files)
     wanted = "".join(f"{files[path].oid}\n" for path in source)
     blobs = clone.git.run("cat-file", "--batch=%(objectsize)", stdin=wanted.encode()).stdout
     with TemporaryDirectory() as scratch:
@@ -105,8 +103,7 @@ def spoil_commit(clone: Clone, commit: str, source: Sequence[str]) -> str:
             start = end + 1
         words = ["hash-object", "-w", "--no-filters", "--stdin-paths"]
         oids = clone.git(*words, stdin=os.fsencode("".join(names))).split()
-    entries = {p: trees.Entry(files[p].mode, oid) for p, oid in zip(source, oids, strict=True)}
-    return clone.commit(trees.edited(clone, clone.tree_of(commit), entries), commit, f"{MARK}\n")
+    return {p: trees.Entry(files[p].mode, oid) for p, oid in zip(source, oids, strict=True)}
 
 
 def spoil_checkout(root: Path, source: Sequence[str]) -> None:

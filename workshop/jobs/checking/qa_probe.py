@@ -1,23 +1,16 @@
 """Proving that QA can fail: with the source spoiled, it must go red."""
 
-import re
 from collections.abc import Sequence
 
-from lifecycle.gates.paths import matching_in
 from lifecycle.gates.qa_probe import ProbeResult, QaProbe
+from lifecycle.gates.steps import without_linters
 from lifecycle.text import clip, plain
 from workshop.errors import Outage, SetupFailed, WorkspaceError
-from workshop.gates.qa import run_commands
+from workshop.gates.files import Files
+from workshop.gates.running import run_commands
 from workshop.jobs.checking import break_source
 from workshop.jobs.checking.blind_qa import likely_cause
 from workshop.workspace import Workspace
-
-_LINTER = re.compile(
-    r"\s*((uv|poetry|npm|pnpm|yarn) (run |exec )?|npx |python3? -m |cargo |go |make )?([\w./-]*/)?"
-    r"(ruff|flake8|black|isort|pylint|mypy|pyright|eslint|prettier|biome|xo|standard|tsc --noEmit"
-    r"|clippy|fmt|vet|golangci-lint|staticcheck|rubocop|shellcheck|lint|typecheck)"
-    r"(\s[\w\s./=:,@*-]*)?"
-)
 
 
 def prove_qa_can_fail(
@@ -35,29 +28,15 @@ def prove_qa_can_fail(
     """
     commands = without_linters(commands or workspace.settings.qa_commands())
     try:
-        source = source or source_of(workspace, commit, commands)
+        source = source or source_of(workspace, commit)
         return _prove(workspace, commit, branch, commands, source, known_green)
     except (WorkspaceError, Outage, OSError) as error:
         return QaProbe(ProbeResult.UNKNOWN, plain(clip(str(error), 1500)))
 
 
-def is_linter(command: str) -> bool:
-    return bool(_LINTER.fullmatch(command))
-
-
-def without_linters(commands: Sequence[str]) -> list[str]:
-    """A linter that objects to the spoiled source would hide that the tests never saw it."""
-    chains = [command.split("&&") for command in commands]
-    kept = ["&&".join(p for p in chain if not is_linter(p)).strip() for chain in chains]
-    return list(filter(None, kept)) or list(commands)
-
-
-def source_of(workspace: Workspace, commit: str, commands: Sequence[str]) -> list[str]:
-    settings, paths = workspace.settings, list(break_source.files_of(workspace.clone, commit))
-    tests = matching_in(settings.project.folder, paths, settings.gates.guard.tests)
-    others = sorted(set(paths).difference(tests))
-    named = [*commands, settings.workspace.setup]
-    return break_source.source_among(others, settings.project.folder, named)
+def source_of(workspace: Workspace, commit: str) -> list[str]:
+    files = Files(workspace, commit)
+    return files.source_among(files.paths)
 
 
 def _prove(
@@ -92,6 +71,6 @@ def _prove(
             "workspace.setup fails on spoiled source, so the tests could not be tried on it. "
             "Build in the QA command, and only fetch in set-up.",
         )
-    paths = list(break_source.files_of(workspace.clone, commit))
+    paths = Files(workspace, commit).paths
     cause = likely_cause(workspace, commands, paths, source, shell.log.tail(start))
     return QaProbe(ProbeResult.STAYS_GREEN, plain(cause))

@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from lifecycle.backlog.graph import TASK_BRANCHES
-from lifecycle.gates.policy import MERGE
+from lifecycle.gates.policy import MERGE, TARGET
 from lifecycle.gates.seal import Seal
-from lifecycle.gates.verdict import Verdict
+from lifecycle.gates.verdict import Ruling, Verdict
 from lifecycle.landing.pulls import Footing
 from lifecycle.landing.snapshot import Batch, LandingFailure, Stacked
 from lifecycle.landing.target import Landing
@@ -14,8 +14,9 @@ from lifecycle.task.change import Change, SavedCommit
 from lifecycle.task.state import GateBroke, MergedByPerson
 from lifecycle.text import one_line, plain
 from workshop.errors import PushRejected, WorkspaceError
-from workshop.gates.judging import could_not_run, judge, judge_twice
-from workshop.gates.qa import QaGate
+from workshop.gates.failing import gist
+from workshop.gates.judging import could_not_run, judge
+from workshop.gates.qa import QaGate, red_target
 from workshop.git import history, survey, trees
 from workshop.jobs.checking.gate_run import fetch_change
 from workshop.jobs.publishing import clash, is_foreign, message_of
@@ -58,7 +59,7 @@ def stack(
             clone.parent_of(change.commit)  # it is often the tip, which is then known to be here
             if not batch.tip:
                 tip, exists = workspace.target_tip(just_listed)
-                batch = replace(batch, tip=tip, tip_tree=clone.tree_of(tip), target_exists=exists)
+                batch = replace(batch, tip=tip, target_exists=exists)
             batch = _put_on(batch, workspace, change)
         except (WorkspaceError, OSError) as error:
             batch = _set_back(batch, _broke(change.task.id, change.commit, error))
@@ -117,12 +118,20 @@ def run_qa(
     checks: Sequence[str] = (),
     seals: Sequence[Seal] = (),
     *,
-    alone: bool = False,
+    before: str | None = None,
+    retries: bool = True,
 ) -> Verdict:
-    """`alone`: a failure would send one task back to its coder, so it must not be a flake."""
-    settings = workspace.settings
-    run = judge_twice if alone or settings.merge.rerun_failures else judge
-    return run(QaGate(commands, checks, MERGE, seals), workspace, commit, settings.merge.into)
+    """`before` is the target's tip, with which a failure is compared."""
+    target = workspace.settings.merge.into
+    gate = QaGate(commands, checks, MERGE, seals, before, retries)
+    verdict = judge(gate, workspace, commit, target)
+    if verdict.ruling is Ruling.ERROR and before and retries:
+        there = judge(QaGate(commands, name=TARGET), workspace, before, target)
+        if there.ruling is not Ruling.PASSED:
+            return replace(
+                verdict, red=red_target(workspace, before, commands, gist(there.findings))
+            )
+    return verdict
 
 
 def push(workspace: Workspace, landing: Landing) -> Landing | None:

@@ -7,12 +7,13 @@ from pathlib import Path
 import pytest
 
 from lifecycle.gates.qa_probe import ProbeResult
+from lifecycle.gates.steps import without_linters
 from rota.project import preflight
 from rota.project.project_file import find_project_file
 from workshop.errors import Stopped
 from workshop.jobs.checking import probe
 from workshop.jobs.checking.break_source import MARK, source_among, spoiled
-from workshop.jobs.checking.qa_probe import prove_qa_can_fail, without_linters
+from workshop.jobs.checking.qa_probe import prove_qa_can_fail
 
 CHECK = "python -S tests/check.py"
 SHOP = {

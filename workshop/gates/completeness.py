@@ -1,0 +1,89 @@
+"""Whether a run with failing tests did all that QA does. If not, no failure of it is excused."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from lifecycle.gates.results import Results
+from lifecycle.gates.steps import steps_of
+from workshop.gates.files import Files
+from workshop.gates.running import Run
+from workshop.gates.suite import Suite
+from workshop.gates.syntax import defined_tests
+from workshop.git import trees
+
+_RUNS_A_SCRIPT = re.compile(r"\s*(\w+=\S*\s+)*(make|just|tox|nox|(ba)?sh|\S+\.sh)(\s|$)")
+_NPM_TEST = re.compile(r"\b(npm|pnpm|yarn)( run)? test\b")
+_MORE_AFTER_THE_RUNNER = re.compile(r'"posttest"|"test"\s*:.*(jest|vitest|mocha|--test)[^"]*&&')
+_MOST_READ = 300
+
+
+@dataclass(frozen=True)
+class Doubt:
+    text: str
+    is_the_targets: bool
+
+
+def doubt(ours: Suite, theirs: Suite | None, run: Run) -> Doubt | None:
+    if run.unexplained:
+        return Doubt("QA also fails in a step that reports no test.", is_the_targets=True)
+    files = Files(ours.trials.workspace, ours.trials.commit)
+    names = _names(run.results)
+    if theirs and len(before := _on_target(theirs)) > len(names):
+        removed = _removed_tests(files, theirs.trials.commit)
+        missing = [n for n in {*before}.difference(names) if not any(r in n for r in removed)]
+        if missing:
+            text = f"Its report has {len(names)} tests, and the target's {len(before)}."
+            return Doubt(f"{text} One that is missing: {min(missing)}", is_the_targets=False)
+    if _stopped_early(files, run, len(names)):
+        text = "The runner seems to stop at a failing test, so the rest are not known to pass."
+        return Doubt(text, is_the_targets=True)
+    if any(_hides_steps(files, step) for step in run.failed_steps):
+        text = (
+            "A failing test keeps the rest of a script from running. To land past it, give each "
+            "step of that script in gates.qa.command, joined by &&."
+        )
+        return Doubt(text, is_the_targets=True)
+    return None
+
+
+def _names(results: Sequence[Results]) -> list[str]:
+    return [name for each in results for name in each.names]
+
+
+def _on_target(target: Suite) -> list[str]:
+    workspace = target.trials.workspace
+    if not target.latest_whole:
+        tree = workspace.clone.tree_of(target.trials.commit)
+        if known := workspace.hooks.known_pass(tree, target.commands):
+            return _names(known.reports)
+        target.run()
+    return _names(target.latest_whole.results if target.latest_whole else ())
+
+
+def _removed_tests(files: Files, before: str) -> set[str]:
+    changed = trees.compared(files.workspace.clone, before, files.commit)
+    both = [changed[path] for path in files.tests_among(list(changed))[:_MOST_READ]]
+    return {
+        name
+        for each in both
+        for name in {*defined_tests(files.text(each.old))} - {*defined_tests(files.text(each.new))}
+    }
+
+
+def _stopped_early(files: Files, run: Run, reported: int) -> bool:
+    """The report ends at a failure, and the files hold more tests than it does."""
+    if not any(each.ends_in_failure for each in run.results):
+        return False
+    entries = files.entries(files.tests_among(files.paths)[:_MOST_READ])
+    return reported < sum(len(defined_tests(files.text(entry))) for entry in entries.values())
+
+
+def _hides_steps(files: Files, step: str) -> bool:
+    """Whether the failing tests may be in a script that has more to do after them."""
+    last, longer = step.rpartition("&&")[2], f"{step} && :"
+    if _RUNS_A_SCRIPT.match(last) or ("&&" in step and steps_of(longer) == [longer]):
+        return True
+    path = files.workspace.settings.project.from_root("package.json")
+    package = files.text(files.entries([path]).get(path)) if _NPM_TEST.search(last) else ""
+    return bool(_MORE_AFTER_THE_RUNNER.search(package))

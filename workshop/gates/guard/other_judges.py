@@ -1,0 +1,76 @@
+"""Whatever QA reads that is neither source nor a test is part of the judge, whatever its name.
+
+Such as a linter's settings, or recorded output. A change may not pass by editing those.
+"""
+
+from collections.abc import Mapping, Sequence
+from posixpath import basename, dirname
+
+from lifecycle.gates.guard import Check, GuardReport
+from lifecycle.gates.paths import MANIFESTS, matching
+from lifecycle.gates.steps import linters_in, without_linters
+from lifecycle.text import one_line
+from workshop.gates.guard import planting
+from workshop.gates.guard.case import Case
+from workshop.git import trees
+
+Edits = Mapping[str, trees.Entry | None]
+_MOST_LOOKED_UP = 100
+
+
+def check(case: Case) -> GuardReport:
+    read = [p for p in case.changed if p not in case.trials.unread and p not in case.allowed]
+    aside = {*case.files.source_among(read), *case.files.tests_among(read)}
+    if not (edited := [path for path in read if path not in aside]):
+        return GuardReport()
+    report, linters = GuardReport(), linters_in(case.commands)
+    for linter in linters:
+        report += _tried(case, [linter], edited, {})
+    manifests = matching(edited, MANIFESTS)
+    own = [p for p in edited if p not in manifests and not _is_the_sources(case, p)]
+    has_failed = case.target_tests and case.target_tests.is_red
+    if own and not has_failed and (rest := without_linters(case.commands)) != linters:
+        report += _tried(case, rest, own, case.undone)
+    return report
+
+
+def _tried(case: Case, commands: Sequence[str], paths: Sequence[str], also: Edits) -> GuardReport:
+    """With the target's version of these files, and then with a flaw for a linter to find."""
+
+    def is_red(edits: Edits) -> bool:
+        # Without set-up, since the code may need the packages that the change has added.
+        return case.trials.attempt(edits, case.trials.tests(commands), set_up=False).is_red
+
+    undone, flaw = {**also, **{path: case.changed[path].old for path in paths}}, _flaw(case)
+    if not is_red({**undone, **flaw}):
+        return GuardReport()
+    named = f"`{one_line(' && '.join(commands), 100)}`"
+    if is_red(undone):
+        text = f"{named} passes only because this change edits what it compares with, or its rules"
+        return GuardReport.finding(Check.TARGET_TESTS, text, paths)
+    if flaw and not is_red(flaw):
+        text = f"{named} finds flawed code on the target, and not after this change's edits to"
+        return GuardReport.finding(Check.QA_CAN_FAIL, text, paths)
+    return GuardReport()
+
+
+def _is_the_sources(case: Case, path: str) -> bool:
+    """A template or a table that the source names is part of the work, not of its judge."""
+    if len(case.changed) > _MOST_LOOKED_UP:
+        return False
+    folder = basename(dirname(path))
+    words = [basename(path), *(f"{a}{folder}{b}" for a in "\"'/" for b in "\"'/" if folder)]
+    users = [user for user in case.files.mentioning(words) if user != path]
+    is_for_allowed = not case.changed[path].old and not case.allowed.isdisjoint(users)
+    return is_for_allowed or bool(case.files.source_among(users, aside=False))
+
+
+def _flaw(case: Case) -> dict[str, trees.Entry]:
+    for paths in case.files.near(case.changed):
+        source = case.files.source_among(paths, aside=False)
+        if host := next((path for path in source if planting.flawed(path, "")), None):
+            return {
+                path: case.files.blob(planting.flawed(path, case.text(entry)), entry)
+                for path, entry in case.files.entries([host]).items()
+            }
+    return {}

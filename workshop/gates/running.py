@@ -1,0 +1,98 @@
+"""Running QA's commands once, and reading each test's result."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from lifecycle.gates.blame import Outcome
+from lifecycle.gates.results import Results, passed_in
+from lifecycle.gates.steps import steps_of
+from workshop.gates import reports
+from workshop.gates.failing import Failure, Failures
+from workshop.processes.shell import Shell
+
+_FINDINGS_LIMIT = 8000
+
+
+@dataclass(frozen=True)
+class Run:
+    results: tuple[Results, ...] = ()
+    failure: Failure | None = None
+    """The first, unless a later one is `unexplained`."""
+    failed: frozenset[str] = frozenset()
+    """The tests that made a command fail."""
+    failed_steps: tuple[str, ...] = ()
+    unexplained: str = ""
+    """A command that failed otherwise: by a crash, or in a step that reports no test."""
+    completed: tuple[str, ...] = ()
+    """The commands that had no such failure."""
+    is_whole: bool = True
+    excused: Collection[str] = ()
+
+    @classmethod
+    def without_set_up(cls, error: Exception) -> "Run":
+        return cls(failure=Failure(str(error), output=str(error)), unexplained="workspace.setup")
+
+    @property
+    def is_red(self) -> bool:
+        return bool(self.unexplained or self.failed.difference(self.excused))
+
+    @property
+    def outcome(self) -> Outcome:
+        failed = self.failed.union(filter(None, [self.unexplained]))
+        passed = frozenset(passed_in(self.results)).union(self.completed)
+        timed_out = bool(self.failure and self.failure.timed_out)
+        return Outcome(failed, passed - failed, self.is_whole, timed_out)
+
+
+def run_commands(
+    shell: Shell, commands: Sequence[str], variables: Mapping[str, str] | None = None
+) -> Failure | None:
+    """Run each in turn as CI would, up to the first that fails. None if all pass."""
+    for command in commands:
+        failures = Failures()
+        shell.log.reader = failures.read
+        result = shell.run_to_end(command, {"CI": "true", **(variables or {})})
+        if not result.ok:
+            output = shell.log.mask(failures.digest(result.output, _FINDINGS_LIMIT))
+            findings = shell.log.mask(f"QA: `{command}` {result.described}.\n{output}".strip())
+            return Failure(findings, result.unrunnable, result.timed_out, output, result.crashed)
+    return None
+
+
+def run_tests(
+    shell: Shell,
+    commands: Sequence[str],
+    glob: str,
+    variables: Mapping[str, str] | None = None,
+    *,
+    in_steps: bool = False,
+) -> Run:
+    """It goes on past tests that fail. `in_steps` does so within a chain of commands too."""
+    run = Run()
+    for command in commands:
+        reported, unexplained = Results(command), False
+        for step in steps_of(command) if in_steps else [command]:
+            if glob:
+                reports.clear(shell.folder, glob)
+            failure = run_commands(shell, [step], variables)
+            results = (
+                _masked(reports.read(shell.folder, glob, step), shell) if glob else Results(step)
+            )
+            reported += results
+            if failure:
+                unexplained = failure.timed_out or failure.crashed or not results.failed
+                first = failure if unexplained else run.failure or failure
+                failed, steps = run.failed.union(results.failed), (*run.failed_steps, step)
+                run = replace(run, failure=first, failed=failed, failed_steps=steps)
+            if unexplained:
+                break
+        run = replace(run, results=(*run.results, reported) if glob else ())
+        if unexplained:
+            return replace(run, unexplained=command)
+        run = replace(run, completed=(*run.completed, command))
+    return run
+
+
+def _masked(results: Results, shell: Shell) -> Results:
+    messages = {name: shell.log.mask(text) for name, text in results.messages.items()}
+    return replace(results, messages=messages)
