@@ -31,8 +31,8 @@ from persistence.db.statements import NOW, among
 from persistence.db.tables import AttemptRow, TaskRow, attempts, checkpoints, dependencies, tasks
 from persistence.db.transaction import Transaction, reading, transaction
 from persistence.gates.checks import open_pull_request
-from persistence.tasks.knock_ons import look_again
 from persistence.tasks import changes, feedback, follow_ups, proof_requests, spending
+from persistence.tasks.knock_ons import look_again
 from persistence.tasks.specs import spec_of
 from persistence.tasks.transitions import move
 
