@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from lifecycle.gates.paths import TESTS, matching
+from lifecycle.gates.steps import is_linter
 from rota.toolchains.folder import Folder
 from rota.toolchains.runners import FILES, Runner, printing_to, report_file
 from workshop.coders.configuration import table
-from workshop.jobs.checking.qa_probe import is_linter
 
 TEST_FILES = "*.*[jt]s*"
 _NODE_WITH_JUNIT = (20, 11)

@@ -121,7 +121,8 @@ class QaGate:
 
     def _check(self, trials: Trials, verdict: Verdict) -> Verdict:
         """A task's own check is the task's to pass, whatever else is broken."""
-        checks = [c for c in dict.fromkeys(self.checks) if c and c not in self.commands]
+        done = () if verdict.red else self.commands
+        checks = [check for check in dict.fromkeys(self.checks) if check and check not in done]
         if not checks:
             return verdict
         suite = Suite(trials, checks, "", in_steps=False, is_qa=False)

@@ -9,6 +9,7 @@ from posixpath import basename, dirname
 from lifecycle.gates.guard import Check, GuardReport
 from lifecycle.gates.paths import MANIFESTS, matching
 from lifecycle.gates.steps import linters_in, without_linters
+from lifecycle.gates.verdict import Ruling
 from lifecycle.text import one_line
 from workshop.gates.guard import planting
 from workshop.gates.guard.case import Case
@@ -46,6 +47,9 @@ def _tried(case: Case, commands: Sequence[str], paths: Sequence[str], also: Edit
         return GuardReport()
     named = f"`{one_line(' && '.join(commands), 100)}`"
     if is_red(undone):
+        is_only_deleted = not any(case.changed[path].new for path in paths)
+        if is_only_deleted and case.qa_on(case.parent).ruling is not Ruling.PASSED:
+            return GuardReport()  # such as a stray file, which was what made the target red
         text = f"{named} passes only because this change edits what it compares with, or its rules"
         return GuardReport.finding(Check.TARGET_TESTS, text, paths)
     if flaw and not is_red(flaw):
