@@ -8,11 +8,11 @@ import psutil
 
 from benchmarks import (
     actor_costs,
+    checks,
     commands,
     cycle,
     database,
     endurance,
-    guard,
     private_stack,
     sandbox,
     scale,
@@ -33,7 +33,9 @@ BENCHMARKS = {
     "cycle": cycle.measure,
     "sandbox": sandbox.measure,
     "services": services.measure,
-    "guard": guard.measure,
+    "checks": checks.on_real_suites,
+    "install": checks.with_slow_set_up,
+    "large": checks.in_a_large_repository,
     "sixteen": throughput.sixteen_agents,
     "batches": throughput.batches,
     "scale": scale.measure,
