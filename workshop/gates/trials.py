@@ -38,6 +38,8 @@ class Trials:
     """Changed files that the whole of QA did not read."""
     builds: bool = False
     """Whether tests are taken to use what set-up makes from the files."""
+    _gate: str = ""
+    _runs: int = 0
     _place: Place | None = None
     _runs_alone: dict[frozenset[str], bool] = field(default_factory=dict)
 
@@ -53,10 +55,20 @@ class Trials:
     def changed(self) -> dict[str, trees.Difference]:
         return trees.compared(self.workspace.clone, self.parent, self.commit)
 
+    def begin(self, gate: str) -> None:
+        """What follows is shown as this gate's steps."""
+        self._gate, self._runs = gate, 0
+        self.workspace.hooks.show_step(gate)
+
+    def _show(self, step: str) -> None:
+        if self._gate:
+            self.workspace.hooks.show_step(f"{self._gate}: {step}")
+
     def prepare(self, commit: str = "") -> None:
         """Have the files as set-up left them. Raises SetupFailed."""
         commit = commit or self.commit
         if not (self._place and self._place.commit == commit and self._place.put_back()):
+            self._show("set-up")
             began, self._place = time.monotonic(), None
             self._place = Place(self.workspace, commit, self.branch)
             self.workspace.setup_seconds.append(time.monotonic() - began)
@@ -66,6 +78,8 @@ class Trials:
         self.prepare(commit)
         assert self._place
         self._place.is_used = True
+        self._runs += 1
+        self._show(f"test run {self._runs}")
         return self._place
 
     def run(

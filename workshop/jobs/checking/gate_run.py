@@ -37,6 +37,7 @@ def run_gates(workspace: Workspace, change: Change, charge: Callable[[int], int]
     for name in change.gates:
         if not policy.is_worth_running(name, verdicts, may_ask=change.may_ask_for_proof):
             break
+        trials.begin(name)
         gate = _gate(name, change, trials, parent, meter)
         verdicts.append(judge(gate, workspace, change.commit, change.branch))
         if name == policy.QA and verdicts[-1].ruling is Ruling.PASSED:

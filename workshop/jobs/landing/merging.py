@@ -124,6 +124,7 @@ def run_qa(
     """`before` is the target's tip, with which a failure is compared."""
     target = workspace.settings.merge.into
     gate = QaGate(commands, checks, MERGE, seals, before, retries)
+    workspace.hooks.show_step("qa on the merged result")
     verdict = judge(gate, workspace, commit, target)
     if verdict.ruling is Ruling.ERROR and before and retries:
         there = judge(QaGate(commands, name=TARGET), workspace, before, target)
