@@ -15,6 +15,7 @@ from tests.support.waiting import until
 @pytest.fixture(autouse=True)
 def quick(project):
     project.configure({"gates.secops.enabled": False, "gates.guard.mode": "off"})
+    project.configure({"gates.proof.mode": "off"})
 
 
 def result(**fields):
