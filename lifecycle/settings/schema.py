@@ -499,6 +499,12 @@ class Settings(Section):
         return [self.project.from_root(path) for path in self.workspace.copied]
 
     @property
+    def report_paths(self) -> list[str]:
+        """A coder that runs QA writes these too, and they must never land."""
+        report = self.gates.guard.report
+        return sorted(map(self.project.from_root, {report, report.removeprefix("**/")} - {""}))
+
+    @property
     def merge_needs_approval(self) -> bool:
         return self.approvals.merge == "manual" or self.protects(self.merge.into)
 

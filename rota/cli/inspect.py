@@ -148,6 +148,14 @@ def _agent_row(agent: AgentView) -> list[object]:
     return [agent.name, agent.status, agent.task, breaker, agent.node, activity(agent)]
 
 
+def _cause(reason: str | None) -> str:
+    if not reason:
+        return ""
+    from workshop.gates.failing import in_one_line  # slow to import
+
+    return in_one_line(reason, 120)
+
+
 def _say_tasks(listed: Sequence[TaskView], total: int) -> None:
     say_table(
         ["TASK", "MODULE", "STATUS", "COST", "TITLE", ""],
@@ -158,7 +166,7 @@ def _say_tasks(listed: Sequence[TaskView], total: int) -> None:
                 task.status,
                 money(task.spent_usd, incomplete=task.cost_unknown),
                 one_line(task.title, 50),
-                one_line(task.reason or task.waiting or doing(task.step), 120),
+                _cause(task.reason) or one_line(task.waiting or doing(task.step), 120),
             ]
             for task in listed
         ),

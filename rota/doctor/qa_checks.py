@@ -1,41 +1,45 @@
 """What `rota doctor` says about QA: whether it passes at a gate, and whether it can fail."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import replace
 
 from lifecycle.gates.qa_probe import ProbeResult
-from lifecycle.gates.verdict import Ruling
+from lifecycle.gates.steps import steps_of
 from lifecycle.settings import hosts
-from lifecycle.text import clip, first_ten, one_line
-from rota.doctor import sandbox_probe
+from lifecycle.text import clip, counted, first_ten, one_line
+from rota.doctor import sandbox_probe, service_checks
 from rota.doctor.sandbox_checks import Finding
 from rota.doctor.sandbox_probe import Opening
 from workshop.errors import SetupFailed, WorkspaceError
-from workshop.gates.running import run_commands
+from workshop.gates import completeness
+from workshop.gates.failing import gist, with_tests
+from workshop.gates.running import Run, run_tests
+from workshop.gates.suite import Suite
+from workshop.gates.trials import Trials
 from workshop.git import trees
 from workshop.jobs.checking.qa_probe import prove_qa_can_fail
+from workshop.sandbox.access import Access
 from workshop.workspace import Workspace
 
 _TRIAL = 0
 """Stands in for the id of an attempt."""
+_MOST_LISTED = 100
 
 
 def qa_findings(workspace: Workspace, tip: str, branch: str) -> Iterator[Finding]:
-    ruling, findings = _judge(workspace, tip)
-    if ruling is Ruling.PASSED:
-        yield "ok", f"passes on {branch}"
-        if workspace.refused:
-            yield "warning", hosts.refusal(workspace.refused)
-        yield from _litter(workspace)
-        yield _proof(workspace, tip)
+    run = _try(workspace, tip)
+    doubt = _doubt(workspace, tip, run) if run.failed and not run.is_red else ""
+    if run.is_red or doubt:
+        yield from _red(workspace, tip, branch, run, doubt)
         return
-    if ruling is Ruling.REJECTED:
-        red = f"already red on {branch}, so only a task that turns it green can land"
-        yield "warning", f"{red}\n{clip(findings, 1500)}"
-    else:
-        yield "failed", clip(findings, 1500)
-    if workspace.sandbox:
-        yield from _blame_the_sandbox(workspace, tip, findings)
+    apart = f", apart from {counted(len(run.failed), 'known failure')}" if run.failed else ""
+    yield "ok", f"passes on {branch}{apart}"
+    if workspace.refused:
+        yield "warning", hosts.refusal(workspace.refused)
+    yield from _skipped(workspace, run)
+    yield from _litter(workspace)
+    yield _proof(workspace, tip)
 
 
 def _branch(workspace: Workspace) -> str:
@@ -43,21 +47,87 @@ def _branch(workspace: Workspace) -> str:
     return f"rota/{workspace.name}"
 
 
-def _judge(workspace: Workspace, commit: str) -> tuple[Ruling, str]:
-    """As the QA gate does, but noting what the files were before QA ran."""
+def _try(workspace: Workspace, commit: str, *, in_steps: bool = False) -> Run:
+    """As the QA gate does, but noting the files before QA ran, and the ports that it tried."""
     settings = workspace.settings
+    if workspace.sandbox:
+        workspace.sandbox.closed_ports.clear()
     try:
         shell = workspace.check_out_for_gate(commit, _branch(workspace))
     except SetupFailed as failure:
-        return Ruling.ERROR, str(failure)
-    workspace.worktree.begin(_TRIAL, "", commit, commit, set_up=True, never=settings.copied_paths)
-    if red := run_commands(shell, settings.qa_commands()):
-        return Ruling.ERROR if red.unrunnable else Ruling.REJECTED, red.findings
-    return Ruling.PASSED, ""
+        return Run.without_set_up(failure)
+    never = [*settings.copied_paths, *settings.report_paths]
+    workspace.worktree.begin(_TRIAL, "", commit, commit, set_up=True, never=never)
+    shell, glob = shell.granted(Access(watched=True)), settings.gates.guard.report
+    known = settings.gates.qa.known_failures
+    run = run_tests(shell, settings.qa_commands(), glob, in_steps=in_steps or bool(known))
+    return replace(run, excused=known)
+
+
+def _red(workspace: Workspace, tip: str, branch: str, run: Run, doubt: str) -> Iterator[Finding]:
+    """The failure, and then the likeliest remedy alone."""
+    failure = _findings(run)
+    cause = doubt or one_line(gist(failure), 300)
+    red = f"red on {branch}, so only a task that mends that can land: {cause}"
+    yield "failed", f"{red}\n{clip(failure, 1500)}"
+    wanted = service_checks.wanted(workspace, failure)
+    yield from (("failed" if each.remedy else "warning", f"it {each}") for each in wanted)
+    if doubt or any(each.remedy for each in wanted):
+        return
+    if variables := service_checks.missing_variables(workspace):
+        yield "failed", variables
+        return
+    blamed = list(_blame_the_sandbox(workspace, tip, failure)) if workspace.sandbox else []
+    yield from blamed
+    if run.failed and all(health != "failed" for health, _ in blamed):
+        yield from _known_failures(workspace, tip, run)
+
+
+def _findings(run: Run) -> str:
+    assert run.failure
+    messages = {name: text for each in run.results for name, text in each.messages.items()}
+    named = sorted(run.failed.difference(run.excused))
+    return with_tests(run.failure.findings, {name: messages.get(name, "") for name in named})
+
+
+def _doubt(workspace: Workspace, tip: str, run: Run) -> str:
+    """Why a gate would not excuse these failures, even if they are listed."""
+    commands, glob = workspace.settings.qa_commands(), workspace.settings.gates.guard.report
+    suite = Suite(Trials(workspace, tip, _branch(workspace), commands), commands, glob, True)
+    found = completeness.doubt(suite, None, run)
+    return found.text if found else ""
+
+
+def _known_failures(workspace: Workspace, tip: str, run: Run) -> Iterator[Finding]:
+    if not run.excused and any(steps_of(c)[1:] for c in workspace.settings.qa_commands()):
+        run = _try(workspace, tip, in_steps=True)  # its later steps have not run yet
+    if not 0 < len(run.failed) <= _MOST_LISTED:
+        return
+    if doubt := _doubt(workspace, tip, run):
+        yield "warning", f"listing the tests in gates.qa.known_failures would not do. {doubt}"
+        return
+    names = list(dict.fromkeys([*run.excused, *sorted(run.failed)]))
+    line = f"known_failures = {json.dumps(names, ensure_ascii=False)}"
+    yield "warning", f"to land other tasks past the failing tests, put under [gates.qa]:\n{line}"
+
+
+def _skipped(workspace: Workspace, run: Run) -> Iterator[Finding]:
+    by_reason: dict[str, list[str]] = {}
+    for results in run.results:
+        for name in results.skipped:
+            by_reason.setdefault(one_line(results.messages.get(name, "")), []).append(name)
+    if not by_reason:
+        return
+    commonest = sorted(by_reason.items(), key=lambda item: -len(item[1]))[:10]
+    lines = [f"{reason or 'No reason is given'}: {first_ten(names)}" for reason, names in commonest]
+    skipped, total = sum(map(len, by_reason.values())), sum(len(r.names) for r in run.results)
+    heading = f"{skipped} of {counted(total, 'test')} did not run, so a change can break them"
+    remedies = service_checks.for_skipped(workspace, "\n".join(by_reason))
+    yield "warning", "\n".join([heading, *lines, *remedies])
 
 
 def _litter(workspace: Workspace) -> Iterator[Finding]:
-    """After `_judge`: the change of a coder who did nothing but run the tests."""
+    """After `_try`: the change of a coder who did nothing but run the tests."""
     worktree = workspace.worktree
     if not (baseline := worktree.baseline(_TRIAL)):
         return
@@ -89,14 +159,15 @@ def _blame_the_sandbox(workspace: Workspace, tip: str, failure: str) -> Iterator
     settings, name = workspace.settings, workspace.settings.project.base
     base = workspace.clone.fetch(name, "base")
     if base != tip:
-        ruling, failure = _judge(workspace, base)
-        if ruling is Ruling.PASSED:
+        run = _try(workspace, base)
+        if not run.is_red:
             yield "ok", f"passes on {name}, so the sandbox is not the cause"
             return
+        failure = _findings(run)
 
     def passes(some: list[Opening]) -> bool:
         trial = replace(workspace, settings=sandbox_probe.opened(settings, some))
-        return _judge(trial, base)[0] is Ruling.PASSED
+        return not _try(trial, base).is_red
 
     may_try = settings.sandbox.mode != "require" and settings.merge.into != name
     online = [] if settings.sandbox.qa_network else [Opening("sandbox.qa_network")]

@@ -1,5 +1,6 @@
 """What `rota doctor` says about the servers that the tests tried to reach."""
 
+import json
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ from lifecycle.text import one_line
 from rota.toolchains import services
 from rota.toolchains.folder import Folder
 from rota.toolchains.services import Found
+from workshop.processes.environment import command_environment
+from workshop.processes.log import Log
 from workshop.services.group import missing_program
 from workshop.workspace import Workspace
 
@@ -23,6 +26,15 @@ _UNKNOWN_HOST = re.compile(
 _STAND_IN = "1" * 32
 """Long enough for a key, and a number for what must be one."""
 _KINDS = {5432: "postgres", 6379: "redis"}
+_VARIABLE = re.compile(r"\b[A-Z][A-Z\d]*(?:_[A-Z\d]+)+\b")
+_ADDRESSES = {
+    "postgres": re.compile(r"\w*(DATABASE|POSTGRES|PG|DB)\w*_(URL|URI|DSN)"),
+    "redis": re.compile(r"\w*REDIS\w*_(URL|URI|DSN)"),
+}
+_FOR_ANY_SKIP = (
+    "If they should run, install what they lack in workspace.setup, or name a server that they "
+    "need under [services]."
+)
 _NO_ENGINE = (
     "No command gets that socket, so tests can't start containers. Name those that they need under "
     "[services], and have QA leave out the step that starts them."
@@ -56,6 +68,26 @@ def wanted(workspace: Workspace, output: str) -> list[Wanted]:
     found = [remedy.for_port(port) for port in sorted(tried - running)]
     found += _in_output(output, declared, running, remedy)
     return list(dict.fromkeys(found))[:10]
+
+
+def for_skipped(workspace: Workspace, reasons: str) -> list[str]:
+    """What would let tests run that skip themselves for these reasons."""
+    if found := [f"QA {each}" for each in wanted(workspace, reasons) if each.remedy]:
+        return found
+    settings = workspace.settings
+    given = workspace.shell(Log()).environment() | client_variables([*settings.services.values()])
+    lacking = [name for name in dict.fromkeys(_VARIABLE.findall(reasons)) if name not in given]
+    remedies = _Remedies(_declared(workspace), settings.services, workspace.sandbox is None)
+    for port, kind in _KINDS.items():
+        url_env = next(filter(_ADDRESSES[kind].fullmatch, lacking), "")
+        running = [name for name, service in settings.services.items() if service.kind == kind]
+        if running and url_env:
+            found.append(f'Add under [services.{running[0]}]: url_env = "{url_env}"')
+        elif not running and (url_env or kind in reasons.lower()):
+            found.append(remedies.for_port(port, url_env=url_env).remedy)
+    if not found and (own := [name for name in lacking if name in command_environment()]):
+        found.append(f"You have what they name. Add: sandbox.pass_env = {json.dumps(own)}")
+    return found or [missing_variables(workspace) or _FOR_ANY_SKIP]
 
 
 def missing_variables(workspace: Workspace) -> str:
@@ -103,13 +135,16 @@ class _Remedies:
     taken_names: Collection[str]
     needs_sandbox: bool
 
-    def for_port(self, port: int, usual: int = 0) -> Wanted:
+    def for_port(self, port: int, usual: int = 0, url_env: str = "") -> Wanted:
         server = SERVERS.get(usual or port)
         what = f"localhost:{port}{f' ({server})' if server else ''}"
         if found := next((each for each in self.declared if each.settings.port == port), None):
-            return Wanted(what, self._add(found.name, found.settings, f"{found.source} has one. "))
+            settings = found.settings.model_copy(update={"url_env": url_env} if url_env else {})
+            return Wanted(what, self._add(found.name, settings, f"{found.source} has one. "))
         if kind := _KINDS.get(usual or port):
-            settings = ServiceSettings.model_validate({"kind": kind, "port": port})
+            settings = ServiceSettings.model_validate(
+                {"kind": kind, "port": port, "url_env": url_env}
+            )
             return Wanted(what, self._add(kind, settings))
         table = f'[services.NAME]\nkind = "image"\nimage = "…"\nport = {port}'
         return Wanted(what, f"Add to rota.toml, with an image of it:\n{table}" if server else "")

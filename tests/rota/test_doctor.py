@@ -1,11 +1,18 @@
 """What `rota doctor` says about QA."""
 
+import tomllib
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import pytest
 
 from rota.doctor import checks
 from rota.doctor.sandbox_probe import Opening, fewest
+from tests.support.files import write
 from tests.support.repo import TARGET
 from tests.support.sandboxes import Site
+from workshop.gates.failing import in_one_line
+from workshop.services.postgres_programs import find_programs
 
 ONLY_INSIDE = "failed red only inside the sandbox. It passes with this added:\n"
 
@@ -77,7 +84,7 @@ def test_real_secrets_are_not_tried_where_a_listed_host_could_take_them(project,
 
 def test_a_qa_that_is_red_anywhere_is_not_blamed_on_the_sandbox(project):
     (said,) = about_qa(project, "false")
-    assert said.startswith("warning already red on main")
+    assert said.startswith("failed red on main")
 
 
 def test_the_sandbox_is_not_opened_to_code_that_agents_wrote(project, monkeypatch):
@@ -98,3 +105,75 @@ def test_only_the_openings_that_are_needed_are_named(needed):
     every = [Opening("sandbox.pass_env", str(number)) for number in range(7)]
     wanted = [every[number] for number in sorted(needed)]
     assert fewest(every, lambda some: set(wanted) <= set(some)) == wanted
+
+
+def tap(*lines):
+    """A QA command that reports these tests, and fails if one does."""
+    text = "".join(f"{line}\\n" for line in ("TAP version 13", *lines, f"1..{len(lines)}"))
+    return f"printf '{text}' >report; ! grep -q '^not ok' report"
+
+
+REPORT = {"gates.guard.report": "report"}
+COMPOSE = "services: {db: {image: postgres, ports: ['5433:5432'], environment: [POSTGRES_DB=shop]}}"
+
+
+def test_doctor_names_the_server_that_the_tests_tried_and_its_lines_make_them_pass(project):
+    project.repo.commit({"compose.yml": COMPOSE})
+    qa = f"{find_programs()}/psql -h localhost -p 5433 shop -c '' 2>/dev/null"
+    project.use_sandbox(True)
+    project.configure({"gates.qa.command": qa})
+    said = project.cli("doctor", code=1)
+    assert "failed   QA: it tried to reach localhost:5433, where nothing answers" in said
+    lines = said[said.index("[services.db]") : said.index("\nok       coder")]
+    project.configure({"services": tomllib.loads(lines)["services"]})
+    assert about_qa(project, qa)[0] == "ok passes on main"
+
+
+@pytest.mark.parametrize(
+    ("output", "words"),
+    [
+        ('on socket "/var/run/postgresql/.s.PGSQL.5432" failed', 'kind = "postgres"'),
+        ("Cannot connect to the Docker daemon at unix:///var/run/docker.sock.", "No command gets"),
+        ("connect ECONNREFUSED 127.0.0.1:3306", "localhost:3306 (MySQL)"),
+    ],
+)
+def test_doctor_names_a_socket_or_server_that_only_the_output_shows(project, output, words):
+    first, second = about_qa(project, f"echo '{output}'; false")
+    assert first.partition("\n")[0].endswith(f"can land: {output}")
+    assert second.startswith("failed it tried to reach") and words in second
+
+
+def test_doctor_names_the_tests_that_skip_themselves_and_what_would_let_them_run(project):
+    skips = [f"ok {n} - order {n} # SKIP TEST_DATABASE_URL is not set" for n in (2, 3)]
+    said = about_qa(project, tap("ok 1 - sum", *skips), **REPORT)
+    assert said[1].startswith("warning 2 of 3 tests did not run")
+    assert "TEST_DATABASE_URL is not set: order 2" in said[1]
+    assert 'kind = "postgres"' in said[1] and 'url_env = "TEST_DATABASE_URL"' in said[1]
+    assert not any("changes files" in each for each in said)  # the report is Rota's own
+
+
+def test_doctor_gives_the_line_for_failing_tests_and_then_they_show_nothing(project):
+    project.repo.commit({"shop.py": "PRICE = 3\n"})
+    qa = tap("not ok 1 - clock", "ok 2 - sum")
+    red, line = about_qa(project, qa, **REPORT)
+    assert red.startswith("failed red on main") and line.endswith('known_failures = ["clock"]')
+    passes, blind = about_qa(project, qa, **{"gates.qa.known_failures": ["clock"]})
+    assert passes == "ok passes on main, apart from 1 known failure"
+    assert blind.startswith("failed does not test the task's code")
+
+
+def test_a_tool_below_tmp_is_there_for_the_coder_as_for_set_up(project, monkeypatch):
+    with TemporaryDirectory(dir="/tmp") as folder:
+        write(Path(folder, "bin/shop-tool"), "#!/bin/sh\ntouch made\n").chmod(0o755)
+        monkeypatch.setenv("PATH", f"{folder}/bin", prepend=":")
+        project.use_sandbox(True)
+        project.add("a", command="true && shop-tool")
+        project.crew().settle("dev-main")
+    assert project.statuses() == {"a": "in_review"}
+
+
+def test_a_failures_one_line_holds_the_cause_and_not_the_command():
+    reason = (
+        f"Rejected. QA: `pytest {'-q ' * 50}` exited with 1.\n..F\nFAILED test_sum - 3 != 4\nend"
+    )
+    assert in_one_line(reason, 120) == "Rejected. QA: FAILED test_sum - 3 != 4"

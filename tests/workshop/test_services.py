@@ -21,6 +21,7 @@ from tests.support.sandboxes import Site, settings_of
 from tests.support.waiting import until
 from workshop.errors import ServiceFailed
 from workshop.gates.judging import judge
+from workshop.gates.place import Place
 from workshop.gates.qa import QaGate
 from workshop.processes.strays import MARK, value_of
 from workshop.sandbox.access import Access
@@ -66,12 +67,12 @@ def processes_in(folder):
 def test_each_place_has_its_own_database_from_set_up_on_and_can_have_it_put_back(with_services):
     migrate = sql("CREATE UNLOGGED TABLE t (id serial); INSERT INTO t DEFAULT VALUES")
     one, two = (with_services({"db": DB}, migrate, name) for name in ("one", "two"))
-    first, second = prepared(one), prepared(two)
+    place, second = Place(one, one.target_tip()[0], "task"), prepared(two)
+    first, place.is_used = place.shell, True
     add = sql("INSERT INTO t DEFAULT VALUES RETURNING id")
-    one.services.save()
     assert [said(first, add), said(first, add), said(second, add)] == ["2", "3", "2"]
 
-    assert one.services.restore()
+    assert place.put_back()
     assert said(first, add) == "2"
     assert said(first, f"{PSQL} -c 'SELECT current_database()'") == "shop"
     assert "authentication failed" in first.run_to_end(f"PGPASSWORD=other {PSQL} -l").output

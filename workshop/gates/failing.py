@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from lifecycle.text import clip, one_line, plain
 
 _MOST_LINES = 40
+_QUOTED_COMMAND = re.compile(r" `.*` exited with \d+[.:]$")
 # How pytest, unittest, Go, Cargo, Jest, Mocha, Node, TAP, Maven and compilers start the line that
 # names a failure.
 _FAILURE = re.compile(
@@ -58,6 +59,14 @@ def with_tests(findings: str, failed: Mapping[str, str]) -> str:
     if lines[_MOST_LINES:]:
         lines[_MOST_LINES:] = [f"and {len(lines) - _MOST_LINES} more"]
     return "\n".join([heading, *lines, output]).strip()
+
+
+def in_one_line(reason: str, limit: int) -> str:
+    """For a list, where a failed command would leave no room for the cause."""
+    heading = reason.partition("\n")[0]
+    if (short := _QUOTED_COMMAND.sub("", heading)) == heading or heading == reason:
+        return one_line(reason, limit)
+    return one_line(f"{short} {gist(reason)}", limit)
 
 
 def gist(findings: str) -> str:

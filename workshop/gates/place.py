@@ -1,4 +1,4 @@
-"""A gate's checkout, set up once, whose files can be edited and then put back."""
+"""A gate's checkout, set up once, whose files and services can be changed and then put back."""
 
 import os
 from collections.abc import Collection, Iterator, Mapping
@@ -24,6 +24,7 @@ class Place:
         self._by_set_up = worktree.differing()
         self._temporary = [worktree.private / name for name in ("home", "tmp", "var-tmp")]
         self._stamps = self._stamped()
+        workspace.services.save()
         self.is_used = False
 
     def put_back(self) -> bool:
@@ -37,6 +38,8 @@ class Place:
                 remove(path)
             made = (p for p, stamp in self._stamps.items() if stamp and self._root in p.parents)
             if any(now.get(path) != self._stamps[path] for path in made):
+                return False
+            if not self._workspace.services.restore():
                 return False
         self.is_used = False
         return True

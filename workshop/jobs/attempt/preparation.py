@@ -30,9 +30,7 @@ def prepare(
         findings = _set_up_afresh(workspace, branch, parent, start, shell)
     set_up = bool(settings.workspace.setup or settings.workspace.keep)
     message = message_of(workspace, assignment)
-    report = settings.gates.guard.report  # a coder that runs QA writes one too
-    reports = {report, report.removeprefix("**/")} - {""}
-    never = [*copied, *map(settings.project.from_root, sorted(reports))]
+    never = [*copied, *settings.report_paths]
     begin = partial(
         workspace.worktree.begin, assignment.attempt, message, parent, start, set_up=set_up
     )

@@ -1,15 +1,17 @@
 """Proving that QA can fail: with the source spoiled, it must go red."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from lifecycle.gates.qa_probe import ProbeResult, QaProbe
 from lifecycle.gates.steps import without_linters
 from lifecycle.text import clip, plain
 from workshop.errors import Outage, SetupFailed, WorkspaceError
 from workshop.gates.files import Files
-from workshop.gates.running import run_commands
+from workshop.gates.running import run_tests
 from workshop.jobs.checking import break_source
 from workshop.jobs.checking.blind_qa import likely_cause
+from workshop.processes.shell import Shell
 from workshop.workspace import Workspace
 
 
@@ -39,6 +41,14 @@ def source_of(workspace: Workspace, commit: str) -> list[str]:
     return files.source_among(files.paths)
 
 
+def _is_red(workspace: Workspace, shell: Shell, commands: Sequence[str]) -> bool:
+    """A test that always fails shows nothing."""
+    gates = workspace.settings.gates
+    known = gates.qa.known_failures
+    run = run_tests(shell, commands, gates.guard.report if known else "", in_steps=bool(known))
+    return replace(run, excused=known).is_red
+
+
 def _prove(
     workspace: Workspace,
     commit: str,
@@ -57,10 +67,10 @@ def _prove(
         shell, set_up_noticed = workspace.check_out_for_gate(commit, branch), True
         break_source.spoil_checkout(workspace.worktree.files, source)
     start = shell.log.size
-    is_green = run_commands(shell, commands) is None
+    is_green = not _is_red(workspace, shell, commands)
     # The sound run is last: with no sandbox, it replaces what the spoiled one installed anywhere.
     if not (workspace.sandbox and (known_green or is_green)):
-        red_anyway = run_commands(workspace.check_out_for_gate(commit, branch), commands)
+        red_anyway = _is_red(workspace, workspace.check_out_for_gate(commit, branch), commands)
         if red_anyway and not is_green:
             return QaProbe(ProbeResult.UNKNOWN, "QA is red before anything is spoiled")
     if not is_green:
