@@ -178,14 +178,18 @@ class Workspace:
         return MountPoints(self.worktree.files, self.worktree.path / "mount-points.json")
 
     @contextmanager
-    def apart(self, annex: str) -> Iterator["Workspace"]:
-        """A second worktree for one trial. The coder's own keeps its files and caches."""
+    def apart(self, annex: str, *, recycled: bool = False) -> Iterator["Workspace"]:
+        """A second worktree for one trial. The coder's own keeps its files and caches.
+
+        One that is `recycled` stays for the next use, whose checkout and set-up then cost less.
+        """
         second = replace(self, annex=annex, services=Services())
         try:
             yield second
         finally:
             second.services.end()
-            remove(second.worktree.path)
+            if not recycled:
+                remove(second.worktree.path)
 
     def shell(self, log: Log, heartbeat: Callable[[], None] = lambda: None) -> Shell:
         if checkout := self.checkout:

@@ -9,6 +9,7 @@ from lifecycle.gates.verdict import Ruling, Verdict
 from lifecycle.settings.schema import Settings
 from lifecycle.task.feedback import Refusal
 from lifecycle.task.state import (
+    Ask,
     AskedForProof,
     Block,
     Blocked,
@@ -26,6 +27,7 @@ QA = "qa"
 GUARD = "guard"
 SEALED = "sealed"
 PROOF = "proof"
+EXAMINER = "examiner"
 REVIEW = "review-"
 """Starts the name of each gate at which a model reads the change."""
 MERGE = "merge"
@@ -42,14 +44,15 @@ _ADD_A_TEST = (
 def required_gates(settings: Settings, *, sealed: bool = False) -> list[str]:
     """The one list of them, in the order in which they run. `sealed` is a fact of the task."""
     table = settings.gates
-    free = {
+    wanted = {
         SECOPS: table.secops.enabled,
         QA: True,
         GUARD: table.guard.mode != "off",
         SEALED: sealed,
         PROOF: table.proof.mode != "off",
+        EXAMINER: table.examiner.enabled,
     }
-    return [*filter(free.get, free), *(REVIEW + name for name in table.review)]
+    return [*filter(wanted.get, wanted), *(REVIEW + name for name in table.review)]
 
 
 def missing_gates(required: Sequence[str], passed: Collection[str]) -> list[str]:
@@ -60,12 +63,12 @@ def is_worth_running(gate: str, so_far: Sequence[Verdict], *, may_ask: bool = Fa
     """Security and QA always run, so that one correction can answer both. The rest need a pass."""
     if may_ask and request_for_proof(so_far):
         return False
-    free = (verdict for verdict in so_far if not is_paid(verdict.gate))
-    return gate in (SECOPS, QA) or all(verdict.ruling is Ruling.PASSED for verdict in free)
+    needed = (verdict for verdict in so_far if not verdict.gate.startswith(REVIEW))
+    return gate in (SECOPS, QA) or all(verdict.ruling is Ruling.PASSED for verdict in needed)
 
 
 def is_paid(gate: str) -> bool:
-    return gate.startswith(REVIEW)
+    return gate == EXAMINER or gate.startswith(REVIEW)
 
 
 def request_for_proof(given: Sequence[Verdict]) -> AskedForProof | None:
@@ -88,6 +91,8 @@ def outcome(
     given = [verdict for verdict in given if verdict.gate != TARGET]
     if unpaid := [verdict.findings for verdict in given if verdict.over_budget]:
         return Blocked(Block(unpaid[0], Origin.BUDGET), Stage.GATES)
+    if disputed := [verdict.findings for verdict in given if verdict.disputed]:
+        return Blocked(Block(disputed[0], Origin.GATE, False, Ask.DISPUTE), Stage.GATES)
     excused = [v for v in given if red_tip and v.gate == QA and v.ruling is Ruling.REJECTED]
     if objected := objection([verdict for verdict in given if verdict not in excused]):
         return objected
@@ -107,11 +112,14 @@ def objection(given: Sequence[Verdict]) -> Rejected | GateBroke | None:
 
 
 def refusals_of(given: Sequence[Verdict], digest: str, settings: Settings) -> list[Refusal]:
-    """A reviewer has judged the change itself. A test has judged one tree, on one machine."""
+    """A reviewer has judged the change itself. A test has judged one tree, on one machine.
+
+    The examiner needs no refusal: its tests are run again on whatever is sent.
+    """
     return [
         Refusal(of, clip(v.findings, 8000), gates_key(settings), lasting=is_paid(v.gate))
         for v in given
-        if v.ruling is Ruling.REJECTED and v.gate != TARGET
+        if v.ruling is Ruling.REJECTED and v.gate not in (TARGET, EXAMINER)
         if (of := digest if is_paid(v.gate) else v.tree)
     ]
 
@@ -143,6 +151,7 @@ def report_key(settings: Settings) -> str:
 _NO_JUDGES: Mapping[str, Any] = {
     "concurrency": True,
     "review": {"__all__": {"coder": {"fallback"}}},
+    "examiner": True,
 }
 
 

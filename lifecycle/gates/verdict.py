@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from lifecycle.gates.examination import Examination, ExamReport
 from lifecycle.gates.guard import GuardReport
 from lifecycle.gates.proof import ProofReport
 from lifecycle.gates.results import QaNotes, Results
@@ -28,12 +29,17 @@ class Verdict:
     timed_out: bool = False
     over_budget: bool = False
     cost_unknown: bool = False
+    disputed: bool = False
+    """The rejection is for a person to settle, and not for a coder to mend."""
     reports: tuple[Results, ...] = field(default=(), repr=False)
     """One for each command, if the settings name a report."""
     red: RedTarget | None = None
     """The target, if it fails in the same way without the change."""
     guard: GuardReport | None = None
     proof: ProofReport | None = None
+    exam: ExamReport | None = None
+    examination: Examination | None = field(default=None, repr=False)
+    """Where the task now stands with its examiner."""
     notes: QaNotes | None = None
     seconds: float = 0
     """All that the gate took."""

@@ -280,6 +280,13 @@ class ExaminerSettings(Section):
     enabled: bool = False
     coder: CoderTable | None = None
 
+    @field_validator("coder")
+    @classmethod
+    def _has_a_program(cls, coder: CoderTable | None) -> CoderTable | None:
+        if coder and coder.kind == "command" and not coder.command:
+            raise ValueError("an examiner of this kind needs a command")
+        return coder
+
 
 class GateSettings(Section):
     concurrency: int = Field(default=0, ge=0, le=1000)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from lifecycle.agents.fallback import Chain
+from lifecycle.gates.examination import Examination
 from lifecycle.gates.seal import Seal
 from lifecycle.settings.schema import Settings
 from lifecycle.task.change import Footprint, SavedCommit
@@ -114,6 +115,7 @@ class Assignment:
     """It has been sent back for files that are ignored or scratch, which happens once."""
     coder_time: float = 0
     """Seconds that its coders have worked at an unknown cost."""
+    examination: Examination = field(default_factory=Examination)
 
     @property
     def chain(self) -> Chain:

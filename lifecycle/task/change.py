@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from lifecycle.gates.examination import Examination
 from lifecycle.gates.seal import Seal
 from lifecycle.settings.schema import Settings
 from lifecycle.task.feedback import Feedback
@@ -61,9 +62,13 @@ class Change:
     summary: str = ""
     has_landed_before: bool = False
     feedback: tuple[Feedback, ...] = ()
-    """All that people have said about the task, if a model is to review it."""
+    """All that people have said about the task, if a model is to review or examine it."""
     may_ask_for_proof: bool = False
     """Whether it goes back to its coder if it is unproven."""
+    examination: Examination = field(default_factory=Examination)
+    is_revert: bool = False
+    is_scripted: bool = False
+    """Whether its task's own command made it, with no other coder to take over."""
 
 
 @dataclass(frozen=True)

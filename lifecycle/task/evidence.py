@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from lifecycle.gates.examination import ExamReport
 from lifecycle.gates.guard import Observation
 from lifecycle.gates.proof import LACKING, ProofReport
 from lifecycle.gates.results import QaNotes
@@ -30,7 +31,7 @@ class Evidence:
     commit: str
     """The one that the gates saw. It may land as another, on a newer tip."""
     passed: tuple[Pass, ...]
-    """Without the guard if that found something, or the proof if it is lacking."""
+    """Without a guard that found something, a lacking proof, or an examiner that did not run."""
     guarded: bool
     """Whether the guard has judged it."""
     found: tuple[Observation, ...]
@@ -47,6 +48,7 @@ class Evidence:
     """Those that the sandbox kept its commands from."""
     proof: ProofReport | None = None
     notes: QaNotes | None = None
+    exam: ExamReport | None = None
 
     @property
     def added(self) -> int:
@@ -67,6 +69,8 @@ class Evidence:
     def lines(self, most_files: int = 20) -> Iterator[str]:
         if self.proof:
             yield from self.proof.lines()
+        if self.exam:
+            yield from self.exam.lines()
         for observation in self.found:
             yield f"The guard found: {observation.text}"
             yield from (f"  {item}" for item in observation.items)

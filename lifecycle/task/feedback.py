@@ -28,6 +28,8 @@ class FeedbackKind(StrEnum):
     """Of such drafts."""
     FINDING = "finding"
     REFUSAL = "refusal"
+    EXAMINATION = "examination"
+    """Its data is where the task then stood with its examiner."""
 
     @property
     def asks_for_more(self) -> bool:

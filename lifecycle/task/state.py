@@ -50,6 +50,8 @@ class Stage(StrEnum):
 class Approval(StrEnum):
     PUBLISH = "publish"
     MERGE = "merge"
+    DISPUTE = "dispute"
+    """Of a coder's objection to the examiner's tests. Only a blocked task has one."""
 
 
 class Ask(StrEnum):
@@ -58,6 +60,8 @@ class Ask(StrEnum):
     ANSWER = "answer"
     CONFIRMATION = "confirmation"
     """That the task was done already."""
+    DISPUTE = "dispute"
+    """Whether the examiner's tests must pass."""
 
 
 class ProofRequest(StrEnum):

@@ -52,6 +52,12 @@ def confirm(task: TaskView, limits: Limits) -> Steps:
     return (agree, *_afford(task, limits), again)
 
 
+def settle(task: TaskView, limits: Limits) -> Steps:
+    drop = NextStep(to_type("rota", "approve", task.id), "if the tests are wrong: drop them")
+    keep = NextStep(to_type("rota", "unblock", task.id), "if they are right: have them met")
+    return (*show(task.id, "read the tests, and both sides"), drop, *_afford(task, limits), keep)
+
+
 def _afford(task: TaskView, limits: Limits) -> Steps:
     steps: Steps = ()
     if to_micros(task.spent_usd) >= limits.task_budget:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from graphlib import TopologicalSorter
 
@@ -12,7 +12,7 @@ from lifecycle.agents.state import HOLDING, AgentStatus
 from lifecycle.backlog.starting import FLEET_DOWN, Conditions
 from lifecycle.landing.eligibility import approval_wait, dependency_wait
 from lifecycle.settings.limits import Limits, to_micros, to_usd
-from lifecycle.task.state import FINAL, TaskStatus
+from lifecycle.task.state import FINAL, Ask, TaskStatus
 from lifecycle.text import one_line
 from lifecycle.views.project import AgentView, ServiceView, Suggestion
 from lifecycle.views.tasks import TaskView
@@ -49,8 +49,8 @@ class WaitContext:
     reserved: int
     coded: Collection[str] = ()
     """Blocked tasks that an unblock would take on with no coder."""
-    unconfirmed: Collection[str] = ()
-    """Blocked tasks whose coders say that they were done already."""
+    asks: Mapping[str, Ask] = field(default_factory=dict)
+    """What blocked tasks want of a person."""
 
     @property
     def limits(self) -> Limits:
@@ -120,8 +120,10 @@ def _blocked(task: TaskView, around: WaitContext) -> Wait:
     limits, said = around.limits, task.question or task.reason or ""
     if task.question:
         kind, steps = WaitKind.QUESTION, advice.answer(task, limits)
-    elif task.id in around.unconfirmed:
+    elif around.asks.get(task.id) is Ask.CONFIRMATION:
         kind, steps = WaitKind.ALREADY_DONE, advice.confirm(task, limits)
+    elif around.asks.get(task.id) is Ask.DISPUTE:
+        kind, steps = WaitKind.DISPUTE, advice.settle(task, limits)
     else:
         kind, steps = WaitKind.BLOCKED, advice.unblock(task, limits, task.id in around.coded)
     return Wait(kind, one_line(said, 400), steps, True, said)

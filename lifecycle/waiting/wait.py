@@ -43,6 +43,7 @@ class NeedKind(StrEnum):
     APPROVAL = "approval", "Task {subject} waits for your approval to {task.approval}"
     FORGE = "forge", "Task {subject} waits for a person"
     ALREADY_DONE = "already_done", "Task {subject} may be done already"
+    DISPUTE = "dispute", "The examiner's tests for task {subject} are in dispute"
     BLOCKED = "blocked", "Task {subject} is blocked"
     CANCELLED_DEPENDENCY = "cancelled_dependency"
     STORY = "story", "Story {subject} waits to be promoted"
@@ -74,6 +75,7 @@ class WaitKind(StrEnum):
     BLOCKED = "blocked", Traits(NeedKind.BLOCKED, evident=True)
     QUESTION = "question", Traits(NeedKind.QUESTION, evident=True)
     ALREADY_DONE = "already_done", Traits(NeedKind.ALREADY_DONE, evident=True)
+    DISPUTE = "dispute", Traits(NeedKind.DISPUTE, evident=True)
     APPROVAL = "approval", Traits(NeedKind.APPROVAL)
     DEPENDENCY = "dependency", Traits(behind_another=True)
     DEAD_END = "dead_end"

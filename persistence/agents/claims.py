@@ -34,7 +34,7 @@ from persistence.db.tables import (
     tasks,
 )
 from persistence.db.transaction import Transaction, reading, transaction
-from persistence.gates import seals
+from persistence.gates import examinations, seals
 from persistence.landing.snapshot import snapshot
 from persistence.tasks import feedback
 from persistence.tasks.changes import coder_time, last_summary, present, work_of
@@ -213,6 +213,7 @@ def _assignment(tx: Transaction, agent: Agent, task: TaskRow, attempt: AttemptRo
         knows_of_strays=stands
         or (bool(before) and tx.has(attempts, task=task.id, outcome=STRAY_FILES)),
         coder_time=coder_time(tx, task),
+        examination=examinations.latest(tx, said),
     )
 
 

@@ -411,6 +411,7 @@ class VerdictRow(_Numbered):
     guard: Json | None
     proof: Json | None
     notes: Json | None
+    exam: Json | None
     seconds: float = 0
     setup_seconds: float = 0
 

@@ -5,6 +5,7 @@ from typing import get_type_hints
 
 from sqlalchemy import text
 
+from lifecycle.agents.fallback import Chain
 from lifecycle.agents.fleet import Incarnation
 from lifecycle.events import EventType
 from lifecycle.gates import policy
@@ -17,7 +18,7 @@ from persistence.db.database import Database
 from persistence.db.statements import NOW
 from persistence.db.tables import ChangeState, TaskRow, attempts, tasks
 from persistence.db.transaction import Reading, Transaction, transaction
-from persistence.gates import seals
+from persistence.gates import examinations, seals
 from persistence.gates.gatekeepers import call_gatekeepers
 from persistence.gates.recording import store_verdicts
 from persistence.gates.verdicts import known_findings, passed_gates
@@ -62,15 +63,23 @@ def take_change(db: Database, me: Incarnation) -> Change | None:
 def _for_the_gates(tx: Transaction, task: TaskRow) -> Change:
     missing = _missing(tx, task)
     is_reviewed = any(map(policy.is_paid, missing))
+    said, attempt = (
+        feedback.of(tx, task.id) if is_reviewed else [],
+        tx.get(attempts, id=task.attempt),
+    )
+    chain = Chain(tx.settings.coder_of(task.module), task.command)
     return replace(
         change_of(tx, task),
         # A task that has come back to the gates gave up its reservation when it left them.
         budget=spending.refit(tx, task) if is_reviewed else 0,
-        feedback=for_coder(feedback.of(tx, task.id)) if is_reviewed else (),
-        review_cost=tx.get(attempts, id=task.attempt).review_cost,
+        feedback=for_coder(said),
+        review_cost=attempt.review_cost,
         gates=tuple(missing),
         stale=task.stale,
         may_ask_for_proof=proof_requests.may_ask(tx, task),
+        examination=examinations.latest(tx, said),
+        is_revert=bool(task.reverts),
+        is_scripted=bool(chain.command(attempt.coder_place)) and chain.after_rejection(0) is None,
     )
 
 

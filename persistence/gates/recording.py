@@ -11,6 +11,7 @@ from lifecycle.settings.schema import Settings
 from lifecycle.task.change import Change
 from persistence.db.tables import junit_reports, tasks, verdicts
 from persistence.db.transaction import Transaction
+from persistence.gates import examinations
 from persistence.gates.verdicts import guard_report
 from persistence.tasks import changes
 
@@ -23,6 +24,8 @@ def store_verdicts(tx: Transaction, change: Change, given: Sequence[Verdict]) ->
             _note_concern(tx, change, verdict.guard)
         if verdict.proof:
             changes.update(tx, tx.get(tasks, id=change.task.id), proof=verdict.proof.proof)
+        if verdict.examination and verdict.examination != change.examination:
+            examinations.record(tx, tx.get(tasks, id=change.task.id), verdict.examination)
         store_verdict(tx, change.attempt, change.settings, verdict)
         tx.emit(
             EventType.TASK_VERDICT,
@@ -52,6 +55,7 @@ def store_verdict(
         findings=verdict.findings,
         guard=verdict.guard and asdict(verdict.guard),
         proof=verdict.proof and asdict(verdict.proof),
+        exam=verdict.exam and asdict(verdict.exam),
         notes=verdict.notes and asdict(verdict.notes),
         seconds=verdict.seconds,
         setup_seconds=verdict.setup_seconds,

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from pydantic import TypeAdapter
 
+from lifecycle.gates.examination import ExamReport
 from lifecycle.gates.guard import GuardReport
 from lifecycle.gates.policy import TARGET, report_key, setup_of
 from lifecycle.gates.proof import ProofReport
@@ -16,6 +17,7 @@ from persistence.db.transaction import Reading, reading
 _FLAKES_KEPT = 100
 _GUARD_REPORT = TypeAdapter(GuardReport)
 _PROOF_REPORT = TypeAdapter(ProofReport)
+_EXAM_REPORT = TypeAdapter(ExamReport)
 _NOTES = TypeAdapter(QaNotes)
 _RESULTS = TypeAdapter(Results)
 
@@ -82,6 +84,10 @@ def guard_report(row: VerdictRow) -> GuardReport | None:
 
 def proof_report(row: VerdictRow) -> ProofReport | None:
     return None if row.proof is None else _PROOF_REPORT.validate_python(row.proof)
+
+
+def exam_report(row: VerdictRow) -> ExamReport | None:
+    return None if row.exam is None else _EXAM_REPORT.validate_python(row.exam)
 
 
 def notes_of(row: VerdictRow) -> QaNotes | None:

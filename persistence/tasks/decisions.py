@@ -9,6 +9,7 @@ from lifecycle.task.feedback import ROTA, FeedbackKind, Refusal
 from lifecycle.task.state import (
     Approval,
     Approved,
+    Ask,
     Block,
     Blocked,
     Cancelled,
@@ -26,6 +27,7 @@ from persistence.agents import agent_state
 from persistence.db.database import Database
 from persistence.db.tables import TaskRow, checkpoints, tasks
 from persistence.db.transaction import Transaction, transaction
+from persistence.gates import examinations
 from persistence.project import notices
 from persistence.tasks import editing, feedback
 from persistence.tasks.approvals import approval_of
@@ -106,13 +108,19 @@ def approve(db: Database, name: str, commit: str | None) -> Approval:
     """With a commit, or its start, it is approved only if that is still the task's commit."""
     with transaction(db) as tx:
         task = tx.get(tasks, id=name)
-        approval = approval_of(tx, name)
+        approval = Approval.DISPUTE if task.asks == Ask.DISPUTE else approval_of(tx, name)
         if approval is None:
             raise Refused(f"task {name} is {task.status}, and waits for no approval")
         assert task.commit
         if commit and not task.commit.startswith(commit):
             raise Refused(f"task {name} now waits with commit {task.commit[:12]}, not {commit}")
         tx.emit(EventType.TASK_APPROVED, task=name, approval=approval, commit=task.commit)
+        if approval is Approval.DISPUTE:
+            if not task.resume_at:
+                editing.require_budget(tx, task)
+            examinations.side_with_coder(tx, task)
+            _decide(tx, task, Unblocked(), first_coder=task.first_coder)
+            return approval
         feedback.add(tx, task, FeedbackKind.APPROVAL, approval=approval)
         move(tx, task, Approved(tx.settings.merge.into))
         if task.owner:
@@ -158,10 +166,12 @@ def _unblock(
     # With no findings and no work to go on with, it is about the seal, and may say where that is.
     of_seal = task.origin == Origin.GATE and not task.resume_at
     by_person = task.origin == Origin.PERSON and not task.resume_at
-    if task.reason and not (task.open_findings or resumes or of_seal or by_person):
+    if is_disputed := task.asks == Ask.DISPUTE:
+        examinations.side_with_examiner(tx, task)
+    elif task.reason and not (task.open_findings or resumes or of_seal or by_person):
         feedback.add_finding(tx, task, task.reason, by=ROTA)
     feedback.add(tx, task, FeedbackKind.HINT, hint, comments=[*comments], fresh=fresh)
-    _decide(tx, task, Unblocked(bool(hint), fresh))
+    _decide(tx, task, Unblocked(bool(hint) or is_disputed, fresh))
 
 
 def _decide(tx: Transaction, task: TaskRow, decision: TaskEvent, **also: object) -> None:

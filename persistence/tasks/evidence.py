@@ -7,7 +7,7 @@ from dataclasses import replace
 from sqlalchemy import select
 
 from lifecycle.gates.guard import GuardReport
-from lifecycle.gates.policy import GUARD, MERGE, PROOF, TARGET
+from lifecycle.gates.policy import EXAMINER, GUARD, MERGE, PROOF, TARGET
 from lifecycle.gates.proof import LACKING
 from lifecycle.gates.verdict import Ruling
 from lifecycle.task.change import FileChange
@@ -24,7 +24,7 @@ from persistence.db.tables import (
     verdicts,
 )
 from persistence.db.transaction import Reading, reading
-from persistence.gates.verdicts import guard_report, notes_of, proof_report
+from persistence.gates.verdicts import exam_report, guard_report, notes_of, proof_report
 
 
 def evidence_of(
@@ -76,7 +76,12 @@ def _evidence(change: ChangeRow, latest: Sequence[VerdictRow]) -> Evidence:
     guard = next(filter(None, map(guard_report, given)), None)
     report = guard or GuardReport()
     passes = [row for row in given if row.ruling == Ruling.PASSED]
-    doubting = {GUARD: report.found, PROOF: change.proof in LACKING}
+    exam = next(filter(None, map(exam_report, given)), None)
+    doubting = {
+        GUARD: report.found,
+        PROOF: change.proof in LACKING,
+        EXAMINER: exam and not exam.examined,
+    }
     return Evidence(
         commit=change.submitted or "",
         passed=tuple(Pass(row.gate, row.tree) for row in passes if not doubting.get(row.gate)),
@@ -87,5 +92,6 @@ def _evidence(change: ChangeRow, latest: Sequence[VerdictRow]) -> Evidence:
         summary=change.summary,
         allowed=report.allowed,
         proof=next(filter(None, map(proof_report, given)), None),
+        exam=exam,
         notes=next(filter(None, map(notes_of, given)), None),
     )

@@ -41,7 +41,13 @@ from persistence.tasks.feedback import parsed, rows_of
 from persistence.tasks.lists import in_order, views_of
 from persistence.tasks.specs import spec_of
 
-_UNLISTED = (FeedbackKind.EDIT, FeedbackKind.COMMENT, FeedbackKind.WITHDRAWAL, FeedbackKind.REFUSAL)
+_UNLISTED = (
+    FeedbackKind.EDIT,
+    FeedbackKind.COMMENT,
+    FeedbackKind.WITHDRAWAL,
+    FeedbackKind.REFUSAL,
+    FeedbackKind.EXAMINATION,
+)
 
 
 def task_detail(db: Database, name: str) -> TaskDetail:

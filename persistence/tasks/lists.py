@@ -211,7 +211,7 @@ def explained(
         spent=tx.project_row.spent,
         reserved=tx.project_row.reserved,
         coded={row.id for row in rows if row.resume_at},
-        unconfirmed={row.id for row in rows if row.asks == Ask.CONFIRMATION},
+        asks={row.id: Ask(row.asks) for row in rows if row.asks},
     )
     steps = {service.name: service.step for service in services}
     return explain_waits([_view(row, graph, steps.get(row.checker or "")) for row in rows], around)

@@ -31,6 +31,7 @@ from persistence.db.tables import (
     tasks,
 )
 from persistence.db.transaction import Transaction
+from persistence.gates import examinations
 from persistence.gates.gatekeepers import call_gatekeepers
 from persistence.tasks import changes, feedback, knock_ons
 from persistence.tasks.approvals import approval_of
@@ -53,6 +54,8 @@ def move(tx: Transaction, task: TaskRow, event: TaskEvent, **also: object) -> Ta
     before = state_of(task)
     next_coder = downtimes.after_rejection(tx, task) if isinstance(event, rules.Rejected) else None
     after = rules.step(before, event, _limits_for(tx, task), next_coder)
+    if after.block and not before.block:
+        after = examinations.as_dispute(tx, task, after)
     was, now = _columns(before), _columns(after)
     columns = {name: value for name, value in now.items() if value != was[name]}
     if freed := 0 if after.holds_budget else task.reserved:

@@ -64,7 +64,8 @@ def _first(status: Overview) -> Iterator[Need]:
 def _steps(status: Overview) -> Iterator[NextStep]:
     for need in _first(status):
         yield from need.steps
-    asks = any(n.kind in (NeedKind.QUESTION, NeedKind.ALREADY_DONE) for n in status.needs.items)
+    asking = (NeedKind.QUESTION, NeedKind.ALREADY_DONE, NeedKind.DISPUTE)
+    asks = any(n.kind in asking for n in status.needs.items)
     if (count := status.counts[TaskStatus.BLOCKED]) > 1 and not asks:
         yield NextStep("rota unblock --all", f"give all {count} another go")
     for agent in status.agents:

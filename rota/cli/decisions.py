@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from lifecycle.agents.fleet import FleetMode
+from lifecycle.task.state import Approval
 from lifecycle.waiting.wait import WaitKind
 from rota import BadInput, Refused, Rota
 from rota.cli.advice import say_how_to_go_on
@@ -68,10 +69,16 @@ def approve(
 ) -> None:
     """Let a task that waits for approval be pushed or merged.
 
+    For a task whose coder disputes the examiner's tests, this sides with the coder.
+
     Example: rota approve login
     """
     with Rota() as project:
-        say(f"Approved the {project.approve(task, commit)} of {task}.")
+        if (approval := project.approve(task, commit)) is Approval.DISPUTE:
+            say(f"{task} goes on without the examiner's tests.")
+            say_how_to_go_on(project)
+        else:
+            say(f"Approved the {approval} of {task}.")
 
 
 def deny(

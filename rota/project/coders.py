@@ -9,11 +9,13 @@ from workshop.coders import prices
 
 
 def by_key(settings: Settings) -> dict[str, CoderSettings]:
-    """Every coder and reviewer in use, by its table in rota.toml."""
+    """Every coder, reviewer and examiner in use, by its table in rota.toml."""
     own = {f"modules.{name}.coder": m.coder for name, m in settings.modules.items() if m.coder}
     reviews = settings.gates.review.items()
     shared = {"coder": settings.coder} if len(own) < len(settings.modules) else {}
     reviewers = {f"gates.review.{name}.coder": r.coder for name, r in reviews if r.coder}
+    if settings.gates.examiner.enabled and settings.gates.examiner.coder:
+        reviewers["gates.examiner.coder"] = settings.gates.examiner.coder
     return {
         f"{key}.fallback.{place - 1}" if place else key: coder
         for key, table in (shared | own | reviewers).items()

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import sys
 
 import pytest
 
@@ -38,19 +39,25 @@ def test_a_question_keeps_the_work_trips_no_breaker_and_is_answered(project):
 
 
 def test_already_done_is_believed_only_on_a_check_that_passes_on_the_target(project):
-    project.repo.commit({".gitignore": "ignored\n"})
+    scripts = {"loads.sh": f"{sys.executable} lib/app.py", "idles.sh": "true"}
+    project.repo.commit({".gitignore": "ignored\n", "lib/app.py": "A = 1\n", **scripts})
     claim = result(already_done=True, summary="It is there.")
     project.add("shown", check="test -e README", command=claim)
     project.add("next", depends_on=["shown"])
     project.add("unchecked", command=claim)
     project.add("faked", check="test -e ignored", command=f"touch ignored; {claim}")
     project.add("edited", check="true", command=f"touch new; {claim}")
+    project.add("run", check="sh loads.sh", command=claim)
+    for name, check in ("blind", "cd lib && sh -e ../idles.sh now"), ("qa", "test ! -e broken"):
+        project.add(name, check=check, command=claim)
     crew = project.crew()
     crew.settle()
 
-    assert [project.task(name).status for name in ("shown", "next")] == ["merged"] * 2
-    needs = {need.subject: need for need in project.rota.needs().items}
+    assert [project.task(name).status for name in ("shown", "next", "run")] == ["merged"] * 3
+    needs = {need.subject: need for need in project.rota.needs().items if need.task}
     assert {need.kind for need in needs.values()} == {"already_done"}
+    assert "also passes with the source spoiled" in needs["blind"].cause
+    assert "its check is only QA" in needs["qa"].cause
     assert "no check of its own" in needs["unchecked"].cause
     assert "its check fails on the target" in needs["faked"].cause
     assert "edits that the target lacks" in needs["edited"].cause

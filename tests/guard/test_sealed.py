@@ -1,6 +1,7 @@
 """Tests that a task's coder can never read."""
 
 import json
+import shlex
 
 import pytest
 
@@ -186,3 +187,25 @@ def test_text_sent_over_http_reads_no_file_of_the_servers(project, tmp_path):
     file = backlog(tmp_path, [by_script("a", "true")], {"sealed/a.sh": "true"})
     with pytest.raises(BadInput, match="use `rota import FILE`"):
         project.rota.import_backlog(file, text=file.read_text())
+
+
+@pytest.mark.long
+def test_neither_the_examiner_nor_its_tests_find_it(project, tmp_path):
+    project.repo.commit(PYTHON)
+    project.use_sandbox(True)
+    search = f"grep -rsia '{HIDDEN[:4]}[{HIDDEN[4]}]' . .. {tmp_path}"
+    test = f"import os\ndef test_it():\n    os.system({search!r})\n    assert 0\n"
+    command = (
+        f"{{ cat; {search}; }} > {project.signals}/seen; echo {shlex.quote(test)} > tests/test_x.py"
+    )
+    examiner = {"enabled": True, "coder": {"kind": "command", "command": command}}
+    project.configure({"gates.qa.command": PYTEST, "gates.examiner": examiner})
+    project.configure({"gates.secops.enabled": False})
+    sealed = {"check": f"{PYTEST} tests/test_case.py", "files": {"tests/test_case.py": "case.py"}}
+    task = {"id": "a", "title": "Fold case", "command": FOLD, "sealed": sealed}
+    project.rota.import_backlog(backlog(tmp_path / "plans", [task], {"case.py": SEALED}))
+    project.crew().settle()
+
+    seen, shown = (project.signals / "seen").read_text(), project.cli("show", "a")
+    assert "Fold case" in seen and "test_x.py failed" in shown
+    assert HIDDEN not in (seen + shown).lower()

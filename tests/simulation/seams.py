@@ -33,7 +33,7 @@ from workshop.coders.profiles.profile import Profile
 from workshop.gates import judging, place, running, sealed, secops
 from workshop.git import changes, history, lfs, survey, trees
 from workshop.jobs import cleanup, diffs
-from workshop.jobs.attempt import preparation, run, screening, seal_trial
+from workshop.jobs.attempt import already_done, preparation, run, screening, seal_trial
 from workshop.jobs.checking import qa_probe
 from workshop.jobs.landing import purging
 from workshop.processes.environment import restore_user_environment
@@ -109,6 +109,7 @@ def _everywhere(world):
         (screening.screen, script.screen),
         (screening.without_secrets, lambda workspace, text, what=None: text),
         (qa_probe.prove_qa_can_fail, script.prove_qa_can_fail),
+        (already_done.can_fail, lambda *_: True),
         (seal_trial.fault_of, lambda *_: None),
         (sealed.run_sealed, script.run_sealed),
         (judging.judge, partial(script.judge, judging.judge)),

@@ -17,6 +17,7 @@ def of_others(coder: CoderSettings, settings: Settings) -> Access:
     """Withholds the keys of the coders in its chain, and of providers other than its model's."""
     tables = [settings.coder_of(module) for module in settings.modules]
     tables += [review.coder for review in settings.gates.review.values() if review.coder]
+    tables += filter(None, [settings.gates.examiner.coder])
     others = [_own(o) for t in tables if coder in t.chain for o in t.chain if o != coder]
     if coder.kind in ("acp", "command") and named_in(coder.model) in PROVIDERS:
         others += [set(provider.keys) for provider in PROVIDERS.values()]

@@ -1,31 +1,33 @@
 """The gate at which a model reads the change, with no power to alter it."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal, Self
 
 from pydantic import BaseModel, ValidationError, model_validator
 
-from lifecycle.agents.fallback import Chain
 from lifecycle.gates.verdict import Ruling, Verdict
 from lifecycle.settings.schema import ReviewSettings
 from lifecycle.task.change import SavedCommit
 from lifecycle.task.feedback import Feedback
 from lifecycle.task.spec import TaskSpec
-from lifecycle.text import clip, one_line, plain
+from lifecycle.text import clip, plain
 from workshop.coders import Ending, Report
 from workshop.coders.meter import Meter
-from workshop.coders.reading import Question, ask
+from workshop.coders.reading import Question, ask, chain_of, until_able
 from workshop.coders.results import closing_object
-from workshop.errors import Stopped
-from workshop.jobs.diffs import diff_of
+from workshop.jobs.diffs import diff_of, is_cut
 from workshop.processes.log import Log
 from workshop.prompts import review_prompt
 from workshop.workspace import Workspace
 
 MAX_DIFF = 200_000
-_RETRY_LOGIN_SECONDS = 60
-_CUT = "\n[The rest is left out. Read the other files that the list above names.]"
+_TOO_LARGE = (
+    "the diff is too large to be read, even in parts. Split the task, or read and merge its "
+    "branch yourself."
+)
 
 
 class _Finding(BaseModel):
@@ -62,39 +64,51 @@ class ReviewGate:
         return f"review-{self.subject}"
 
     def judge(self, workspace: Workspace, commit: str, branch: str) -> Verdict:
+        """A long diff is read in parts, each of which must pass."""
         diff = diff_of(workspace, SavedCommit(commit), branch)
-        shown = diff if len(diff) <= MAX_DIFF else diff[:MAX_DIFF] + _CUT
-        prompt = review_prompt(
-            self.subject, self.settings.instructions, self.task, self.said, shown
-        )
-        report = _until_able(workspace, lambda: self._ask(workspace, commit, branch, prompt))
-        ruling, findings = _ruling(report)
-        verdict = Verdict(self.name, ruling, commit)
+        if is_cut(diff):
+            return self._verdict(commit, Ruling.ERROR, _TOO_LARGE)
+        parts, said = _parts(diff), []
+        for number, part in enumerate(parts, 1):
+            instructions, place = self.settings.instructions, (number, len(parts))
+            prompt = review_prompt(self.subject, instructions, self.task, self.said, part, place)
+            review = partial(self._ask, workspace, commit, branch, prompt)
+            report = until_able(workspace, "a reviewer", review)
+            ruling, findings = _ruling(report)
+            if ruling is not Ruling.PASSED:
+                said = [findings]
+                break
+            said += filter(None, [findings])
         return replace(
-            verdict,
-            findings=findings and plain(clip(f"Review ({self.subject}): {findings}", 8000)),
+            self._verdict(commit, ruling, "\n".join(said)),
             over_budget=report.ending is Ending.OVER_BUDGET,
             cost_unknown=not self.meter.total.is_exact,
         )
 
+    def _verdict(self, commit: str, ruling: Ruling, findings: str) -> Verdict:
+        findings = findings and plain(clip(f"Review ({self.subject}): {findings}", 8000))
+        return Verdict(self.name, ruling, commit, findings=findings)
+
     def _ask(self, workspace: Workspace, commit: str, branch: str, prompt: str) -> Report:
         own = self.settings.coder
-        coders = Chain(own or workspace.settings.coder_of(self.task.module))
-        chain = map(coders.coder, coders.places())
-        able = [coder for coder in chain if own or coder.kind != "command"]
+        table = own or workspace.settings.coder_of(self.task.module)
+        able = [coder for coder in chain_of(table) if own or coder.kind != "command"]
         variables = {"ROTA_TASK_ID": self.task.id, "ROTA_TASK_TITLE": self.task.title}
         question = Question(prompt, commit, branch, variables)
-        return ask(workspace, able or [coders.table], question, self.meter, Log())
+        return ask(workspace, able or [table], question, self.meter, Log())
 
 
-def _until_able(workspace: Workspace, review: Callable[[], Report]) -> Report:
-    """A rejected login would otherwise block every task in turn."""
-    while (report := review()).ending is Ending.UNABLE:
-        reason = f"a reviewer can't run: {one_line(report.cause, 300)}"
-        workspace.wait(reason, _RETRY_LOGIN_SECONDS, needs_person=True)
-        if not workspace.hooks.has_settings(workspace.settings):
-            raise Stopped  # the check begins again, with the new ones
-    return report
+def _parts(diff: str) -> list[str]:
+    """A file is split only if it is too long by itself, and each piece then names it."""
+    parts = [""]
+    for file in re.split(r"(?m)^(?=diff --git )", diff):
+        heading = file.partition("\n")[0][:1000]
+        for start in range(0, len(file), MAX_DIFF):
+            piece = file[start : start + MAX_DIFF]
+            if len(parts[-1]) + len(piece) > MAX_DIFF:
+                parts.append(f"{heading}\n[continued]\n" if start else "")
+            parts[-1] += piece
+    return parts
 
 
 def _ruling(report: Report) -> tuple[Ruling, str]:

@@ -44,6 +44,11 @@ def diff_of(
     )
 
 
+def is_cut(diff: str) -> bool:
+    """No line of a patch starts as that note does."""
+    return diff.rstrip().rpartition("\n")[2].startswith("[rota: ")
+
+
 def files_of(
     workspace: Workspace,
     work: SavedCommit,

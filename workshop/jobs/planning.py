@@ -9,7 +9,7 @@ from lifecycle.errors import BadInput, RotaError
 from lifecycle.text import clip, one_line
 from workshop.coders import Ending
 from workshop.coders.meter import Meter
-from workshop.coders.reading import Question, ask
+from workshop.coders.reading import Question, ask, chain_of
 from workshop.coders.results import TEXT, closing_object, object_schema
 from workshop.jobs.attempt.preparation import agents_md
 from workshop.processes.log import Log
@@ -42,7 +42,7 @@ class Planner(Generic[T]):
         workspace, settings = self.workspace, self.workspace.settings
         tip, branch = workspace.starting_tip()
         chain, rules = Chain(settings.coder), agents_md(workspace, tip)
-        coders = [chain.coder(place) for place in chain.places()]
+        coders = chain_of(settings.coder)
         variables = {"ROTA_TASK_ID": "plan", "ROTA_TASK_TITLE": one_line(goal)}
         self.tell(f"The coder ({chain.name(0)}) is reading {branch}.")
         fault = reply = ""

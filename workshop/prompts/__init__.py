@@ -7,11 +7,16 @@ from pathlib import Path
 from jinja2 import FunctionLoader, StrictUndefined, TemplateSyntaxError
 from jinja2.sandbox import SandboxedEnvironment
 
+from lifecycle.gates.examination import MOST_FILE_BYTES, MOST_FILES, Examination, Standing
 from lifecycle.settings.schema import Settings
 from lifecycle.task.attempt import MOST_FOLLOW_UPS, Assignment, MergedDependency
+from lifecycle.task.change import Change
 from lifecycle.task.feedback import Feedback, FeedbackKind, latest_hint
 from lifecycle.task.spec import TaskSpec
+from lifecycle.text import clip
 from workshop import installation
+
+_MOST_EXAMINED_DIFF = 100_000
 
 
 class BadTemplate(Exception):
@@ -84,7 +89,12 @@ def try_template(settings: Settings) -> None:
 
 
 def review_prompt(
-    name: str, instructions: str, task: TaskSpec, feedback: Sequence[Feedback], diff: str
+    name: str,
+    instructions: str,
+    task: TaskSpec,
+    feedback: Sequence[Feedback],
+    diff: str,
+    part: tuple[int, int] = (1, 1),
 ) -> str:
     values = {
         "name": name,
@@ -92,8 +102,31 @@ def review_prompt(
         "task": task,
         "feedback": feedback,
         "diff": diff,
+        "part": part,
     }
     return _templates().get_template("review.md.jinja").render(values)
+
+
+def examiner_prompt(
+    change: Change, exam: Examination, diff: str, agents_md: str, coder: str
+) -> str:
+    task, settings = change.task, change.settings
+    values = {
+        "task": task,
+        "instructions": settings.instructions_of(task.module),
+        "feedback": change.feedback,
+        "agents_md": agents_md,
+        "diff": clip(diff, _MOST_EXAMINED_DIFF),  # it can read the rest in its checkout
+        "commands": settings.qa_commands(task.module),
+        "select": settings.gates.qa.select,
+        "test_globs": settings.gates.guard.tests,
+        "met": exam.paths(Standing.MET),
+        "dropped": exam.that_are(Standing.DROPPED),
+        "most_files": MOST_FILES,
+        "most_bytes": MOST_FILE_BYTES,
+        "coder": coder,
+    }
+    return _templates().get_template("examiner.md.jinja").render(values)
 
 
 def plan_prompt(

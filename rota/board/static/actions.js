@@ -22,9 +22,9 @@ async function sendBack(id, how, body) {
   return comments.length ? `, with ${counted(comments.length, "comment")}.` : ".";
 }
 
-function unblock({ id, since }, style) {
+function unblock({ id, since }, style, text = "Unblock") {
   const input = draft([id, "hint", since], "input", "A hint, if you have one", { facts: { about: "Your hint" } });
-  return form(input, submitter("Unblock", style), async (hint) => orOnceUp(`Unblocked ${id}${await sendBack(id, "unblock", { hint })}`));
+  return form(input, submitter(text, style), async (hint) => orOnceUp(`Unblocked ${id}${await sendBack(id, "unblock", { hint })}`));
 }
 
 // With its budget spent, a task can go on only once that is raised.
@@ -47,6 +47,10 @@ function approveOrDeny({ id, commit, unsent_comments, is_unseen }) {
   Object.assign(approve, is_unseen && { disabled: true, title: "Its diff is not on show yet" });
   const input = draft([id, "denial", commit], "input", "Why not (to deny)", { facts: { about: `Your reason to deny ${commit.slice(0, 8)}` } });
   return form(input, submitter("Deny", "plain"), async (why) => `Denied ${id}${await sendBack(id, "deny", { why })}`, approve);
+}
+
+function sideWithCoder({ id, commit }) {
+  return button("Side with the coder", resuming(at`/tasks/${id}/approve`, `${id} goes on without those tests.`, { commit }), { style: "plain" });
 }
 
 export function done({ id }, style = "plain") {
@@ -99,9 +103,10 @@ export function parallelize(module, text = "Add an agent") {
 export function forWaiting(task) {
   const { wait, approval, question, is_over_budget } = task;
   if (approval) return approveOrDeny(task);
-  const agree = wait === "already_done" && h("div.actions.end", done(task, "primary"));
+  const isDisputed = wait === "dispute";
+  const agree = (isDisputed || wait === "already_done") && h("div.actions.end", isDisputed ? sideWithCoder(task) : done(task, "primary"));
   if (is_over_budget) return [agree, raiseBudget(task, { thenUnblock: !question })];
-  return question ? answer(task) : [agree, unblock(task, agree ? "plain" : "primary")];
+  return question ? answer(task) : [agree, unblock(task, agree ? "plain" : "primary", isDisputed ? "Side with the examiner" : "Unblock")];
 }
 
 // Only what those controls show, so that other news does not draw them again.

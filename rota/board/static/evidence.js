@@ -48,11 +48,23 @@ function notesOf({ skipped, skipped_in_all, failing, flaky, wrote }) {
   ];
 }
 
-export function evidenceOf({ proof, notes, found, unchecked, guarded, passed, files, denied, allowed, refused_hosts: refused }) {
+function examOf({ examined, passed, failing, mended, dropped, unchecked }) {
+  const about = (paths, text, tag) => paths.length > 0 && h(tag, `${text}: ${paths.join(", ")}`);
+  return [
+    examined && passed > 0 && failing.length + dropped.length === 0 && h("p", `The examiner wrote ${counted(passed, "test file")}, and found no failure.`),
+    about(failing, "The examiner's tests are not met", "p.concern"),
+    about(mended, "The examiner caught a fault, which is mended. Its tests now pass", "p"),
+    about(dropped, "A person sided with the coder against the examiner's tests", "p"),
+    unchecked.map((text) => h("p.meta", `Not examined: ${text}`)),
+  ];
+}
+
+export function evidenceOf({ proof, exam, notes, found, unchecked, guarded, passed, files, denied, allowed, refused_hosts: refused }) {
   const gates = passed.map(({ gate, tree }, i) => [i > 0 && ", ", h("span", { title: tree && `On tree ${tree.slice(0, 12)}` }, gate)]);
   const concern = (text, items) => [h("p.concern", text), items.length > 0 && h("pre.reason", { tabindex: 0 }, items.join("\n"))];
   return [
     proof && proofOf(proof),
+    exam && examOf(exam),
     found.map(({ text, items }) => concern(sentence(text), items)),
     denied.length > 0 && concern("The coder's program denied it these calls, so the change may lack something", denied),
     h("p", gates.length ? ["Passed: ", gates, ". "] : "No gate has passed it. ",

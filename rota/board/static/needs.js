@@ -51,6 +51,7 @@ const KINDS = {
   approval: ["Approval", "warn", approval],
   forge: ["Pull request", "warn", () => null],
   already_done: ["Already done?", "warn", waiting(() => "waits for your word")],
+  dispute: ["Disputed test", "warn", waiting(() => "waits for your word")],
   blocked: ["Blocked", "bad", waiting(({ origin }) => `blocked ${ORIGINS[origin]}`)],
   cancelled_dependency: ["Dead end", "warn", ({ subject }) => row(note(taskLink(subject, "Edit it"), " to drop the dependency, or:"), actions.cancel({ id: subject }))],
   story: ["Story", "warn", ({ subject }) => heldStory({ id: subject })],

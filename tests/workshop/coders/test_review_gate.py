@@ -1,4 +1,5 @@
 import json
+import shlex
 
 import pytest
 
@@ -110,3 +111,14 @@ def test_a_reviewer_that_cant_run_is_replaced_by_mended_settings(project, monkey
     checking.exception()
     crew.settle()
     assert project.task("a").status == "merged"
+
+
+def test_a_long_diff_is_reviewed_in_parts_and_a_cut_one_never_passes(project):
+    reviewer = f"if grep -q '+40000$'; then echo {shlex.quote(REJECT)}; else echo '{PASS}'; fi"
+    project.configure({REVIEWER: {"kind": "command", "command": reviewer}})
+    project.configure({"gates.guard.mode": "off", "gates.proof.mode": "off"})
+    project.configure({"coder.command": "seq 40000 > a.txt", "limits.max_gate_corrections": 0})
+    project.add("huge", command="seq 50000 400000 > huge.txt")
+    project.crew().settle()
+    assert rulings(project) == [("review-qa", "rejected")]
+    assert "too large to be read" in project.task("huge").reason

@@ -34,7 +34,7 @@ from workshop.jobs.attempt import already_done, reverting, screening, seal_trial
 from workshop.jobs.attempt.coding import earlier_keys, runner_for
 from workshop.jobs.attempt.journal import Journal
 from workshop.jobs.attempt.preparation import agents_md, prepare
-from workshop.jobs.attempt.starting_point import starting_point
+from workshop.jobs.attempt.starting_point import starting_point, with_examiners_tests
 from workshop.jobs.attempt.submission import submit
 from workshop.jobs.publishing import message_of
 from workshop.processes.log import Log
@@ -165,7 +165,7 @@ class Attempt:
         if start.refusal:
             self._assignment = replace(assignment, refusals=(*assignment.refusals, start.refusal))
             self._journal.record_refusal(start.refusal)
-        return start.parent, start.commit
+        return start.parent, with_examiners_tests(self._workspace, assignment, start)
 
     def _add_findings(self, more: str) -> None:
         if more:

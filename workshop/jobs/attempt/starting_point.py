@@ -7,6 +7,7 @@ from lifecycle.task.change import SavedCommit
 from lifecycle.task.feedback import Refusal
 from lifecycle.text import clip
 from workshop.errors import MissingParent, WorkspaceError
+from workshop.gates.examiner.files import laid_in
 from workshop.git import trees
 from workshop.jobs.attempt.submission import refusal_of
 from workshop.jobs.publishing import footprint_of, foreign_tip, message_of, with_their_commits
@@ -53,6 +54,18 @@ def starting_point(workspace: Workspace, assignment: Assignment, log: Log) -> St
     return Start(
         tip, start, findings, replace(refusal, of=footprint_of(workspace, start).digest), theirs
     )
+
+
+def with_examiners_tests(workspace: Workspace, assignment: Assignment, start: Start) -> str:
+    """The commit to check out. Once a coder has worked with the tests, they are its to keep."""
+    exam, earlier, clone = assignment.examination, assignment.earlier, workspace.clone
+    if (
+        not (exam.tests and earlier and earlier.commit == exam.commit)
+        or start.commit == start.parent
+    ):
+        return start.commit
+    tree = laid_in(clone, start.commit, exam)
+    return clone.commit(tree, start.parent, message_of(workspace, assignment))
 
 
 def _recover(workspace: Workspace, earlier: SavedCommit, branch: str) -> bool:

@@ -7,6 +7,7 @@ from lifecycle.task.change import SavedCommit
 from lifecycle.task.feedback import Refusal
 from lifecycle.task.state import Block, Origin
 from workshop.errors import BranchTaken
+from workshop.gates.examiner.files import digest_without
 from workshop.jobs.attempt.screening import screen
 from workshop.jobs.publishing import bundled_for_approval, footprint_of, foreign_tip, publish
 from workshop.processes.log import Log
@@ -43,6 +44,10 @@ def submit(
         return Blocked(Block(reason, Origin.WORK), clone.bundled(commit))
     if objection := screened():
         return objection
+    exam = assignment.examination
+    if exam.open and digest_without(clone, commit, exam) == exam.digest:
+        reason = f"The coder left its code as it was, and says: {summary or 'nothing.'}"
+        return Blocked(Block(reason, Origin.WORK), clone.bundled(commit), coded=True)
     if refusal := refusal_of(workspace, assignment.refusals, commit):
         findings = f"The change was sent again as it was, so this stands.\n{refusal.findings}"
         return SentBack(findings, clone.bundled(commit), "unchanged")

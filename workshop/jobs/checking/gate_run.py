@@ -11,6 +11,7 @@ from lifecycle.text import one_line
 from workshop.coders.meter import Meter
 from workshop.errors import WorkspaceError
 from workshop.gates import Gate
+from workshop.gates.examiner.gate import ExaminerGate
 from workshop.gates.guard import GuardGate
 from workshop.gates.judging import could_not_run, judge
 from workshop.gates.proof import ProofGate
@@ -64,6 +65,8 @@ def _gate(name: str, change: Change, trials: Trials, parent: str, meter: Meter) 
             return QaGate([], name=name, seals=[change.seal] if change.seal else [], trials=trials)
         case policy.PROOF:
             return ProofGate(trials, task.check, change.seal)
+        case policy.EXAMINER:
+            return ExaminerGate(change, meter, trials)
     subject = name.removeprefix(policy.REVIEW)
     return ReviewGate(subject, settings.gates.review[subject], task, meter, change.feedback)
 

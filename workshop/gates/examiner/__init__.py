@@ -1,0 +1,1 @@
+"""The examiner: a second coder, whose objections count only as tests that fail."""
