@@ -74,9 +74,12 @@ def _red(workspace: Workspace, tip: str, branch: str, run: Run, doubt: str) -> I
     yield from (("failed" if each.remedy else "warning", f"it {each}") for each in wanted)
     if doubt or any(each.remedy for each in wanted):
         return
-    if variables := service_checks.missing_variables(workspace):
-        yield "failed", variables
-        return
+    if stand_ins := service_checks.StandIns.lacking(workspace):
+        trial = replace(workspace, settings=stand_ins.added_to(workspace.settings))
+        if not _try(trial, tip).is_red:
+            yield "failed", f"it passes with one edit: {stand_ins}"
+            return
+        yield "warning", str(stand_ins)
     blamed = list(_blame_the_sandbox(workspace, tip, failure)) if workspace.sandbox else []
     yield from blamed
     if run.failed and all(health != "failed" for health, _ in blamed):

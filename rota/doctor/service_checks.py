@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from lifecycle.settings.hosts import SERVERS
-from lifecycle.settings.schema import ServiceSettings
+from lifecycle.settings.schema import ServiceSettings, Settings
 from lifecycle.settings.services import client_variables
 from lifecycle.text import one_line
 from rota.toolchains import services
@@ -87,20 +87,37 @@ def for_skipped(workspace: Workspace, reasons: str) -> list[str]:
             found.append(remedies.for_port(port, url_env=url_env).remedy)
     if not found and (own := [name for name in lacking if name in command_environment()]):
         found.append(f"You have what they name. Add: sandbox.pass_env = {json.dumps(own)}")
-    return found or [missing_variables(workspace) or _FOR_ANY_SKIP]
+    return found or [str(StandIns.lacking(workspace) or _FOR_ANY_SKIP)]
 
 
-def missing_variables(workspace: Workspace) -> str:
-    """What CI has and QA lacks, with the lines that would stand in for it."""
-    settings = workspace.settings
-    given = {*client_variables(list(settings.services.values())), *settings.sandbox.pass_env}
-    for found in _declared(workspace):
-        names = [name for name in found.secrets if name not in given]
-        if names and found.name in settings.services:
-            lines = "".join(f'\n{name} = "{_STAND_IN}"' for name in names)
-            said = f"{found.source} gives the tests secrets that Rota lacks. If any value will do"
-            return f"{said}, add under [services.{found.name}.client_env]:{lines}"
-    return ""
+@dataclass(frozen=True)
+class StandIns:
+    """For the variables that CI gives the tests from its secrets."""
+
+    service: Found
+    names: list[str]
+
+    @classmethod
+    def lacking(cls, workspace: Workspace) -> "StandIns | None":
+        settings = workspace.settings
+        given = {*client_variables([*settings.services.values()]), *settings.sandbox.pass_env}
+        for found in _declared(workspace):
+            names = [name for name in found.secrets if name not in given]
+            if names and found.name in settings.services:
+                return cls(found, names)
+        return None
+
+    def added_to(self, settings: Settings) -> Settings:
+        tables = settings.model_dump()
+        tables["services"][self.service.name]["client_env"] |= dict.fromkeys(self.names, _STAND_IN)
+        return Settings.model_validate(tables)
+
+    def __str__(self) -> str:
+        lines = "".join(f'\n{name} = "{_STAND_IN}"' for name in self.names)
+        lacks = f"{self.service.source} gives the tests secrets that QA lacks"
+        return (
+            f"{lacks}. For stand-ins, add under [services.{self.service.name}.client_env]:{lines}"
+        )
 
 
 def _declared(workspace: Workspace) -> list[Found]:

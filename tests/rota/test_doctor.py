@@ -1,5 +1,6 @@
 """What `rota doctor` says about QA."""
 
+import json
 import tomllib
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -141,6 +142,15 @@ def test_doctor_names_a_socket_or_server_that_only_the_output_shows(project, out
     first, second = about_qa(project, f"echo '{output}'; false")
     assert first.partition("\n")[0].endswith(f"can land: {output}")
     assert second.startswith("failed it tried to reach") and words in second
+
+
+@pytest.mark.long
+def test_doctor_tries_stand_ins_for_the_secrets_that_ci_gives_the_tests(project):
+    step = {"run": "make test", "env": {"SIGNING_KEY": "${{ secrets.KEY }}"}}
+    job = {"services": {"db": {"image": "postgres"}}, "steps": [step]}
+    project.repo.commit({".github/workflows/ci.yml": json.dumps({"jobs": {"test": job}})})
+    said = about_qa(project, 'test "$SIGNING_KEY"', **{"services.db.kind": "postgres"})[-1]
+    assert "passes with one edit" in said and '[services.db.client_env]:\nSIGNING_KEY = "' in said
 
 
 def test_doctor_names_the_tests_that_skip_themselves_and_what_would_let_them_run(project):

@@ -119,7 +119,10 @@ def test_a_ci_that_starts_compose_gives_what_its_scripts_set_for_the_tests(init)
 @pytest.mark.parametrize(
     ("scripts", "step"),
     [
-        ({"migrate": "node-pg-migrate"}, "npm run migrate -- up"),
+        (
+            {"migrate": "node-pg-migrate", "migrate:test": "a -f ignored.json"},
+            "npm run migrate -- up",
+        ),
         ({"db:migrate": "a", "db:migrate:test": "b", "migrate:down": "c"}, "run db:migrate:test"),
         ({"migrate": "knex migrate:latest", "pretest": "npm run migrate"}, None),
     ],

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from lifecycle.text import clip, one_line, plain
 
 _MOST_LINES = 40
+_ERROR = re.compile(r"(E +)?[\w.]*(Error|Exception): ")
+"""Node prints its stack after this line, and Python before."""
 _QUOTED_COMMAND = re.compile(r" `.*` exited with \d+[.:]$")
 # How pytest, unittest, Go, Cargo, Jest, Mocha, Node, TAP, Maven and compilers start the line that
 # names a failure.
@@ -74,5 +76,6 @@ def gist(findings: str) -> str:
     heading, _, output = findings.partition("\n")
     failures = Failures()
     failures.read(f"{output}\n".encode())
-    last = [line for line in output.splitlines() if line.strip()][-3:]
+    lines = [line for line in output.splitlines() if line.strip()]
+    last = list(filter(_ERROR.match, lines))[-1:] or lines[-3:]
     return clip("\n".join(failures.lines[:10] or last) or heading, 2000)

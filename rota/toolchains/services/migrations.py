@@ -57,7 +57,7 @@ def _with_node(place: Folder) -> str:
     if "migrat" in scripts.get("pretest", "") + scripts.get("test", ""):
         return ""
     usable = [
-        k for k, v in scripts.items() if _SCRIPT.fullmatch(k) and not _NOT_FOR_TESTS.search(v)
+        name for name in scripts if _SCRIPT.fullmatch(name) and _can_run(scripts[name], place)
     ]
     if name := max(usable, key=lambda name: ("test" in name, len(name)), default=""):
         is_bare = "node-pg-migrate" in scripts[name] and "up" not in scripts[name].split()
@@ -65,3 +65,9 @@ def _with_node(place: Folder) -> str:
     if place.commits("prisma/schema.prisma"):
         return "npx --no prisma migrate deploy"
     return "npx --no knex migrate:latest" if place.commits("knexfile.js") else ""
+
+
+def _can_run(script: str, place: Folder) -> bool:
+    """Not one that reads its settings from a file that only the user has."""
+    files = re.findall(r"(?<![\w./-])[\w./-]*\.(?:json|env)\b[\w.]*", script)
+    return not _NOT_FOR_TESTS.search(script) and all(map(place.commits, files))
