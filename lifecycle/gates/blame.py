@@ -65,9 +65,9 @@ class _Samples:
         latest = next((run for run in reversed(self.runs) if run.is_whole), None)
         return latest or next(self.more(1), None)
 
-    def seek(self, tests: frozenset[str], most: int) -> frozenset[str]:
+    def seek(self, tests: frozenset[str], most: int, *, alone: bool = True) -> frozenset[str]:
         """Run until each of these has failed. Returns those that never did."""
-        for _ in self.more(most if tests - self.failed else 0, tests):
+        for _ in self.more(most if tests - self.failed else 0, tests if alone else ()):
             if tests <= self.failed:
                 break
         return tests - self.failed
@@ -114,15 +114,18 @@ def blame(
     while last and last.failed - accepted:
         last = next(reruns, None)
     flaky = ours.failed - accepted
-    doubted = flaky.difference(known_flaky) - theirs.failed
     never_passed = flaky.difference(*(run.passed for run in ours.runs if run.is_whole))
-    repeats = ours.more(_PASSES_IN_A_ROW if doubted - never_passed else 0, doubted)
+    doubted = (flaky.difference(known_flaky) | never_passed) - theirs.failed
+    # One that has failed only among the others may never do so alone.
+    fails_alone = any(doubted <= run.failed for run in ours.runs if not run.is_whole)
+    repeats = ours.more(
+        _PASSES_IN_A_ROW if doubted - never_passed else 0, doubted if fails_alone else ()
+    )
     while not doubted & ours.relapsed and next(repeats, None):
         pass
-    if worse := doubted & (ours.relapsed | never_passed):
-        theirs.whole()  # it may fail only among the others
-        if worse := theirs.seek(worse, _SEARCH_ON_TARGET):
-            return Blame(Fault.BROKE if worse <= never_passed else Fault.MADE_FLAKY, worse)
+    unsteady = doubted & (ours.relapsed | never_passed)
+    if worse := theirs.seek(unsteady, _SEARCH_ON_TARGET, alone=fails_alone):
+        return Blame(Fault.BROKE if worse <= never_passed else Fault.MADE_FLAKY, worse)
     if last is None:
         return Blame(Fault.TARGET if target else Fault.BROKE, flaky)
     return Blame(Fault.NONE, last.failed, flaky)

@@ -11,7 +11,10 @@ _LINTER = re.compile(
     r"(\s[\w\s./=:,@*-]*)?"
 )
 _TOKEN = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.|[<>]&|&&|\|\||.""", re.DOTALL)
-_SETS_THE_SCENE = re.compile(r"(cd|export|unset|set|source|umask|\.)\s|\w+=\S*$")
+_SETS_THE_SCENE = re.compile(
+    r"(cd|pushd|export|unset|set|shopt|source|\.|eval|umask|ulimit|alias|trap|nvm|\w+ activate)\s"
+    r"""|(\w+=("[^"]*"|'[^']*'|\$\(.*\)|[^\s"'])*+\s*)+$"""
+)
 
 
 def is_linter(command: str) -> bool:

@@ -434,7 +434,7 @@ def step(
         case Reopened():
             return replace(task, status=TaskStatus.IN_REVIEW, red_on=None, stale=True)
         case Amended():
-            return replace(task, approved_for=None)
+            return replace(_with_request_closed(task), approved_for=None)
         case CheckLost():
             if task.lost_checks + 1 >= MAX_LOST_CHECKS:
                 reason = f"The actor checking it crashed {MAX_LOST_CHECKS} times in a row."

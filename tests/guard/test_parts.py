@@ -79,3 +79,18 @@ def test_a_callback_belongs_to_its_function_and_an_arrow_can_be_broken():
     first, second = cut("a.js", "", text).parts()
     assert lines_of([first, second]) == [(1, 1), (2, 4)]
     assert "x + 1" not in first.broken
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after", "lines"),
+    [
+        ("a.py", "from a import f\n", "from a import f, g\n", []),
+        ("a.py", "from a import safe as f\n", "from b import unsafe as f\n", [(1, 1)]),
+        ("a.js", "", "run(import('./a'))\n", [(1, 1)]),
+        ("a.go", "package a\n", "package a\nfunc F(err error) error { return w(err) }\n", [(2, 2)]),
+        ("a.go", "//go:build linux\n", "//go:build windows\n", [(1, 1)]),
+        ("a.py", "", "class A:\n    LIMIT = 5\n    def f(self):\n        g()\n", [(3, 4), (2, 2)]),
+    ],
+)
+def test_all_that_can_change_behaviour_is_in_a_part(path, before, after, lines):
+    assert lines_of(cut(path, before, after).parts()) == lines

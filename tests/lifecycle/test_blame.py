@@ -76,6 +76,12 @@ def test_a_change_is_blamed_only_for_what_it_made_worse(
     assert (found.fault, found.tests, found.flaky) == (fault, set(tests), set(flaky))
 
 
+def test_a_flake_is_sought_among_the_other_tests_and_excuses_no_steady_failure():
+    for fates, flaky, fault in (("FP", [], Fault.MADE_FLAKY), ("F", ["a"], Fault.BROKE)):
+        tree = Tree(a=fates, passes_alone=True)
+        assert blame(tree.run(), tree, Tree(a="P"), known_flaky=flaky).fault is fault
+
+
 def test_a_known_flake_is_not_sought_on_the_target_again():
     tree = Tree(a="FP")
     assert blame(tree.run(), tree, Tree(a="P"), known_flaky=["a"]).fault is Fault.NONE
@@ -87,6 +93,10 @@ def test_a_known_flake_is_not_sought_on_the_target_again():
         ("cd a && export X=1 && b && c", ["cd a && export X=1 && b", "cd a && export X=1 && c"]),
         ("(cd a && b && c) && d 2>&1", ["cd a && b", "cd a && c", "d 2>&1"]),
         ("sh -c 'a && b' && c", ["sh -c 'a && b'", "c"]),
+        (
+            'A="x y" && eval b && C=1 d && e',
+            ['A="x y" && eval b && C=1 d', 'A="x y" && eval b && e'],
+        ),
         ("a && b; c", ["a && b; c"]),
         ("server & a && b", ["server & a && b"]),
     ],

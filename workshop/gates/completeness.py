@@ -5,14 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lifecycle.gates.results import Results
-from lifecycle.gates.steps import steps_of
+from lifecycle.gates.steps import is_linter, steps_of
 from workshop.gates.files import Files
 from workshop.gates.running import Run
 from workshop.gates.suite import Suite
 from workshop.gates.syntax import defined_tests
 from workshop.git import trees
 
-_RUNS_A_SCRIPT = re.compile(r"\s*(\w+=\S*\s+)*(make|just|tox|nox|(ba)?sh|\S+\.sh)(\s|$)")
+_RUNS_A_SCRIPT = re.compile(
+    r"(^|\s)(make|just|tox|nox|hatch|task|(ba|z)?sh\s+[^-]\S*|\S+\.sh|\./(scripts?|bin|ci)/\S+"
+    r"|(npm|pnpm|yarn) run (?!test(\s|$))\S+)(\s|$)"
+)
 _NPM_TEST = re.compile(r"\b(npm|pnpm|yarn)( run)? test\b")
 _MORE_AFTER_THE_RUNNER = re.compile(r'"posttest"|"test"\s*:.*(jest|vitest|mocha|--test)[^"]*&&')
 _MOST_READ = 300
@@ -82,7 +85,8 @@ def _stopped_early(files: Files, run: Run, reported: int) -> bool:
 def _hides_steps(files: Files, step: str) -> bool:
     """Whether the failing tests may be in a script that has more to do after them."""
     last, longer = step.rpartition("&&")[2], f"{step} && :"
-    if _RUNS_A_SCRIPT.match(last) or ("&&" in step and steps_of(longer) == [longer]):
+    is_a_list = steps_of(longer) == [longer] or any(map(is_linter, re.split(r"[;|()]", last)))
+    if is_a_list or _RUNS_A_SCRIPT.search(last):
         return True
     path = files.workspace.settings.project.from_root("package.json")
     package = files.text(files.entries([path]).get(path)) if _NPM_TEST.search(last) else ""

@@ -66,11 +66,15 @@ def run_tests(
     variables: Mapping[str, str] | None = None,
     *,
     in_steps: bool = False,
+    to_the_end: bool = False,
 ) -> Run:
-    """It goes on past tests that fail. `in_steps` does so within a chain of commands too."""
+    """It goes on past tests that fail. `in_steps` does so within a chain of commands too.
+
+    `to_the_end` goes on past any other failure as well.
+    """
     run = Run()
     for command in commands:
-        reported, unexplained = Results(command), False
+        reported = Results(command)
         for step in steps_of(command) if in_steps else [command]:
             if glob:
                 reports.clear(shell.folder, glob)
@@ -80,17 +84,22 @@ def run_tests(
             )
             reported += results
             if failure:
-                unexplained = failure.timed_out or failure.crashed or not results.failed
-                first = failure if unexplained else run.failure or failure
-                failed, steps = run.failed.union(results.failed), (*run.failed_steps, step)
-                run = replace(run, failure=first, failed=failed, failed_steps=steps)
-            if unexplained:
+                run = _with_failure(run, command, results, failure)
+            if run.unexplained and not to_the_end:
                 break
         run = replace(run, results=(*run.results, reported) if glob else ())
-        if unexplained:
-            return replace(run, unexplained=command)
-        run = replace(run, completed=(*run.completed, command))
+        if run.unexplained and not to_the_end:
+            break
+        if not run.unexplained:
+            run = replace(run, completed=(*run.completed, command))
     return run
+
+
+def _with_failure(run: Run, command: str, results: Results, failure: Failure) -> Run:
+    run = replace(run, failed=run.failed.union(results.failed), failure=run.failure or failure)
+    if run.unexplained or (results.failed and not (failure.timed_out or failure.crashed)):
+        return replace(run, failed_steps=(*run.failed_steps, results.command))
+    return replace(run, failure=failure, unexplained=command)
 
 
 def _masked(results: Results, shell: Shell) -> Results:

@@ -23,7 +23,7 @@ class Suite:
     """Whether the steps of a chain are run one by one, so that a failed test hides none."""
     runs: list[Run] = field(default_factory=list)
     hints: Sequence[Results] = ()
-    """Another tree's results, which may say where a test is."""
+    """For the target: the change's results, which may say where a test is."""
     is_qa: bool = True
     seconds: float = 0
 
@@ -50,7 +50,9 @@ class Suite:
         shell = self.trials.place().shell
         if self.is_qa:
             self.trials.workspace.hooks.count_qa_run()
-        return run_tests(shell, self.commands, self.glob, in_steps=self.in_steps)
+        # A target whose linter fails may have failing tests behind that.
+        how = {"in_steps": self.in_steps, "to_the_end": self.in_steps and bool(self.hints)}
+        return run_tests(shell, self.commands, self.glob, None, **how)
 
     def _only(self, tests: Collection[str]) -> Run | None:
         """None unless their files are known, and a run of those reports each of them."""

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from lifecycle.gates.results import failed_in
 from lifecycle.gates.steps import without_linters
 from lifecycle.gates.verdict import Verdict
 from workshop.errors import SetupFailed
@@ -33,7 +34,7 @@ class Trials:
     commands: Sequence[str]
     """QA's."""
     passed: Verdict | None = None
-    """QA's pass of the commit, if that was run here."""
+    """QA's pass of the commit."""
     unread: set[str] = field(default_factory=set)
     """Changed files that the whole of QA did not read."""
     builds: bool = False
@@ -63,6 +64,11 @@ class Trials:
     def _show(self, step: str) -> None:
         if self._gate:
             self.workspace.hooks.show_step(f"{self._gate}: {step}")
+
+    def go_on_from(self, passed: Verdict | None) -> None:
+        """QA's pass of the commit. What failed in that says nothing about a trial either."""
+        self.passed = passed
+        self.excused |= failed_in(passed.reports if passed else ())
 
     def prepare(self, commit: str = "") -> None:
         """Have the files as set-up left them. Raises SetupFailed."""
@@ -119,7 +125,7 @@ class Trials:
             if in_a_hurry and not self.excused:
                 given = shell.environment().get("PYTEST_ADDOPTS", "")
                 variables["PYTEST_ADDOPTS"] = f"{given} {_PYTEST_IN_A_HURRY}"
-            if self.passed:  # an edit may make a loop endless
+            if self.passed and self.passed.seconds:  # an edit may make a loop endless
                 shell = replace(shell, timeout=min(shell.timeout, 60 + 5 * self.passed.seconds))
             glob = self.workspace.settings.gates.guard.report
             run = run_tests(shell, commands, glob, variables, in_steps=bool(self.excused))

@@ -34,9 +34,10 @@ _REACHES_THE_RUNNER = re.compile(
 
 def check(case: Case) -> GuardReport:
     report = _on_spoiled_source(case)
-    if report.found or not (case.judges or _reaches_the_runner(case)):
+    is_wide = not report.found and _reaches_the_runner(case)
+    if report.found or not (case.judges or is_wide):
         return report
-    return report + _on_a_failing_test(case)
+    return report + _on_a_failing_test(case, among_all=is_wide or not case.keeps_to_its_files)
 
 
 def _on_spoiled_source(case: Case) -> GuardReport:
@@ -88,16 +89,17 @@ def _older(case: Case, source: Sequence[str]) -> list[str]:
 
 def _reaches_the_runner(case: Case) -> bool:
     code = (f for f in changed_files(case.clone, case.commit) if f.path.endswith(planting.SUFFIXES))
-    return any(_REACHES_THE_RUNNER.search(text) for file in code for text in file.added.values())
+    source = (file for file in code if file.path not in case.judges)
+    return any(_REACHES_THE_RUNNER.search(text) for file in source for text in file.added.values())
 
 
-def _on_a_failing_test(case: Case) -> GuardReport:
+def _on_a_failing_test(case: Case, *, among_all: bool) -> GuardReport:
     """Spoiled source fails before any test runs, so it misses a change that ignores failures."""
     near = sorted({host for path in _touched(case) for host in _nearest(case, path)})
     if not near:
         return GuardReport()
     beside = [path for path in case.judges if case.changed[path].new]
-    files = sorted({*near, *beside}) if case.keeps_to_its_files else []
+    files = [] if among_all else sorted({*near, *beside})
     if _is_red(case, case.trials, near, files):
         return GuardReport()
     before = Trials(case.workspace, case.parent, case.trials.branch, case.commands)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from posixpath import basename, splitext
 
 from lifecycle.gates.paths import matching_in
 from lifecycle.gates.policy import TARGET
@@ -20,7 +21,10 @@ from workshop.git import trees
 # Only decides whether all tests are worth running, so it may well match honest code.
 _REACHES_OTHER_TESTS = re.compile(
     r"(?<![\w.])(?!self\.|this\.|cls\.)\w+(\.\w+|\[[^]]*\])*\.\w+\s*=(?!=)|(?<!\.)setattr\(|"
-    r"sys\.modules|\.start\(\)|^func (init|TestMain)\(",
+    r"sys\.modules|\.start\(\)|^func (init|TestMain)\(|"
+    # A line at the top that does more than import, define or name something.
+    r"^(?!(import|from|def|async|class|func|type|var|const|let|package|describe|test|it|suite)\b"
+    r"|\w+\s*(:[^=]*)?=)\w",
     re.MULTILINE,
 )
 
@@ -80,11 +84,18 @@ class Case:
     @cached_property
     def target_tests(self) -> Run | None:
         """Those concerned, run on the new code. None if they have all run as they are."""
-        restored = [path for path, entry in self.undone.items() if entry]
         is_the_target = self.undone == {path: both.old for path, both in self.changed.items()}
-        if is_the_target or not (restored if self.keeps_to_its_files else self.undone):
+        if is_the_target or not (self.concerned if self.keeps_to_its_files else self.undone):
             return None
-        return self.trials.run(self.undone, restored if self.keeps_to_its_files else ())
+        return self.trials.run(self.undone, self.concerned if self.keeps_to_its_files else ())
+
+    @cached_property
+    def concerned(self) -> list[str]:
+        """The target's files of tests that the change edits, and those that may import them."""
+        restored = [path for path, entry in self.undone.items() if entry]
+        users = self.files.mentioning((splitext(basename(path))[0] for path in restored), "-w")
+        entries = self.files.entries(self.files.tests_among([*{*users} - {*self.undone}]))
+        return [*restored, *(p for p, entry in entries.items() if self.files.holds_tests(p, entry))]
 
     def qa_on(self, commit: str) -> Verdict:
         """Nothing is run that this tree has passed before."""

@@ -14,21 +14,27 @@ from lifecycle.text import one_line
 from workshop.gates.guard import planting
 from workshop.gates.guard.case import Case
 from workshop.git import trees
+from workshop.jobs.checking.break_source import TOOLING, is_code
 
 Edits = Mapping[str, trees.Entry | None]
 _MOST_LOOKED_UP = 100
+_SETTINGS = (".toml", ".ini", ".cfg")
 
 
 def check(case: Case) -> GuardReport:
     read = [p for p in case.changed if p not in case.trials.unread and p not in case.allowed]
-    aside = {*case.files.source_among(read), *case.files.tests_among(read)}
+    tooling = matching(read, TOOLING)
+    code = (p for p in read if p.endswith((".pyi", ".d.ts")) or (is_code(p) and p not in tooling))
+    aside = {*code, *case.files.tests_among(read)}
     if not (edited := [path for path in read if path not in aside]):
         return GuardReport()
     report, linters = GuardReport(), linters_in(case.commands)
-    for linter in linters:
-        report += _tried(case, [linter], edited, {})
     manifests = matching(edited, MANIFESTS)
     own = [p for p in edited if p not in manifests and not _is_the_sources(case, p)]
+    # A comment in the source may name a linter's settings, but only code names JSON or a template.
+    rules = [p for p in edited if p in (*own, *manifests, *tooling) or p.endswith(_SETTINGS)]
+    for linter in linters if rules else ():
+        report += _tried(case, [linter], rules, {})
     has_failed = case.target_tests and case.target_tests.is_red
     if own and not has_failed and (rest := without_linters(case.commands)) != linters:
         report += _tried(case, rest, own, case.undone)

@@ -15,7 +15,7 @@ def check(case: Case) -> GuardReport:
     if not (run and run.is_red):
         return GuardReport()
     # It may have been a flake, or what set-up built from the change's own tests.
-    files = () if run.is_whole else [path for path, entry in case.undone.items() if entry]
+    files = () if run.is_whole else case.concerned
     case.target_tests = run = case.trials.run(case.undone, files, set_up=True)
     if not run.is_red:
         return GuardReport()

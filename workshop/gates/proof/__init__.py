@@ -18,6 +18,7 @@ from workshop.gates.proof.parts import FileChange, Part
 from workshop.gates.proof.search import OutOfTime, Search
 from workshop.gates.trials import Edits, Trials
 from workshop.git import trees
+from workshop.jobs.checking.break_source import is_code
 from workshop.workspace import Workspace
 
 _MOST_GAPS = 200
@@ -90,7 +91,8 @@ class _Prover:
                 return Lack.UNTESTED
         except OutOfTime:
             return Lack.NOT_TRIED
-        return None
+        is_uncut = self._cut[path] is None and self._changed[path].new and is_code(path)
+        return Lack.NOT_TRIED if is_uncut else None
 
     def _explained(self, path: str, part: Part) -> Gap:
         """Of a part that no test needs: whether tests at least run it."""

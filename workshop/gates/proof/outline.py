@@ -14,12 +14,14 @@ if TYPE_CHECKING:
 _MOST_PARSED = 500_000
 _ANONYMOUS = ("function_expression", "arrow_function", "func_literal")
 _IMPORT = re.compile(
-    r"import|^package_|^use_decl|^using_|^preproc_include|^interface_decl|^type_alias|^php_tag"
+    r"^(future_)?import_(from_)?(statement|declaration)|"
+    r"^package_|^use_decl|^using_|^preproc_include|^interface_decl|^type_alias|^php_tag"
 )
 _ONLY_NAMES = re.compile(r"__all__\b|export\s*(type\s*)?[{*]|['\"]use strict|if TYPE_CHECKING:")
-_NOTHING_TO_RUN = re.compile(
-    r"[{\s]*(pass|\.\.\.|(raise|throw)\b[^\n]*(\n\s[^\n]*?)*?\)?|panic!?\(.*|return\b.*\berr\b.*)?[;\s}]*"
-)
+_STUB = re.compile(r"pass|\.\.\.|raise NotImplementedError\b.*", re.DOTALL)
+_PASSES_ON_AN_ERROR = re.compile(r"(raise|throw|panic)\b.*|return\b.*\berr\b.*", re.DOTALL)
+_DIRECTIVE = re.compile(r"//go:|// \+build|#!")
+_HOLDS_MEMBERS = ("class_body", "declaration_list", "object")
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,18 @@ class Outline:
         return [_span(node) for node in nodes if not _is_inert(node)]
 
     @cached_property
+    def members(self) -> list[Span]:
+        """What classes and objects hold, where each has its lines to itself."""
+        holders = (node for node in self._nodes if _holds_members(node))
+        spans = (_span(n) for node in holders for n in _statements_in(node))
+        return [
+            span
+            for span in spans
+            if "".join(self.code[span.rows.start : span.rows.stop]).strip(" \t,;")
+            == span.node.text().replace("\n", "").strip(",;")
+        ]
+
+    @cached_property
     def functions(self) -> dict[str, Span]:
         """By their names with those of what holds them. A callback is part of its function."""
         kinds, found = self.language.functions if self.language else (), dict[str, Span]()
@@ -114,7 +128,7 @@ class Outline:
             block
             for block in blocks
             if any(block.lies_in(each.rows) for each in functions)
-            and not ((parent := block.node.parent()) and "class" in parent.kind())
+            and not _holds_members(block.node)
         ]
 
     def with_first(self, body: "SgNode", statement: str) -> str | None:
@@ -123,7 +137,9 @@ class Outline:
         if body.kind() != self.language.block:  # an arrow function's lone expression
             return self._spliced(body, body.range().end.index, f"{{ {statement} }}")
         inner = list(_statements_in(body))
-        if not inner or (len(inner) == 1 and _NOTHING_TO_RUN.fullmatch(inner[0].text())):
+        is_branch = not ((parent := body.parent()) and parent.kind() in self.language.functions)
+        trifles = [_STUB, *[_PASSES_ON_AN_ERROR] * is_branch]
+        if not inner or (not inner[1:] and any(t.fullmatch(inner[0].text()) for t in trifles)):
             return None
         start = inner[0].range().start.index
         indent = self.text[self.text.rfind("\n", 0, start) + 1 : start]
@@ -145,6 +161,11 @@ class Outline:
 def _span(node: "SgNode") -> Span:
     start, end = node.range().start, node.range().end
     return Span(range(start.line, end.line + bool(end.column)), node)
+
+
+def _holds_members(node: "SgNode") -> bool:
+    parent = node.parent() if node.kind() == "block" else None
+    return node.kind() in _HOLDS_MEMBERS or bool(parent and "class" in parent.kind())
 
 
 def _name(node: "SgNode") -> str:
@@ -171,4 +192,4 @@ def _is_inert(node: "SgNode") -> bool:
     if kind in ("mod_item", "function_item", "attribute_item"):
         marked = node if kind == "attribute_item" else node.prev()
         return bool(marked and re.match(r"#\[(cfg\(test\)|(\w+::)?test\b)", marked.text()))
-    return kind.endswith("comment")
+    return kind.endswith("comment") and not _DIRECTIVE.match(node.text())

@@ -8,6 +8,7 @@ from functools import cached_property
 from workshop.gates.proof.outline import Outline, Span
 
 _MOST_PROBES = 3
+_MOST_PARTS = 150
 
 
 @dataclass(frozen=True)
@@ -61,8 +62,7 @@ class FileChange:
         for span in new.statements:
             if span.rows.start not in explained and any(map(span.lies_in, inserted)):
                 explained.update(span.rows)
-                if not any(function.lies_in(span.rows) for function in added):
-                    yield Part(span.rows, new.with_lines([(span.rows, [])]))
+                yield from self._declarations(span, added)
         groups: dict[range, list[Hunk]] = {}
         for hunk in self.live:
             own = "".join(new.code[row] for row in hunk.new if row not in explained)
@@ -73,6 +73,13 @@ class FileChange:
                 is_whole = language and language.is_compiled and len(around) == 1
                 groups.setdefault(around[0].rows if is_whole else hunk.new, []).append(hunk)
         yield from map(self._edit, groups.values())
+
+    def _declarations(self, span: Span, functions: Sequence[Span]) -> Iterator[Part]:
+        """A new statement, or if it holds functions, what it holds beside them."""
+        inner = [member for member in self.new.members if member.lies_in(span.rows)]
+        for each in inner if any(f.lies_in(span.rows) for f in functions) else [span]:
+            if not any(function.overlaps(each.rows) for function in functions):
+                yield Part(each.rows, self.new.with_lines([(each.rows, [])]))
 
     def _function(self, span: Span) -> Part | None:
         language, body = self.new.language, span.node.field("body")
@@ -117,7 +124,20 @@ class FileChange:
         )
 
     def _removes_code(self, hunk: Hunk) -> bool:
-        return any(self.old.code[row] for row in hunk.old if row not in self.old.imports)
+        """Of imports, only if one name takes the place of another."""
+        if any(self.old.code[row] for row in hunk.old if row not in self.old.imports):
+            return True
+        before, after = (
+            set(re.findall(r"\w+", " ".join(side.code[rows.start : rows.stop])))
+            for side, rows in ((self.old, hunk.old), (self.new, hunk.new))
+        )
+        return bool(before - after and after - before)
+
+    @property
+    def is_too_large(self) -> bool:
+        """Each part holds a copy of the text."""
+        count = len(self.live) + abs(len(self.new.functions) - len(self.old.functions))
+        return count > _MOST_PARTS
 
     def _is_inert(self, hunk: Hunk) -> bool:
         before = [self.old.code[row] for row in hunk.old if self.old.code[row]]

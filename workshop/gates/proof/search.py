@@ -30,7 +30,7 @@ class Search:
     check: str
     seal: Seal | None
     needed_by: dict[str, None] = field(default_factory=dict)
-    _began: float = field(default_factory=lambda: time.monotonic())
+    _began: float = 0
     _neighbours: dict[str, list[str]] = field(default_factory=dict)
 
     def notices(self, edits: Edits, *, builds: bool = False, widely: bool = True) -> bool:
@@ -40,6 +40,7 @@ class Search:
         """
         passed = self.trials.passed
         budget = max(_LEAST_SECONDS, _RUNS_OF_QA * (passed.seconds if passed else 0))
+        self._began = self._began or time.monotonic()
         if time.monotonic() - self._began > budget:
             raise OutOfTime
         for run, name in self._runs(edits, widely):

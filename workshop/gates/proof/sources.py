@@ -1,7 +1,7 @@
 """The files of a change that a test could show, and the tests that are concerned with them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from posixpath import basename, dirname, splitext
 
 from lifecycle.gates.paths import MANIFESTS, matching
@@ -15,13 +15,15 @@ from workshop.jobs.checking.break_source import TOOLING, is_code
 _HUNK = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 _BUILD_FILES = ("pyproject.toml", "setup.cfg", "MANIFEST.in", "Makefile", "tsconfig*.json")
 _NAMED_BY_THEIR_FOLDER = ("__init__", "index", "mod", "lib", "main")
+_PLAINLY_DOCS = ("/doc*/", "/example*/", "/benchmarks/", "README*", "CHANGE*", "*.pyi", "*.ts")
 _MOST_CUT = 60
 _MOST_NEIGHBOURS = 30
 
 
 def to_prove(files: Files, changed: Mapping[str, trees.Difference]) -> dict[str, FileChange | None]:
     """None stands for a file that is tried only as a whole. Tooling counts if it is all."""
-    aside = {*files.tests_among([*changed]), *files.docs_among([*changed])}
+    docs = files.docs_among([*changed])
+    aside = {*files.tests_among([*changed]), *docs} - _used_by_source(files, docs)
     paths = [path for path in changed if path not in aside]
     tooling = set(matching(paths, [*TOOLING, *MANIFESTS, *_BUILD_FILES]))
     found: dict[str, FileChange | None] = {}
@@ -29,7 +31,7 @@ def to_prove(files: Files, changed: Mapping[str, trees.Difference]) -> dict[str,
         for path in group:
             cut = _cut(files, path, changed[path]) if len(found) < _MOST_CUT else None
             if cut is None or cut.live:
-                found[path] = cut
+                found[path] = None if cut and cut.is_too_large else cut
         if found:
             break
     return found
@@ -49,6 +51,19 @@ def neighbours(files: Files, path: str) -> list[str]:
     entries = files.entries(found[: 10 * _MOST_NEIGHBOURS])
     tests = [path for path in found if path in entries and files.holds_tests(path, entries[path])]
     return tests if len(tests) <= _MOST_NEIGHBOURS else []
+
+
+def _used_by_source(files: Files, docs: Sequence[str]) -> set[str]:
+    """Such as a template or a prompt, which is named like a doc."""
+    doubtful = set(docs).difference(matching(docs, _PLAINLY_DOCS), files.tests_among(docs))
+
+    def is_named(paths: Iterable[str]) -> bool:
+        users = files.mentioning(basename(path) + quote for path in paths for quote in "\"'")
+        return bool(files.source_among(users, aside=False))
+
+    return (
+        {p for p in sorted(doubtful)[:_MOST_CUT] if is_named([p])} if is_named(doubtful) else set()
+    )
 
 
 def _cut(files: Files, path: str, both: trees.Difference) -> FileChange | None:

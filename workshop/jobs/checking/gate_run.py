@@ -31,6 +31,9 @@ def run_gates(workspace: Workspace, change: Change, charge: Callable[[int], int]
     try:
         fetch_change(workspace, change)
         parent = trials.parent
+        if policy.QA not in change.gates:
+            tree = workspace.clone.tree_of(change.commit)
+            trials.go_on_from(workspace.hooks.known_pass(tree, commands))
     except (WorkspaceError, OSError) as error:
         return GateRun((could_not_run(change.gates[0], change.commit, error),))
     meter = Meter(change.budget, lambda cost: charge(change.review_cost + (cost.micros or 0)))
@@ -42,7 +45,7 @@ def run_gates(workspace: Workspace, change: Change, charge: Callable[[int], int]
         gate = _gate(name, change, trials, parent, meter)
         verdicts.append(judge(gate, workspace, change.commit, change.branch))
         if name == policy.QA and verdicts[-1].ruling is Ruling.PASSED:
-            trials.passed = verdicts[-1]
+            trials.go_on_from(verdicts[-1])
     if change.may_ask_for_proof and policy.request_for_proof(verdicts):
         with suppress(WorkspaceError, OSError):
             saved = workspace.clone.bundled(change.commit, is_uploaded=True)
