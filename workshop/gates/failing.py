@@ -57,7 +57,7 @@ class Failures:
 def with_tests(findings: str, failed: Mapping[str, str]) -> str:
     """The output may name only some of them, so they are listed from the report."""
     heading, _, output = findings.partition("\n")
-    lines = [f"FAILED {name} {one_line(why)}".strip() for name, why in failed.items()]
+    lines = [f"FAILED {name} {_cause(why)}".strip() for name, why in failed.items()]
     if lines[_MOST_LINES:]:
         lines[_MOST_LINES:] = [f"and {len(lines) - _MOST_LINES} more"]
     return "\n".join([heading, *lines, output]).strip()
@@ -69,6 +69,12 @@ def in_one_line(reason: str, limit: int) -> str:
     if (short := _QUOTED_COMMAND.sub("", heading)) == heading or heading == reason:
         return one_line(reason, limit)
     return one_line(f"{short} {gist(reason)}", limit)
+
+
+def _cause(message: str) -> str:
+    """pytest and Python put the code first, and other runners the cause."""
+    found = re.search(r"^(?:E {3,}|(?=[\w.]*(?:Error|Exception)\b))(.+)", message, re.MULTILINE)
+    return one_line(found[1] if found else message)
 
 
 def gist(findings: str) -> str:
