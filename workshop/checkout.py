@@ -93,7 +93,7 @@ class Checkout:
         if any(fnmatchcase(str(relative), kept) for kept in settings.kept_paths):
             return True
         if relative.name == "node_modules":
-            return bool(settings.workspace.setup)
+            return bool(settings.workspace.commands)
         is_environment = (self.path / relative / "pyvenv.cfg").exists()
         return is_environment and builds_an_environment(settings)
 
@@ -109,4 +109,4 @@ def _holds_tools(folder: Path) -> bool:
 
 def builds_an_environment(settings: Settings) -> bool:
     """Whether set-up is one of the usual commands that make a Python environment."""
-    return bool(_MAKES_AN_ENVIRONMENT.search(settings.workspace.setup))
+    return any(map(_MAKES_AN_ENVIRONMENT.search, settings.workspace.commands))

@@ -6,7 +6,7 @@ class WorkspaceError(Exception):
 
 
 class SetupFailed(WorkspaceError):
-    """A commit could not be made ready: `workspace.setup` failed, or its folder is missing."""
+    """A commit could not be made ready: its install or set-up failed, or its folder is missing."""
 
 
 class ServiceFailed(WorkspaceError):

@@ -57,6 +57,10 @@ class ProjectFolder:
         return self.path / "templates"
 
     @property
+    def installs(self) -> Path:
+        return self.path / "installs"
+
+    @property
     def logs(self) -> Path:
         return self.path / "logs"
 

@@ -12,7 +12,7 @@ from typing import Protocol, TypeVar
 from lifecycle.agents.fleet import outage_delay
 from lifecycle.gates.verdict import Verdict
 from lifecycle.settings.schema import Settings
-from lifecycle.text import clip, one_line
+from lifecycle.text import one_line
 from workshop import copies
 from workshop.checkout import Checkout, builds_an_environment
 from workshop.errors import (
@@ -32,24 +32,19 @@ from workshop.git.clone import Clone
 from workshop.git.command import Git
 from workshop.git.submodules import Source
 from workshop.git.worktree import Worktree
+from workshop.install import Install
+from workshop.install.downloads import Downloads
+from workshop.install.steps import run_step
 from workshop.processes.disk import Places
 from workshop.processes.log import Log
 from workshop.processes.shell import Shell
 from workshop.processes.strays import MARK
 from workshop.sandbox import Sandbox, bubblewrap
-from workshop.sandbox.access import Access
-from workshop.sandbox.downloads import Downloads
 from workshop.sandbox.mount_points import MountPoints
 from workshop.services.group import Services
 from workshop.services.service import Site
 
 T = TypeVar("T")
-_WORTH_SAVING = 256 * 1024
-"""Bytes of new downloads, past which set-up is run on the target again so as to share them."""
-_READ_ONLY = (
-    "\nYour own environment is read-only in the sandbox. To have set-up build one for each task,"
-    " make it create the environment, and name that in workspace.keep."
-)
 
 
 class ActorHooks(Protocol):
@@ -142,6 +137,11 @@ class Workspace:
         return Worktree(self.clone, self.folder.worktrees / self.name / self.annex)
 
     @cached_property
+    def install(self) -> Install:
+        own = self.folder.worktrees / self.name / "installs"
+        return Install(self.settings, self.worktree, self.folder.installs, own)
+
+    @cached_property
     def forge(self) -> Forge:
         if self.settings.forge.has_pull_requests:
             return HostedForge(self.clone, self.settings)
@@ -170,6 +170,7 @@ class Workspace:
             environments=checkout.environments(self.settings.project.folder) if checkout else (),
             sealed=[Path(source) for source in self.hooks.sealed_sources()],
             refused=self.refused,
+            shown_at=self.folder.path / "files" if self.settings.workspace.install else None,
             loopback=self.services.loopback,
         )
 
@@ -231,6 +232,7 @@ class Workspace:
         self.services.stop()
         self.checkouts.append(commit)
         self._mount_points.clear()
+        self.install.park()
         lfs.follow_repository(self.clone.git, self.clone.remote.url)
         source = Source.of_base(self.clone, self.settings.project.base)
         self.retry_outages(lambda: self.worktree.check_out(commit, branch, keep))
@@ -252,26 +254,17 @@ class Workspace:
             copies.copy_in(checkout.path if checkout else None, self.worktree.files, path)
         return paths
 
-    def set_up(self, shell: Shell) -> None:
+    def set_up(self, shell: Shell, downloads: Downloads | None = None) -> None:
         """Raises SetupFailed, and even then leaves a folder in which a coder can start."""
-        command, folder = self.settings.workspace.setup, shell.folder
+        folder = shell.folder
         if not (is_direct(self.worktree.files, folder) and folder.is_dir()):
             if is_direct(self.worktree.files, folder.parent):
                 remove(folder)
                 folder.mkdir(parents=True)
             raise SetupFailed(f"project.folder: there is no folder {self.settings.project.folder}")
+        self.install.provide(shell, downloads)
         self.start_services()
-        if not command:
-            return
-        if sandbox := shell.sandbox:  # one that the command does not name, it may be about to make
-            named = [path for path in sandbox.environments if f"{path.name}/bin/" in command]
-            shell = replace(shell, sandbox=replace(sandbox, environments=named))
-        shell.log.note(f"set-up: {command}")
-        result = shell.granted(Access(network=True)).run_to_end(command)
-        if not result.ok:
-            output = clip(result.output, 4000)
-            hint = _READ_ONLY if sandbox and "Read-only file system" in output else ""
-            raise SetupFailed(f"workspace.setup `{command}` {result.described}:\n{output}{hint}")
+        run_step(shell, "setup", self.settings.workspace.setup)
 
     def start_services(self) -> None:
         """Empty ones. Raises ServiceFailed."""
@@ -286,27 +279,24 @@ class Workspace:
         """
         if self.sandbox is None:
             return self._prepare(commit, branch)
-        setup = self.settings.workspace.setup
-        downloads = Downloads(self.sandbox.caches, setup)
-        is_behind = downloads.restore() > _WORTH_SAVING or not downloads.commit
-        if setup and is_behind and (trusted := self.fork_point(commit)) != downloads.commit:
+        downloads = Downloads(self.sandbox.caches, self.settings.workspace.setup)
+        if downloads.is_behind() and (trusted := self.fork_point(commit)) != downloads.commit:
             try:
-                shell = self._prepare(trusted, branch)
+                shell = self._prepare(trusted, branch, downloads)
             except SetupFailed:
                 if trusted == commit:
                     raise
-                downloads.restore()  # the change may be the one that mends it
+                downloads.restore({})  # the change may be the one that mends it
             downloads.save(trusted)
             if trusted == commit:
                 return shell
-            downloads.restore()
-        return self._prepare(commit, branch)
+        return self._prepare(commit, branch, downloads)
 
-    def _prepare(self, commit: str, branch: str) -> Shell:
+    def _prepare(self, commit: str, branch: str, downloads: Downloads | None = None) -> Shell:
         self.check_out(commit, branch)
         self.copy_in(commit)
         shell = self.shell(Log())
-        self.set_up(shell)
+        self.set_up(shell, downloads)
         return shell
 
     def fork_point(self, commit: str) -> str:

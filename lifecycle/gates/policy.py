@@ -127,6 +127,8 @@ def refusals_of(given: Sequence[Verdict], digest: str, settings: Settings) -> li
 def setup_of(settings: Settings) -> str:
     """What is stored with a verdict, so that it is reused only where commands mean the same."""
     folder, setup = settings.project.folder, settings.workspace.setup
+    if install := settings.workspace.install:
+        setup = f"with {settings.workspace.install_inputs}: {install}; {setup}"
     if services := {name: table.model_dump() for name, table in settings.services.items()}:
         setup += f" # services {_digest(services)}"
     listed = "".join(f"\n# may fail: {name}" for name in settings.gates.qa.known_failures)

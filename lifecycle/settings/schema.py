@@ -307,6 +307,11 @@ class WorkspaceSettings(Section):
     keep: list[RelativePath] = []
     copied: list[RelativePath] = Field(default=[], alias="copy")  # `copy` is a method's name
 
+    @property
+    def commands(self) -> list[str]:
+        """Those that make a checkout ready, in order."""
+        return [command for command in (self.install, self.setup) if command]
+
 
 class SandboxSettings(Section):
     mode: Literal["auto", "require", "off"] = "auto"

@@ -54,6 +54,8 @@ def init(
     path, chosen, services = scaffold.write_project_file(Path.cwd(), keys, qa)
     say(f"Wrote {path}.")
     say(f"QA command: {chosen.qa}" if chosen.qa else "No tests found: set gates.qa.command in it.")
+    if chosen.install:
+        say(f"Install: {chosen.install}")
     if chosen.setup:
         say(f"Set-up: {chosen.setup}")
     for each in services:

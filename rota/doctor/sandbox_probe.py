@@ -35,7 +35,7 @@ class Opening:
 def candidates(workspace: Workspace, commit: str, failure: str) -> list[Opening]:
     """The least that each gives away comes first."""
     settings = workspace.settings
-    said = "\n".join([failure, settings.workspace.setup, *settings.qa_commands()])
+    said = "\n".join([failure, *settings.workspace.commands, *settings.qa_commands()])
 
     def mentioned(words: Sequence[str]) -> list[str]:
         if not words:

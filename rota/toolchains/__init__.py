@@ -2,6 +2,8 @@
 
 Set-up has the network and QA has none, so set-up fetches all that QA will need. What it builds,
 it builds in the worktree: the tests then see the task's code with or without a sandbox.
+
+As much of that as needs only the manifests goes into `install`, which runs once for all tasks.
 """
 
 import shlex
@@ -95,18 +97,29 @@ def _placed(found: Guess, folder: Folder) -> Guess:
 
 
 def _joined(folder: Folder, suites: Sequence[Guess]) -> Guess:
-    setup, keep, installed = [], [], set()
+    apart: dict[object, Guess] = {}  # a workspace is installed once
     for suite in suites:
-        place = folder.at(suite.folder)
-        keep += [folder.way_to(place, path) for path in suite.keep]
-        if suite.setup and (suite.top, suite.programs) not in installed:
-            setup.append(folder.run_in(place, suite.setup))
-        installed.add((suite.top, suite.programs))
-    programs = tuple(dict.fromkeys(program for suite in suites for program in suite.programs))
-    kept = tuple(dict.fromkeys(keep))
+        apart.setdefault((suite.top, suite.programs), suite)
+
+    def in_each(step: Callable[[Guess], str]) -> str:
+        having = filter(step, apart.values())
+        return _chain(folder.run_in(folder.at(suite.folder), step(suite)) for suite in having)
+
+    def from_here(paths: Callable[[Guess], Sequence[str]]) -> tuple[str, ...]:
+        return _unique(folder.way_to(folder.at(s.folder), p) for s in suites for p in paths(s))
+
     runner = _joined_runner(folder, suites)
-    qa = runner.qa if runner else _each(folder, [(suite.folder, suite.qa) for suite in suites])
-    return Guess(qa, _chain(setup), kept, programs, folder.name, runner)
+    return Guess(
+        qa=runner.qa if runner else _each(folder, [(suite.folder, suite.qa) for suite in suites]),
+        setup=in_each(lambda suite: suite.setup),
+        keep=from_here(lambda suite: suite.keep),
+        environments=from_here(lambda suite: suite.environments),
+        programs=_unique(program for suite in suites for program in suite.programs),
+        folder=folder.name,
+        runner=runner,
+        install=in_each(lambda suite: suite.install),
+        inputs=_unique(name for suite in suites for name in suite.inputs),
+    )
 
 
 def _joined_runner(folder: Folder, suites: Sequence[Guess]) -> Runner | None:
@@ -128,3 +141,7 @@ def _each(folder: Folder, commands: Sequence[tuple[str, str]]) -> str:
 
 def _chain(commands: Iterable[str]) -> str:
     return " && ".join(dict.fromkeys(filter(None, commands)))
+
+
+def _unique(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(names))

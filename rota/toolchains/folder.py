@@ -36,6 +36,11 @@ class Guess:
     folder: str = ""
     runner: Runner | None = None
     """The same tests, with a report."""
+    install: str = ""
+    inputs: tuple[str, ...] = ()
+    """Names of files, which match at any depth."""
+    environments: tuple[str, ...] = ()
+    """The virtual environments that install or set-up builds."""
     top: Path | None = None
     """The workspace that it is installed with."""
     runs_members: bool = False
@@ -84,6 +89,12 @@ class Folder:
 
     def run_in(self, other: "Folder", command: str) -> str:
         return command if other == self else f"(cd {shlex.quote(self.way_to(other))} && {command})"
+
+    def edit_each(self, name: str, script: str) -> str:
+        """A command for an install, whose edits to its inputs reach no task."""
+        root = shlex.quote(self.way_to(self.at("")))
+        files = f"find {root} -name node_modules -prune -o -name {name} -type f"
+        return f"{files} -exec sed -i -E {shlex.quote(script)} {{}} +"
 
     def has(self, name: str) -> bool:
         return (self.path / name).exists()

@@ -22,6 +22,12 @@ _ONLY_RUNS_MEMBERS = re.compile(
     r"|npm (run )?test (--workspaces|-ws)( --if-present)?"
     r"|yarn workspaces (foreach( -[Aptv]+| --all)* )?run test"
 )
+_INPUTS = (
+    *("package.json", "pnpm-workspace.yaml", ".npmrc", ".pnpmfile.cjs", ".yarnrc*", ".yarn/"),
+    *(".nvmrc", "patches/", "*.tgz", "*.prisma"),
+)
+_HOOKS = ("preinstall", "install", "postinstall", "prepublish", "prepare")
+_NEEDS_SOURCE = re.compile(r'"(file|portal|link):[^"]*(?<!\.tgz)"|"injected"')
 _SCRIPT = """"$(node -p 'require("./package.json").scripts?.test ?? ""')\""""
 # A workspace's `test` script that goes through its members, or whose runner looks in them all.
 _RUNS_MEMBERS = re.compile(
@@ -39,11 +45,15 @@ def node(folder: Folder) -> Guess | None:
     declared = str(top.json("package.json").get("packageManager")).partition("@")[0]
     usual = "pnpm" if top.has("pnpm-workspace.yaml") else "npm"
     tool = declared if declared in _LOCK_FILES.values() else _LOCK_FILES.get(lock, usual)
-    setup = folder.run_in(top, _install(tool, top, locked=bool(lock) and top.commits(lock)))
-    keep = tuple(dict.fromkeys(["node_modules", folder.way_to(top, "node_modules")]))
     is_bare = _is_workspace(folder) and not _ONLY_RUNS_MEMBERS.sub("", _script(folder))
     tests = _tests_of_members(tool, folder) if is_bare else _tests(tool, folder, top)
-    return replace(tests, setup=setup, keep=keep, programs=(tool, "node"), top=top.path)
+    tests = replace(tests, programs=(tool, "node"), top=top.path)
+    whole = _install(tool, top, locked=bool(lock) and top.commits(lock))
+    if not (steps := _split(tool, top, whole)):
+        keep = tuple(dict.fromkeys(["node_modules", folder.way_to(top, "node_modules")]))
+        return replace(tests, setup=folder.run_in(top, whole), keep=keep)
+    install, setup = (step and folder.run_in(top, step) for step in steps)
+    return replace(tests, install=install, inputs=(*_LOCK_FILES, *_INPUTS), setup=setup)
 
 
 def _tests_only_in_a_browser(folder: Folder) -> bool:
@@ -79,6 +89,39 @@ def _install(tool: str, top: Folder, *, locked: bool) -> str:
         return "pnpm install " + ("--frozen-lockfile" if locked else "--no-lockfile")
     frozen = "--immutable" if top.has(".yarnrc.yml") else "--frozen-lockfile"
     return f"yarn install {frozen}" if locked else "yarn install"
+
+
+def _split(tool: str, top: Folder, install: str) -> tuple[str, str] | None:
+    """The install, and a set-up for what needs the source. None if the packages do."""
+    members = _members(top)
+    packages = [top, *members]
+    if any(_NEEDS_SOURCE.search(p.text("package.json")) or p.has("binding.gyp") for p in packages):
+        return None
+    if re.search("inject-?workspace", top.text("pnpm-workspace.yaml") + top.text(".npmrc"), re.I):
+        return None
+    hooks = dict.fromkeys(name for name in _HOOKS for p in packages if _has_hook(p, name))
+    has_programs = any("bin" in member.json("package.json") for member in members)
+    if tool == "pnpm":
+        steps = [install] if hooks or has_programs else []
+    elif tool == "npm":
+        every = " --workspaces --include-workspace-root --if-present" if members else ""
+        steps = [f"npm run {name}{every}" for name in hooks]
+        steps += ["npm rebuild --ignore-scripts"] * has_programs  # which links them
+    elif has_programs or any(_has_hook(member, name) for member in members for name in hooks):
+        return None
+    else:
+        steps = [f"yarn run {name}" for name in hooks]
+    if hooks:
+        unscripted = top.edit_each("package.json", 's/"scripts"( *: *[{])/"_scripts"\\1/')
+        install = f"{unscripted} && {install}"
+    if not top.ignores("node_modules"):  # what an install makes never lands
+        install += " && mkdir -p node_modules"
+    return install, " && ".join(steps)
+
+
+def _has_hook(package: Folder, name: str) -> bool:
+    script = table(package.json("package.json"), "scripts").get(name)
+    return script not in (None, "husky", "husky install")
 
 
 def _script(folder: Folder) -> str:

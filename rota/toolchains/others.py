@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from dataclasses import replace
 
 from rota.toolchains.folder import Folder, Guess
 from rota.toolchains.runners import FILES, Runner, for_each_file, printing_to, report_file
@@ -11,6 +12,11 @@ from workshop.coders.configuration import table
 # `dependency:go-offline` misses. This gives it every class, and no method.
 _NO_MAVEN_TEST = "'-Dtest=*#none'"
 _EVEN_WITH_NO_TEST = "-DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false"
+# Cargo reads no manifest whose targets' files are missing, unless it is told where they are.
+_NO_CARGO_TARGETS = (
+    r"s/^\[+(lib|bin|bench|test|example)\]+/[[package.metadata.targets]]/; /^default-run/d; "
+    r's/^\[package\]/[lib]\npath = "none.rs"\n&/'
+)
 _JAVA_TESTS = "*src/test/*"
 # Gradle fails in a project that has none of the tests named, so each is given its own.
 _GRADLE_TASKS = (
@@ -31,13 +37,17 @@ def cargo(folder: Folder) -> Guess | None:
         top = folder
     every = "workspace" in folder.toml("Cargo.toml")
     qa = "cargo test --workspace" if every else "cargo test"
-    setup = "cargo fetch --locked" if top.commits("Cargo.lock") else "cargo fetch"
+    fetch = "cargo fetch --locked" if top.commits("Cargo.lock") else "cargo fetch"
     keep = (folder.way_to(top, "target"),)
-    return Guess(qa, setup, keep, ("cargo",), top=top.path, runs_members=every)
+    found = Guess(qa, "", keep, ("cargo",), top=top.path, runs_members=every)
+    if any("vendor" in above.text(".cargo/config.toml") for above in folder.upward()):
+        return replace(found, setup=fetch)
+    install = f"{folder.edit_each('Cargo.toml', _NO_CARGO_TARGETS)} && {fetch}"
+    inputs = ("Cargo.toml", "Cargo.lock", ".cargo/", "rust-toolchain*")
+    return replace(found, install=install, inputs=inputs)
 
 
 def go(folder: Folder) -> Guess | None:
-    setup = "" if folder.commits("vendor/modules.txt") else "go mod download"
     if not ((every := folder.commits("go.work")) or folder.has("go.mod")):
         return None
     top = next((above.path for above in folder.upward() if above.commits("go.work")), None)
@@ -46,11 +56,16 @@ def go(folder: Folder) -> Guess | None:
     test = printing_to(report, quiet="^ *(=== |--- PASS)") + "go test -v -count=1"
     selected = for_each_file("s,^,./,; s,/(testdata/.*|[^/]*)$,,")
     runner = Runner(f"{test} {packages}", f"{test} {selected}", report, "*.go")
-    qa = f"go test {packages}"
-    return Guess(qa, setup, (), ("go",), runner=runner, top=top, runs_members=every)
+    found = Guess(
+        f"go test {packages}", programs=("go",), runner=runner, top=top, runs_members=every
+    )
+    if folder.commits("vendor/modules.txt"):
+        return found
+    return replace(found, install="go mod download", inputs=("go.mod", "go.sum", "go.work*"))
 
 
 def maven(folder: Folder) -> Guess | None:
+    """It has no install, nor has Gradle: they fetch some plugins only on finding source."""
     if not folder.has("pom.xml"):
         return None
     top = folder
@@ -94,16 +109,22 @@ def bundler(folder: Folder) -> Guess | None:
     if not (runner and folder.has("Gemfile")):
         return None
     bundle = "BUNDLE_PATH=vendor/bundle bundle"  # the system's gems are read-only in the sandbox
-    return Guess(f"{bundle} exec {runner}", f"{bundle} install", ("vendor/bundle",), ("bundle",))
+    found = Guess(f"{bundle} exec {runner}", programs=("bundle",))
+    if re.search(r"\b(gemspec|path|require_relative|eval_gemfile|File)\b", folder.text("Gemfile")):
+        return replace(found, setup=f"{bundle} install", keep=("vendor/bundle",))
+    inputs = ("Gemfile", "Gemfile.lock", ".ruby-version", ".bundle/")
+    return replace(found, install=f"{bundle} install", inputs=inputs)
 
 
 def mix(folder: Folder) -> Guess | None:
     if not folder.has("mix.exs"):
         return None
-    setup = "mix local.hex --if-missing --force && mix deps.get"
+    fetch = "mix local.hex --if-missing --force && mix deps.get"
     top = next((above for above in folder.upward() if "apps_path" in above.text("mix.exs")), folder)
-    keep = ("deps", "_build")
-    return Guess("mix test", setup, keep, ("mix",), top=top.path, runs_members=top == folder)
+    found = Guess("mix test", "", ("_build",), ("mix",), top=top.path, runs_members=top == folder)
+    if re.search(r"\b(File|Code)\.", folder.text("mix.exs")):  # it reads other files
+        return replace(found, setup=fetch, keep=("deps", "_build"))
+    return replace(found, install=fetch, inputs=("mix.exs", "mix.lock", "config/"))
 
 
 def make(folder: Folder) -> Guess | None:

@@ -23,6 +23,23 @@ _REQUIREMENTS = (
     *("requirements/{}.txt", "requirements-{}.txt", "requirements_{}.txt"),
     *("{}-requirements.txt", "{}_requirements.txt", "{}/requirements.txt"),
 )
+_PIP = ".venv/bin/pip install -q"
+_INCLUDED = re.compile(r"^(?:-[rc]|--requirement|--constraint)[ =]*([^\s:]+)\s", re.MULTILINE)
+_LOCAL_TO_PIP = re.compile(
+    r"^((-e|--editable|-f|--find-links)[ =]*(?!\S*://)|\.|[\w-]+/)|file:", re.MULTILINE
+)
+_LOCAL_TO_UV = re.compile(
+    r'name = "(.*)"\n(?:version = .*\n)?source = \{ (?:editable|directory|path) = "(?!\.")'
+)
+# pip can't install only what a project depends on, so this lists that, with one extra's.
+_DECLARED = (
+    'import sys; toml = __import__("tomllib" if sys.version_info > (3, 11) else '
+    '"pip._vendor.tomli", fromlist="_"); p = toml.load(open("pyproject.toml", "rb"))["project"]; '
+    'needs = p.get("dependencies", []) + p.get("optional-dependencies", {}).get(sys.argv[1], []); '
+    'key = lambda name: "".join(filter(str.isalnum, name.split("[")[0].lower())); '
+    'print(*(n for n in needs if key(n) != key(p["name"])), sep="\\n", '
+    'file=open(".venv/declared.txt", "w"))'
+)
 _PYTEST_SECTION = re.compile(r"^\[(tool[.:])?pytest", re.MULTILINE)
 
 
@@ -33,22 +50,33 @@ def uv(folder: Folder) -> Guess | None:
     is_workspace = "workspace" in table(top.toml("pyproject.toml"), "tool", "uv")
     if top != folder and not is_workspace:
         return None
-    setup = ["uv", "sync", *(["--locked"] if top.commits("uv.lock") else [])]
-    setup += ["--all-packages"] if is_workspace else []
+    options = ["--all-packages"] if is_workspace else []
     manifest = folder.toml("pyproject.toml")
     if group := _for_tests(table(manifest, "dependency-groups")):
-        setup += ["--group", group]
+        options += ["--group", group]
     elif extra := _for_tests(table(manifest, "project", "optional-dependencies")):
-        setup += ["--extra", extra]
-    environment, command = folder.way_to(top, ".venv"), shlex.join(setup)
-    if 'name = "pytest"' not in top.text("uv.lock"):
-        command += f" && uv pip install --python {environment} pytest"
+        options += ["--extra", extra]
+    environment, lock = folder.way_to(top, ".venv"), top.text("uv.lock")
+    runner = f"uv pip install --compile-bytecode --python {environment} pytest"
+    runner = "" if 'name = "pytest"' in lock else f" && {runner}"
     # A root that only lists its members leaves their tests to run in their own folders.
     is_bare = "project" not in manifest and not _PYTEST_SECTION.search(_settings(folder))
     tests = _tests(folder, "uv run --no-sync ", is_workspace=is_workspace and not is_bare)
     every = top == folder and not is_bare and "testpaths" not in _settings(folder)
-    tests = replace(tests, top=top.path, runs_members=every)
-    return replace(tests, setup=command, keep=(environment,), programs=("uv",))
+    tests = replace(
+        tests, programs=("uv",), environments=(environment,), top=top.path, runs_members=every
+    )
+    if not top.commits("uv.lock"):  # to make one, uv may have to build the project
+        setup = shlex.join(["uv", "sync", *options]) + runner
+        return replace(tests, setup=setup, keep=(environment,))
+    own = [f"--no-install-package={name}" for name in _LOCAL_TO_UV.findall(lock)]
+    install = ["uv", "sync", "--frozen", "--compile-bytecode", "--no-install-workspace", *own]
+    return replace(
+        tests,
+        install=shlex.join([*install, *options]) + runner,
+        inputs=("pyproject.toml", "uv.lock", "uv.toml", ".python-version"),
+        setup=shlex.join(["uv", "sync", "--locked", "--inexact", *options]),
+    )
 
 
 def poetry(folder: Folder) -> Guess | None:
@@ -63,11 +91,20 @@ def poetry(folder: Folder) -> Guess | None:
     if extra := _for_tests(extras):
         install += ["--extras", extra]
     # Poetry would install into an environment that is active, or into one that tasks share.
-    setup = "unset VIRTUAL_ENV CONDA_PREFIX && POETRY_VIRTUALENVS_IN_PROJECT=true "
-    setup += shlex.join(install)
-    if not re.search(r"""^pytest\s*=|["']pytest\b""", folder.text("pyproject.toml"), re.MULTILINE):
-        setup += " && poetry run pip install -q pytest"
-    return replace(_tests(folder), setup=setup, keep=(".venv",), programs=("poetry",))
+    whole = "unset VIRTUAL_ENV CONDA_PREFIX && POETRY_VIRTUALENVS_IN_PROJECT=true "
+    whole += shlex.join(install)
+    text = folder.text("pyproject.toml")
+    has_pytest = re.search(r"""^pytest\s*=|["']pytest\b""", text, re.MULTILINE)
+    runner = "" if has_pytest else " && poetry run pip install -q pytest"
+    tests = replace(_tests(folder), programs=("poetry",), environments=(".venv",))
+    if re.search(r"\bpath\s*=|file:", text):  # a dependency among the project's files
+        return replace(tests, setup=whole + runner, keep=(".venv",))
+    return replace(
+        tests,
+        install=f"{whole} --no-root --compile{runner}",
+        inputs=("pyproject.toml", "poetry.lock", "poetry.toml", ".python-version"),
+        setup="" if own.get("package-mode") is False else whole,
+    )
 
 
 def pip(folder: Folder) -> Guess | None:
@@ -96,18 +133,61 @@ def _with_pip(folder: Folder) -> Guess:
     group = _for_tests(table(manifest, "dependency-groups"))
     names = (form.format(name) for name in _FOR_TESTS for form in _REQUIREMENTS)
     file = next(filter(folder.commits, names), None)
-    wanted = ["-r", "requirements.txt"] if folder.commits("requirements.txt") else []
-    if folder.has("setup.py") or manifest.keys() & {"project", "build-system"}:
-        wanted += ["-e", f".[{extra}]" if extra else "."]
-    wanted += [*(["--group", group] if group else []), *(["-r", file] if file else [])]
-    if not (extra or group or file or folder.commits("requirements.txt")):
-        wanted += _installed_by_hand(folder)
+    files = [name for name in ("requirements.txt", file) if name and folder.commits(name)]
+    lists = _with_included(folder, files)
+    listed = [word for name in files for word in ("-r", name)]
+    listed += ["--group", group] if group else []
+    others = [*([] if extra or listed else _installed_by_hand(folder)), "pytest"]
+    is_package = folder.has("setup.py") or manifest.keys() & {"project", "build-system"}
+    own = ["-e", f".[{extra}]" if extra else "."] if is_package else []
+    project, groups = table(manifest, "project"), str(manifest.get("dependency-groups"))
+    # A list that names the project or its files must wait for them.
+    is_local = any(_LOCAL_TO_PIP.search(folder.text(name)) for name in lists)
+    is_local |= f"'{project.get('name')}[" in groups or "file:" in groups
+    early = [*([] if is_local else listed), *others]
     python = _interpreter(folder)
     steps = [f"{shlex.quote(python)} -m venv .venv"]
     if group:
-        steps.append(".venv/bin/pip install -q 'pip>=25.1'")  # for --group
-    steps.append(f".venv/bin/pip install -q {shlex.join([*wanted, 'pytest'])}")
-    return replace(_tests(folder), setup=" && ".join(steps), keep=(".venv",), programs=(python,))
+        steps.append(f"{_PIP} 'pip>=25.1'")  # for --group
+    if project and "file:" not in str(project):
+        steps.append(f".venv/bin/python -c {shlex.quote(_DECLARED)} {shlex.quote(extra or '')}")
+        early += ["-r", ".venv/declared.txt"]
+    steps.append(f"{_PIP} {shlex.join(early)}")
+    setup = f"{_PIP} {shlex.join([*listed, *own, *others])}" if own or is_local else ""
+    if not is_local and (builders := _builders(manifest)):
+        # Most of pip's time goes on fetching these anew. If they are not enough, it still does.
+        steps.append(f"{_PIP} --target .venv/builders {shlex.join(builders)}")
+        quick = "--no-deps --no-build-isolation --check-build-dependencies -e ."
+        setup = f'(PYTHONPATH="$PWD/.venv/builders" {_PIP} {quick} || {setup})'
+    named = [name for name in lists if "requirements" not in Path(name).name]
+    inputs = ("pyproject.toml", "setup.py", ".python-version", "*requirements*", *named)
+    return replace(
+        _tests(folder),
+        install=" && ".join(steps),
+        inputs=tuple(dict.fromkeys(Path(name).name for name in inputs)),
+        setup=setup,
+        programs=(python,),
+        environments=(".venv",),
+    )
+
+
+def _builders(manifest: Mapping[str, object]) -> list[str]:
+    """What builds the project, if `_DECLARED` finds all that the project depends on."""
+    project, needed = table(manifest, "project"), table(manifest, "build-system").get("requires")
+    name = "[-_.]".join(map(re.escape, re.split("[-_.]", str(project.get("name")))))
+    hidden = re.search(rf"file:|'{name}\[|'(optional-)?dependencies'[],]", str(project), re.I)
+    if hidden or not (project and isinstance(needed, list)):
+        return []
+    return [*map(str, needed), *(["editables"] if "hatchling" in str(needed) else [])]
+
+
+def _with_included(folder: Folder, files: Sequence[str]) -> list[str]:
+    found = list(files)
+    for file in found:
+        names = _INCLUDED.findall(folder.text(file))
+        paths = (os.path.normpath(Path(file).parent / name) for name in names)
+        found += [path for path in dict.fromkeys(paths) if path not in found]
+    return found
 
 
 def _tests(folder: Folder, launcher: str = "", *, is_workspace: bool = False) -> Guess:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 from functools import partial
@@ -24,6 +25,11 @@ JUNIT = f"--continue-on-collection-errors --rootdir=. -o junit_family=xunit1 --j
 PROJECT = '[project]\nname = "a"\n'
 TESTED = json.dumps({"scripts": {"test": "tape"}})
 IGNORING = {".gitignore": "node_modules/\ntarget/\nbuild\n.gradle\n"}
+
+
+def package(folder, script="tape", **keys):
+    manifest = json.dumps({"scripts": {"test": script}, **keys})
+    return {f"{folder}package.json": manifest, f"{folder}test/a.js": ""}
 
 
 @pytest.fixture
@@ -54,7 +60,7 @@ def init(repo, monkeypatch):
         ),
         (
             {"pyproject.toml": PROJECT + '[dependency-groups]\ndev = ["ruff"]\ntests = ["pytest"]'},
-            "-e . --group tests pytest",
+            "--group tests -e . pytest",
         ),
         ({"setup.py": "setup(extras_require={'test': ['mock']})"}, "-e '.[test]' pytest"),
         (
@@ -66,8 +72,9 @@ def init(repo, monkeypatch):
 )
 def test_pip_installs_what_the_project_declares_for_its_tests(init, files, installs):
     settings = init(PYTHON | files)
-    assert settings.workspace.setup.startswith("python3 -m venv .venv && ")
-    assert settings.workspace.setup.endswith(f".venv/bin/pip install -q {installs}")
+    assert settings.workspace.install.startswith("python3 -m venv .venv && ")
+    assert settings.workspace.commands[-1].endswith(f".venv/bin/pip install -q {installs}")
+    assert bool(settings.workspace.setup) == ("-e" in installs)
     assert settings.gates.qa.command == f". .venv/bin/activate && python -m pytest -q {JUNIT}"
     assert (settings.gates.guard.mode, settings.gates.guard.report) == ("hold", REPORT)
 
@@ -78,7 +85,7 @@ def test_with_nothing_declared_pip_installs_what_the_user_asked_it_for(init, rep
         record.mkdir(parents=True)
         for file in ("METADATA", *marks):
             (record / file).write_text(f"Name: {name}\n")
-    assert init(PYTHON).workspace.setup.endswith("install -q mock pytest")
+    assert init(PYTHON).workspace.install.endswith("install -q mock pytest")
 
 
 @pytest.mark.parametrize("name", ["python3", "python3.99", "not-on-path"])
@@ -99,7 +106,7 @@ def test_pip_uses_the_version_of_python_that_the_users_environment_has(
     for folder in (python.parent, environment / "bin"):
         monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
     expected = python if name == "not-on-path" else name
-    assert init(PYTHON).workspace.setup.startswith(f"{expected} -m venv")
+    assert init(PYTHON).workspace.install.startswith(f"{expected} -m venv")
 
 
 @pytest.mark.parametrize(
@@ -109,19 +116,19 @@ def test_pip_uses_the_version_of_python_that_the_users_environment_has(
             {"package.json": '{"workspaces": ["apps/*"]}', "package-lock.json": "{}"},
             "(cd ../.. && npm ci --no-audit --no-fund)",
             "npm test",
-            ["node_modules", "../../node_modules"],
+            [],
         ),
         (
             {"pnpm-workspace.yaml": "", "pnpm-lock.yaml": ""},
             "(cd ../.. && pnpm install --frozen-lockfile)",
             "pnpm test",
-            ["node_modules", "../../node_modules"],
+            [],
         ),
         (
             {"package.json": TESTED, "package-lock.json": "{}"},
             "npm install --no-package-lock --no-audit --no-fund",
             "npm test",
-            ["node_modules"],
+            [],
         ),
         (
             {"Cargo.toml": "[workspace]", "apps/cart/Cargo.toml": "[package]"},
@@ -137,9 +144,9 @@ def test_pip_uses_the_version_of_python_that_the_users_environment_has(
                 "apps/cart/test_cart.py": "",
                 ".gitignore": PYTHON[".gitignore"],
             },
-            "uv sync --locked --all-packages",
+            "uv sync --locked --inexact --all-packages",
             "uv run --no-sync python -m pytest -q",
-            ["../../.venv"],
+            [],
         ),
     ],
     ids=["npm", "pnpm", "a package that is no member", "Cargo", "uv"],
@@ -147,8 +154,25 @@ def test_pip_uses_the_version_of_python_that_the_users_environment_has(
 def test_a_package_in_a_monorepo_is_installed_with_its_workspace(init, files, setup, qa, keep):
     settings = init({**IGNORING, "apps/cart/package.json": TESTED, **files}, "apps/cart")
     assert settings.project.folder == "apps/cart"
-    assert (settings.workspace.setup, settings.workspace.keep) == (setup, keep)
+    assert settings.workspace.commands[-1].endswith(setup)
+    assert settings.workspace.keep == keep
     assert settings.gates.qa.command.removesuffix(f" {JUNIT}") == qa
+
+
+@pytest.mark.parametrize(
+    ("files", "setup", "has_install"),
+    [
+        (package("", scripts={"test": "tape", "prepare": "husky"}), "", True),
+        (package("", scripts={"test": "tape", "postinstall": "tsc"}), "npm run postinstall", True),
+        (package("", dependencies={"a": "file:../a"}), "npm install", False),
+        (PYTHON | {"requirements.txt": "-r base.txt\n", "base.txt": "-e ./a"}, "pip install", True),
+    ],
+)
+def test_what_needs_the_source_is_left_to_set_up(init, files, setup, has_install):
+    table = init(IGNORING | files).workspace
+    assert setup in table.setup and bool(table.setup) == bool(setup)
+    assert bool(table.install) == has_install
+    assert "requirements.txt" not in table.install
 
 
 def test_a_maven_module_is_built_with_those_that_it_needs(init):
@@ -158,8 +182,8 @@ def test_a_maven_module_is_built_with_those_that_it_needs(init):
 
 @pytest.mark.parametrize("manifest", ["Cargo.toml", "go.mod", "pom.xml", "gradlew", "mix.exs"])
 def test_a_compiled_project_has_a_set_up_that_fetches(init, manifest):
-    setup = init({**IGNORING, manifest: ""}).workspace.setup
-    assert setup.startswith(("cargo fetch", "go mod download", "mvn", "./gradlew", "mix"))
+    command = init({**IGNORING, manifest: ""}).workspace.commands[0]
+    assert re.search("cargo fetch|go mod download|mvn|gradlew|mix deps", command)
 
 
 def test_a_folder_with_no_project_of_its_own_takes_the_one_above(init):
@@ -171,11 +195,6 @@ def test_a_folder_with_no_project_of_its_own_takes_the_one_above(init):
 def test_a_pyproject_with_no_python_tests_does_not_hide_the_real_ones(init):
     files = {"pyproject.toml": "[tool.ruff]", "package.json": TESTED}
     assert init(files).gates.qa.command == "npm test"
-
-
-def package(folder, script="tape", **keys):
-    manifest = json.dumps({"scripts": {"test": script}, **keys})
-    return {f"{folder}package.json": manifest, f"{folder}test/a.js": ""}
 
 
 PYTEST = ". .venv/bin/activate && python -m pytest -q"
@@ -225,7 +244,7 @@ def test_qa_runs_each_of_the_projects_own_suites_once(init, files, qa):
     ignored = {".gitignore": PYTHON[".gitignore"] + IGNORING[".gitignore"]}
     settings = init(files | ignored)
     assert settings.gates.qa.command == all_of(qa)
-    assert settings.workspace.setup.count("npm install") <= 1 + ("cli" in str(qa))
+    assert settings.workspace.install.count("npm install") <= 1 + ("cli" in str(qa))
 
 
 @pytest.mark.slow
@@ -303,18 +322,18 @@ def test_a_hook_that_rewrites_files_is_no_check():
 
 
 def test_set_up_holds_cargo_to_a_committed_lock_file(init):
-    assert init({**IGNORING, "Cargo.toml": "", "Cargo.lock": ""}).workspace.setup.endswith(
+    assert init({**IGNORING, "Cargo.toml": "", "Cargo.lock": ""}).workspace.install.endswith(
         "--locked"
     )
 
 
 def test_a_lock_file_that_is_not_committed_is_not_relied_on(init, repo):
     (repo.path / "package-lock.json").write_text("{}")
-    assert init({"package.json": TESTED}).workspace.setup.startswith("npm install")
+    assert init({"package.json": TESTED}).workspace.install.startswith("npm install")
 
 
 def test_build_output_that_the_repository_does_not_ignore_ignores_itself(init, repo):
-    setup = init({"Cargo.toml": ""}).workspace.setup.replace("cargo fetch", "true")
+    setup = init({"Cargo.toml": ""}).workspace.setup
     subprocess.run(f"{setup} && touch target/built", shell=True, cwd=repo.path, check=True)
     assert repo.git("status", "--porcelain") == "?? rota.toml"
 
@@ -324,11 +343,11 @@ def test_a_tool_that_is_not_installed_is_named_and_nothing_is_written(init, repo
     with pytest.raises(Refused, match="need pnpm, which is not on PATH"):
         init(files, missing=["pnpm"])
     assert not (repo.path / "rota.toml").exists()
-    assert init({}, qa="node --test", missing=["pnpm"]).workspace.setup == ""
+    assert init({}, qa="node --test", missing=["pnpm"]).workspace.commands == []
 
 
 def test_a_qa_command_of_the_users_own_keeps_their_python_environment(init):
-    assert init(PYTHON | {"pyproject.toml": PROJECT}, qa="pytest").workspace.setup == ""
+    assert init(PYTHON | {"pyproject.toml": PROJECT}, qa="pytest").workspace.commands == []
 
 
 def test_a_manifest_that_cannot_be_read_is_named(init):

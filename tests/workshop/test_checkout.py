@@ -180,7 +180,7 @@ def test_set_up_may_build_an_environment_of_its_own(repo, monkeypatch, setup, ke
 def test_set_up_that_writes_to_the_users_environment_is_told_the_remedy(repo):
     editable_install(repo.path / ".venv", repo.path)
     workspace = workspace_with(settings_in(repo.path, {"workspace.setup": "touch .venv/bin/new"}))
-    with pytest.raises(SetupFailed, match=r"(?s)Read-only.*workspace\.keep"):
+    with pytest.raises(SetupFailed, match=r"(?s)Read-only.*workspace\.install"):
         gate(workspace)
 
 

@@ -4,7 +4,8 @@ import os
 
 import pytest
 
-from workshop.sandbox.downloads import Downloads
+from workshop.install.downloads import Downloads
+from workshop.install.mirror import listing
 
 CRATE = ".cargo/registry/src/index/itoa-1.0/lib.rs"
 
@@ -30,7 +31,7 @@ def test_downloads_are_kept_and_what_was_installed_or_built_is_not(caches):
     fill(caches, ".cache/uv/sdists-v9/path/shop.whl", ".m2/repository/org/shop/1/shop.jar")
     fill(caches, ".m2/repository/org/shop/maven-metadata-local.xml")
     Downloads(caches, "fetch").save("tip")
-    Downloads(caches, "fetch").restore()
+    Downloads(caches, "fetch").restore({})
     assert files(caches) == downloaded
 
 
@@ -48,7 +49,10 @@ def test_only_what_was_changed_is_put_back(caches, tmp_path):
     (caches / "go/pkg/mod/a").symlink_to(tmp_path / "elsewhere")
     fill(caches, ".cache/pip/added")
 
-    assert Downloads(caches, "fetch").restore() == len("sound")
+    assert not Downloads(caches, "fetch").is_behind()
+    (caches / ".cache/pip/added").write_bytes(bytes(300_000))
+    assert Downloads(caches, "fetch").is_behind()
+    Downloads(caches, "fetch").restore({})
     assert files(caches) == before
     assert (caches / CRATE).read_text() == "sound"
     assert (caches / ".cache/pip/untouched").stat().st_ctime_ns == untouched
@@ -58,5 +62,15 @@ def test_only_what_was_changed_is_put_back(caches, tmp_path):
 def test_another_set_up_starts_from_nothing(caches):
     fill(caches, CRATE)
     Downloads(caches, "fetch").save("tip")
-    Downloads(caches, "fetch less").restore()
+    Downloads(caches, "fetch less").restore({})
     assert files(caches) == []
+
+
+def test_downloads_are_not_written_through_a_link_that_an_install_made(caches, tmp_path):
+    fill(caches, CRATE)
+    Downloads(caches, "fetch").save("tip")
+    for folder in ("elsewhere", "installed/.cargo/registry"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "installed/.cargo/registry/src").symlink_to(tmp_path / "elsewhere")
+    Downloads(caches, "fetch").restore(listing(tmp_path / "installed"))
+    assert files(tmp_path / "elsewhere") == []

@@ -42,7 +42,7 @@ class Files:
         """`aside` allows scripts and the like, where there is nothing else."""
         settings = self.workspace.settings
         tests = matching_in(settings.project.folder, paths, settings.gates.guard.tests)
-        named = [*settings.qa_commands(), settings.workspace.setup, settings.workspace.install]
+        named = [*settings.qa_commands(), *settings.workspace.commands]
         others = [path for path in paths if path not in tests] if tests else paths
         return break_source.source_among(others, settings.project.folder, named, aside=aside)
 

@@ -17,7 +17,7 @@ from os.path import normpath
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
-from lifecycle.gates.paths import matching
+from lifecycle.gates.paths import glob_of, matching
 from lifecycle.task.change import SavedCommit
 from workshop.errors import WorkspaceError
 from workshop.folders import is_direct, remove, write_whole
@@ -184,6 +184,23 @@ class Worktree:
         for file in (self.files / path for path in paths):
             if is_direct(self.files, file.parent) and not (file / ".git").exists():
                 remove(file)
+
+    def tracked(self, globs: Sequence[str]) -> dict[str, str]:
+        """The mode and id of each file that one of these matches, as in .gitignore."""
+        options = [f"--exclude={glob}" for glob in globs]
+        listed = self._git("ls-files", "-zsci", *options) if globs else ""
+        records = (record.partition("\t") for record in listed.split("\0") if record)
+        return {path: details for details, _, path in records}
+
+    def tracked_names(self) -> str:
+        """Each ends in a NUL."""
+        return self._git("ls-files", "-z")
+
+    def ignore(self, paths: Sequence[str]) -> None:
+        """Until the next checkout, for Rota's git and for commands' too."""
+        rules = "".join(f"\n{glob_of(path)}" for path in paths if "\n" not in path)
+        for file in (self._ignored, self.files / ".git" / "info" / "exclude"):
+            file.write_bytes(os.fsencode(f"{self.clone.commits.ignored}{rules}\n"))
 
     def set_aside(self, folder: Path) -> Path:
         """Move files that could not be committed out of the way of the next task."""

@@ -60,6 +60,8 @@ class Sandbox:
     """Gets the hosts that its commands are refused."""
     closed_ports: set[int] = field(default_factory=set)
     """Gets those of the loopback that its commands tried, as far as they were watched."""
+    shown_at: Path | None = None
+    """With no checkout: one path for every worktree, so that they can share an install."""
     loopback: Loopback = field(default_factory=Loopback)
     """The services'. Unless it is open, each command has its own."""
 
@@ -70,7 +72,7 @@ class Sandbox:
     @property
     def root(self) -> Path:
         """Where commands find the task's files."""
-        return self.checkout.path if self.checkout else self.files
+        return self.checkout.path if self.checkout else self.shown_at or self.files
 
     @property
     def folder(self) -> Path:
@@ -112,6 +114,7 @@ class Sandbox:
             private=folder.with_name("private"),
             caches=folder.with_name("caches"),
             checkout=None,
+            shown_at=None,
             environments=(),
         )
         vars(other)["packages"] = self.packages  # slow to read, and the same
@@ -217,7 +220,7 @@ class Sandbox:
         mounts.show(self.objects)
         mounts.show(self.scratch, writable=True)
         if self.checkout is None:
-            mounts.put_worktree(self.files, lambda *_: False)
+            mounts.put_worktree(self.root, lambda *_: False)
         for checkout in self.checkout.with_siblings if self.checkout else []:
             mounts.put_worktree(checkout.path, partial(checkout.lends, settings=self.project))
         return mounts

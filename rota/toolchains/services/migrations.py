@@ -45,9 +45,9 @@ def _in(place: Folder, folder: Folder, guess: Guess) -> Iterator[str]:
 
 def _python_program(name: str, place: Folder, folder: Folder, guess: Guess) -> str:
     """From the nearest environment that set-up builds, or else the user's own."""
-    kept = {(folder.path / path).resolve() for path in guess.keep}
+    built = {(folder.path / path).resolve() for path in guess.environments}
     for above in place.upward():
-        if (above.path / ".venv").resolve() in kept:
+        if (above.path / ".venv").resolve() in built:
             return shlex.quote(str(PurePosixPath(place.way_to(above, ".venv"), "bin", name)))
     return name
 

@@ -30,7 +30,7 @@ def prepare(
         findings = _set_up_afresh(workspace, branch, parent, start, shell)
     set_up = bool(settings.workspace.setup or settings.workspace.keep)
     message = message_of(workspace, assignment)
-    never = [*copied, *settings.report_paths]
+    never = [*copied, *workspace.install.paths, *settings.report_paths]
     begin = partial(
         workspace.worktree.begin, assignment.attempt, message, parent, start, set_up=set_up
     )
