@@ -323,3 +323,23 @@ def test_a_transcript_comes_from_another_node_or_else_from_its_stored_end(
     page.reload()
     expect(region(page, "Transcript")).to_contain_text("the log on gone is out of reach")
     expect(region(page, "Transcript")).to_contain_text("9000")
+
+
+@pytest.mark.long
+def test_either_side_of_a_dispute_can_be_taken(page, board, project):
+    examiner = {"kind": "command", "command": "mkdir tests; echo 'test -e wanted' > tests/a.sh"}
+    project.configure({"gates.examiner": {"enabled": True, "coder": examiner}})
+    project.configure({"gates.qa.command": "test ! -e tests/a.sh || sh tests/a.sh"})
+    project.add("a", command="touch a")
+    crew = project.crew()
+    page.goto(board.link)
+    for side, then in ("examiner", "Unblocked a."), ("coder", "a goes on without those tests."):
+        crew.settle()
+        page.reload()
+        expect(region(page, "Needs you")).to_contain_text("test -e wanted")
+        click(page, f"Side with the {side}")
+        expect(page.locator("body")).to_contain_text(then)
+    crew.settle()
+    assert project.repo.files() == ["README", "a"]
+    page.goto(f"{board.url}/#/tasks/a")
+    expect(page.locator("body")).to_contain_text("A person sided with the coder")

@@ -39,8 +39,9 @@ def init(project, agent):
     file = project.folder / "rota.toml"
     file.unlink()
     project.cli("init", "--coder", agent, "--qa", "test ! -e broken")
-    # Only the name is changed, because all tests share a database.
-    file.write_text(re.sub(r"(?m)^name = .*", f'name = "{project.name}"', file.read_text()))
+    # All tests share a database, and the server's script is for the coder alone.
+    text = re.sub(r"(?m)^name = .*", f'name = "{project.name}"', file.read_text())
+    file.write_text(re.sub(r"(?m)^enabled = true", "enabled = false", text))
 
 
 def sent_keys(server):

@@ -57,8 +57,9 @@ def test_a_newcomers_agent_renews_its_login_and_lands_a_task(
     file = project.folder / "rota.toml"
     file.unlink()
     project.cli("init", "--coder", agent, "--qa", "test ! -e broken")
-    # Only the name is changed, because all tests share a database.
-    file.write_text(re.sub(r"(?m)^name = .*", f'name = "{project.name}"', file.read_text()))
+    # All tests share a database, and the server's script is for the coder alone.
+    text = re.sub(r"(?m)^name = .*", f'name = "{project.name}"', file.read_text())
+    file.write_text(re.sub(r"(?m)^enabled = true", "enabled = false", text))
     coder = find_project_file(project.folder).settings.coder
     server.script(Run("echo hello > greeting"), done("Done."))
     project.add("a")
