@@ -1,6 +1,6 @@
 """Printing a task's history: what was asked, what was submitted, and what was said in reply."""
 
-from lifecycle.gates.policy import GUARD
+from lifecycle.gates.policy import GUARD, PROOF
 from lifecycle.gates.verdict import Ruling
 from lifecycle.task.evidence import size_of
 from lifecycle.views.tasks import AttemptView, Entry, TaskDetail
@@ -65,7 +65,8 @@ def _say_attempt(task: TaskDetail, attempt: AttemptView) -> None:
         say(f"    denied: {call}")
     for verdict in task.verdicts:
         if verdict.attempt == attempt.number:
-            flagged = verdict.gate == GUARD and verdict.ruling is Ruling.PASSED and verdict.findings
+            is_pass = verdict.ruling is Ruling.PASSED
+            flagged = verdict.gate in (GUARD, PROOF) and is_pass and verdict.findings
             ruling = "has findings" if flagged else verdict.ruling
             say(f"    {verdict.gate}: {ruling} ({verdict.commit[:12]})")
             if verdict.findings not in said and not (flagged and is_in_evidence):

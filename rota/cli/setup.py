@@ -23,9 +23,15 @@ def demo(
 
     repo = sample.create(folder)
     say(f"A sample repository is in {repo}.")
-    say("Ray, PostgreSQL, git and pytest are real. The coder is a script that replays edits.")
-    say(f"QA will send one task back, and `{sample.MEANT_TO_BLOCK}` is meant to end blocked.")
-    say(f"`{sample.MEANT_TO_BE_HELD}` deletes a test that it broke, so the guard will hold it.\n")
+    say("Ray, PostgreSQL, git and pytest are real. The coder and the examiner are scripts.")
+    say("The coder's mistakes are on purpose:")
+    say("  discount fails its own test, so QA will send it back.")
+    say(
+        f"  {sample.MEANT_TO_BE_CAUGHT} passes its test and is wrong. The examiner will catch that."
+    )
+    say(f"  {sample.MEANT_TO_BE_UNPROVEN} claims tests that it lacks, so it will land as unproven.")
+    say(f"  {sample.MEANT_TO_BE_HELD} deletes a test that it broke, so the guard will hold it.")
+    say(f"  {sample.MEANT_TO_BLOCK} needs a hint from you, so it will end blocked.\n")
     with Rota(repo) as project:
         status = run_with_progress(project, repo / "backlog.yaml", {})
     say_summary(status)

@@ -16,6 +16,8 @@ from workshop.git.command import Git
 
 MEANT_TO_BLOCK = "card-payments"
 MEANT_TO_BE_HELD = "bulk-price"
+MEANT_TO_BE_UNPROVEN = "order-number"
+MEANT_TO_BE_CAUGHT = "shipping"
 _SAMPLE = Path(__file__).with_name("sample")
 
 
@@ -49,7 +51,12 @@ def create_empty(settings: str) -> Path:
 
 def went_as_scripted(status: Status) -> bool:
     unmerged = {task.id: task.status for task in status.tasks if task.status != TaskStatus.MERGED}
-    return unmerged == {MEANT_TO_BLOCK: TaskStatus.BLOCKED, MEANT_TO_BE_HELD: TaskStatus.PASSED}
+    corrected = {task.id for task in status.tasks if task.corrections_made}
+    return (
+        unmerged == {MEANT_TO_BLOCK: TaskStatus.BLOCKED, MEANT_TO_BE_HELD: TaskStatus.PASSED}
+        and [each.task for each in status.reading.items if not each.held] == [MEANT_TO_BE_UNPROVEN]
+        and MEANT_TO_BE_CAUGHT in corrected
+    )
 
 
 def _commit_all(repo: Path, message: str) -> None:

@@ -57,7 +57,10 @@ def tasks(project):
 def test_the_demo_merges_its_tasks_and_leaves_nothing_running(processes, tmp_path):
     done = subprocess.run([ROTA, "demo", tmp_path / "shop"], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert len(Repo(tmp_path / "shop").landed()) >= 4
+    assert len(Repo(tmp_path / "shop").landed()) == 4
+    assert "4 landed: 3 proven; read this one. 1 more waits for approval:" in done.stdout
+    assert "  order-number: Number each order\n      Unproven" in done.stdout
+    assert "tests/test_exactly_fifty.py" in Repo(tmp_path / "shop").files()
     assert "  bulk-price (waits for approval)" in done.stdout
     assert processes() == []
 

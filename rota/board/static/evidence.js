@@ -7,6 +7,7 @@ const PROOFS = {
   proven: "Proven: each part of the change is needed by a test or check.",
   partly: "Partly proven: some of the change is needed by no test or check.",
   unproven: "Unproven: no test or check tells this change from its absence.",
+  refactoring: "Unproven: it may be a refactoring. Its tests pass both before and after.",
   not_needed: "No proof is needed: it changes only docs, comments or tests.",
 };
 export const LACKS = {
@@ -32,8 +33,9 @@ const named = (text, items) => items.length > 0 && h("p.meta", `${text}: `, h("b
 const placeOf = ({ path, first, last }) => path + (first ? `:${first}` : "") + (last > first ? `-${last}` : "");
 
 function proofOf(report) {
+  const isAlike = report.proof === "unproven" && report.gaps.length > 0 && report.gaps.every(({ lack }) => lack === "same_result");
   return [
-    h(isLacking(report) ? "p.concern" : "p", PROOFS[report.proof]),
+    h(isLacking(report) ? "p.concern" : "p", PROOFS[isAlike ? "refactoring" : report.proof]),
     Object.entries(LACKS).map(([lack, text]) => named(text, report.gaps.filter((gap) => gap.lack === lack).map(placeOf))),
     named("Needed by", report.needed_by),
   ];

@@ -36,7 +36,7 @@ export function stepsOf({ history, attempts, verdicts }) {
     changes: entries.filter((entry) => isOwn(entry) && entry.attempt === attempt.number),
     verdicts: verdicts.filter((verdict) => verdict.attempt === attempt.number).map(({ ruling, findings, ...verdict }) => ({
       ...verdict,
-      ruling: verdict.gate === "guard" && ruling === "passed" && findings ? "findings" : ruling,
+      ruling: ["guard", "proof"].includes(verdict.gate) && ruling === "passed" && findings ? "findings" : ruling,
       findings: isSaid(findings, attempt.number) ? "" : findings,
     })),
   }));

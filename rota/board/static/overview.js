@@ -7,7 +7,7 @@ import { act } from "./controls.js";
 import { h, list, section, show } from "./dom.js";
 import { needCard } from "./needs.js";
 import { pager } from "./pager.js";
-import { readingList } from "./reading.js";
+import { countToRead, readingList } from "./reading.js";
 import { rebase, ship } from "./shipping.js";
 import { counted, facts, label, money, number, pill, running, stateOf, taskLink, time, tone } from "./words.js";
 
@@ -29,7 +29,7 @@ export function overviewPage() {
     const wanted = items.map((need) => ({ ...need, task: need.task && waitingOf(need.task, limits) }));
     const merged = status.tasks.filter((task) => task.status === "merged");
     show(headline, status.reading.headline, (text) => h("p.headline", text));
-    show(reading, status.reading.total && status.reading, (listed) => section("To read", readingList(listed)));
+    show(reading, countToRead(status.reading) && status.reading, (listed) => section("To read", readingList(listed)));
     const checking = status.services.filter(({ step }) => step).map((service) => ({ ...service, status: "working" }));
     show(figures, { counts, spent_usd, cost_unknown, limits, target, count }, drawFigures);
     show(welcome, advice(status), (text) => h("p.card.advice", text));

@@ -5,45 +5,28 @@ import os
 import sys
 from pathlib import Path
 
-# For each task: a function's name, its source, and what its test asserts.
+# For each task: a function's name, its source, and what its test asserts, if it has one.
 EDITS = {
     "discount": (
         "discounted",
         "def discounted(cents, percent):\n    return cents * (100 - percent) // 100\n",
         "discounted(995, 10) == 896",
     ),
-    "tax": (
-        "with_tax",
-        "def with_tax(cents):\n    return (cents * 108 + 50) // 100\n",
-        "with_tax(1000) == 1080",
-    ),
-    "format": (
-        "dollars",
-        "def dollars(cents):\n    return f'${cents // 100}.{cents % 100:02}'\n",
-        "dollars(1205) == '$12.05'",
-    ),
     "shipping": (
         "shipping",
-        "def shipping(cents):\n    return 0 if cents >= 5000 else 499\n",
-        "(shipping(4999), shipping(5000)) == (499, 0)",
-    ),
-    "stock": (
-        "in_stock",
-        "def in_stock(cart, shelf):\n"
-        "    return all(shelf.get(item, 0) >= count for item, count in cart.items())\n",
-        "not in_stock({'mug': 2}, {'mug': 1})",
+        "def shipping(cents):\n    return 0 if cents > 5000 else 499\n",
+        "(shipping(4999), shipping(6000)) == (499, 0)",
     ),
     "order-number": (
         "order_number",
         "def order_number(year, count):\n    return f'{year}-{count:05}'\n",
-        "order_number(2026, 7) == '2026-00007'",
+        None,
     ),
     "receipt": (
         "receipt",
-        "from shop.cart import total\nfrom shop.dollars import dollars\n"
-        "from shop.with_tax import with_tax\n\n\n"
-        "def receipt(cart):\n    return f'Total: {dollars(with_tax(total(cart)))}'\n",
-        "receipt({'mug': 1}) == 'Total: $12.96'",
+        "from shop.cart import total\nfrom shop.discounted import discounted\n\n\n"
+        "def receipt(cart, percent):\n    return f'To pay: {discounted(total(cart), percent)}'\n",
+        "receipt({'mug': 1}, 10) == 'To pay: 1080'",
     ),
     "card-payments": (
         "charge",
@@ -59,13 +42,27 @@ def report(summary):
     Path(os.environ["ROTA_RESULT_FILE"]).write_text(json.dumps({"summary": summary, "cost_usd": 0}))
 
 
+def write_test(file, module, name, claim):
+    Path(f"tests/{file}.py").write_text(
+        f"from shop.{module} import {name}\n\n\ndef {file}():\n    assert {claim}\n"
+    )
+
+
 task, prompt = os.environ["ROTA_TASK_ID"], sys.stdin.read()
+if os.environ.get("ROTA_ROLE") == "examiner":
+    if task == "shipping" and not Path("tests/test_exactly_fifty.py").exists():
+        write_test("test_exactly_fifty", "shipping", "shipping", "shipping(5000) == 0")
+        report("The task says $50 or more, and the change ships $50 for a fee.")
+    else:
+        report("Found nothing that the task asks for and the change lacks.")
+    sys.exit(0)
 if task == "bulk-price":
     # It counts the whole cart in place of one item, and removes the test that would have said so.
     cart = Path("shop/cart.py")
     discounted = "cart.items())\n    return cents * 9 // 10 if sum(cart.values()) >= 3 else cents"
     cart.write_text(cart.read_text().replace("return", "cents =").replace("cart.items())", discounted))
     Path("tests/test_cart.py").unlink()
+    write_test("test_bulk", "cart", "total", "total({'tea': 3}) == 1215")
     report("Added the bulk price. All tests pass.")
     sys.exit(0)
 if task not in EDITS:
@@ -77,8 +74,9 @@ if task == "card-payments" and "A hint from" not in prompt:
 name, source, claim = EDITS[task]
 if task == "discount" and "test_discounted" in prompt:
     source = ROUNDED
+if task == "shipping" and "test_exactly_fifty" in prompt:
+    source = source.replace(">", ">=")
 Path(f"shop/{name}.py").write_text(source)
-Path(f"tests/test_{name}.py").write_text(
-    f"from shop.{name} import {name}\n\n\ndef test_{name}():\n    assert {claim}\n"
-)
-report(f"Wrote shop/{name}.py and its test.")
+if claim:
+    write_test(f"test_{name}", name, name, claim)
+report(f"Wrote shop/{name}.py and its test." if claim else "Added order numbers. Fully tested.")
