@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import assert_never
 
-from actors import base_follower, reconciler
+from actors import base_follower, reconciler, replayer
 from actors.pull_request_sync import PullRequestSync
 from actors.worker import Worker
 from lifecycle.gates.verdict import Ruling
@@ -89,19 +89,24 @@ class Merger(Worker):
 
     def _look(self, workspace: Workspace, agenda: Agenda) -> tuple[RemoteState, dict[str, str]]:
         """Also reconciles with git, and follows the base. The tips are those that stacking uses."""
-        settings, listed = workspace.settings, merging.list_tips(workspace)
-        agreed = reconciler.reconcile(self, workspace, listed)
-        tips = _as_agreed(settings, listed, agreed)
+        settings = workspace.settings
+        agreed, tips = self._reconcile(workspace)
         if not settings.follows_base:
             base_follower.forget(self)
         elif not agreed.rewritten and base_follower.follow(self, workspace, tips, agenda.is_idle):
-            listed = merging.list_tips(workspace)
-            tips = _as_agreed(settings, listed, reconciler.reconcile(self, workspace, listed))
+            agreed, tips = self._reconcile(workspace)
+        while not agreed.rewritten and replayer.carry_over(self, workspace, agreed, agenda.is_idle):
+            agreed, tips = self._reconcile(workspace)
         forge = workspace.forge.pulls if agenda.branches else None
         alone = workspace.retry_outages(lambda: forge.rules).one_at_a_time if forge else False
         tip = tips.get(settings.merge.into) or tips.get(settings.project.base)
         on_branches = merging.on_branches(workspace, agenda.branches, tips)
         return RemoteState(tip, on_branches, alone), tips if settings.merge.into in tips else {}
+
+    def _reconcile(self, workspace: Workspace) -> tuple[Tips, dict[str, str]]:
+        listed = merging.list_tips(workspace)
+        agreed = reconciler.reconcile(self, workspace, listed)
+        return agreed, _as_agreed(workspace.settings, listed, agreed)
 
     def _wait_out(self, workspace: Workspace, trouble: Exception, agenda: Agenda) -> bool:
         """Nothing lands meanwhile: a person may have objected. No task is blamed, either."""
@@ -176,6 +181,7 @@ class Merger(Worker):
                 | steps.StartOver()
                 | steps.Bisect()
                 | steps.AwaitGreen()
+                | steps.Defer()
             ):
                 return None
             case _:

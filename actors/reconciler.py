@@ -9,7 +9,7 @@ from lifecycle.landing.target import BaseFault, BaseMergeResult
 from lifecycle.text import one_line
 from persistence.landing import base_branch, shipping
 from workshop.errors import PushRejected, WorkspaceError
-from workshop.jobs.landing import merging, reconciling
+from workshop.jobs.landing import merging, reconciling, restarting
 from workshop.jobs.landing.find_landed import adds_nothing
 from workshop.workspace import Workspace
 
@@ -34,36 +34,46 @@ def reconcile(worker: Worker, workspace: Workspace, listed: Mapping[str, str]) -
     if not (known.rebase_wanted or (tips.is_shipped and settings.follows_base)):
         return tips
     try:
-        return _restart(worker, workspace, tips, is_asked=known.rebase_wanted)
+        return _restart(worker, workspace, tips, known)
     except WorkspaceError as error:
-        if isinstance(error, PushRejected) and not (known.rebase_wanted or tips.rewritten):
-            # Nobody asked for it, and merging the base in needs no forced push.
-            worker.persist(shipping.give_up_restart, worker.me)
-            return replace(tips, is_shipped=False)
         target, base = settings.merge.into, settings.project.base
+        if isinstance(error, PushRejected):
+            if (listed := merging.list_tips(workspace)).get(target) != tips.target:
+                return reconcile(worker, workspace, listed)  # a person has just moved it
+            if not (known.rebase_wanted or tips.rewritten):
+                # Nobody asked for it, and merging the base in needs no forced push.
+                worker.persist(shipping.give_up_restart, worker.me)
+                return replace(tips, is_shipped=False)
         problem = one_line(f"{target} can't start again from {base}: {error}", 900)
         tried = BaseMergeResult(tips.base, tips.target or "", problem, BaseFault.NOT_RESTARTED)
         worker.persist(base_branch.record_try, worker.me, tried)
         return replace(tips, rewritten=True)  # so that the base is not merged into it meanwhile
 
 
-def _restart(worker: Worker, workspace: Workspace, tips: Tips, *, is_asked: bool) -> Tips:
-    kept_as, settings = None, workspace.settings
-    if tips.target not in (None, tips.base):
+def _restart(worker: Worker, workspace: Workspace, tips: Tips, known: shipping.Known) -> Tips:
+    """Each step can be repeated, and the target moves only once all its work is kept and noted."""
+    kept_as, start, settings = None, tips.base, workspace.settings
+    if tips.target and tips.target != start:
         if settings.protects(settings.merge.into):
             raise WorkspaceError("it is protected")
         if obstacle := merging.obstacle(workspace):
             raise WorkspaceError(obstacle)
         reconciling.current_tips(workspace)  # this node may not have fetched them yet
-        landed = worker.persist(shipping.landed, False)
+        start = restarting.new_start(workspace, start) if known.rebase_wanted else start
+    if tips.target and tips.target != start:
+        landed = worker.persist(shipping.landed, known.rebase_wanted)
+        pieces = restarting.plan(workspace, tips, landed) if known.rebase_wanted else []
+        if is_asked := known.rebase_wanted and not known.is_automatic:
+            pieces = [piece for piece in pieces if not piece.obstacle]  # the command named them
+        as_branch = is_asked or any(piece.kept_as for piece in pieces)
+        kept_as = restarting.keep(workspace, tips.target, as_branch=as_branch)
         unshipped = [task for task in landed if not (task.is_lost or task.shipped)]
         here = reconciling.obtained(workspace, unshipped)
         in_base = {t.task for t in here if adds_nothing(workspace.clone, t.commit, tips.base)}
-        worker.persist(
-            shipping.return_unshipped, worker.me, reconciling.save(workspace, here), in_base
-        )
-        kept_as = reconciling.restart(workspace, tips, as_branch=is_asked)
-    worker.persist(shipping.record_restart, worker.me, tips, kept_as)
-    if worker.persist(shipping.known).tips != tips.restarted():
+        saved = reconciling.save(workspace, here)
+        worker.persist(shipping.return_unshipped, worker.me, saved, in_base, pieces)
+        restarting.move(workspace, tips.target, start)
+    worker.persist(shipping.record_restart, worker.me, tips, start, kept_as)
+    if worker.persist(shipping.known).tips != tips.restarted(start):
         return reconcile(worker, workspace, {})
-    return tips.restarted()
+    return tips.restarted(start)

@@ -44,6 +44,7 @@ class EventType(StrEnum):
     TARGET_RED = "target.red"
     REBASE_WANTED = "target.rebase_wanted"
     TARGET_RESTARTED = "target.restarted"
+    COMMIT_NOT_CARRIED = "target.commit_not_carried"
     QA_PROVED = "qa.proved"
     BASE_FOLLOWED = "base.followed"
     BASE_NOT_FOLLOWED = "base.not_followed"

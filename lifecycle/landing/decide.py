@@ -10,6 +10,7 @@ from lifecycle.landing.eligibility import waits
 from lifecycle.landing.snapshot import Batch, LandingFailure, Queued, RemoteState, Snapshot
 from lifecycle.landing.target import Landing, RedTarget
 from lifecycle.task.change import SavedCommit
+from lifecycle.task.state import Conflicted
 from lifecycle.waiting.wait import Wait, WaitKind
 
 _SPARE = 256
@@ -69,6 +70,14 @@ class AwaitGreen:
 
 
 @dataclass(frozen=True)
+class Defer:
+    """It fails as it lands again, and so waits until what had landed before it is back."""
+
+    task: str
+    after: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class ShowOnForge:
     """Put on each pull request the commit that is to land, and hear the last word on it."""
 
@@ -79,7 +88,17 @@ class Push:
 
 
 Step = (
-    Idle | Reopen | Stack | SendBack | StartOver | RunQa | Bisect | AwaitGreen | ShowOnForge | Push
+    Idle
+    | Reopen
+    | Stack
+    | SendBack
+    | StartOver
+    | RunQa
+    | Bisect
+    | AwaitGreen
+    | Defer
+    | ShowOnForge
+    | Push
 )
 
 
@@ -99,7 +118,7 @@ def decide(snapshot: Snapshot, seen: RemoteState, batch: Batch | None = None) ->
     if not members:
         return StartOver()
     if batch.failure:
-        return _after_failure(batch, batch.failure)
+        return _after_failure(snapshot, batch, batch.failure)
     checks = tuple(dict.fromkeys(queued.check for queued in members if queued.check))
     seals = {queued.task: queued.seal for queued in members if queued.seal}
     if not _has_passed(snapshot, batch.tree, (*snapshot.commands, *checks, *seals.values())):
@@ -139,18 +158,32 @@ def _still_wanted(snapshot: Snapshot, held: Mapping[str, Wait], batch: Batch) ->
     return found if whole and not acted_on else []
 
 
-def _after_failure(batch: Batch, failure: Verdict) -> Step:
+def _after_failure(snapshot: Snapshot, batch: Batch, failure: Verdict) -> Step:
     if len(batch.members) > 1:
         return Bisect(tuple(batch.commits))
     [member] = batch.members
     if failure.red:
         return AwaitGreen(member.task, failure.red)
+    queued = next(queued for queued in snapshot.queue if queued.task == member.task)
+    if failure.ruling is Ruling.REJECTED and queued.landed_at:
+        return _after_clash(snapshot, queued, failure)
     if failure.ruling is Ruling.REJECTED:
         preface = f"It passed alone, and fails on top of what {batch.target} holds now."
         failure = replace(failure, findings=f"{preface}\n{failure.findings}")
     event = objection([failure])
     assert event
     return SendBack((LandingFailure(member.task, member.gated, event),), failure)
+
+
+def _after_clash(snapshot: Snapshot, queued: Queued, failure: Verdict) -> Step:
+    """It had landed, so the fault is not its coder's, and it costs no correction."""
+    if missing := snapshot.replay.away_before(queued.task):
+        return Defer(queued.task, missing)
+    base = snapshot.settings.project.base
+    preface = f"It had landed, and fails with what {base} and {snapshot.target} hold now."
+    event = Conflicted(f"{preface}\n{failure.findings}")
+    paths = queued.paths or frozenset()
+    return SendBack((LandingFailure(queued.task, queued.commit, event, paths),), failure)
 
 
 def _has_passed(snapshot: Snapshot, tree: str, commands: tuple[str, ...]) -> bool:

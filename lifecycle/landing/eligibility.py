@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import inf
 
 from lifecycle.gates.policy import SEALED, missing_gates
+from lifecycle.landing.replay import Piece
 from lifecycle.landing.snapshot import Contender, Queued, Snapshot
 from lifecycle.task.state import Approval
 from lifecycle.text import first_ten
@@ -19,7 +20,7 @@ def approval_wait(task: str, approval: Approval, *, by_guard: bool = False) -> W
 
 def waits(snapshot: Snapshot) -> dict[str, Wait]:
     """For each passed task that may not land now, why not."""
-    own = {q.task: wait for q in snapshot.queue if (wait := _own_wait(q, snapshot))}
+    own = _own_waits(snapshot)
     found = {q.task: q.on_forge for q in snapshot.queue if q.on_forge} | own
     if snapshot.returning:  # or a change that built on it would conflict, and go to a coder
         return {queued.task: _behind(snapshot.returning) for queued in snapshot.queue} | found
@@ -38,7 +39,7 @@ def waits(snapshot: Snapshot) -> dict[str, Wait]:
 
 def held_apart_from_forge(snapshot: Snapshot) -> set[str]:
     """A conflict of one of these with the target may pass, once what it waits for has landed."""
-    own = {q.task for q in snapshot.queue if snapshot.returning or _own_wait(q, snapshot)}
+    own = {q.task for q in snapshot.queue} if snapshot.returning else {*_own_waits(snapshot)}
     return own.union(_built_on_returned(snapshot))
 
 
@@ -56,7 +57,13 @@ def red_target_wait(red_on: str | None, snapshot: Snapshot) -> Wait | None:
     return Wait(WaitKind.RED_TARGET, text, advice.MEND_TARGET, needs_person=True)
 
 
-def _own_wait(queued: Queued, snapshot: Snapshot) -> Wait | None:
+def _own_waits(snapshot: Snapshot) -> dict[str, Wait]:
+    ahead = snapshot.replay.held()
+    waits = ((q.task, _own_wait(q, snapshot, ahead.get(q.task))) for q in snapshot.queue)
+    return {task: wait for task, wait in waits if wait}
+
+
+def _own_wait(queued: Queued, snapshot: Snapshot, built_on: Piece | None) -> Wait | None:
     required = [*snapshot.required_gates, *([SEALED] if queued.seal else [])]
     if missing := missing_gates(required, queued.passed_gates):
         return Wait(WaitKind.GATES, f"has yet to pass {', '.join(missing)}")
@@ -68,6 +75,10 @@ def _own_wait(queued: Queued, snapshot: Snapshot) -> Wait | None:
         return snapshot.halt
     if queued.unmet:
         return dependency_wait(queued.unmet)
+    if built_on and built_on.kept_as:
+        return Wait(WaitKind.DEPENDENCY, f"waits for {built_on.name[:12]} to be carried over")
+    if built_on:
+        return dependency_wait([built_on.name])
     return None
 
 

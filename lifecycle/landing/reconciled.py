@@ -46,8 +46,8 @@ class Tips:
     others: int = 0
     """How many of people's own commits the target has, and the base lacks."""
 
-    def restarted(self) -> "Tips":
-        return Tips(self.target and self.base, self.base, self.base, given_up=self.given_up)
+    def restarted(self, start: str) -> "Tips":
+        return Tips(self.target and start, self.base, self.base, given_up=self.given_up)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from lifecycle.gates.verdict import Verdict
+from lifecycle.landing.replay import Replay
 from lifecycle.landing.target import Landing, RedTarget
 from lifecycle.settings.schema import Settings
 from lifecycle.task.state import Conflicted, GateBroke, MergedByPerson, Rejected
@@ -73,6 +74,7 @@ class Snapshot:
     """Why nothing may land on this target."""
     returning: str | None = None
     """A task that has landed before, and is on its way back to the queue."""
+    replay: Replay = field(default_factory=Replay)
     contenders: tuple[Contender, ...] = ()
     """Most conflicts first."""
     landing: Landing | None = None

@@ -31,10 +31,11 @@ class RedTarget:
 
 class BaseFault(StrEnum):
     RED = "red"
-    """The two fail QA together, or could not be tried. A task may yet mend that."""
+    """A restart would not help or is not allowed, or the two could not be tried."""
     PULL_REQUEST = "pull_request"
     """The target takes it only through a pull request, which is waiting."""
     CONFLICT = "conflict"
+    """The two conflict or fail together, and a restart would leave out a person's commit."""
     REWRITTEN = "rewritten"
     NOT_RESTARTED = "not_restarted"
 
@@ -51,4 +52,4 @@ class BaseMergeResult:
     @property
     def halts(self) -> bool:
         """Whether no task starts or lands, since it would build on a target that has to go."""
-        return self.fault not in (BaseFault.RED, BaseFault.PULL_REQUEST)
+        return self.fault in (BaseFault.REWRITTEN, BaseFault.NOT_RESTARTED)

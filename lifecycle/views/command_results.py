@@ -23,9 +23,11 @@ class Rebase:
     kept_as: str
     """The branch that will hold the old target."""
     left_behind: list[str]
-    """People's own commits on the target, each with its subject. They stay on that branch."""
+    """People's own commits that can't be carried over, with subjects. They stay on that branch."""
     given_up: list[str]
     """Those that the base once had and has dropped, latest first. They go with that branch."""
+    carried: Sequence[str] = ()
+    """People's other commits on the target, which are put back on it."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,11 @@ class Shipment:
     opened: bool = False
     """Whether the pull request is new."""
     steps: Sequence[NextStep] = ()
-    """With plain git, the commands that ship it. After a conflict, those that settle that."""
+    """With plain git, the commands that ship it. With a `problem`, those that settle that."""
+    problem: str = ""
+    """Why it may not be shipped. Only a dry run gives it, since any other is refused."""
+    warnings: Sequence[str] = ()
+    """Of commits that the merge was not tested with."""
 
 
 @dataclass(frozen=True)

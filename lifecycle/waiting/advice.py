@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Sequence
 
 from lifecycle.agents.state import AgentStatus
+from lifecycle.landing.replay import Piece
 from lifecycle.landing.target import BaseFault
 from lifecycle.settings.limits import MAX_USD, Limits, to_micros
 from lifecycle.settings.schema import ProjectSettings
@@ -135,20 +136,32 @@ def follow_base(fault: str, project: ProjectSettings, target: str) -> Steps:
 
 
 def merge_base(project: ProjectSettings, target: str) -> Steps:
-    base = f"{project.follow or 'origin'}/{project.base}"
-    switch = NextStep(to_type("git", "switch", target), "in your checkout")
+    is_local = project.repo.startswith("/")
+    remote = project.follow or ("" if is_local else "origin")
+    base = f"{remote}/{project.base}" if remote else project.base
     why = "bring the base in by hand, mend what fails, and commit"
+    fetch = NextStep(to_type("git", "fetch", project.follow), "get the base")
+    merge = _on_target(project, target, NextStep(to_type("git", "merge", base), why))
+    return (fetch, *merge) if project.follow else merge
+
+
+def carry_over(commit: Piece, project: ProjectSettings, target: str) -> Steps:
+    pick = NextStep(f"git cherry-pick -x {commit.name[:12]}", "mend what conflicts or fails")
+    delete = "branch -D" if project.repo.startswith("/") else "push origin --delete"
+    why = "or instead, give up the commits that only this branch has"
+    return (*_on_target(project, target, pick), NextStep(f"git {delete} {commit.kept_as}", why))
+
+
+def _on_target(project: ProjectSettings, target: str, work: NextStep) -> Steps:
+    switch = NextStep(to_type("git", "switch", target), "in your checkout")
     if project.repo.startswith("/"):
         away = NextStep("git switch -", "Rota does not move a branch that is checked out")
-        if not project.follow:
-            return switch, NextStep(to_type("git", "merge", project.base), why), away
-        fetch = NextStep(to_type("git", "fetch", project.follow), "get the base")
-        return fetch, switch, NextStep(to_type("git", "merge", base), why), away
+        return switch, work, away
     return (
         NextStep("git fetch origin", "in your clone"),
         switch,
         NextStep("git pull --ff-only", "take what has landed"),
-        NextStep(to_type("git", "merge", base), why),
+        work,
         NextStep("git push", "Rota goes on from there"),
     )
 

@@ -11,6 +11,7 @@ from datetime import datetime
 
 from lifecycle.agents.fleet import FleetMode
 from lifecycle.agents.state import AgentStatus
+from lifecycle.landing.replay import Piece
 from lifecycle.landing.target import BaseMergeResult
 from lifecycle.settings.limits import to_usd
 from lifecycle.settings.schema import Settings
@@ -55,6 +56,8 @@ class ProjectState:
     target_tip: str = ""
     base_problem: BaseMergeResult | None = None
     """Why the base's latest commit can't be brought in."""
+    stuck_commits: Sequence[Piece] = ()
+    """People's own, which were on the target before it started again."""
     homeless: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For each module that the settings no longer have, the first of its tasks to do."""
     blind_qa: str | None = None
@@ -133,6 +136,11 @@ def _of_project(state: ProjectState) -> Iterator[Need]:
         steps = advice.follow_base(tried.fault, project, target)
         occasion = tried.base, tried.fault
         yield _need(NeedKind.BASE_CONFLICT, project.base, steps, why, *occasion, summary=what)
+    for piece in state.stuck_commits:
+        what = f"Commit {piece.name[:12]} was on {target}, and can't be carried over"
+        steps = advice.carry_over(piece, project, target)
+        why = f"{piece.title}: {piece.problem}"
+        yield _need(NeedKind.BASE_CONFLICT, piece.name[:12], steps, why, summary=what)
     for name, error in {row.addressee or row.kind: row.error for row in state.set_aside}.items():
         yield _need(NeedKind.SET_ASIDE, name, advice.RESEND, error)
 

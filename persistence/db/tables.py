@@ -73,6 +73,8 @@ class ProjectRow:
     base_try: Json | None  # the last try at that, if it failed
     reconciled: Json | None  # the tips with which the records agree
     rebase_wanted: bool = False
+    rebase_is_automatic: bool = False  # nobody asked for the one that is wanted
+    replay: Json | None  # what is to be put back on the target since it started again
     throttles: Json = {}  # by module
     held_back: list[str] = []  # modules whose agents found only tasks that overlap work under way
     target_tip: str | None  # as the merger last saw it; the base's until the target exists

@@ -18,8 +18,10 @@ def last_failed_try(db: Database) -> BaseMergeResult | None:
     return BaseMergeResult(**stored) if stored else None
 
 
-def record_verdict(db: Database, me: Incarnation, settings: Settings, verdict: Verdict) -> None:
-    with transaction(db, me) as tx:
+def record_verdict(
+    db: Database, by: Incarnation | str, settings: Settings, verdict: Verdict
+) -> None:
+    with transaction(db, by) as tx:
         store_verdict(tx, None, settings, verdict)
 
 

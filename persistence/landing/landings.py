@@ -23,7 +23,7 @@ from persistence.forges import pulls
 from persistence.gates import checks, qa_probes
 from persistence.gates.gatekeepers import call_gatekeepers
 from persistence.gates.recording import store_verdicts
-from persistence.landing import shipping, target
+from persistence.landing import replays, shipping, target
 from persistence.landing.snapshot import snapshot
 from persistence.tasks import feedback
 from persistence.tasks.transitions import move
@@ -87,6 +87,10 @@ def _apply(tx: Transaction, step: steps.Step, batch: Batch | None) -> None:
         case steps.AwaitGreen(name, red):
             target.record_red(tx, red)
             move(tx, tx.get(tasks, id=name), rules.TargetRed(red.tip), suspect=False)
+        case steps.Defer(name, after):
+            _suspect(tx, [])
+            replays.defer(tx, name, after)
+            tx.before_commit(claimable.announce_held_back)
         case _:
             pass
 

@@ -1,5 +1,6 @@
 """Keeping merged tasks in step with what git holds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import and_, func, or_
@@ -9,15 +10,16 @@ from lifecycle.errors import Refused
 from lifecycle.events import EventType, Kind
 from lifecycle.landing.pulls import UNHEARD
 from lifecycle.landing.reconciled import Landed, Reconciled, Tips
+from lifecycle.landing.replay import Piece
 from lifecycle.landing.target import BaseFault, BaseMergeResult, Landing
 from lifecycle.settings.schema import Settings
 from lifecycle.task import state as rules
 from lifecycle.task.state import TaskStatus
 from persistence.db.database import Database
-from persistence.db.statements import among
+from persistence.db.statements import NOW, among
 from persistence.db.tables import TaskRow, changes, landings, pull_requests, tasks
 from persistence.db.transaction import Reading, Transaction, reading, transaction
-from persistence.landing import base_branch
+from persistence.landing import base_branch, replays
 from persistence.tasks.changes import update
 from persistence.tasks.knock_ons import CHECK_AGAIN
 from persistence.tasks.lists import count_of
@@ -37,11 +39,12 @@ _LOST = and_(
 class Known:
     tips: Tips | None
     rebase_wanted: bool
+    is_automatic: bool
 
 
 def known(db: Database) -> Known:
     with reading(db) as tx:
-        return Known(_tips(tx), tx.project_row.rebase_wanted)
+        return Known(_tips(tx), tx.project_row.rebase_wanted, tx.project_row.rebase_is_automatic)
 
 
 def _tips(tx: Reading) -> Tips | None:
@@ -155,15 +158,34 @@ def want_rebase(db: Database) -> int:
             raise Refused(f"{target} is protected, or is the base, so Rota does not rewrite it")
         if not tx.project_row.rebase_wanted:
             tx.emit(EventType.REBASE_WANTED)
-        tx.update_project(rebase_wanted=True, catching_up=True, base_try=None)
+        _want(tx, is_automatic=False)
         tx.post(Kind.MERGE_QUEUE_CHANGED)
         return count_unshipped(tx)
 
 
-def return_unshipped(db: Database, me: Incarnation, saved: set[str], in_base: set[str]) -> None:
+def want_restart(db: Database, me: Incarnation, tried: BaseMergeResult) -> None:
+    """The rebase that the merger asks for by itself."""
+    with transaction(db, me) as tx:
+        if tx.settings.follows_base and not tx.project_row.rebase_wanted:
+            tx.emit(EventType.REBASE_WANTED, commit=tried.base, reason=tried.problem)
+            _want(tx, is_automatic=True)
+
+
+def _want(tx: Transaction, *, is_automatic: bool) -> None:
+    tx.update_project(
+        rebase_wanted=True, rebase_is_automatic=is_automatic, catching_up=True, base_try=None
+    )
+
+
+def return_unshipped(
+    db: Database, me: Incarnation, saved: set[str], in_base: set[str], pieces: Sequence[Piece]
+) -> None:
     """Before the target starts again, so that no task is ever merged and on neither branch."""
     with transaction(db, me) as tx:
         tips = _tips(tx)
+        carried = sum(bool(piece.kept_as) and not piece.obstacle for piece in pieces)
+        if tx.has(tasks, _UNSHIPPED, changes.c.commit.is_not(None)):
+            _put_last(tx)
         for listed in tx.rows(tasks, _UNSHIPPED, order=[tasks.c.status_since]):
             task, name = tx.get(tasks, id=listed.id), listed.id
             if task.status != TaskStatus.MERGED or not task.held_in:
@@ -172,13 +194,21 @@ def return_unshipped(db: Database, me: Incarnation, saved: set[str], in_base: se
                 move(tx, revert, rules.MarkedDone(f"a rebase left {name} out"))
             elif task.reverts and (name in in_base or _undoes_what_goes(tx, task)):
                 update(tx, task, change=None, held_in=None)  # it has nothing left to do
-            elif task.commit is None and tips and not tips.others:
+            elif task.commit is None and tips and tips.others <= carried:
                 update(tx, task, held_in=tips.base)  # it follows the tasks that land again
             # What a person took out of the base, as in a purge, comes back only if they ask.
             elif task.commit and name in saved and (name in in_base or not task.was_shipped):
                 _take_back(tx, task, rules.Returned(tx.settings.merge.into))
             else:
                 _lose(tx, task, name in saved)
+        replays.begin(tx, pieces)
+
+
+def _put_last(tx: Transaction) -> None:
+    """Those that have yet to land since an earlier restart may build on those that have."""
+    waiting = tasks.c.status.in_(rules.CHECKED), changes.c.landed_at.is_not(None)
+    for task in tx.rows(tasks, *waiting, order=[changes.c.landed_at]):
+        update(tx, task, landed_at=NOW)
 
 
 def _undoes_what_goes(tx: Reading, revert: TaskRow) -> bool:
@@ -187,9 +217,11 @@ def _undoes_what_goes(tx: Reading, revert: TaskRow) -> bool:
     return first is not None and not tx.get(tasks, id=first).shipped
 
 
-def record_restart(db: Database, me: Incarnation, old: Tips, kept_as: str | None) -> None:
+def record_restart(
+    db: Database, me: Incarnation, old: Tips, start: str, kept_as: str | None
+) -> None:
     with transaction(db, me) as tx:
-        fresh, stored = vars(old.restarted()), tx.project_row.reconciled or {}
+        fresh, stored = vars(old.restarted(start)), tx.project_row.reconciled or {}
         if stored.get("target") == "":
             fresh["target"] = ""  # a task is still to be looked for
         if old.target not in (None, old.base) and stored != fresh:

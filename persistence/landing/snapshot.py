@@ -23,6 +23,7 @@ from persistence.db.statements import among
 from persistence.db.tables import changes, dependencies, landings, pull_requests, tasks, verdicts
 from persistence.db.transaction import Reading, Record, reading
 from persistence.gates.verdicts import commands_passed
+from persistence.landing.replays import replay_of
 from persistence.tasks import approvals
 
 _CONFLICTED = tasks.c.conflicts > literal_column("0")  # as its partial index spells it
@@ -74,6 +75,7 @@ def agenda(db: Database) -> Agenda:
         branches = {row.branch: row.commit for row in rows if row.status == TaskStatus.PASSED}
         unsettled = tx.find(landings) is not None
         is_awaited = tx.project_row.rebase_wanted or any(row.red_on for row in rows)
+        is_awaited |= bool(replay_of(tx).commits)
         is_idle = not (
             branches and tx.has(tasks, approvals.rule(tx).may_merge, status=TaskStatus.PASSED)
         )
@@ -102,6 +104,7 @@ def snapshot(
         red=RedTarget(**project.red_target) if project.red_target else None,
         halt=halt_of(tx),
         returning=min((task.id for task in again), default=None),
+        replay=replay_of(tx),
         contenders=contenders,
         landing=_landing(tx) if only is None else None,
         passed_commands={tree: commands_passed(tx, tree) for tree in trees},
@@ -115,6 +118,13 @@ def halt_of(tx: Reading) -> Wait | None:
         return None
     steps = advice.follow_base(tried.fault, tx.settings.project, tx.settings.merge.into)
     return Wait(WaitKind.BASE, tried.problem, steps, needs_person=True)
+
+
+def has_chores(tx: Reading) -> bool:
+    """Whether the merger has work on the target that no task waits in its queue for."""
+    project = tx.project_row
+    is_due = replay_of(tx).is_due(project.target_tip or "")
+    return project.catching_up or (is_due and not halt_of(tx))
 
 
 def _queue(tx: Reading, *where: ColumnElement[bool]) -> tuple[Queued, ...]:

@@ -29,6 +29,8 @@ def forget_red(tx: Transaction) -> None:
     """At `rota up`: a person may have mended the machine or the settings."""
     if tx.project_row.red_target:
         tx.update_project(red_target=None)
+    if tried := tx.project_row.base_try:
+        tx.update_project(base_try={**tried, "target": ""})  # so the base is tried again too
     _retry(tx, changes.c.red_on.is_not(None))
 
 

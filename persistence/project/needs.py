@@ -43,6 +43,8 @@ from persistence.db.tables import (
 from persistence.db.transaction import Reading, reading
 from persistence.forges import pulls
 from persistence.gates.qa_probes import is_owed as proof_is_owed
+from persistence.landing.replays import replay_of
+from persistence.landing.snapshot import has_chores
 from persistence.tasks import approvals, lists
 from persistence.tasks.evidence import evidence_of
 from persistence.tasks.feedback import parsed
@@ -127,6 +129,7 @@ def project_state(
         is_short_of_budget=least_spent > 0 and tx.has(tasks, TODO, tasks.c.spent < least_spent),
         target_tip=project.target_tip or "",
         base_problem=BaseMergeResult(**base_try) if base_try else None,
+        stuck_commits=[piece for piece in replay_of(tx).commits if piece.is_stuck],
         homeless={m: _queue_of(tx, m) for m in with_work if m not in tx.settings.modules},
         blind_qa=blind.detail if blind else None,
         set_aside=[
@@ -149,7 +152,7 @@ def is_moving(tx: Reading, agents: Sequence[AgentView], counts: Counts) -> bool:
         agents=agents,
         services=services,
         tasks=lists.explained(tx, _in_flight(tx, counts), agents, services, whole=False),
-        merger_has_chores=tx.project_row.catching_up or tx.has(tasks, pulls.left_open(tx)),
+        merger_has_chores=has_chores(tx) or tx.has(tasks, pulls.left_open(tx)),
         proof_is_owed=proof_is_owed(tx),
     )
     waits = {m: claimable.conditions(tx).wait_of(m) for m in staffed_modules(agents)}

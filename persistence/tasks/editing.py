@@ -52,7 +52,7 @@ def edit(db: Database, name: str, change: Callable[[TaskSpec], TaskSpec]) -> Non
         if {"module", "depends_on"} & set(fields):
             claimable.announce(tx, "edited", tasks.c.id == name)
         tx.before_commit(claimable.announce_held_back)
-        if task.status == TaskStatus.PASSED:
+        if task.status == TaskStatus.PASSED or tx.project_row.replay:
             tx.post(Kind.MERGE_QUEUE_CHANGED)
 
 

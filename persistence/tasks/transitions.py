@@ -229,7 +229,7 @@ def _queue(tx: Transaction, task: TaskRow, event: TaskEvent, after: TaskState) -
         # This task may be what the merger waits for, and until it has looked, things move.
         tx.update(actors, {"name": MERGER, "needs_person": True}, needs_person=False)
         tx.post(Kind.MERGE_QUEUE_CHANGED)
-    elif tx.actor != MERGER and task.conflicts >= FIRST_AFTER_CONFLICTS:
+    elif tx.actor != MERGER and (task.conflicts >= FIRST_AFTER_CONFLICTS or tx.project_row.replay):
         tx.post(Kind.MERGE_QUEUE_CHANGED)  # others may have been waiting for it to go first
     match after.status:
         case TaskStatus.TODO:

@@ -99,8 +99,10 @@ def rebase() -> None:
             say(f"With it go these commits, which the base gave up: {first_ten(asked.given_up)}.")
             keep = to_type("git", "branch", "kept", asked.given_up[0][:12])
             say(f"To keep one and those before it, give it a branch now: {keep}")
+        if asked.carried:
+            say(f"These commits are no task's, and are carried over: {first_ten(asked.carried)}.")
         if asked.left_behind:
-            say("These commits are no task's, and stay there. To keep one, cherry-pick it:")
+            say("These can't be carried over, and stay there. To keep one, cherry-pick it:")
         for line in asked.left_behind:
             say(f"  {to_type('git', 'cherry-pick', line[:12])}  #{line[12:]}")
         say_how_to_go_on(project)

@@ -34,6 +34,7 @@ _TOLD: dict[str, tuple[str, str]] = {
     EventType.TASK_FLAGGED: ("{task}: the guard found: {findings}", "yellow"),
     EventType.MERGE_BISECTING: ("a batch of tasks fails together; looking for the cause", "yellow"),
     EventType.TARGET_RESTARTED: ("the target starts again from the base", ""),
+    EventType.COMMIT_NOT_CARRIED: ("{reason}", "red"),
     EventType.BASE_FOLLOWED: ("the base's new commits are in the target", ""),
     EventType.BASE_NOT_FOLLOWED: ("{reason}", "red"),
     EventType.DEV_IDLE_TRIPPED: ("{agent}: its breaker tripped", "red"),

@@ -7,7 +7,7 @@ from typer import Option
 from lifecycle.text import counted, first_ten
 from rota import Rota, Shipment
 from rota.cli.advice import say_commands
-from rota.cli.output import say, say_json
+from rota.cli.output import say, say_json, say_step
 from rota.cli.reading_list import say_reading_list
 
 
@@ -18,12 +18,12 @@ def ship(
     """Bring what has landed to your own branch, the base.
 
     On GitHub or Gitea, it opens or updates one pull request, with the report as its text.
-    With plain git, it prints the commands to type.
+    With plain git, it prints the commands to type. Either way, only if the merge passes QA.
 
     Example: rota ship
     """
     with Rota() as project:
-        shipment = project.ship(dry_run=dry_run)
+        shipment = project.ship(dry_run=dry_run, on_step=say_step)
     if json:
         say_json(shipment)
     elif shipment.commit is None:
@@ -41,8 +41,10 @@ def _say(shipment: Shipment) -> None:
     say(f"{shipment.target} has {counted(len(tasks), 'task')} that {base} lacks{named}")
     if others := shipment.other_commits:
         say(f"It also has {counted(len(others), 'commit')} of no task: {first_ten(others)}")
-    if shipment.conflicts:
-        say(f"It conflicts with {base} in {first_ten(shipment.conflicts)}.")
+    for warning in shipment.warnings:
+        say(f"Warning: {warning}")
+    if shipment.problem:
+        say(f"It can't be shipped: {shipment.problem}")
     if shipment.url:
         say(f"{'Opened' if shipment.opened else 'Updated'} {shipment.url}")
         say(f"Merge or squash it there. The fleet then goes on from {base}.")

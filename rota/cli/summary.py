@@ -10,7 +10,6 @@ from rota import NextStep, Status, TaskStatus
 from rota.cli.advice import say_needs, say_steps
 from rota.cli.output import say, say_indented
 from rota.cli.reading_list import say_reading_list
-from rota.client.shipping import ship_steps
 
 T = TypeVar("T")
 _MOST_LISTED = 20
@@ -55,4 +54,4 @@ def _taking_the_result(status: Status) -> list[NextStep]:
         return []
     if status.forge != "git":
         return [NextStep("rota ship", f"open one pull request into {status.base}")]
-    return ship_steps.taking(status.repo, status.base, status.target)
+    return [NextStep("rota ship", f"check the merge into {status.base}, and get its commands")]

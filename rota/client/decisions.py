@@ -1,6 +1,6 @@
 """What a person decides about a task, or about the work that has landed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from lifecycle.errors import BadInput
@@ -77,11 +77,14 @@ class DecisionMethods(BaseClient):
 
         return want_rebase(self._db)
 
-    def ship(self, *, dry_run: bool = False) -> Shipment:
+    def ship(
+        self, *, dry_run: bool = False, on_step: Callable[[str], None] = lambda step: None
+    ) -> Shipment:
         """Open or update one pull request from the target to the base. The fleet may be down.
 
-        With plain git, the answer holds the commands to type. A dry run changes nothing.
+        With plain git, the answer holds the commands to type. A merge that has not passed QA is
+        tested first, and is refused if it fails or conflicts. A dry run says so in `problem`.
         """
         from rota.client.shipping.ship import ship
 
-        return ship(self._db, self._connection.file, dry_run=dry_run)
+        return ship(self._db, self._connection.file, dry_run=dry_run, on_step=on_step)

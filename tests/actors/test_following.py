@@ -1,11 +1,16 @@
 """People keep pushing to the base."""
 
+import pydoc
+import re
+
 import pytest
+
+from rota import Refused
+from tests.support.repo import TARGET
 
 
 @pytest.fixture
 def crew(project):
-    project.configure({"gates.qa.command": "test ! -e ours -o ! -e incompatible"})
     project.add("a", command="echo ours > ours")
     crew = project.crew()
     crew.settle()
@@ -23,36 +28,158 @@ def test_the_base_is_brought_into_the_target_and_new_work_starts_from_it(project
     assert project.repo.git("merge-base", "main", "rota/integration") == project.repo.tip("main")
 
 
-@pytest.mark.parametrize("name", ["ours", "incompatible"])
-def test_a_conflict_or_red_result_is_reported_once_for_each_base_commit(project, crew, name):
-    before = project.repo.tip()
-    project.repo.commit({name: "theirs\n"})
-    crew.step("merger", "merger")
-    assert project.repo.tip() == before
+def needs(project):
+    return [need.summary for need in project.rota.needs().items]
+
+
+def log(repo, shape):
+    return repo.git("log", "--reverse", f"--format={shape}", f"main..{TARGET}").split("\n")
+
+
+def test_a_clash_goes_to_the_coder_of_the_task_at_fault_and_costs_no_correction(project):
+    one_head = "test $(ls 0002* | wc -l) -le 1 && test ! -e uses -o -e model"
+    project.configure({"gates.qa.command": one_head, "limits.max_gate_corrections": 0})
+    migrate = "touch model; if test -e 0002-theirs; then mv 0002-a 0003-a; else touch 0002-a; fi"
+    crew = project.crew()
+    for name, command in {"a": migrate, "b": "touch uses", "c": "touch c"}.items():
+        project.add(name, command=f"{project.counted(name)}; {command}")
+        crew.settle()
+    project.repo.commit({"0002-theirs": ""})
+    crew.settle()
+    assert project.repo.files() == ["0002-theirs", "0003-a", "README", "c", "model", "uses"]
+    assert ([project.count(name) for name in "abc"], needs(project)) == ([2, 1, 1], [])
+    assert not [name for name in project.repo.branches() if "before-rebase" in name]
+
+
+def test_after_a_conflict_later_work_and_peoples_commits_go_back_in_their_order(project):
+    repo, crew = project.repo, project.crew()
+    project.add("a", command=f"{project.counted('a')}; echo ours >> README; touch x y")
+    crew.settle()
+    repo.git("switch", "-q", TARGET)
+    repo.git("rm", "-q", "x")
+    repo.git("commit", "-q", "--author=Zoë <zoe@localhost>", "-m", "Take x out")
+    repo.git("switch", "-q", "main")
+    project.add("b", command=f"{project.counted('b')}; rm y; touch b")
+    crew.settle()
+    repo.commit_to(TARGET, {"mine": ""})
+    old = repo.tip()
+    repo.commit({"README": "theirs\n"})
+
+    crew.settle("merger", "gate-1")
+    assert project.task("b").waiting == "waits for a to merge" and "mine" in repo.files()
+    with pytest.raises(Refused, match=r"still lacks \w+ Take x out"):
+        project.rota.ship()
+    crew.settle()
+    assert (repo.files(), repo.read("README")) == (["README", "b", "mine"], "theirs\nours")
+    assert (project.count("a"), project.count("b"), needs(project)) == (2, 1, [])
+    assert "Zoë: Take x out" in log(repo, "%an: %s")
+    assert repo.tip(f"rota/before-rebase-{old[:8]}") == old
+
+    repo.commit({"b": "theirs\n"})
+    crew.settle("merger", "gate-1")
+    assert sorted(repo.files()) == ["README", "b", "mine"]
+    assert log(repo, "%s").count("Take x out") == 1
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("step", ["restarting.keep", "restarting.move", "merging.push"])
+def test_a_merger_that_dies_in_a_restart_loses_nothing_and_carries_nothing_twice(
+    project, crew, monkeypatch, step
+):
+    def then_die(*arguments, **options):
+        real(*arguments, **options)
+        monkeypatch.undo()
+        raise SystemExit
+
+    real = pydoc.locate(path := f"workshop.jobs.landing.{step}")
+    project.repo.commit_to(TARGET, {"mine": ""})
+    project.repo.commit({"ours": "theirs\n"})
+    monkeypatch.setattr(path, then_die)
+    with pytest.raises(SystemExit):
+        crew.step("merger")
+    crew.crash("merger")
+    crew.start_missing()
+    crew.settle()
+    assert log(project.repo, "%s") == ["A person's commit", "Task a"]
+    assert (project.repo.read("ours"), needs(project)) == ("ours", [])
+
+
+def test_a_conflict_in_a_persons_commit_asks_them_once_and_stops_nothing(project, crew):
+    repo = project.repo
+    mine = repo.commit_to(TARGET, {"README": "mine\n"})
+    repo.commit({"README": "theirs\n"})
     project.add("b")
     crew.settle()
     crew.step("merger")
-    assert project.repo.landed() == (["a"] if name == "ours" else ["a", "b"])  # a conflict halts
-    assert len(project.events("base.not_followed")) == 1
-    assert project.rota.status().base_problem
-
-    project.repo.commit({"more": ""})
-    crew.step("merger")
-    assert len(project.events("base.not_followed")) == 2
-
-    project.repo.git("rm", "-q", name)
-    project.repo.commit({"more": "mended"})
-    crew.step("merger")
-    assert "more" in project.repo.files()
-    assert not project.rota.status().base_problem
+    [need] = project.rota.needs().items
+    assert mine[:12] in need.cause and len(project.events("base.not_followed")) == 1
+    assert (repo.landed(), repo.read("README")) == (["a", "b"], "mine")
+    assert project.rota.ship(dry_run=True).steps[0].command == "rota rebase"
+    assert [line[:12] for line in project.rota.rebase().left_behind] == [mine[:12]]
 
 
-def test_a_task_that_cures_the_failure_lets_the_base_in_though_another_is_held(project, crew):
-    project.configure({"gates.guard.mode": "hold"})
-    project.add("held", command="touch CODEOWNERS")
-    project.repo.commit({"incompatible": ""})
+@pytest.mark.long
+def test_a_persons_commit_that_fails_on_the_new_base_is_kept_until_they_settle_it(project, crew):
+    repo = project.repo
+    project.configure({"gates.qa.command": "test ! -e mine -o ! -e theirs"})
+    crew.up()
+    mine = repo.commit_to(TARGET, {"mine": "", "useful": ""})
+    repo.commit({"theirs": ""})
+    crew.settle()
+    [need] = project.rota.needs().items
+    assert (need.subject, repo.files()) == (mine[:12], ["README", "ours", "theirs"])
+    assert not project.rota.status().moving
+
+    for step in need.steps[:-1]:
+        repo.git(*step.command.split()[1:])
+        if "cherry-pick" in step.command:
+            repo.git("rm", "-q", "mine")
+            repo.git("commit", "-q", "--amend", "--no-edit")
+    crew.settle()
+    assert needs(project) == [] and "useful" in repo.files()
+
+
+@pytest.mark.parametrize("also", [{}, {"ours": "theirs\n"}], ids=["fits", "conflicts"])
+def test_a_base_that_is_red_by_itself_is_left_out_until_it_is_mended(project, crew, also):
+    repo = project.repo
+    project.configure({"gates.qa.command": f"{project.counted('qa')}; test ! -e broken"})
+    repo.commit({"broken": "", **also})
+    project.add("b")
     crew.up()
     crew.settle()
-    project.add("cure", command="rm ours")
+    runs = project.count("qa")
+    crew.step("merger", "merger")
+    assert (repo.landed(), project.count("qa")) == (["a", "b"], runs)
+    assert re.fullmatch("QA fails on main.* by itself", *needs(project))
+    assert len(project.events("task.claimed")) == 2 and not project.events("target.restarted")
+
+    repo.git("rm", "-q", "broken")
+    repo.commit({"mended": ""})
     crew.settle()
-    assert project.task("held").approval and "incompatible" in project.repo.files()
+    assert "mended" in repo.files() and needs(project) == []
+
+
+@pytest.mark.long
+def test_a_refused_restart_needs_a_person_and_goes_on_once_it_is_allowed(project, crew):
+    repo, hook = project.repo, project.repo.path / ".git/hooks/update"
+    mine = repo.commit_to(TARGET, {"mine": ""})
+    hook.write_text(f"#!/bin/sh\ntest $1 != refs/heads/{TARGET}\n")
+    hook.chmod(0o755)
+    repo.commit({"ours": "theirs\n"})
+    crew.settle()
+    assert repo.tip() == mine and "can't start again" in needs(project)[0]
+    repo.git("branch", "-D", TARGET)
+    hook.unlink()
+    crew.settle()
+    assert (repo.files(), repo.landed(), needs(project)) == (["README", "mine", "ours"], ["a"], [])
+
+
+def test_a_task_that_mends_a_red_base_lets_it_in_though_another_is_held(project, crew):
+    project.configure({"gates.guard.mode": "hold", "gates.qa.command": "test ! -e new -o -e cure"})
+    project.add("held", command="touch CODEOWNERS")
+    project.repo.commit({"new": ""})
+    crew.up()
+    crew.settle()
+    project.add("cure", command="touch cure")
+    crew.settle()
+    assert project.task("held").approval and "new" in project.repo.files()

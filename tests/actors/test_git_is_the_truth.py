@@ -220,11 +220,11 @@ def test_after_a_purge_nothing_goes_on_and_a_rebase_does_not_bring_the_file_back
     assert steps(project) == ["rota rebase"] and not project.rota.status().moving
 
     asked = project.rota.rebase()
-    assert [line[:12] for line in asked.left_behind] == [theirs[:12]]
+    assert [line[:12] for line in asked.carried] == [theirs[:12]]
     assert [line[:12] for line in asked.given_up] == [leak[:12]]
     crew.settle()
     assert sorted(repo.landed()) == ["a", "b", "c"] and project.count("coder") == 2
-    assert not repo.git("log", TARGET, "--", "leak")
+    assert not repo.git("log", TARGET, "--", "leak") and "theirs" in repo.files()
     assert (repo.tip(asked.kept_as), steps(project)) == (old, [])
 
     leading_there = ["for-each-ref", "--format=%(refname:short)", "--contains", leak]
@@ -278,23 +278,6 @@ def test_a_push_that_arrives_late_with_what_the_base_has_dropped_is_noticed(proj
     project.add("c")
     next_day(crew)
     assert (project.task("c").wait.kind, steps(project)) == ("base", ["rota rebase"])
-
-
-def test_a_conflict_with_the_base_needs_a_person_and_only_its_task_a_coder(project):
-    project.add("a", command=f"{project.counted('a')}; touch a")
-    project.add("b", command=f"{project.counted('b')}; echo ours >> README")
-    crew = project.crew()
-    crew.settle()
-    project.repo.commit({"README": "theirs\n"})
-    project.add("c")
-    next_day(crew)
-    assert (project.task("c").status, steps(project)) == ("todo", ["rota rebase"])
-
-    crew.down()
-    assert "rota run" in project.cli("rebase")
-    next_day(crew)
-    assert project.repo.read("README") == "theirs\nours"
-    assert (project.count("a"), project.count("b"), project.task("c").status) == (1, 2, "merged")
 
 
 def test_a_protected_target_is_never_rewritten(project, crew):
@@ -472,7 +455,6 @@ def test_the_steps_for_a_followed_base_that_fails_qa_work_as_printed(project, cr
 
 def test_a_rebase_leaves_out_a_task_that_waits_to_be_reverted(project, crew):
     project.repo.commit({"b": "theirs\n"})
-    crew.settle()
     project.rota.revert("b")
     project.rota.rebase()
     crew.settle()

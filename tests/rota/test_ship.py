@@ -44,12 +44,49 @@ def test_a_conflict_is_named_and_history_that_was_taken_out_is_not_shipped(proje
     project.add("a")
     project.crew().settle()
     repo.commit({"a.txt": "theirs"})
-    assert project.rota.ship().conflicts == ["a.txt"]
-    assert "git merge" not in project.cli("ship")
+    assert project.rota.ship(dry_run=True).conflicts == ["a.txt"]
+    said = project.cli("ship", code=3)
+    assert "conflicts with main in a.txt" in said and "git merge" not in said
 
     repo.git("reset", "-q", "--hard", "main~2")
     with pytest.raises(Refused, match="`rota rebase` comes first"):
         project.rota.ship()
+
+
+def test_with_the_fleet_down_a_merge_is_tested_once_and_a_red_one_is_refused(project, repo):
+    qa = f"{project.counted('qa')}; test ! -e ours -o ! -e theirs || {{ echo Two heads; exit 1; }}"
+    project.configure({"gates.qa.command": qa})
+    project.add("a", command="touch a; if test -e theirs; then rm ours; else touch ours; fi")
+    crew = project.crew()
+    crew.settle()
+    crew.down()
+    runs = project.count("qa")
+    assert project.rota.ship().tasks == ["a"] and project.count("qa") == runs
+    repo.commit({"harmless": ""})
+    assert project.rota.ship().steps == project.rota.ship().steps
+    assert project.count("qa") == runs + 1
+
+    repo.commit({"theirs": ""})
+    said = project.cli("ship", code=3)
+    assert "Two heads" in said and re.findall(r"^  (.*?) +#", said, re.M) == [
+        "rota run",
+        "rota ship",
+    ]
+    crew.up()
+    crew.settle()
+    assert "git merge" in project.cli("ship").replace(f"-C {repo.path} ", "")
+
+
+def test_commits_that_are_left_out_are_named_at_the_start_and_at_shipping(project, repo):
+    project.add("a")
+    project.crew().settle()
+    assert project.warnings() == ""
+    repo.git("switch", "-q", "-c", "feature")
+    repo.git("update-ref", "refs/remotes/origin/main", repo.commit({"newer": ""}))
+    repo.commit({"mine": ""})
+    for said in (project.warnings(), project.cli("ship")):
+        assert "main is behind origin" in said
+        assert "is on feature, and tasks are built and tested without its 2 commits" in said
 
 
 def test_a_protected_target_that_conflicts_is_mended_by_hand_and_then_ships(project, repo):
@@ -58,7 +95,7 @@ def test_a_protected_target_that_conflicts_is_mended_by_hand_and_then_ships(proj
     repo.commit({"a.txt": "theirs"})
     project.configure({"merge.protected": ["rota/integration"]})
     project.rota.check()
-    *by_hand, again = project.rota.ship().steps
+    *by_hand, again = project.rota.ship(dry_run=True).steps
     for step in by_hand:
         repo.git(*shlex.split(step.command)[1:], check=False)
         if "merge" in step.command:

@@ -14,6 +14,7 @@ from workshop.git.trees import Replayed
 BASE = "main"
 TARGET = "rota/integration"
 PERSON = "a person"
+_PICKED = "Picked from "
 
 
 @dataclass(frozen=True)
@@ -236,6 +237,16 @@ class MemoryClone(Clone):
         self.held.add(made)
         return made
 
+    def picked(self, commit, tree, onto):
+        old = self._header(commit)
+        message = f"{old.message}\n{_PICKED}{commit}"
+        made = self.repository.commit(tree, (onto,), PERSON, message, self.world.now, old.authored)
+        self.held.add(made)
+        return made
+
+    def parents_of(self, commit):
+        return list(self._header(commit).parents)
+
     def has(self, commit):
         return commit in self.held
 
@@ -318,6 +329,15 @@ def since(clone, tip, known):
     return [_entry(repository, commit) for commit in repository.in_order(new)]
 
 
+def has_own_changes(clone, entry):
+    repository = clone.repository
+    if not entry.is_merge:
+        return bool(entry.paths)
+    ours, theirs = repository.commits[entry.commit].parents
+    merged = repository.merged(repository.merge_base(ours, theirs), ours, theirs)
+    return bool(merged.conflicts) or merged.tree != repository.commits[entry.commit].tree
+
+
 def entries(clone, commits):
     return {commit: _entry(clone.repository, commit) for commit in sorted(present(clone, commits))}
 
@@ -327,4 +347,6 @@ def _entry(repository, name):
     is_merge, is_ours = len(commit.parents) > 1, commit.committer != PERSON
     subject = commit.message.partition("\n")[0]
     paths = repository.paths(name)
-    return Entry(name, is_merge, is_ours, commit.authored, subject, commit.tasks, paths)
+    lines = commit.message.splitlines()
+    picked = frozenset(line.removeprefix(_PICKED) for line in lines if line.startswith(_PICKED))
+    return Entry(name, is_merge, is_ours, commit.authored, subject, commit.tasks, paths, picked)

@@ -13,6 +13,7 @@ from persistence.db.transaction import Transaction
 from persistence.landing import snapshot
 from tests.simulation.git import BASE, TARGET
 from tests.simulation.people import People
+from workshop.jobs.landing import restarting
 
 
 def dropping(kind):
@@ -53,6 +54,15 @@ def never_reconciling():
         return Tips(listed.get(TARGET), listed[BASE], listed[BASE])
 
     return patch.object(reconciler, "reconcile", as_listed)
+
+
+def never_restarting():
+    """A conflict or clash with the base is left to a person."""
+    return patch.object(restarting, "may_be_forced", lambda workspace: False)
+
+
+def dropping_peoples_commits():
+    return patch.object(restarting, "settled", lambda _, commits, *tips: {c.name for c in commits})
 
 
 def forgetting_what_was_said():

@@ -247,7 +247,7 @@ def rebase(world):
 
 @act(4)
 def rebase_when_asked(world):
-    return world.state.is_halted() and rebase(world)
+    return world.state.base_fault not in (None, BaseFault.RED) and rebase(world)
 
 
 @act(1)
@@ -321,9 +321,11 @@ def red_target(world):
 @act(2)
 def mend_the_target(world):
     branch = TARGET if TARGET in world.repository.branches else BASE
-    return _push(
-        world, branch, lambda old: {p: t for p, t in old.items() if not is_harmful(p, old)}
-    )
+    return _push(world, branch, _mended)
+
+
+def _mended(files):
+    return {path: text for path, text in files.items() if not is_harmful(path, files)}
 
 
 @act(1.5, is_fault=True)
@@ -331,10 +333,29 @@ def moved_base(world):
     return _push(world, BASE, lambda files: _append(files, "readme", f"p{world.serial()}"))
 
 
-@act(0.5, is_fault=True)
+@act(1, is_fault=True)
 def conflicting_base(world):
     path = world.random.choice(("notes", *choices.SHARED))
     return _push(world, BASE, lambda files: _append(files, path, f"p{world.serial()}"))
+
+
+@act(1, is_fault=True)
+def clashing_base(world):
+    """It passes QA by itself, and fails with a task that is not shipped."""
+    base = world.repository.files(world.repository.branches[BASE])
+    if not (landed := [task.id for task in world.state.having("merged") if task.id not in base]):
+        return False
+    return _push(world, BASE, lambda old: old | {f"avoids {world.random.choice(landed)}": ""})
+
+
+@act(0.2, is_fault=True)
+def red_base(world):
+    return _push(world, BASE, lambda files: files | {BROKEN: ""})
+
+
+@act(1)
+def mend_the_base(world):
+    return _push(world, BASE, _mended)
 
 
 @act(1.5, is_fault=True)
@@ -377,6 +398,7 @@ def move(world, branch, commit):
         repository.bases.append(commit)
     repository.has_news = True
     world.agreement.after_move()
+    world.following.after_move(is_forward=old <= new)
     files = sorted(repository.files(commit)) if commit else ""
     world.note(f"a person moves {branch} to {commit!s:.12} {files}")
     return True
@@ -413,6 +435,9 @@ def attend(world):
             people.say(decisions.unblock, task.id, "It is not done.")
     if state.is_halted() and not rebase(world) and state.base_fault == BaseFault.NOT_RESTARTED:
         move(world, TARGET, None)  # it is protected
+    for piece in state.uncarried():
+        if piece["is_stuck"] and piece["kept_as"] in branches:
+            move(world, piece["kept_as"], None)
     for agent in state.agents.values():
         if agent.tripped:
             people.command(roster.rearm, agent.name)

@@ -10,6 +10,8 @@ from tests.simulation.promises import LOST, STUCK
 def check(world):
     for complaint in world.agreement.at_rest(world.state):
         world.promises.broken(LOST, f"at rest, {complaint}")
+    for complaint in world.following.at_rest(world.state):
+        world.promises.broken(LOST, f"at rest, {complaint}")
     for complaint in (*_fleet(world), *_tasks(world)):
         world.promises.broken(STUCK, f"at rest, {complaint}")
 
@@ -43,8 +45,21 @@ def _tasks(world):
             yield f"{task.id} waits for {min(causes)}, which is not among the needs"
         elif not any(_is_told(world, need) for need in listed):
             yield f"{task.id} waits, and nobody was told: {listed[0].summary}"
+    for piece in world.state.uncarried():
+        need = needs.get((NeedKind.BASE_CONFLICT, piece["name"][:12]))
+        is_waiting = world.state.is_halted() or _ahead(world.state, piece["name"])
+        if not (_is_told(world, need) if need else is_waiting):
+            yield f"commit {piece['name'][:12]} is not carried over, and nobody was told"
     if pulse(world.db).moving:
         yield "`rota run` would go on waiting"
+
+
+def _ahead(state, name):
+    """The unfinished tasks that it builds on. A commit may need any that came before it."""
+    order, found = list(state.pieces), set(state.built_on(name))
+    for commit in {name, *found} - state.tasks.keys():
+        found.update(order[: order.index(commit)])
+    return [task for task in state.unfinished() if task.id in found]
 
 
 def _is_told(world, need):
@@ -55,9 +70,12 @@ def _is_told(world, need):
     return any(notice.startswith(opening) for notice in world.people.heard[since:])
 
 
-def _causes(world, task):
+def _causes(world, task, seen=()):
     """What a person could do for it, each as the kind and subject of a need."""
     state, branches = world.state, world.repository.branches
+    if task.id in seen:
+        return set()
+    seen = (*seen, task.id)
     if task.status == "blocked":
         kinds = {"answer": NeedKind.QUESTION, "confirmation": NeedKind.ALREADY_DONE}
         return {(kinds.get(task.asks, NeedKind.BLOCKED), task.id)}
@@ -71,19 +89,23 @@ def _causes(world, task):
     for needed in state.unmet(task):
         is_cancelled = needed.status == "cancelled"
         causes |= (
-            {(NeedKind.CANCELLED_DEPENDENCY, task.id)} if is_cancelled else _causes(world, needed)
+            {(NeedKind.CANCELLED_DEPENDENCY, task.id)}
+            if is_cancelled
+            else _causes(world, needed, seen)
         )
     if task.status == "passed":
-        return causes
+        return causes.union(*(_causes(world, other, seen) for other in _ahead(state, task.id)))
     if task.story and not state.stories[task.story].ready:
         causes.add((NeedKind.STORY, task.story))
     if not state.affords(task):
         causes.add((NeedKind.BUDGET, state.settings.project.name))
-        causes.update(*(_causes(world, other) for other in state.tasks.values() if other.reserved))
+        causes.update(
+            *(_causes(world, other, seen) for other in state.tasks.values() if other.reserved)
+        )
     staff = [name for name, agent in state.agents.items() if agent.module == task.module]
     on_duty = [state.agent_states.get(name) for name in staff if state.actors[name].duty == "on"]
     if not any(agent and agent.status == "idle" for agent in on_duty):
         causes.add((NeedKind.NO_AGENT, task.module))
         held = (state.tasks[agent.task] for agent in on_duty if agent and agent.task)
-        causes.update(*(_causes(world, other) for other in held))
+        causes.update(*(_causes(world, other, seen) for other in held))
     return causes

@@ -86,6 +86,7 @@ def _everywhere(world):
         (history.fork, git.fork),
         (history.since, git.since),
         (history.entries, git.entries),
+        (history.has_own_changes, git.has_own_changes),
         (changes.line_counts, lambda clone, commit: []),
         (lfs.upload, IGNORED),
         (purging.left_refs, lambda *_: {}),

@@ -10,7 +10,8 @@ from lifecycle.settings.schema import Settings
 
 _COLUMNS = {
     "projects": "mode spent reserved catching_up target_tip settings::text "
-    "rebase_wanted base_try::text reconciled::text throttles::text",
+    "rebase_wanted base_try::text reconciled::text replay::text "
+    "rebase_is_automatic throttles::text",
     "tasks": "tasks.id status module story branch tasks.check owner checker tasks.attempt commit "
     "withheld approved_for red_on spent reserved corrections conflicts contested paths reason "
     "seal concern reverts asks touches landed_at::text title description priority",
@@ -59,6 +60,8 @@ class State:
             state.project = state.projects[0]
             state.settings = _parsed(state.project.settings)
             state.base_fault = _field(state.project.base_try, "fault")
+            state.pieces = {p["name"]: p for p in _field(state.project.replay, "pieces") or ()}
+            state.tried = json.loads(state.project.base_try or "null")
             state.seen_base = _field(state.project.reconciled, "base")
         return state
 
@@ -92,10 +95,22 @@ class State:
 
     def is_halted(self):
         """Whether no task may start or land until a person has dealt with the base."""
-        return self.base_fault not in (None, BaseFault.RED)
+        return self.base_fault not in (None, BaseFault.RED, BaseFault.CONFLICT)
+
+    def built_on(self, name):
+        """What came before it on an old target, and has yet to go back on the new one."""
+        earlier = {name}
+        for piece in reversed(self.pieces.values()):
+            earlier |= set(piece["after"] if piece["name"] in earlier else ())
+        left = {task.id for task in self.unfinished()} | {p["name"] for p in self.uncarried()}
+        return sorted((earlier - {name}) & left)
+
+    def uncarried(self):
+        return [piece for piece in self.pieces.values() if piece["kept_as"]]
 
     def is_held_back(self, task):
-        return task.status == "passed" and (self.is_halted() or self.unmet(task))
+        is_waiting = self.is_halted() or self.unmet(task) or self.built_on(task.id)
+        return task.status == "passed" and is_waiting
 
     def in_flight(self):
         """The tasks that Rota is working on. One that waits for a person is not among them."""

@@ -96,6 +96,19 @@ def test_a_merged_task_that_git_has_lost_is_caught(postgres):
     assert violation.startswith(LOST) and "git does not hold it" in violation
 
 
+def test_a_person_who_is_asked_about_a_clash_with_the_base_is_caught(postgres):
+    with mutations.never_restarting():
+        violation = first_violation(postgres, GOING_ON | {"clashing base"})
+    assert "a person is asked for what a coder could mend" in violation
+
+
+@pytest.mark.long
+def test_a_persons_commit_that_a_restart_drops_is_caught(postgres):
+    with mutations.dropping_peoples_commits():
+        violation = first_violation(postgres, GOING_ON | {"clashing base", "moved target"})
+    assert "a restart has dropped a person's edit" in violation
+
+
 def test_a_prompt_that_lacks_what_a_person_said_is_caught(postgres):
     with mutations.forgetting_what_was_said():
         violation = first_violation(postgres, GOING_ON | {"revise"})

@@ -13,6 +13,7 @@ from tests.simulation.agreement import Agreement
 from tests.simulation.cluster import ActorProcess, Cluster
 from tests.simulation.database import Network, SimulatedDatabase
 from tests.simulation.faults import FAULTS
+from tests.simulation.following import Following
 from tests.simulation.git import Repository
 from tests.simulation.promises import STUCK, Promises, Violation
 from tests.simulation.scheduler import Scheduler
@@ -71,6 +72,7 @@ class World:
         self.db = SimulatedDatabase(self, postgres.address)
         self.state, self.evidence, self.promises = State(), Evidence(), Promises(self)
         self.agreement, self.statements = Agreement(self), Statements(self)
+        self.following = Following(self)
         self.people = people.People(self)
         self.modules = [key.split(".")[1] for key in self.people.keys if key.endswith(".agents")]
         self.plans = {}
@@ -187,6 +189,7 @@ class World:
         if not counts and self.random.random() > 0.2:
             return
         self.note(f"FAULT at {victim.name}: {fault.name}")
+        self.following.after_fault(victim)
         self.faults[fault.name] += counts
         if fault.strike(self, *details) is False:
             self.faults[fault.name] -= counts
@@ -229,10 +232,12 @@ class World:
                     self.people.heard_before[task.id] = len(self.people.heard)
         self.statements.after_commit(before, self.state)
         self.promises.after_commit(before, self.state, writer)
+        self.following.after_commit(before, self.state)
 
     def pushed(self, branch, old, new):
         self.note(f"{self.scheduler.running.name} moves {branch} from {old!s:.12} to {new!s:.12}")
         self.promises.after_push(branch, old, new)
+        self.following.after_push(branch, old, new)
 
     def note(self, text):
         self._trace += f"{self.now:10.4f} {text}".splitlines()

@@ -223,6 +223,20 @@ class Clone:
         self._whole.add(made)
         return made
 
+    def picked(self, commit: str, tree: str, onto: str) -> str:
+        """A person's commit on another parent, as by `git cherry-pick -x`. It counts as theirs."""
+        shape = ["--no-walk", "--no-commit-header", "--date=raw", "--format=%an%n%ae%n@%ad%n%B"]
+        *author, text = self.git.run("rev-list", *shape, commit).stdout.split(b"\n", 3)
+        message = text.rstrip() + f"\n\n(cherry picked from commit {commit})\n".encode()
+        names = ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE")
+        git = self._as_author(f"@{int(time.time())} +0000").with_variables(
+            **dict(zip(names, map(os.fsdecode, author), strict=True)),
+            GIT_COMMITTER_NAME="Rota, for its author",
+        )
+        if self.commits.sign:
+            return signing.commit_tree(git, self.commits.signing, [tree, "-p", onto], message)
+        return git("commit-tree", "--no-gpg-sign", tree, "-p", onto, stdin=message)
+
     def has(self, commit: str) -> bool:
         """Whether the commit is here with all that it refers to, and not half fetched."""
         walk = ["rev-list", "--quiet", "--objects", commit, "--not", "--all"]

@@ -9,6 +9,7 @@ from workshop.git.clone import COMMITTER, TRAILER, Clone
 _MOST_COMMITS = 5000
 # `git merge --squash` indents the messages that it quotes.
 _TASK = re.compile(rf"^[ \t]*{TRAILER}: (.+?)\s*$", re.MULTILINE)
+_PICKED = re.compile(r"^\(cherry picked from commit ([0-9a-f]+)\)$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Entry:
     tasks: frozenset[str]
     """Those that its message names."""
     paths: frozenset[str]
+    picked_from: frozenset[str] = frozenset()
+    """The commits of which its message calls it a copy."""
 
     @property
     def authored_at(self) -> float:
@@ -89,6 +92,7 @@ def _log(clone: Clone, revisions: Collection[str], *options: str) -> list[Entry]
         commit, parents, authored, committer, message, *paths = record.split("\0")
         names = frozenset(path.removeprefix("\n") for path in paths) - {""}
         subject, tasks = message.partition("\n")[0], frozenset(_TASK.findall(message))
-        is_ours = committer.startswith(COMMITTER)
-        found.append(Entry(commit, " " in parents, is_ours, authored, subject, tasks, names))
+        is_ours, picked = committer.startswith(COMMITTER), frozenset(_PICKED.findall(message))
+        is_merge = " " in parents
+        found.append(Entry(commit, is_merge, is_ours, authored, subject, tasks, names, picked))
     return found

@@ -82,6 +82,9 @@ def behind(repo: str, base: str) -> str | None:
     git = Git(Path(repo))
     tracked = "--format=%(upstream:remotename) %(upstream:remoteref) %(upstream)"
     names = git("for-each-ref", tracked, f"refs/heads/{base}").split()
+    fetched = f"refs/remotes/origin/{base}"
+    if len(names) != 3 and git("for-each-ref", fetched):
+        names = ["origin", f"refs/heads/{base}", fetched]
     if len(names) != 3:
         return None
     remote, ref, tip = names  # as of the last fetch, unless the remote answers at once
@@ -90,6 +93,19 @@ def behind(repo: str, base: str) -> str | None:
         tip = listed.decode().partition("\t")[0] or f"refs/heads/{base}"
     held = git.run("merge-base", "--is-ancestor", tip, f"refs/heads/{base}", allowed=(0, 1, 128))
     return remote if held.code else None
+
+
+def ahead(checkout: Path, base: str, target: str) -> tuple[str, int]:
+    """What is checked out, and how many of its commits neither `base`, a ref's pattern, has, nor
+    the target."""
+    git = Git(checkout)
+    branch = git("branch", "--show-current") or "a detached HEAD"
+    if not (bases := git("for-each-ref", "--format=%(objectname)", base).split()):
+        return branch, 0
+    refs = f"refs/heads/{target}", f"refs/remotes/*/{target}"
+    targets = git("for-each-ref", "--format=%(objectname)", *refs).split()
+    words = ["--count", "--no-merges", "--ignore-missing", "HEAD", "--not", *bases, *targets]
+    return branch, int(git("rev-list", *words, "--"))
 
 
 def first_commit(repo: str, base: str) -> str:

@@ -1,16 +1,16 @@
-"""Asking for a rebase, and saying beforehand what it will leave behind."""
+"""Asking for a rebase, and saying beforehand what it will carry over and leave behind."""
+
+from dataclasses import replace
 
 from lifecycle.errors import Refused, RotaError
-from lifecycle.landing.reconciled import Tips
 from lifecycle.text import one_line
 from lifecycle.views.command_results import Rebase
 from persistence.db.database import Database
 from persistence.landing import shipping
 from persistence.project import projects
 from workshop.errors import WorkspaceError
-from workshop.git.history import Entry
 from workshop.jobs.checking import probe
-from workshop.jobs.landing import purging, reconciling
+from workshop.jobs.landing import purging, reconciling, restarting
 
 
 def want_rebase(db: Database) -> Rebase:
@@ -18,21 +18,20 @@ def want_rebase(db: Database) -> Rebase:
     try:
         with probe.trial_workspace(project.slug, project.settings) as workspace:
             target, base = reconciling.current_tips(workspace)
-            if target in (None, base):
+            if target is None or target == base:
                 raise Refused(f"{project.settings.merge.into} has nothing that the base lacks")
-            left = reconciling.left_behind(
-                workspace, Tips(target, base, known.followed if known else "")
-            )
-            going = (
-                purging.given_up_by_people(workspace, target or base, base, known) if known else []
-            )
+            tips = reconciling.with_followed(workspace, known, target, base)
+            if known and not workspace.clone.contains(base, known.base):
+                known = replace(known, given_up=[*known.given_up, known.base])
+            tips = replace(tips, given_up=known.given_up if known else [])
+            pieces = restarting.plan(workspace, tips, shipping.landed(db, True))
+            going = purging.given_up_by_people(workspace, target, base, known) if known else []
     except (WorkspaceError, OSError) as error:
         raise RotaError(f"the repository can't be read: {error}") from None
-    again = {task.task for task in shipping.landed(db, False)}
-    lost = (entry for entry in left if not entry.is_ours and again.isdisjoint(entry.tasks))
-    kept_as = reconciling.old_target_branch(target or "")
-    return Rebase(shipping.want_rebase(db), kept_as, [*map(_line, lost)], [*map(_line, going)])
-
-
-def _line(entry: Entry) -> str:
-    return f"{entry.commit[:12]} {one_line(entry.subject)}"
+    return Rebase(
+        shipping.want_rebase(db),
+        restarting.old_target_branch(target),
+        left_behind=[piece.title for piece in pieces if piece.obstacle],
+        given_up=[f"{entry.commit[:12]} {one_line(entry.subject)}" for entry in going],
+        carried=[piece.title for piece in pieces if piece.kept_as and not piece.obstacle],
+    )

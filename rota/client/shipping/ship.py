@@ -1,18 +1,22 @@
 """Shipping: one pull request from the target to the base, or the commands that do the same."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
+from lifecycle.agents.fleet import USER
 from lifecycle.errors import Refused
+from lifecycle.gates.verdict import Ruling
 from lifecycle.settings.schema import Settings
 from lifecycle.text import counted, first_ten, one_line
 from lifecycle.views.command_results import Shipment
 from persistence.db.database import Database
-from persistence.landing import shipping
+from persistence.gates import verdicts
+from persistence.landing import base_branch, replays, shipping
 from persistence.project import projects, reports
 from persistence.tasks import reading_list
 from rota import report
 from rota.client.shipping import ship_steps
-from rota.project import forges, preflight
+from rota.project import drift, forges, preflight
 from rota.project.project_file import ProjectFile
 from workshop.forges import description
 from workshop.forges.adopting import own_pull
@@ -21,25 +25,26 @@ from workshop.forges.connect import host_of
 from workshop.forges.host import Host
 from workshop.git.message import harmless
 from workshop.jobs.checking import probe
-from workshop.jobs.landing.unshipped import unshipped
+from workshop.jobs.landing import merging
+from workshop.jobs.landing.following import described
+from workshop.jobs.landing.unshipped import Unshipped, unshipped
 
 
-def ship(db: Database, file: ProjectFile, *, dry_run: bool) -> Shipment:
+def ship(
+    db: Database, file: ProjectFile, *, dry_run: bool, on_step: Callable[[str], None]
+) -> Shipment:
     settings = preflight.resolved(file)
     with forges.reported(file):
-        shipment = _survey(db, settings)
-        if shipment.conflicts:
-            shipment = replace(shipment, steps=ship_steps.after_conflict(settings))
-        elif shipment.commit and not settings.forge.has_pull_requests:
-            shipment = replace(
-                shipment, steps=ship_steps.in_full(settings.project, shipment.target)
-            )
+        shipment = _survey(db, settings, on_step)
+        if shipment.problem and not dry_run:
+            steps = "".join(f"\n  {step.command}  # {step.why}" for step in shipment.steps)
+            raise Refused(f"{shipment.problem}\n\nNext:{steps}")
         if dry_run or not (shipment.commit and settings.forge.has_pull_requests):
             return shipment
         return _propose(host_of(settings.forge), shipment)
 
 
-def _survey(db: Database, settings: Settings) -> Shipment:
+def _survey(db: Database, settings: Settings, on_step: Callable[[str], None]) -> Shipment:
     target, base, known = settings.merge.into, settings.project.base, shipping.known(db)
     if target == base:
         return Shipment(target, base)
@@ -47,19 +52,19 @@ def _survey(db: Database, settings: Settings) -> Shipment:
         raise Refused(f"{target} is about to start again from {base}; `rota run` comes first")
     with probe.trial_workspace(projects.load_project(db).slug, settings) as workspace:
         found = unshipped(workspace, known.tips, shipping.landed(db, False))
+    _refuse_unfit(db, settings, found)
     if found is None:
         return Shipment(target, base)
-    if found.tips.rewritten:
-        raise Refused(
-            f"{base} was rewritten, and {target} would bring the old history back; "
-            "`rota rebase` comes first"
-        )
-    if found.brought_back:
-        files = one_line(first_ten(found.brought_back), 1000)
-        how = "`rota run` mends that" if settings.follows_base else "revert it on both"
-        raise Refused(
-            f"a change to {files} was squashed into {base} and then reverted, "
-            f"and a merge of {target} would bring it back; {how}"
+    conflicts = [one_line(path) for path in found.conflicts]
+    if found.merge:
+        problem = _failure(db, found.merge, on_step)
+    else:
+        problem = f"{target} conflicts with {base} in {first_ten(conflicts)}"
+    if problem:
+        steps = ship_steps.after_problem(settings, found, base_branch.last_failed_try(db))
+    else:
+        steps = (
+            [] if settings.forge.has_pull_requests else ship_steps.in_full(settings.project, target)
         )
     by_id = {row.task.id: row for row in reports.report(db)}
     rows = [by_id[name] for name in found.tasks]
@@ -75,11 +80,49 @@ def _survey(db: Database, settings: Settings) -> Shipment:
         flagged=[each.task for each in reading.items],
         reading=reading,
         other_commits=others,
-        conflicts=[one_line(path) for path in found.conflicts],
+        conflicts=conflicts,
         title=f"Ship {what} from {target}",
         # A squash may take this text for its message.
         text=harmless(report.of_shipment(found.tips.target or "", reading, rows, others, room)),
+        steps=steps,
+        problem=problem,
+        warnings=list(drift.left_out(settings)),
     )
+
+
+def _refuse_unfit(db: Database, settings: Settings, found: Unshipped | None) -> None:
+    target, base = settings.merge.into, settings.project.base
+    if found and found.tips.rewritten:
+        raise Refused(
+            f"{base} was rewritten, and {target} would bring the old history back; "
+            "`rota rebase` comes first"
+        )
+    if found and found.brought_back:
+        files = one_line(first_ten(found.brought_back), 1000)
+        how = "`rota run` mends that" if settings.follows_base else "revert it on both"
+        raise Refused(
+            f"a change to {files} was squashed into {base} and then reverted, "
+            f"and a merge of {target} would bring it back; {how}"
+        )
+    if commits := [piece.title for piece in replays.load(db).commits]:
+        raise Refused(
+            f"{target} has started again, and still lacks {first_ten(commits)}; "
+            "`rota run` carries that over, or says why it can't"
+        )
+
+
+def _failure(db: Database, merge: str, on_step: Callable[[str], None]) -> str:
+    """By the fleet's own settings, and with no run if that very tree has passed."""
+    project = projects.load_project(db)
+    settings, commands = project.settings, project.settings.qa_commands()
+    what = f"the merge of {settings.merge.into}", f"into {settings.project.base}"
+    with probe.trial_workspace(project.slug, settings) as workspace:
+        if verdicts.has_passed(db, workspace.clone.tree_of(merge), commands):
+            return ""
+        on_step(f"Testing {' '.join(what)}")
+        verdict = merging.run_qa(workspace, merge, commands, alone=True)
+    base_branch.record_verdict(db, USER, settings, verdict)
+    return "" if verdict.ruling is Ruling.PASSED else described(what[0], verdict, what[1])
 
 
 def _propose(host: Host, shipment: Shipment) -> Shipment:

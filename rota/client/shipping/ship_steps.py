@@ -2,20 +2,11 @@
 
 from pathlib import Path
 
+from lifecycle.landing.target import BaseFault, BaseMergeResult
 from lifecycle.settings.schema import ProjectSettings, Settings
-from lifecycle.waiting.advice import merge_base, to_type
+from lifecycle.waiting.advice import follow_base, merge_base, to_type
 from lifecycle.waiting.wait import NextStep
-
-
-def taking(repo: str, base: str, target: str) -> list[NextStep]:
-    """For someone who is on the base."""
-    why = f"on {base}: take the result"
-    if not _is_checkout(repo):
-        return [NextStep(to_type("git", "pull", "--no-rebase", repo, target), why)]
-    return [
-        NextStep(to_type(*_git(repo), "log", "--stat", f"{base}..{target}"), "see what landed"),
-        NextStep(to_type(*_git(repo), "merge", target), why),
-    ]
+from workshop.jobs.landing.unshipped import Unshipped
 
 
 def in_full(project: ProjectSettings, target: str) -> list[NextStep]:
@@ -24,20 +15,37 @@ def in_full(project: ProjectSettings, target: str) -> list[NextStep]:
     # Where Rota reads the base from another repository, work is shipped once it is there.
     if remote := project.follow or ("" if _is_checkout(repo) else repo):
         steps.append(NextStep(to_type(*git, "pull", "--ff-only", remote, base), "catch up"))
-    steps += taking(repo, base, target)
+    why = f"on {base}: take the result"
+    if _is_checkout(repo):
+        log = to_type(*git, "log", "--stat", f"{base}..{target}")
+        steps += [NextStep(log, "see what landed"), NextStep(to_type(*git, "merge", target), why)]
+    else:
+        steps.append(NextStep(to_type("git", "pull", "--no-rebase", repo, target), why))
     if remote:
         steps.append(NextStep(to_type(*git, "push", remote, base), "Rota goes on from there"))
     return steps
 
 
-def after_conflict(settings: Settings) -> list[NextStep]:
-    """The conflict is settled on the target, where the gates see the result."""
-    base, target = settings.project.base, settings.merge.into
+def after_problem(
+    settings: Settings, found: Unshipped, tried: BaseMergeResult | None
+) -> list[NextStep]:
+    """It is settled on the target, where the gates see the result."""
+    project, target, tips = settings.project, settings.merge.into, found.tips
     again = NextStep("rota ship", "once that is done")
+    run = NextStep("rota run", f"bring {project.base} in; a coder mends the tasks at fault")
+    if tips.followed == tips.base:
+        return [
+            NextStep("rota doctor", f"see QA fail; a task or a commit can mend {target}"),
+            again,
+        ]
     if settings.protects(target):
-        return [*merge_base(settings.project, target), again]
-    rebase = NextStep("rota rebase", f"start {target} again from {base}")
-    return [rebase, NextStep("rota run", "land its tasks again; a coder settles conflicts"), again]
+        return [*merge_base(project, target), again]
+    if not settings.follows_base:
+        return [NextStep("rota rebase", f"start {target} again from {project.base}"), run, again]
+    if not (tried and tried.base == tips.base):
+        return [run, again]
+    steps = follow_base(tried.fault, project, target)  # the merger could not do it by itself
+    return [*steps, *([run] if tried.fault == BaseFault.CONFLICT else []), again]
 
 
 def _is_checkout(repo: str) -> bool:

@@ -170,10 +170,10 @@ def test_after_a_conflict_the_ship_dialog_gives_commands_that_work_as_copied(pag
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.goto(board.link)
 
-    def follow_the_dialog():
+    def follow_the_dialog(count):
         click(page, "Ship")
         copying = page.get_by_role("dialog").get_by_role("button", name="Copy")
-        expect(copying).to_have_count(3)
+        expect(copying).to_have_count(count)
         for button in copying.all():
             button.click()
             expect(button).to_have_text("Copied")
@@ -184,9 +184,9 @@ def test_after_a_conflict_the_ship_dialog_gives_commands_that_work_as_copied(pag
                 (project.cli if program == "rota" else project.repo.git)(*words)
         click(page, "Close")
 
-    follow_the_dialog()
+    follow_the_dialog(2)
     assert project.repo.landed("main") == []
-    follow_the_dialog()
+    follow_the_dialog(3)
     assert project.repo.landed("main") == ["a"]
 
 

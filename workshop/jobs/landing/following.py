@@ -11,6 +11,7 @@ from lifecycle.task.change import SavedCommit
 from lifecycle.text import one_line, plain
 from workshop.errors import AwaitsPullRequest, WorkspaceError
 from workshop.gates.failing import gist
+from workshop.git import trees
 from workshop.jobs.landing import merging
 from workshop.jobs.landing.reconciling import merged_with_base
 from workshop.workspace import Workspace
@@ -31,8 +32,8 @@ def lag(workspace: Workspace, tips: Mapping[str, str]) -> BaseMergeResult | None
 
 def merge(
     workspace: Workspace, tips: BaseMergeResult, landed: Sequence[Landed]
-) -> tuple[str, str] | BaseMergeResult:
-    """The commit that holds both and its tree, or why there is none."""
+) -> str | BaseMergeResult:
+    """The commit that holds both, or why there is none."""
     clone, commit = workspace.clone, tips.base
     base, target = workspace.settings.project.base, workspace.settings.merge.into
     try:
@@ -43,15 +44,25 @@ def merge(
                 return replace(tips, problem=problem, fault=BaseFault.CONFLICT)
             message = f"Merge {base} into {target}\n"
             commit = clone.signed(clone.commit(merged.tree, tips.target, message, merged=tips.base))
-        return commit, clone.tree_of(commit)
+        return commit
     except (WorkspaceError, OSError) as error:
         return _failed(workspace.settings, tips, error)
 
 
-def red(settings: Settings, tips: BaseMergeResult, verdict: Verdict) -> BaseMergeResult:
-    what = "fail" if verdict.ruling is Ruling.REJECTED else "could not be tested"
-    both = f"{settings.project.base} and {settings.merge.into}"
-    return replace(tips, problem=f"{both} {what} together: {gist(verdict.findings)}")
+def clean_part(workspace: Workspace, tips: BaseMergeResult) -> str:
+    """A commit of the base with as much of the target as does not conflict."""
+    clone = workspace.clone
+    tree = trees.merge(clone, tips.base, tips.target).tree
+    return clone.commit(tree, tips.base, "A trial\n", merged=tips.target)
+
+
+def red(tips: BaseMergeResult, what: str, verdict: Verdict, how: str) -> BaseMergeResult:
+    return replace(tips, problem=described(what, verdict, how), fault=BaseFault.RED)
+
+
+def described(what: str, verdict: Verdict, how: str) -> str:
+    outcome = "fails" if verdict.ruling is Ruling.REJECTED else "could not run"
+    return f"QA {outcome} on {what} {how}: {gist(verdict.findings)}"
 
 
 def push(workspace: Workspace, tips: BaseMergeResult, commit: str) -> BaseMergeResult | None:

@@ -63,6 +63,8 @@ def stack(
             batch = _put_on(batch, workspace, change)
         except (WorkspaceError, OSError) as error:
             batch = _set_back(batch, _broke(change.task.id, change.commit, error))
+        if change.has_landed_before and change.task.id not in batch.commits:
+            break  # those behind it may build on it
     if not batch.members:
         return batch
     try:

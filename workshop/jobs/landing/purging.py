@@ -6,13 +6,13 @@ from lifecycle.backlog.graph import TASK_BRANCHES
 from lifecycle.landing.reconciled import Tips
 from workshop.git import history, refs
 from workshop.git.remote import KEPT
-from workshop.jobs.landing import reconciling
+from workshop.jobs.landing import reconciling, restarting
 from workshop.workspace import Workspace
 
 
 def left_refs(workspace: Workspace) -> dict[str, str]:
     """Those that Rota has left in the repository."""
-    return workspace.clone.remote.refs(f"{KEPT}*", f"refs/heads/{reconciling.OLD_TARGETS}*")
+    return workspace.clone.remote.refs(f"{KEPT}*", f"refs/heads/{restarting.OLD_TARGETS}*")
 
 
 def task_branches_in(left: Collection[str]) -> list[str]:

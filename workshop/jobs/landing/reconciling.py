@@ -1,4 +1,4 @@
-"""Comparing the merged tasks with what git holds, and starting the target again from the base."""
+"""Comparing the merged tasks with what git holds."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -7,11 +7,9 @@ from dataclasses import replace
 from lifecycle.landing.reconciled import Landed, Reconciled, Tips
 from workshop.errors import CredentialsRejected, Unreachable, WorkspaceError
 from workshop.git import history, trees
-from workshop.git.remote import KEPT
 from workshop.jobs.landing.find_landed import by_content, holders, is_undone, undone_by_people
 from workshop.workspace import Workspace
 
-OLD_TARGETS = "rota/before-rebase-"
 _MOST_GIVEN_UP = 50
 
 
@@ -80,7 +78,9 @@ def reconcile(
         left = not_in_base(
             workspace, of_no_task(commits, own, tasks) if own else commits, base, target, tasks
         )
-        is_shipped = workspace.settings.follows_base and not (left or own)
+        # One that has only the empty commit of a restart is waiting for its tasks.
+        is_spent = bool(commits or tips.rewritten) and not (left or own)
+        is_shipped = workspace.settings.follows_base and is_spent
         tips = replace(tips, is_shipped=is_shipped, others=len(of_no_task(left, own, tasks)))
     now = [
         replace(t, held_in=(in_target | in_base).get(t.task, t.held_in)) for t in tasks if t.undoes
@@ -220,25 +220,3 @@ def obtain(workspace: Workspace, commit: str) -> bool:
         except WorkspaceError:
             return False
     return workspace.clone.has(commit)
-
-
-def old_target_branch(tip: str) -> str:
-    return OLD_TARGETS + tip[:8]
-
-
-def restart(workspace: Workspace, tips: Tips, *, as_branch: bool) -> str:
-    """Move the target to the base's tip. Returns the ref that holds the old one."""
-    assert tips.target
-    remote, old = workspace.clone.remote, tips.target
-    name = old_target_branch(old) if as_branch else f"target/{old}"
-
-    def push() -> None:
-        workspace.hooks.check_epoch()
-        if as_branch:
-            remote.swap(name, None, old)
-        else:
-            remote.keep({name: old})
-        remote.swap(workspace.settings.merge.into, old, tips.base)
-
-    workspace.retry_outages(push)
-    return name if as_branch else f"{KEPT}{name}"

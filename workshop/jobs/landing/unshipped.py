@@ -19,6 +19,8 @@ class Unshipped:
     conflicts: tuple[str, ...]
     brought_back: list[str]
     """The files in which a merge into the base would undo a revert."""
+    merge: str | None
+    """A commit that holds what a merge into the base would, if they fit together."""
 
 
 def unshipped(
@@ -37,12 +39,14 @@ def unshipped(
     rest = [task for task in landed if task.task not in in_base]
     in_target = holders(clone, rest, target, [target])
     conflicts, brought_back = tuple[str, ...](), list[str]()
+    merge = None
     if not tips.rewritten:
         plain = trees.merge(clone, base, target)
         squashed = [entry for entry in own if entry not in left]
         if not (conflicts := plain.conflicts) and squashed:
             right = reconciling.merged_over(workspace, target, base, squashed, landed)
             brought_back = [*{*right.conflicts, *trees.differences(clone, plain.tree, right.tree)}]
+            merge = clone.commit(plain.tree, base, "A trial\n", merged=target)
     others = reconciling.of_no_task(left, in_target, landed)
     tasks = [task.task for task in rest if task.task in in_target]
-    return Unshipped(tips, tasks, others, conflicts, sorted(brought_back))
+    return Unshipped(tips, tasks, others, conflicts, sorted(brought_back), merge)

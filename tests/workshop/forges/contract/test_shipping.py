@@ -40,6 +40,19 @@ def test_the_target_ships_in_one_pull_request_and_waiting_tasks_go_on_without_it
     assert hub.repo.tip(f"{TARGET}~") == hub.repo.tip("main")
 
 
+def test_the_pull_request_of_the_target_stays_open_when_a_conflict_restarts_that(project, hub):
+    project.add("a", command="echo ours >> notes")
+    crew = project.crew()
+    crew.settle()
+    url = project.rota.ship().url
+    hub.push("main", {"notes": "theirs\n"})
+    crew.settle()
+    [pull] = [pull for pull in hub.every_pull() if pull.state == "open"]
+    assert (pull.url, project.rota.ship().url) == (url, url)
+    hub.merge(pull, "squash")
+    assert hub.repo.read("notes", "main") == "theirs\nours"
+
+
 def test_deleting_the_target_cancels_only_what_a_person_closed(project, hub):
     project.configure({"approvals.merge": "manual"})
     project.add("closed", "waiting")
