@@ -24,6 +24,7 @@ def plan(workspace: Workspace, tips: Tips, landed: Sequence[Landed]) -> list[Pie
     assert tips.target
     clone, kept_as = workspace.clone, old_target_branch(tips.target)
     log = history.since(clone, tips.target, [tips.base, tips.followed or tips.base])
+    landed = _as_amended(landed, log)
     unshipped = {entry.commit for entry in reconciling.left_behind(workspace, tips, landed)}
     of_tasks = {commit for task in landed for commit in (task.commit, task.undoes)}
     returning = [task for task in landed if task.is_own and not task.shipped]
@@ -46,6 +47,18 @@ def plan(workspace: Workspace, tips: Tips, landed: Sequence[Landed]) -> list[Pie
         for name, obstacle in _obstacles(workspace, tips, work, theirs, landed).items():
             pieces[name] = replace(pieces[name], obstacle=obstacle)
     return list(pieces.values())
+
+
+def _as_amended(landed: Sequence[Landed], log: Sequence[history.Entry]) -> list[Landed]:
+    """A person's command may come before the merger has seen that they amended a task."""
+    commits = {entry.commit for entry in log}
+    named = {min(entry.tasks): entry.commit for entry in log if len(entry.tasks) == 1}
+    return [
+        replace(task, commit=named[task.task])
+        if task.task in named and not (task.shipped or task.is_lost or task.held_in in commits)
+        else task
+        for task in landed
+    ]
 
 
 def _obstacles(
