@@ -38,7 +38,7 @@ def failure_of(worker: Worker, workspace: Workspace, commit: str) -> Verdict | N
     settings, commands = workspace.settings, workspace.settings.qa_commands()
     if worker.persist(verdicts.has_passed, workspace.clone.tree_of(commit), commands):
         return None
-    verdict = merging.run_qa(workspace, commit, commands, alone=True)
+    verdict = merging.run_qa(workspace, commit, commands)
     worker.persist(base_branch.record_verdict, worker.me, settings, verdict)
     return None if verdict.ruling is Ruling.PASSED else verdict
 

@@ -57,7 +57,7 @@ def _survey(db: Database, settings: Settings, on_step: Callable[[str], None]) ->
         return Shipment(target, base)
     conflicts = [one_line(path) for path in found.conflicts]
     if found.merge:
-        problem = _failure(db, found.merge, on_step)
+        problem = _failure(db, found.merge, found.tips.base, on_step)
     else:
         problem = f"{target} conflicts with {base} in {first_ten(conflicts)}"
     if problem:
@@ -111,7 +111,7 @@ def _refuse_unfit(db: Database, settings: Settings, found: Unshipped | None) -> 
         )
 
 
-def _failure(db: Database, merge: str, on_step: Callable[[str], None]) -> str:
+def _failure(db: Database, merge: str, base: str, on_step: Callable[[str], None]) -> str:
     """By the fleet's own settings, and with no run if that very tree has passed."""
     project = projects.load_project(db)
     settings, commands = project.settings, project.settings.qa_commands()
@@ -120,7 +120,7 @@ def _failure(db: Database, merge: str, on_step: Callable[[str], None]) -> str:
         if verdicts.has_passed(db, workspace.clone.tree_of(merge), commands):
             return ""
         on_step(f"Testing {' '.join(what)}")
-        verdict = merging.run_qa(workspace, merge, commands, alone=True)
+        verdict = merging.run_qa(workspace, merge, commands, before=base)
     base_branch.record_verdict(db, USER, settings, verdict)
     return "" if verdict.ruling is Ruling.PASSED else described(what[0], verdict, what[1])
 

@@ -46,6 +46,7 @@ def unshipped(
         if not (conflicts := plain.conflicts) and squashed:
             right = reconciling.merged_over(workspace, target, base, squashed, landed)
             brought_back = [*{*right.conflicts, *trees.differences(clone, plain.tree, right.tree)}]
+        if not conflicts:
             merge = clone.commit(plain.tree, base, "A trial\n", merged=target)
     others = reconciling.of_no_task(left, in_target, landed)
     tasks = [task.task for task in rest if task.task in in_target]
