@@ -118,10 +118,13 @@ class ExamReport:
     dropped: tuple[str, ...] = ()
     """Files about which a person sided with the coder."""
     unchecked: tuple[str, ...] = ()
+    is_in_doubt: bool = False
+    """Whether that is a reason for a person to read the change."""
 
     @classmethod
     def of(cls, exam: Examination, why_not: str = "") -> "ExamReport":
         """`why_not` says why this version was not examined, if it wasn't."""
+        is_unexamined = why_not or (exam.unchecked and not (exam.passed or exam.tests))
         return cls(
             examined=not why_not,
             passed=0 if why_not else exam.passed,
@@ -129,6 +132,7 @@ class ExamReport:
             mended=exam.paths(Standing.MET),
             dropped=exam.paths(Standing.DROPPED),
             unchecked=(why_not,) if why_not else exam.unchecked,
+            is_in_doubt=bool(is_unexamined or exam.that_are(Standing.OPEN, Standing.DROPPED)),
         )
 
     def lines(self) -> Iterator[str]:

@@ -23,7 +23,7 @@ class Standing:
     """It has not landed: it waits for approval because of what a gate found."""
     proof: Proof | None
     doubted: bool
-    """The guard found something, or its coder was denied a call."""
+    """The guard found something, its coder was denied a call, or the examiner left a doubt."""
     approved: bool
 
     @property
@@ -127,6 +127,8 @@ def _reasons(task: Standing, evidence: Evidence) -> Iterator[str]:
             skipped = counted(notes.skipped_in_all, "test")
             yield f"{skipped} did not run in QA, and might prove it: {first_ten([*notes.skipped])}"
     yield from (f"The guard found: {each}" for each in evidence.found)
+    if evidence.exam and evidence.exam.is_in_doubt:
+        yield from evidence.exam.lines()
     yield from evidence.denials
     if task.proof is None:
         yield "No proof: that gate was off, or an older release checked it."

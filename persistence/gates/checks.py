@@ -78,7 +78,7 @@ def _for_the_gates(tx: Transaction, task: TaskRow) -> Change:
         stale=task.stale,
         may_ask_for_proof=proof_requests.may_ask(tx, task),
         examination=examinations.latest(tx, said),
-        is_revert=bool(task.reverts),
+        is_revert=bool(task.reverts) and attempt.no_coder,
         is_scripted=bool(chain.command(attempt.coder_place)) and chain.after_rejection(0) is None,
     )
 

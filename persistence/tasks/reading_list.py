@@ -10,7 +10,7 @@ from lifecycle.views import reading_list as rules
 from lifecycle.views.reading_list import MOST_COUNTED, ReadingList, Standing
 from persistence.db.database import Database
 from persistence.db.statements import among
-from persistence.db.tables import attempts, changes, tasks
+from persistence.db.tables import attempts, changes, tasks, verdicts
 from persistence.db.transaction import Reading, reading
 from persistence.tasks import approvals
 from persistence.tasks.evidence import evidence_of
@@ -24,9 +24,18 @@ _WAS_DENIED = exists().where(
     attempts.c.task == tasks.c.id,
     func.cardinality(attempts.c.denied) > 0,
 )
+_IS_PLAIN_REVERT = tasks.c.reverts.is_not(None) & ~exists().where(
+    attempts.c.project == tasks.c.project, attempts.c.task == tasks.c.id, ~attempts.c.no_coder
+)
+_EXAM_IS_IN_DOUBT = exists().where(
+    verdicts.c.attempt == changes.c.attempt,
+    verdicts.c.commit == changes.c.submitted,
+    verdicts.c.exam["is_in_doubt"].as_boolean(),
+)
 _COLUMNS = (
-    *(tasks.c.id, tasks.c.title, tasks.c.status, tasks.c.reverts, changes.c.proof),
-    (changes.c.concern.is_not(None) | _WAS_DENIED).label("doubted"),
+    *(tasks.c.id, tasks.c.title, tasks.c.status, changes.c.proof),
+    _IS_PLAIN_REVERT.label("reverts"),
+    (changes.c.concern.is_not(None) | _WAS_DENIED | _EXAM_IS_IN_DOUBT).label("doubted"),
     changes.c.approved_for.is_not(None).label("approved"),
 )
 

@@ -155,6 +155,7 @@ def test_a_person_settles_a_dispute(project, objection, side):
         assert (project.count("coded"), project.count("examined")) == (2, 1)
         assert (EXAM in project.repo.files()) == (objection == "rewrites it")
         assert "A person sided with the coder" in evidence(project)
+        assert "A person sided with the coder" in project.cli("report").partition("## Tasks")[0]
 
 
 @pytest.mark.long

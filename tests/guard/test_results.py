@@ -3,6 +3,7 @@
 import pytest
 
 from tests.guard.samples import write
+from workshop.jobs.attempt.already_done import is_only_qa
 
 # A runner that takes no time. A test is a script, which exits with 77 to skip itself.
 RUNNER = """echo '<testsuite>' > report.xml
@@ -102,3 +103,10 @@ def test_a_runner_that_stops_at_a_listed_failure_lands_nothing(suite, project):
     project.add("any")
     project.crew().settle()
     assert "seems to stop at a failing test" in project.task("any").waiting
+
+
+@pytest.mark.parametrize(
+    ("check", "is_qa"), [("npm test", True), ("lint && npm test", True), ("npm test a.js", False)]
+)
+def test_a_check_that_qa_runs_anyway_does_not_show_that_a_task_is_done(check, is_qa):
+    assert is_only_qa(check, ["lint && npm test -- --json"]) == is_qa

@@ -156,3 +156,10 @@ def test_only_the_latest_are_kept_and_any_that_is_being_read(tmp_path):
             read(store, str(number))
         assert len(list(tmp_path.iterdir())) == MOST_KEPT + 1
         assert (tmp_path / "held").exists()
+
+
+def test_a_git_folder_that_it_makes_does_not_replace_the_worktrees(workspace, tmp_path):
+    (outside := tmp_path / "outside").write_text("theirs")
+    install = f"mkdir -p .git/info; ln -s {outside} .git/info/exclude"
+    assert run(workspace(install=install), "git ls-files src") == "src/shop.py"
+    assert outside.read_text() == "theirs"

@@ -79,6 +79,10 @@ class Trials:
             self._place = Place(self.workspace, commit, self.branch)
             self.workspace.setup_seconds.append(time.monotonic() - began)
 
+    def discard(self) -> None:
+        """The next trial gets a new checkout."""
+        self._place = None
+
     def place(self, commit: str = "") -> Place:
         """The same, for one run."""
         self.prepare(commit)

@@ -200,7 +200,8 @@ class Worktree:
         """Until the next checkout, for Rota's git and for commands' too."""
         rules = "".join(f"\n{glob_of(path)}" for path in paths if "\n" not in path)
         for file in (self._ignored, self.files / ".git" / "info" / "exclude"):
-            file.write_bytes(os.fsencode(f"{self.clone.commits.ignored}{rules}\n"))
+            if is_direct(self.path, file.parent):
+                write_whole(file, os.fsencode(f"{self.clone.commits.ignored}{rules}\n"))
 
     def set_aside(self, folder: Path) -> Path:
         """Move files that could not be committed out of the way of the next task."""

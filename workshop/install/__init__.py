@@ -162,6 +162,8 @@ class Install:
         """The outermost parked paths that the commit leaves room for."""
         for name, entry in listing(self._parked / folder, lambda p: "/" not in p).items():
             path = folder + name
+            if name == ".git":  # an installer of hooks makes one, and the worktree has its own
+                continue
             if f"\0{path}/" not in taken:
                 yield from [] if f"\0{path}\0" in taken else [path]
             elif is_folder(entry):

@@ -28,6 +28,10 @@ class ExaminerGate:
     name: str = EXAMINER
 
     def judge(self, workspace: Workspace, commit: str, branch: str) -> Verdict:
+        if self.change.is_revert:  # it brings back only what was there before
+            return Verdict(self.name, Ruling.PASSED, commit)
+        if self.change.seal:  # the coder sees these tests' output, so no trace of that may be left
+            self.trials.discard()
         exam, altered = running.recheck(self.trials, self.change.examination)
         if exam.open:
             return self._reject(replace(exam, commit=commit), altered)
@@ -47,8 +51,6 @@ class ExaminerGate:
             return "this last version, which a person approved."
         if exam.rounds >= MOST_ROUNDS:
             return f"this last version: the examiner has had its {MOST_ROUNDS} rounds."
-        if self.change.is_revert:
-            return "it is a revert."
         if not coders:
             return "a task's own command can't examine it. Set gates.examiner.coder."
         return ""

@@ -43,8 +43,6 @@ def try_out(trials: Trials, tests: Sequence[ExamTest], secrets: Collection[str])
     together = _run(trials, tests)
     if not together.is_red:
         return _all_green(tests, together)
-    if together.failure and together.failure.timed_out:
-        return Tried(left_out=[f"{first_ten([test.path for test in tests])} (timed out)"])
     tried = Tried()
     for test in tests:
         first = together if len(tests) == 1 else _run(trials, [test])
@@ -122,7 +120,8 @@ def _shows_nothing(test: ExamTest, run: Run) -> str:
         return "timed out"
     said, failed = gist(run.failure.findings), run.failed.difference(run.excused)
     is_reported = any(each.names for each in run.results)
-    if run.failure.unrunnable or _NO_FIXTURE.search(run.failure.output):
+    is_silent = not run.failure.output.strip() and bool(run.results) and not is_reported
+    if run.failure.unrunnable or is_silent or _NO_FIXTURE.search(run.failure.output):
         is_loaded = False
     elif _names_a_test(test, "\n".join(failed) if is_reported else said):
         is_loaded = True

@@ -5,7 +5,7 @@ It rejects nothing. What follows from a change that is unproven is for the setti
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lifecycle.gates.policy import PROOF
 from lifecycle.gates.proof import Gap, Lack, Proof, ProofReport
@@ -37,7 +37,7 @@ class ProofGate:
         report = ProofReport(Proof.NOT_NEEDED)
         if cut := sources.to_prove(files, self.trials.changed):
             report = _Prover(Search(self.trials, files, self.check, self.seal), cut).report()
-        findings = "\n".join(report.lines()) if report.gaps else ""
+        findings = "\n".join(replace(report, needed_by=()).lines()) if report.gaps else ""
         tree = workspace.clone.tree_of(commit)
         return Verdict(self.name, Ruling.PASSED, commit, tree, findings, proof=report)
 

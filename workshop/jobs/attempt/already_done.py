@@ -38,7 +38,7 @@ def judge(
         doubt = "But more has been asked of it since its check was written."
     elif not check:
         doubt = "The task has no check of its own that could show it."
-    elif _steps(check) <= _steps(*workspace.settings.qa_commands()):
+    elif is_only_qa(check, workspace.settings.qa_commands()):
         doubt = "But its check is only QA, which passed before the task too."
     else:
         tip, _ = workspace.target_tip()
@@ -86,5 +86,10 @@ def _among(paths: Sequence[str], words: Collection[str], *shapes: str) -> set[st
     return {path for path in paths if any(fnmatchcase(f"/{path}", glob) for glob in globs)}
 
 
-def _steps(*commands: str) -> set[str]:
-    return {" ".join(step.split()) for command in commands for step in command.split("&&")}
+def is_only_qa(check: str, commands: Sequence[str]) -> bool:
+    """Also if QA has more words, such as the options that make it write a report."""
+
+    def steps(*texts: str) -> list[set[str]]:
+        return [set(step.split()) for text in texts for step in text.split("&&")]
+
+    return all(any(step <= each for each in steps(*commands)) for step in steps(check))
