@@ -70,6 +70,7 @@ def test_a_run_goes_on_after_ctrl_c_and_after_the_loss_of_the_machine(processes,
     step = f"if [ $ROTA_ATTEMPT = 1 ]; then {project.hold(1)}; fi"
     step += f"; if [ $ROTA_ATTEMPT = 2 ]; then {project.hold(2)}; fi"
     project.configure({"coder.command": f"echo $ROTA_ATTEMPT >> notes; {step}"})
+    project.configure({"gates.proof.mode": "off"})  # which would ask for a fourth attempt
     project.cli("add", "Take notes", "--id", "a")
     with subprocess.Popen([ROTA, "run"], cwd=repo.path) as run:
         project.await_held(1)
