@@ -84,6 +84,7 @@ class ScriptedShell:
 
 class ScriptedWorkspace(Workspace):
     sandbox = checkout = None
+    install = SimpleNamespace(paths=())
 
     def __init__(self, world, *args):
         super().__init__(*args)
@@ -115,7 +116,7 @@ class ScriptedWorkspace(Workspace):
     def copy_in(self, commit):
         return []
 
-    def set_up(self, shell):
+    def set_up(self, shell, downloads=None):
         pass
 
     def run_command(self):
