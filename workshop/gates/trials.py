@@ -126,6 +126,8 @@ class Trials:
     def tests(self, commands: Sequence[str], *, in_a_hurry: bool = False) -> Trial:
         def trial(shell: Shell) -> Run:
             variables = {}
+            if commands == without_linters(self.commands):
+                self.workspace.hooks.count_qa_run()
             if in_a_hurry and not self.excused:
                 given = shell.environment().get("PYTEST_ADDOPTS", "")
                 variables["PYTEST_ADDOPTS"] = f"{given} {_PYTEST_IN_A_HURRY}"
