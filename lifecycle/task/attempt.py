@@ -116,6 +116,13 @@ class Assignment:
     coder_time: float = 0
     """Seconds that its coders have worked at an unknown cost."""
     examination: Examination = field(default_factory=Examination)
+    unblocks: int = 0
+    revises: MergedDependency | None = None
+    """The merged task to which a person has asked for this change."""
+    revised_change: str = ""
+    """That task's diff. This and the next are read from git when the attempt starts."""
+    meanwhile: tuple[str, ...] = ()
+    """A line for each commit that has landed since its earlier work was done."""
 
     @property
     def chain(self) -> Chain:

@@ -1,5 +1,6 @@
 """An agent's turn: finish the last task, take up a correction, or claim the next task."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import assert_never
 
@@ -12,7 +13,7 @@ from lifecycle.backlog.overlaps import Pause, pause_for_chain
 from lifecycle.gates.policy import gates_key
 from lifecycle.landing.eligibility import waits
 from lifecycle.task.attempt import STRAY_FILES, Assignment, MergedDependency, Unsaved
-from lifecycle.task.feedback import REWORDED, for_coder, open_findings, refusals
+from lifecycle.task.feedback import REWORDED, FeedbackKind, for_coder, open_findings, refusals
 from lifecycle.task.spec import wording_of
 from lifecycle.task.state import HELD, Claimed, Stage, TaskStatus
 from persistence.agents import agent_state, downtimes
@@ -182,6 +183,7 @@ def _assignment(tx: Transaction, agent: Agent, task: TaskRow, attempt: AttemptRo
     is_told = any(each.kind.asks_for_more for each in for_coder(said))
     is_told |= any(each.data.keys() & wording for each in said)
     stands = bool(task.proof and task.resume_at)  # it is sent again, as it passed before
+    merged = _merged_dependencies(tx, task.id)
     return Assignment(
         attempt=attempt.id,
         number=attempt.number,
@@ -200,7 +202,7 @@ def _assignment(tx: Transaction, agent: Agent, task: TaskRow, attempt: AttemptRo
         worked=downtimes.worked_before(tx, task, attempt) if previous == HANDED_OVER else 0,
         findings="\n\n".join(filter(None, findings)),
         feedback=for_coder(said),
-        dependencies=_merged_dependencies(tx, task.id),
+        dependencies=merged,
         conversation=saved.conversation if saved else None,
         summary=last_summary(tx, task) if task.resume_at else "",
         corrections=task.corrections,
@@ -214,6 +216,8 @@ def _assignment(tx: Transaction, agent: Agent, task: TaskRow, attempt: AttemptRo
         or (bool(before) and tx.has(attempts, task=task.id, outcome=STRAY_FILES)),
         coder_time=coder_time(tx, task),
         examination=examinations.latest(tx, said),
+        unblocks=sum(each.kind is FeedbackKind.HINT for each in said),
+        revises=_revised(tx, task.id, merged),
     )
 
 
@@ -221,6 +225,14 @@ def _was_unblocked(task: TaskRow, previous_outcome: str | None) -> bool:
     """An answer and a handover renew the counts too, and give no leave to replace a commit."""
     was_sent_back = task.corrections or task.conflicts or task.resumes or task.first_coder
     return not was_sent_back and previous_outcome not in ("question", HANDED_OVER)
+
+
+def _revised(
+    tx: Transaction, task: str, merged: Sequence[MergedDependency]
+) -> MergedDependency | None:
+    by_id = {each.id: each for each in merged if each.commit}
+    asked = feedback.requests_about(tx, list(by_id)) if by_id else []
+    return next((by_id[row.task] for row in asked if row.data.get("follow_up") == task), None)
 
 
 def _merged_dependencies(tx: Transaction, task: str) -> tuple[MergedDependency, ...]:

@@ -14,6 +14,7 @@ from lifecycle.task.review import (
 )
 from lifecycle.task.spec import TaskSpec, wording_of
 from persistence.db.database import Database
+from persistence.db.statements import among
 from persistence.db.tables import FeedbackRow, TaskRow, checkpoints, feedback, tasks
 from persistence.db.transaction import Reading, Transaction, transaction
 from persistence.tasks.specs import spec_of
@@ -29,6 +30,10 @@ def parsed(rows: Iterable[FeedbackRow]) -> list[Feedback]:
 
 def of(tx: Reading, task: str) -> list[Feedback]:
     return parsed(rows_of(tx, task))
+
+
+def requests_about(tx: Reading, names: list[str]) -> list[FeedbackRow]:
+    return tx.rows(feedback, among(feedback.c.task, names), kind=FeedbackKind.REQUEST)
 
 
 def add(

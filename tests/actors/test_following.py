@@ -2,6 +2,8 @@
 
 import pydoc
 import re
+import shlex
+import subprocess
 
 import pytest
 
@@ -183,3 +185,33 @@ def test_a_task_that_mends_a_red_base_lets_it_in_though_another_is_held(project,
     project.add("cure", command="touch cure")
     crew.settle()
     assert project.task("held").approval and "new" in project.repo.files()
+
+
+@pytest.mark.long
+@pytest.mark.timeout(1800)
+def test_a_night_of_migrations_and_colleagues_commits_needs_nobody_and_ships_green(project):
+    repo = project.repo
+    in_sequence = '[ "$(ls m | cut -d- -f1 | xargs)" = "$(seq $(ls m | wc -l) | xargs)" ]'
+    migrate = "rm -f m/*-$ROTA_TASK_ID; touch m/$(($(ls m | wc -l) + 1))-$ROTA_TASK_ID"
+    note = "grep -qx $ROTA_TASK_ID notes || echo $ROTA_TASK_ID >> notes"
+    repo.commit({"m/1-first": "", "notes": ""})
+    project.configure({"gates.qa.command": in_sequence, "modules.main.agents": 3})
+    project.configure({"gates.proof.mode": "off"})
+    names = [f"t{number}" for number in range(20)]
+    for number, name in enumerate(names):
+        project.add(name, command={0: migrate, 1: note}.get(number % 4, f"touch {name}"))
+    faults = {4: {"m/2-theirs": ""}, 7: {"notes": "one\n"}, 10: {"m/3-theirs": ""}}
+    faults |= {14: {"notes": "one\ntwo\n"}, 19: {"m/4-theirs": ""}}
+    crew = project.crew()
+    for number in range(20):
+        repo.commit(faults.get(number, {f"theirs-{number}": ""}))
+        crew.step(*crew.workers)
+    crew.settle()
+    assert (sorted(repo.landed()), needs(project)) == (sorted(names), [])
+    assert len(project.events("target.restarted")) >= 3
+    assert all(len(project.task(name).attempts) == 1 for name in names[2::4] + names[3::4])
+
+    for step in project.rota.ship().steps:
+        repo.git(*shlex.split(step.command)[1:])
+    subprocess.run(in_sequence, shell=True, cwd=repo.path, check=True)
+    assert len(list(repo.path.glob("m/*"))) == 9 and len(repo.read("notes", "main").split()) == 7

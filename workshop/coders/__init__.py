@@ -44,6 +44,18 @@ class Conversation:
         self.on_save(messages, edited)
 
 
+@dataclass
+class Session:
+    """A conversation that an agent's program keeps by itself, and can continue."""
+
+    id: str = ""
+    """The one to continue, if any. The coder sets it once its program has named one."""
+    charged: int = 0
+    """Micro-dollars, for its earlier runs."""
+    reported: int = 0
+    """The latest total that its program gave for the whole conversation."""
+
+
 @dataclass(frozen=True)
 class Job:
     prompt: str
@@ -61,6 +73,16 @@ class Job:
     """The JSON Schema of its last message, for a program that can enforce one."""
     has_fallback: bool = False
     """If so, the coder's program is not left to sit out a long outage by itself."""
+    session: Session | None = None
+    """None if its conversation is not to be kept."""
+
+    @property
+    def continues(self) -> str:
+        return self.session.id if self.session else ""
+
+    def name_session(self, name: str) -> None:
+        if self.session:
+            self.session.id = name
 
     @property
     def read_only(self) -> bool:

@@ -4,7 +4,7 @@ import asyncio
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
 import acp
@@ -12,7 +12,7 @@ from acp import schema
 
 from lifecycle.settings.limits import to_micros
 from lifecycle.settings.schema import CoderSettings
-from workshop.coders import Ending, Job, Report, failures, results, streams
+from workshop.coders import Ending, Job, Report, Session, failures, results, streams
 from workshop.coders.prices import Tokens, cost_of
 from workshop.processes.lines import MAX_LINE_BYTES
 
@@ -20,6 +20,8 @@ _AUTH_REQUIRED = -32000
 _LOOKING = ("read", "search", "think")
 _MOST_WORDS = 100_000
 _LEAST_SILENCE = 120
+_REPLAY_SECONDS = 0.1
+"""For the library to hand over the old messages that an agent sent while it loaded a session."""
 _REMINDER = "Reply with your result alone: the JSON object that the task describes at its end."
 
 
@@ -28,7 +30,7 @@ class AcpCoder:
     settings: CoderSettings
 
     def run(self, job: Job) -> Report:
-        client = _Client(job, self.settings)
+        client = _Client(job, self.settings, earlier=replace(job.session or Session()))
         command = streams.command_line(self.settings.program, self.settings.args)
         ours, theirs = socket.socketpair()
         # Closing the agent's end of the socket ends the talk, so that comes first.
@@ -57,6 +59,9 @@ class _Client:
     settings: CoderSettings
     name: str = "The agent"
     greeted: bool = False
+    has_asked: bool = False
+    earlier: Session = field(default_factory=Session)
+    """The conversation as this run found it."""
     words: str = ""
     """What it has said since its last call of a tool."""
     calls: dict[str, str] = field(default_factory=dict)
@@ -92,15 +97,14 @@ class _Client:
         greeting = await agent.initialize(acp.PROTOCOL_VERSION)
         self.greeted = True
         self.name = greeting.agent_info.name if greeting.agent_info else self.name
-        shell = self.job.shell
-        session = await agent.new_session(cwd=str((shell.sandbox or shell).folder))
+        name, options = await self._open(agent, greeting.agent_capabilities)
         if self.settings.model:
-            choices = [o for o in session.config_options or [] if o.category == "model"]
+            choices = [o for o in options or [] if o.category == "model"]
             if not choices:
                 cause = "takes no model through the protocol; name it in the coder's args"
                 return Report(Ending.UNABLE, f"{self.name} {cause}")
-            await agent.set_config_option(choices[0].id, session.session_id, self.settings.model)
-        if stopped := await self._say(agent, session.session_id, self.job.prompt):
+            await agent.set_config_option(choices[0].id, name, self.settings.model)
+        if stopped := await self._say(agent, name, self.job.prompt):
             return stopped
         report = results.report_of(self.job, self.words)
         if self.job.read_only or results.stated_in(self.words):
@@ -108,10 +112,26 @@ class _Client:
         # The protocol has no structured output, so an agent can forget its result.
         self.job.log.said(self.words)
         self.words = ""
-        stopped = await self._say(agent, session.session_id, _REMINDER)
+        stopped = await self._say(agent, name, _REMINDER)
         return stopped or results.stated_in(self.words) or report
 
+    async def _open(self, agent: Any, able: schema.AgentCapabilities | None) -> tuple[str, Any]:
+        """The session's id, and its options."""
+        job = self.job
+        folder = str((job.shell.sandbox or job.shell).folder)
+        can_resume = able and able.session_capabilities and able.session_capabilities.resume
+        can_load = able and able.load_session
+        if not job.continues:
+            new = await agent.new_session(cwd=folder)
+            job.name_session(new.session_id if can_resume or can_load else "")
+            return new.session_id, new.config_options
+        reopen = agent.resume_session if can_resume else agent.load_session
+        opened = await reopen(cwd=folder, session_id=job.continues)
+        await asyncio.sleep(_REPLAY_SECONDS)
+        return job.continues, opened.config_options
+
     async def _say(self, agent: Any, session: str, text: str) -> Report | None:
+        self.has_asked = True
         answer = await agent.prompt(session, [schema.TextContentBlock(text=text)])
         self._count_tokens(answer.usage)
         if answer.stop_reason == "end_turn":
@@ -157,7 +177,8 @@ class _Client:
 
     async def session_update(self, session_id: str, update: Any, **_: Any) -> None:
         try:
-            self._take(update)
+            if self.has_asked:
+                self._take(update)
         except Exception as error:  # the library would only log it
             self.failure = error
 
@@ -171,7 +192,8 @@ class _Client:
                 pass
             # Zero is what opencode reports for a model whose price it does not know.
             case schema.UsageUpdate(cost=schema.Cost(currency="USD", amount=usd)) if 0 < usd < 1e9:
-                self.cost, self.tells_cost, self.cost_is_final = to_micros(usd), True, True
+                self.cost = self._of_this_run(to_micros(usd))
+                self.tells_cost = self.cost_is_final = True
                 self.job.meter.read(self.cost, partial=True)
                 return
             case _:
@@ -199,4 +221,12 @@ class _Client:
             tokens = Tokens(usage.input_tokens, usage.output_tokens)
             model = self.settings.model.replace("/", ":", 1)
             if (cost := cost_of(tokens, model, self.settings.price)) is not None:
-                self.cost = max(self.cost or 0, cost)
+                self.cost = max(self.cost or 0, self._of_this_run(cost))
+
+    def _of_this_run(self, total: int) -> int:
+        """The protocol's totals are the whole session's. A lower one has begun again from zero."""
+        if self.job.session:
+            self.job.session.reported = total
+        if total < self.earlier.reported:
+            self.earlier = Session()
+        return max(total - self.earlier.charged, 0)

@@ -9,13 +9,13 @@ from lifecycle.settings.limits import to_micros, to_usd
 from lifecycle.settings.schema import CoderSettings
 from workshop.coders import Ending, Job, Report, failures, results, streams
 from workshop.coders.prices import Tokens, cost_of
+from workshop.coders.profiles.claude import conversations
 from workshop.coders.streams import Event
 from workshop.folders import way_to_root
 
 _NAME = "Claude Code"
 _ALWAYS = (
     *("-p", "--output-format=stream-json", "--verbose", "--include-partial-messages"),
-    "--no-session-persistence",
     "--disallowedTools=EnterWorktree,Agent(isolation:worktree)",
 )
 _DEFAULTS = {
@@ -41,6 +41,7 @@ _MAY_BE_OUTAGES = ("org_verify_failed", "remote_settings_required_unavailable")
 _LOGIN_TRIES = 3
 """It renews a login after the first refusal, and would try a bad key for minutes."""
 _TRIES_BEFORE_FALLBACK = 4
+_COST_RECORD = b'"type":"cost-state"'
 _MOST_DENIED = 20
 _SECONDS_TO_EXIT = 2
 _COUNTS = (
@@ -60,6 +61,8 @@ class ClaudeCoder:
         job = replace(job, variables=_variables(job))
         session = _Session(job, self.settings)
         job.meter.read(0)
+        if job.continues:
+            _forget_earlier_cost(job)
         command = streams.command_line(self.settings.program, self._arguments(job))
         ended = streams.follow(job, command, session.take, session.must_end)
         return session.report or failures.unfinished(job, _NAME, ended)
@@ -70,6 +73,10 @@ class ClaudeCoder:
         # Its own sandbox can't be relied on to start inside Rota's.
         walls = {"sandbox": {"enabled": False}} if job.shell.sandbox else {}
         arguments.append(f"--settings={json.dumps({'hooks': _HOOKS, **walls})}")
+        if job.session is None:
+            arguments.append("--no-session-persistence")
+        elif job.continues:
+            arguments.append(f"--resume={job.continues}")
         if job.schema:
             arguments.append(f"--json-schema={json.dumps(job.schema)}")
         if root := way_to_root(job.shell.folder):
@@ -79,6 +86,14 @@ class ClaudeCoder:
         if self.settings.price is None:
             arguments.append(f"--max-budget-usd={to_usd(job.meter.left):.6f}")
         return [*arguments, *self.settings.args]
+
+
+def _forget_earlier_cost(job: Job) -> None:
+    """Or its total, and so its cap, would include the earlier runs, which have been charged."""
+    folder, [name] = conversations(job.variables)
+    for file in (job.shell.outside(folder) / name).glob("*/*.jsonl"):
+        lines = file.read_bytes().splitlines(keepends=True)
+        file.write_bytes(b"".join(line for line in lines if _COST_RECORD not in line))
 
 
 def _variables(job: Job) -> dict[str, str]:
@@ -121,6 +136,8 @@ class _Session:
                 self._take_answer(event["message"])
             case "user", _:
                 self._take_results(event["message"]["content"])
+            case "system", "init":
+                self.job.name_session(event["session_id"])
             case "system", "api_retry" if self.ends_at is None:
                 self._take_retry(event)
             case "rate_limit_event", _:

@@ -36,7 +36,7 @@ class CodexCoder:
 
     def run(self, job: Job) -> Report:
         folder = job.shell.outside(folder_of(job.variables))
-        turn = _Turn(job, self.settings, Sessions(folder / "sessions"))
+        turn = _Turn(job, self.settings, Sessions(folder / "sessions", job.continues))
         job.meter.read(0)
         command = streams.command_line(self.settings.program, self._arguments(job))
         ended = streams.follow(job, command, turn.take, turn.must_end)
@@ -61,7 +61,8 @@ class CodexCoder:
         if job.schema:
             schema = job.scratch_file("schema.json", json.dumps(job.schema))
             options.append(f"--output-schema={schema}")
-        return ["exec", *options, *self.settings.args, "-"]
+        resume = ["resume", job.continues] if job.continues else []
+        return ["exec", *options, *self.settings.args, *resume, "-"]
 
 
 @dataclass
@@ -97,6 +98,7 @@ class _Turn:
         match event["type"]:
             case "thread.started":
                 self.sessions.thread = event["thread_id"]
+                self.job.name_session(event["thread_id"])
             case "item.started" | "item.completed":
                 self._take_item(event["item"], event["type"] == "item.completed")
             case "error" if event["message"].startswith("Reconnecting"):
@@ -108,7 +110,8 @@ class _Turn:
             case "turn.completed":
                 self.report = results.report_of(self.job, self.last_words)
                 self.count()
-                if not self.responses:  # it kept no record, so there is only this total
+                # With no record there is only this total, which is of the whole conversation.
+                if not (self.responses or self.sessions.is_continued):
                     self._add(self.sessions.model or self.settings.model, tokens_of(event["usage"]))
 
     def _add(self, model: str, tokens: prices.Tokens) -> None:

@@ -32,8 +32,10 @@ class _File:
 class Sessions:
     """The files of one thread and of its sub-agents, in a folder that others may share."""
 
-    def __init__(self, folder: Path) -> None:
-        self.thread = ""
+    def __init__(self, folder: Path, continued: str = "") -> None:
+        """With a thread to be continued, the folder holds its earlier records and no others."""
+        self.thread = continued
+        self.is_continued = bool(continued)
         self.model = ""
         self.resets_at = 0.0
         """When the usage windows that are full end."""
@@ -41,10 +43,14 @@ class Sessions:
         """Codex's name for the error that ended the thread's turn."""
         self._folder = folder
         self._files = {path: _File(is_ours=False) for path in self._recent()}
+        self._earlier = list(folder.glob("*/*/*/rollout-*.jsonl")) if continued else []
+        for path in self._earlier:
+            is_subagents = continued not in path.name
+            self._files[path] = _File(None, path.stat().st_size, "", True, is_subagents)
         self._responses: list[tuple[str, Tokens]] = []
 
     def new_responses(self) -> list[tuple[str, Tokens]]:
-        for path in self._recent() if self.thread else []:
+        for path in [*self._earlier, *self._recent()] if self.thread else []:
             file = self._files.setdefault(path, _File(is_subagents=self.thread not in path.name))
             if file.is_ours is not False:
                 self._read_on(path, file)

@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from lifecycle.agents.fleet import outage_delay
 from lifecycle.settings.schema import CoderSettings
@@ -26,12 +27,14 @@ from workshop.coders.coder_log import CoderLog
 from workshop.coders.gateway import Gateway
 from workshop.coders.meter import Meter
 from workshop.coders.profiles.profile import Profile, Unusable
+from workshop.coders.session_store import Places, SessionStore
 from workshop.errors import Stopped
 from workshop.processes.environment import secret_values
 from workshop.processes.shell import Shell
 from workshop.workspace import Workspace
 
 _CUT_SHORT = (Ending.GAVE_UP, Ending.OUTAGE, Ending.NO_CREDIT, Ending.UNABLE)
+_NOT_CONTINUED = (Ending.GAVE_UP, Ending.UNABLE, Ending.NO_RESULT)
 _STAND_IN_REJECTED = re.compile(r"\b401\b|api.?key|authenticat", re.IGNORECASE)
 _NOT_POINTED = (
     "It has a stand-in for its API key, and did not use the base URL that takes it. If it can't be "
@@ -39,6 +42,12 @@ _NOT_POINTED = (
 )
 _LONGEST_WAIT = 8 * 24 * 3600
 _AFTER_OUTAGE = "\nAn earlier run on this was cut short. Whatever it did is in the files.\n"
+_GOING_ON = (
+    "Go on with the task. The files may have changed since you last saw them, and nothing that you "
+    "left running or outside them is still there. This is the task as it stands now:\n\n"
+)
+_MOST_TRIES_TO_CONTINUE = 10
+"""The provider may be failing on this very conversation."""
 
 
 def variables_of(settings: CoderSettings) -> dict[str, str]:
@@ -72,6 +81,8 @@ class Runner:
     """Seconds, for a coder that may not tell its cost."""
     seconds: float = 0
     """For which its program has run."""
+    store: SessionStore | None = None
+    """Without one, each run starts a new conversation."""
 
     def prepare(self) -> None:
         """Give the shell what the coder needs. Raises Unusable."""
@@ -95,6 +106,7 @@ class Runner:
             if self.worked >= self.shell.timeout:
                 return Report(Ending.GAVE_UP, "The coder timed out.")
             job = self._job(prompt + note)
+            was_kept = bool(job.continues)
             if silence:  # a try that hangs as the last did is part of the wait, however long
                 job.log.show_wait(f"outage: {silence}")
             tokens = set(logins.tokens(self.shell.access))
@@ -112,6 +124,8 @@ class Runner:
                 lost_renewal, note = True, _AFTER_OUTAGE if job.log.answered_at else note
                 self.shell.log.note("the login was renewed meanwhile; the coder is run again")
                 continue
+            if was_kept and not job.log.answered_at and self._starts_anew(report, tries):
+                continue
             if report.ending not in (Ending.OUTAGE, Ending.NO_CREDIT):
                 return report
             can_answer = self.settings.kind != "command" and not self.command
@@ -122,6 +136,20 @@ class Runner:
                 return last
             tries += 1
         return Report(Ending.OVER_BUDGET)
+
+    def _starts_anew(self, report: Report, tries: int) -> bool:
+        """The kept conversation got no answer. It is forgotten if that may be its own fault."""
+        is_endless = report.ending is Ending.OUTAGE and tries >= _MOST_TRIES_TO_CONTINUE
+        if not (self.store and (is_endless or report.ending in _NOT_CONTINUED)):
+            return False
+        self.shell.log.note(f"its conversation can't be continued: {one_line(report.cause)}")
+        self.store.forget()
+        return True
+
+    @cached_property
+    def _places(self) -> Places:
+        own = profiles.conversations(self.settings, self.variables)
+        return {name: (self.shell.outside(folder), names) for name, (folder, names) in own.items()}
 
     @property
     def is_out_of_time(self) -> bool:
@@ -136,6 +164,10 @@ class Runner:
         log = CoderLog(self.shell.log, self.workspace.hooks.show_wait)
         # Too short a run would end before the model's first answer, and look like an outage.
         timeout = max(self.shell.timeout - self.worked, self.shell.timeout / 10)
+        session = self.store.restore(self._places) if self.store else None
+        if session and session.id:
+            self.shell.log.note("the coder continues its conversation")
+            prompt = _GOING_ON + prompt  # all of it, so that nothing a person said can be missing
         return Job(
             prompt,
             replace(self.shell, timeout=min(timeout, self._time_left), heartbeat=self._heartbeat),
@@ -147,6 +179,7 @@ class Runner:
             self.conversation,
             self.schema,
             self.fallback_delay is not None,
+            session,
         )
 
     def profile(self) -> Profile:
@@ -170,7 +203,7 @@ class Runner:
         self.secrets.update(profile.real_keys, secret_values(profile.given))
         self._learn_secrets()
         self.meter.begin_run(profiles.overlap(profile))
-        started = time.monotonic()
+        started, charged = time.monotonic(), self.meter.total.micros or 0
         try:
             report = load_coder(self.settings).run(replace(job, shell=shell, variables=variables))
         finally:
@@ -179,6 +212,9 @@ class Runner:
                 self.seconds += time.monotonic() - started - job.log.waited
         self.meter.end_run()
         self._learn_secrets()  # a login may have been renewed
+        if self.store and job.session and job.session.id and job.log.answered_at:
+            job.session.charged += (self.meter.total.micros or 0) - charged
+            self.store.keep(job.session, self._places, self.shell.log.secrets)
         self.worked += (job.log.answered_at or started) - started - job.log.waited
         if report.ending in _CUT_SHORT and gateway.refused_for_budget:
             return Report(Ending.OVER_BUDGET)

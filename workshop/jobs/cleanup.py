@@ -10,7 +10,7 @@ from threading import Event
 from lifecycle.settings.schema import Settings
 from lifecycle.task.attempt import Interrupted, Orphan
 from lifecycle.text import plain
-from workshop.coders import result_file
+from workshop.coders import result_file, session_store
 from workshop.errors import WorkspaceError
 from workshop.folders import ProjectFolder, remove
 from workshop.processes.environment import restore_user_environment
@@ -60,7 +60,7 @@ def tidy(slug: str, settings: Settings, to_keep: Callable[[list[str]], set[str]]
             workspace.clone.forget(name)
         with suppress(OSError):
             remove(workspace.worktree.path)
-    for log in folder.logs.glob("*.log"):
+    for log in (*folder.logs.glob("*.log"), *folder.logs.glob(f"*{session_store.SUFFIX}")):
         with suppress(OSError):
             if _age_in_days(log) > LOG_DAYS:
                 log.unlink()

@@ -43,6 +43,9 @@ def task_prompt(assignment: Assignment, findings: str, agents_md: str) -> str:
         .get_template("closing.md.jinja")
         .render(
             feedback=assignment.feedback,
+            meanwhile=assignment.meanwhile,
+            revises=assignment.revises,
+            revised_change=assignment.revised_change,
             coder=assignment.chain.coder(assignment.coder).kind,
             most_follow_ups=MOST_FOLLOW_UPS,
         )

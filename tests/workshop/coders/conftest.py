@@ -61,7 +61,7 @@ def use(project, home, server, monkeypatch):
     def choose(agent, table="coder", **more):
         keys = getattr(agents, agent)(home, server.url, monkeypatch, **more)
         keys = {f"{table}.{key}": value for key, value in {"command": None, **keys}.items()}
-        project.configure({**keys, "sandbox.mode": "require"})
+        project.configure({**keys, "sandbox.mode": "require", "gates.proof.mode": "off"})
 
     return choose
 

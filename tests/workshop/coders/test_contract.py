@@ -57,6 +57,10 @@ def test_a_task_is_rejected_corrected_and_merged(agent, project, server, home):
     assert "No such file" in with_output.text
     assert "planted-ssh-key" not in with_output.text
     assert "greeting:rude" in correction.text
+    # opencode has read a key, which can't be blanked in its database.
+    assert ("First try." in correction.text) == (agent in ("claude", "codex"))
+    for kept in project.rota.state_folder.glob("logs/*.conversation"):
+        assert kept.stat().st_mode & 0o077 == 0 and KEY.encode() not in kept.read_bytes()
 
     log = "".join(project.rota.logs("a"))
     assert "echo rude > greeting" in log
@@ -143,6 +147,7 @@ def test_an_outage_is_shown_and_waited_out(agent, project, server, status):
 
     assert waits[0].data["reason"].startswith("outage: ")
     assert project.repo.files() == ["README", "after", "before"]
+    assert "touch before" in server.requests[-1].text
     assert project.task("a").spent_usd == pytest.approx(3 * RESPONSE_USD)
     assert not project.agent().waiting
     assert_nothing_counted(project)

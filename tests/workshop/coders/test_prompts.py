@@ -34,6 +34,25 @@ def test_the_prompt_holds_all_that_the_coder_needs(project, repo):
         assert expected in prompt
 
 
+def test_a_retry_says_what_has_landed_and_a_revision_what_its_task_changed(project, repo):
+    project.add("first", command="touch known")
+    crew = project.crew()
+    crew.settle()
+    project.add("a", command=f"{KEEP_PROMPT}; echo 'the old line' >> README")
+    project.add("other", command="touch 0002-other")
+    crew.settle()
+    repo.commit({"README": "theirs\n"}, "Reword the README")
+    crew.settle("merger", "gate-1")
+    crew.settle()
+    landed = repo.read("prompt-a").partition("## What has landed")[2]
+    assert "Reword the README: README" in landed and "known" not in landed
+    assert "(task other) Task other: 0002-other" in landed
+
+    revision = project.rota.revise("a", "Make it newer.")
+    crew.settle()
+    assert "+the old line" in repo.read(f"prompt-{revision}").partition("## What task a changed")[2]
+
+
 def test_findings_name_the_failing_test_and_leave_out_the_rest_of_a_long_log(project, repo):
     noise = "yes passed | head -c 1000000"
     fail = f"{noise}; printf '\\n--- %s: TestLogin\\n' FAIL; {noise}; exit 1"

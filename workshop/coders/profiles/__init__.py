@@ -1,7 +1,7 @@
 """The agents that Rota knows, one a file: their logins, their settings and their keys."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -25,6 +25,9 @@ class Agent(Protocol):
     def prepare(self, profile: Profile) -> None:
         """Find its keys, and send it to the gateway."""
 
+    def conversations(self, own: Variables) -> tuple[Path, Sequence[str]]:
+        """One of its private folders, and the patterns of the names there that hold them."""
+
 
 AGENTS: dict[str, Agent] = {
     "claude": claude,
@@ -43,6 +46,10 @@ def agents_of(settings: CoderSettings, own_command: str) -> list[str]:
         return [settings.kind]
     command = command_line(settings, own_command)
     return [name for name in AGENTS if re.search(rf"\b{name}\b", command)]
+
+
+def conversations(settings: CoderSettings, own: Variables) -> dict[str, tuple[Path, Sequence[str]]]:
+    return {name: AGENTS[name].conversations(own) for name in agents_of(settings, "")}
 
 
 def of(

@@ -56,6 +56,10 @@ def _places(own: Variables) -> tuple[Path, Path]:
     return folder_in(own, "CLAUDE_CONFIG_DIR", ".claude"), account
 
 
+def conversations(own: Variables) -> tuple[Path, list[str]]:
+    return _places(own)[0], ["projects"]
+
+
 def prepare(profile: Profile) -> None:
     folder, account_file = _places(profile.given)
     settings, account = profile.edit(folder / "settings.json"), profile.edit(account_file)

@@ -41,6 +41,10 @@ def folder_of(env: Variables) -> Path:
     return folder_in(env, "CODEX_HOME", ".codex")
 
 
+def conversations(own: Variables) -> tuple[Path, list[str]]:
+    return folder_of(own), ["sessions"]
+
+
 def prepare(profile: Profile) -> None:
     folder = folder_of(profile.given)
     main, *others = (profile.edit(folder / name) for name in _settings_files(folder))

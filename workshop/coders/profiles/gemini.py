@@ -24,6 +24,10 @@ def access(own: Variables) -> Access:
     )
 
 
+def conversations(own: Variables) -> tuple[Path, list[str]]:
+    return Path.home() / ".gemini", ["tmp", "projects.json"]
+
+
 def prepare(profile: Profile) -> None:
     folder = Path.home() / ".gemini"
     profile.keep_servers(profile.edit(folder / "settings.json"), "mcpServers", folder)

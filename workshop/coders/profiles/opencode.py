@@ -89,6 +89,10 @@ def only_own_providers(own: Variables) -> dict[str, str]:
     return {_INLINE: json.dumps({"disabled_providers": ["opencode", *(v for _, v in disabled)]})}
 
 
+def conversations(own: Variables) -> tuple[Path, list[str]]:
+    return _login(own).parent, ["opencode*.db*", "storage"]
+
+
 def prepare(profile: Profile) -> None:
     folder, names = _settings_files(profile.given)
     login = _login(profile.given)

@@ -1,6 +1,8 @@
 """Setting up the coder whose turn it is, for one attempt."""
 
+import hashlib
 import os
+from pathlib import Path
 
 from lifecycle.agents.fallback import downtime_seconds
 from lifecycle.task.attempt import Assignment
@@ -8,6 +10,7 @@ from lifecycle.text import one_line
 from workshop.coders import Conversation, Ending, Report, logins, results
 from workshop.coders.meter import Meter
 from workshop.coders.runner import Runner
+from workshop.coders.session_store import SUFFIX, SessionStore
 from workshop.jobs.attempt.journal import Journal
 from workshop.processes.environment import secret_values
 from workshop.processes.shell import Shell
@@ -47,7 +50,19 @@ def runner_for(
         fallback_delay if len(chain.places(assignment.first_coder)) > 1 else None,
         worked=assignment.worked,
         time_left=assignment.settings.limits.max_coder_time - assignment.coder_time,
+        store=_store(assignment, shell),
     )
+
+
+def _store(assignment: Assignment, shell: Shell) -> SessionStore | None:
+    """With no sandbox, a program would keep its conversation among the user's own."""
+    coder, log = assignment.chain.coder(assignment.coder), Path(assignment.log_path)
+    if not shell.sandbox or coder.kind in ("command", "model"):
+        return None
+    # After an unblock a coder takes a fresh look: its earlier way led nowhere.
+    same = coder.model_dump_json(), str(shell.sandbox.folder), assignment.unblocks
+    file = log.with_suffix("").with_suffix(SUFFIX)  # one for all of the task's attempts
+    return SessionStore(file, hashlib.sha256(ascii(same).encode()).hexdigest())
 
 
 def earlier_keys(assignment: Assignment, shell: Shell) -> list[str]:

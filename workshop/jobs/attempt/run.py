@@ -31,6 +31,7 @@ from workshop.coders.runner import Runner
 from workshop.errors import CredentialsRejected, Stopped, WorkspaceError
 from workshop.folders import remove
 from workshop.jobs.attempt import already_done, reverting, screening, seal_trial
+from workshop.jobs.attempt.briefing import briefed
 from workshop.jobs.attempt.coding import earlier_keys, runner_for
 from workshop.jobs.attempt.journal import Journal
 from workshop.jobs.attempt.preparation import agents_md, prepare
@@ -110,7 +111,8 @@ class Attempt:
         self._add_findings(prepare(workspace, assignment, parent, start, self._shell()))
         runner = self._runner()
         try:
-            prompt = task_prompt(assignment, self._findings, agents_md(workspace, parent))
+            told = briefed(workspace, assignment, parent)
+            prompt = task_prompt(told, self._findings, agents_md(workspace, parent))
         except BadTemplate as error:
             return self._blocked(f"The prompt's template failed: {error}", Origin.INFRASTRUCTURE)
         self._running = runner
