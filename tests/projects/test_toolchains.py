@@ -6,6 +6,7 @@ import re
 import pytest
 
 from tests.support.files import write
+from workshop.folders import rota_home
 
 CRATES, GO_MODULES = "cargo/registry", "gocode/src"
 _PYTHON = {
@@ -140,6 +141,7 @@ def test_a_go_module_inside_a_monorepo(sources, user_of, registry):
     registry.requests.clear()
     user.lands_good_and_blocks_bad("signal.go", "if s == 0", "if s == 1", "TestParseSignal")
     assert f"/go/golang.org/x/sys/@v/{version}.zip" in registry.requests
+    assert len(list(rota_home().glob("projects/signal-*/installs/*"))) == 1  # the doctor's
 
 
 def test_maven(sources, user_of, registry):

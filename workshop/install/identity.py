@@ -17,7 +17,11 @@ _SETTINGS = """
     .volta/tools/user/platform.json .npmrc .yarnrc .yarnrc.yml .config/pip/pip.conf
     .config/uv/uv.toml .cargo/config.toml .config/go/env .m2/settings.xml
 """.split()  # noqa: SIM905
-_OF_A_SESSION = ("PATH", "TERM", "SHELL", "NO_COLOR", "VIRTUAL_ENV", "PYTHONUNBUFFERED")
+# These differ between a terminal and an actor, which are to share an install.
+_OF_A_SESSION = (
+    *("PATH", "TERM", "SHELL", "NO_COLOR", "VIRTUAL_ENV"),
+    *("PYTHONUNBUFFERED", "PYTHONBREAKPOINT"),
+)
 
 
 def toolchain(command: str, environment: Mapping[str, str], passed: Sequence[str]) -> object:
