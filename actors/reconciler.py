@@ -10,7 +10,7 @@ from lifecycle.text import one_line
 from persistence.landing import base_branch, shipping
 from workshop.errors import PushRejected, WorkspaceError
 from workshop.jobs.landing import merging, reconciling, restarting
-from workshop.jobs.landing.find_landed import adds_nothing
+from workshop.jobs.landing.find_landed import adds_nothing, holders
 from workshop.workspace import Workspace
 
 
@@ -33,6 +33,9 @@ def reconcile(worker: Worker, workspace: Workspace, listed: Mapping[str, str]) -
             return reconcile(worker, workspace, {})
     if not (known.rebase_wanted or (tips.is_shipped and settings.follows_base)):
         return tips
+    if known.rebase_wanted and _is_overtaken(worker, tips, known):
+        _call_off(worker, workspace, known)
+        return reconcile(worker, workspace, {})
     try:
         return _restart(worker, workspace, tips, known)
     except WorkspaceError as error:
@@ -45,9 +48,33 @@ def reconcile(worker: Worker, workspace: Workspace, listed: Mapping[str, str]) -
                 worker.persist(shipping.give_up_restart, worker.me)
                 return replace(tips, is_shipped=False)
         problem = one_line(f"{target} can't start again from {base}: {error}", 900)
+        if not tips.rewritten:
+            problem += f"\nYou can instead merge {base} into {target} by hand."
         tried = BaseMergeResult(tips.base, tips.target or "", problem, BaseFault.NOT_RESTARTED)
         worker.persist(base_branch.record_try, worker.me, tried)
         return replace(tips, rewritten=True)  # so that the base is not merged into it meanwhile
+
+
+def _is_overtaken(worker: Worker, tips: Tips, known: shipping.Known) -> bool:
+    """Whether a person has seen to the target by hand, so that it need not start again."""
+    if tips.rewritten or tips.target in (None, tips.base):
+        return False
+    failed = worker.persist(base_branch.last_failed_try)
+    has_moved = bool(failed and failed.halts and failed.target != tips.target)
+    holds_base = tips.followed == tips.base
+    # The merger asks again if it has to, as when the base has gone on since their merge.
+    return (has_moved or holds_base) if known.is_automatic else (has_moved and holds_base)
+
+
+def _call_off(worker: Worker, workspace: Workspace, known: shipping.Known) -> None:
+    """A try whose push was refused has taken the tasks back already."""
+    clone, (target, base) = workspace.clone, reconciling.current_tips(workspace)
+    tip = target or base
+    returned = [task for task in worker.persist(shipping.landed, False) if task.is_lost]
+    held = holders(clone, reconciling.obtained(workspace, returned), tip, [tip])
+    reverts = worker.persist(shipping.reverted_without_commit)
+    undone = [name for name, commit in reverts.items() if adds_nothing(clone, commit, tip)]
+    worker.persist(shipping.call_off_restart, worker.me, known, held, undone)
 
 
 def _restart(worker: Worker, workspace: Workspace, tips: Tips, known: shipping.Known) -> Tips:
@@ -63,8 +90,8 @@ def _restart(worker: Worker, workspace: Workspace, tips: Tips, known: shipping.K
     if tips.target and tips.target != start:
         landed = worker.persist(shipping.landed, known.rebase_wanted)
         pieces = restarting.plan(workspace, tips, landed) if known.rebase_wanted else []
-        if is_asked := known.rebase_wanted and not known.is_automatic:
-            pieces = [piece for piece in pieces if not piece.obstacle]  # the command named them
+        pieces = [piece for piece in pieces if not (piece.obstacle and piece.name in known.leaves)]
+        is_asked = known.rebase_wanted and not known.is_automatic
         as_branch = is_asked or any(piece.kept_as for piece in pieces)
         kept_as = restarting.keep(workspace, tips.target, as_branch=as_branch)
         unshipped = [task for task in landed if not (task.is_lost or task.shipped)]

@@ -74,6 +74,7 @@ class ProjectRow:
     reconciled: Json | None  # the tips with which the records agree
     rebase_wanted: bool = False
     rebase_is_automatic: bool = False  # nobody asked for the one that is wanted
+    rebase_leaves: list[str] = []  # the commits that its command said it would leave behind
     replay: Json | None  # what is to be put back on the target since it started again
     throttles: Json = {}  # by module
     held_back: list[str] = []  # modules whose agents found only tasks that overlap work under way

@@ -1,6 +1,6 @@
 """Keeping merged tasks in step with what git holds."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import and_, func, or_
@@ -21,7 +21,7 @@ from persistence.db.tables import TaskRow, changes, landings, pull_requests, tas
 from persistence.db.transaction import Reading, Transaction, reading, transaction
 from persistence.landing import base_branch, replays
 from persistence.tasks.changes import update
-from persistence.tasks.knock_ons import CHECK_AGAIN
+from persistence.tasks.knock_ons import CHECK_AGAIN, look_again
 from persistence.tasks.lists import count_of
 from persistence.tasks.transitions import move
 
@@ -40,11 +40,14 @@ class Known:
     tips: Tips | None
     rebase_wanted: bool
     is_automatic: bool
+    leaves: Sequence[str]
+    """The commits that the person who asked for the rebase was told it would leave behind."""
 
 
 def known(db: Database) -> Known:
     with reading(db) as tx:
-        return Known(_tips(tx), tx.project_row.rebase_wanted, tx.project_row.rebase_is_automatic)
+        row = tx.project_row
+        return Known(_tips(tx), row.rebase_wanted, row.rebase_is_automatic, row.rebase_leaves)
 
 
 def _tips(tx: Reading) -> Tips | None:
@@ -150,7 +153,7 @@ def note_landing(tx: Transaction, landing: Landing) -> None:
         tx.update_project(reconciled=stored | news)
 
 
-def want_rebase(db: Database) -> int:
+def want_rebase(db: Database, leaves: Sequence[str]) -> int:
     """Returns how many tasks are landed and not shipped."""
     with transaction(db) as tx:
         base, target = tx.settings.project.base, tx.settings.merge.into
@@ -158,7 +161,7 @@ def want_rebase(db: Database) -> int:
             raise Refused(f"{target} is protected, or is the base, so Rota does not rewrite it")
         if not tx.project_row.rebase_wanted:
             tx.emit(EventType.REBASE_WANTED)
-        _want(tx, is_automatic=False)
+        _want(tx, leaves, is_automatic=False)
         tx.post(Kind.MERGE_QUEUE_CHANGED)
         return count_unshipped(tx)
 
@@ -168,12 +171,16 @@ def want_restart(db: Database, me: Incarnation, tried: BaseMergeResult) -> None:
     with transaction(db, me) as tx:
         if tx.settings.follows_base and not tx.project_row.rebase_wanted:
             tx.emit(EventType.REBASE_WANTED, commit=tried.base, reason=tried.problem)
-            _want(tx, is_automatic=True)
+            _want(tx, [], is_automatic=True)
 
 
-def _want(tx: Transaction, *, is_automatic: bool) -> None:
+def _want(tx: Transaction, leaves: Sequence[str], *, is_automatic: bool) -> None:
     tx.update_project(
-        rebase_wanted=True, rebase_is_automatic=is_automatic, catching_up=True, base_try=None
+        rebase_wanted=True,
+        rebase_is_automatic=is_automatic,
+        rebase_leaves=list(leaves),
+        catching_up=True,
+        base_try=None,
     )
 
 
@@ -229,6 +236,40 @@ def record_restart(
             # Those that wait are now built on history that the target lacks.
             tx.update(pull_requests, {"finished": False}, wait_kind=UNHEARD)
         tx.update_project(reconciled=fresh, rebase_wanted=False)
+        base_branch.store_try(tx, None)
+
+
+def reverted_without_commit(db: Database) -> dict[str, str]:
+    """By revert that counts as done, though it never landed: the commit that it was to take out."""
+    with reading(db) as tx:
+        reverts = tx.rows(
+            tasks, tasks.c.reverts.is_not(None), status=TaskStatus.MERGED, commit=None
+        )
+        originals = {row.id: tx.get(tasks, id=row.reverts) for row in reverts if not row.held_in}
+    return {name: task.commit for name, task in originals.items() if task.commit}
+
+
+def call_off_restart(
+    db: Database, me: Incarnation, asked: Known, held: Mapping[str, str], undone: Sequence[str]
+) -> None:
+    """The target stays, so the tasks that it holds are merged again, and those reverts are not."""
+    with transaction(db, me) as tx:
+        if tx.project_row.rebase_is_automatic != asked.is_automatic:
+            return  # a person has just asked for one
+        for name, commit in held.items():
+            task = tx.get(tasks, id=name)
+            if task.status in rules.CHECKED and task.landed_at:
+                move(tx, task, rules.MergedByPerson(commit), status_since=task.landed_at)
+        for name in undone:
+            if revert := tx.find(tasks, id=name, status=TaskStatus.MERGED):
+                reason = (
+                    f"A restart of {tx.settings.merge.into} was to leave {revert.reverts} out, "
+                    "and did not happen. An unblock has it reverted after all."
+                )
+                move(tx, revert, rules.Lost(reason, is_saved=False))
+        tx.update(pull_requests, {"finished": False}, wait_kind=UNHEARD)
+        tx.update_project(rebase_wanted=False)
+        look_again(tx)
         base_branch.store_try(tx, None)
 
 

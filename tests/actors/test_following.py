@@ -176,6 +176,51 @@ def test_a_refused_restart_needs_a_person_and_goes_on_once_it_is_allowed(project
     assert (repo.files(), repo.landed(), needs(project)) == (["README", "mine", "ours"], ["a"], [])
 
 
+def test_a_merge_by_hand_ends_a_restart_that_is_refused(project, crew):
+    repo, hook = project.repo, project.repo.path / ".git/hooks/update"
+    project.add("b")
+    crew.settle()
+    repo.commit_to(TARGET, {"mine": ""})
+    only_forward = f'test "$1" != refs/heads/{TARGET} || git merge-base --is-ancestor "$2" "$3"'
+    hook.write_text(f"#!/bin/sh\n{only_forward}\n")
+    hook.chmod(0o755)
+    repo.commit({"ours": "theirs\n"})
+    project.rota.revert("b")
+    crew.settle("merger", "gate-1")
+    assert "can't start again" in needs(project)[0]
+
+    repo.git("switch", "-q", TARGET)
+    repo.git("merge", "main", check=False)
+    by_hand = repo.commit({"ours": "both\n"})
+    repo.git("switch", "-q", "main")
+    crew.settle()
+    [need] = project.rota.needs().items
+    assert repo.tip() == by_hand and project.task(need.subject).reverts == "b"
+    assert project.rota.ship().tasks == ["a", "b"]
+    project.cli("unblock", need.subject)
+    crew.settle()
+    assert (repo.files(), needs(project)) == (["README", "mine", "ours"], [])
+
+
+def test_a_rebase_leaves_out_no_commit_that_it_did_not_name(project, crew):
+    mine = project.repo.commit_to(TARGET, {"README": "mine\n"})
+    assert project.rota.rebase().left_behind == []
+    project.repo.commit({"README": "theirs\n"})
+    crew.settle()
+    assert [need.subject for need in project.rota.needs().items] == [mine[:12]]
+
+
+def test_a_persons_commit_is_carried_over_though_a_task_was_found_done_in_it(project, crew):
+    project.repo.commit_to(TARGET, {"mine": ""})
+    claim = """echo '{"already_done": true}' > "$ROTA_RESULT_FILE" """
+    project.add("done", command=claim, check="test -e mine")
+    crew.settle()
+    assert project.task("done").status == "merged"
+    project.repo.commit({"ours": "theirs\n"})
+    crew.settle()
+    assert project.events("target.restarted") and "mine" in project.repo.files()
+
+
 def test_a_task_that_mends_a_red_base_lets_it_in_though_another_is_held(project, crew):
     project.configure({"gates.guard.mode": "hold", "gates.qa.command": "test ! -e new -o -e cure"})
     project.add("held", command="touch CODEOWNERS")

@@ -242,7 +242,7 @@ def revert(world):
 def rebase(world):
     branches = world.repository.branches
     is_ahead = branches.get(TARGET) not in (None, branches[BASE])
-    return is_ahead and world.people.command(shipping.want_rebase)
+    return is_ahead and world.people.command(shipping.want_rebase, [])
 
 
 @act(4)

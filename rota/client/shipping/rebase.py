@@ -29,7 +29,7 @@ def want_rebase(db: Database) -> Rebase:
     except (WorkspaceError, OSError) as error:
         raise RotaError(f"the repository can't be read: {error}") from None
     return Rebase(
-        shipping.want_rebase(db),
+        shipping.want_rebase(db, [piece.name for piece in pieces if piece.obstacle]),
         restarting.old_target_branch(target),
         left_behind=[piece.title for piece in pieces if piece.obstacle],
         given_up=[f"{entry.commit[:12]} {one_line(entry.subject)}" for entry in going],

@@ -26,7 +26,7 @@ def plan(workspace: Workspace, tips: Tips, landed: Sequence[Landed]) -> list[Pie
     log = history.since(clone, tips.target, [tips.base, tips.followed or tips.base])
     landed = _as_amended(landed, log)
     unshipped = {entry.commit for entry in reconciling.left_behind(workspace, tips, landed)}
-    of_tasks = {commit for task in landed for commit in (task.commit, task.undoes)}
+    of_tasks = {task.commit for task in landed if task.is_own} | {task.undoes for task in landed}
     returning = [task for task in landed if task.is_own and not task.shipped]
     pieces: dict[str, Piece] = {}
     last_to_change: dict[str, str] = {}
