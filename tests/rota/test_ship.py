@@ -18,10 +18,20 @@ def test_with_plain_git_the_printed_commands_ship_what_has_landed(project, repo)
     said = project.cli("ship")
     assert "rota/integration has 1 task that main lacks: a" in said
 
+    repo.commit_to("rota/integration", {"untested": ""})
     for command in re.findall(r"^  git (.*?) +#", said, re.MULTILINE):
         repo.git(*shlex.split(command))
-    assert repo.landed("main") == ["a"]
+    assert repo.landed("main") == ["a"] and "untested" not in repo.files("main")
+    repo.git("merge", "rota/integration")
     assert project.rota.ship().commit is None
+
+
+def test_a_base_that_moves_while_the_merge_is_tested_is_looked_at_again(project, repo):
+    project.add("a")
+    project.crew().settle()
+    repo.commit({"harmless": ""})
+    with pytest.raises(Refused, match=r"conflicts with main in a\.txt"):
+        project.rota.ship(on_step=lambda _: repo.commit({"a.txt": "theirs"}))
 
 
 def test_what_did_not_land_is_not_counted_and_a_reverted_task_is_no_persons_commit(project):
@@ -100,7 +110,7 @@ def test_a_protected_target_that_conflicts_is_mended_by_hand_and_then_ships(proj
         repo.git(*shlex.split(step.command)[1:], check=False)
         if "merge" in step.command:
             repo.commit({"a.txt": "both"})
-    assert "merge rota/integration" in project.cli(*again.command.split()[1:])
+    assert f"merge {repo.tip()[:12]}" in project.cli(*again.command.split()[1:])
 
 
 def test_a_tasks_words_stay_code_and_a_long_report_is_cut_between_its_parts(project):

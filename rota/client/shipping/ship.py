@@ -29,6 +29,8 @@ from workshop.jobs.landing import merging
 from workshop.jobs.landing.following import described
 from workshop.jobs.landing.unshipped import Unshipped, unshipped
 
+_MOST_QA_RUNS = 3
+
 
 def ship(
     db: Database, file: ProjectFile, *, dry_run: bool, on_step: Callable[[str], None]
@@ -45,27 +47,19 @@ def ship(
 
 
 def _survey(db: Database, settings: Settings, on_step: Callable[[str], None]) -> Shipment:
-    target, base, known = settings.merge.into, settings.project.base, shipping.known(db)
+    target, base = settings.merge.into, settings.project.base
     if target == base:
         return Shipment(target, base)
-    if known.rebase_wanted:
-        raise Refused(f"{target} is about to start again from {base}; `rota run` comes first")
-    with probe.trial_workspace(projects.load_project(db).slug, settings) as workspace:
-        found = unshipped(workspace, known.tips, shipping.landed(db, False))
-    _refuse_unfit(db, settings, found)
+    found, problem = _tested(db, settings, on_step)
     if found is None:
         return Shipment(target, base)
     conflicts = [one_line(path) for path in found.conflicts]
-    if found.merge:
-        problem = _failure(db, found.merge, found.tips.base, on_step)
-    else:
+    if not found.merge:
         problem = f"{target} conflicts with {base} in {first_ten(conflicts)}"
     if problem:
         steps = ship_steps.after_problem(settings, found, base_branch.last_failed_try(db))
     else:
-        steps = (
-            [] if settings.forge.has_pull_requests else ship_steps.in_full(settings.project, target)
-        )
+        steps = [] if settings.forge.has_pull_requests else ship_steps.in_full(settings, found)
     by_id = {row.task.id: row for row in reports.report(db)}
     rows = [by_id[name] for name in found.tasks]
     others = [f"{entry.commit[:12]} {one_line(entry.subject)}" for entry in found.others]
@@ -90,6 +84,34 @@ def _survey(db: Database, settings: Settings, on_step: Callable[[str], None]) ->
     )
 
 
+def _tested(
+    db: Database, settings: Settings, on_step: Callable[[str], None]
+) -> tuple[Unshipped | None, str]:
+    """With why its merge fails QA, if it does. QA takes minutes, in which the branches may move."""
+    found, runs = _look(db, settings), 0
+    while found and found.merge and not _has_passed(db, found.merge):
+        if (runs := runs + 1) > _MOST_QA_RUNS:
+            raise Refused(
+                f"{settings.merge.into} or {settings.project.base} moved each time that their "
+                "merge was tested; try again, or let `rota run` bring them together"
+            )
+        tested, problem = found.tips, _failure(db, found.merge, found.tips.base, on_step)
+        found = _look(db, settings)
+        if found and (found.tips.target, found.tips.base) == (tested.target, tested.base):
+            return found, problem
+    return found, ""
+
+
+def _look(db: Database, settings: Settings) -> Unshipped | None:
+    target, base, known = settings.merge.into, settings.project.base, shipping.known(db)
+    if known.rebase_wanted:
+        raise Refused(f"{target} is about to start again from {base}; `rota run` comes first")
+    with probe.trial_workspace(projects.load_project(db).slug, settings) as workspace:
+        found = unshipped(workspace, known.tips, shipping.landed(db, False))
+    _refuse_unfit(db, settings, found)
+    return found
+
+
 def _refuse_unfit(db: Database, settings: Settings, found: Unshipped | None) -> None:
     target, base = settings.merge.into, settings.project.base
     if found and found.tips.rewritten:
@@ -111,14 +133,19 @@ def _refuse_unfit(db: Database, settings: Settings, found: Unshipped | None) -> 
         )
 
 
+def _has_passed(db: Database, merge: str) -> bool:
+    project = projects.load_project(db)
+    with probe.trial_workspace(project.slug, project.settings) as workspace:
+        tree = workspace.clone.tree_of(merge)
+    return verdicts.has_passed(db, tree, project.settings.qa_commands())
+
+
 def _failure(db: Database, merge: str, base: str, on_step: Callable[[str], None]) -> str:
-    """By the fleet's own settings, and with no run if that very tree has passed."""
+    """By the fleet's own settings."""
     project = projects.load_project(db)
     settings, commands = project.settings, project.settings.qa_commands()
     what = f"the merge of {settings.merge.into}", f"into {settings.project.base}"
     with probe.trial_workspace(project.slug, settings) as workspace:
-        if verdicts.has_passed(db, workspace.clone.tree_of(merge), commands):
-            return ""
         on_step(f"Testing {' '.join(what)}")
         verdict = merging.run_qa(workspace, merge, commands, before=base)
     base_branch.record_verdict(db, USER, settings, verdict)

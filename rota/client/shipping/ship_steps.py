@@ -3,24 +3,27 @@
 from pathlib import Path
 
 from lifecycle.landing.target import BaseFault, BaseMergeResult
-from lifecycle.settings.schema import ProjectSettings, Settings
+from lifecycle.settings.schema import Settings
 from lifecycle.waiting.advice import follow_base, merge_base, to_type
 from lifecycle.waiting.wait import NextStep
 from workshop.jobs.landing.unshipped import Unshipped
 
 
-def in_full(project: ProjectSettings, target: str) -> list[NextStep]:
+def in_full(settings: Settings, found: Unshipped) -> list[NextStep]:
+    """They name the commit that was tested, since more may land before they are typed."""
+    assert found.tips.target
+    project, target, tested = settings.project, settings.merge.into, found.tips.target[:12]
     repo, base, git = project.repo, project.base, _git(project.repo)
     steps = [NextStep(to_type(*git, "switch", base), "in your checkout")]
     # Where Rota reads the base from another repository, work is shipped once it is there.
     if remote := project.follow or ("" if _is_checkout(repo) else repo):
         steps.append(NextStep(to_type(*git, "pull", "--ff-only", remote, base), "catch up"))
-    why = f"on {base}: take the result"
     if _is_checkout(repo):
-        log = to_type(*git, "log", "--stat", f"{base}..{target}")
-        steps += [NextStep(log, "see what landed"), NextStep(to_type(*git, "merge", target), why)]
+        log = to_type(*git, "log", "--stat", f"{base}..{tested}")
+        steps.append(NextStep(log, "see what landed"))
     else:
-        steps.append(NextStep(to_type("git", "pull", "--no-rebase", repo, target), why))
+        steps.append(NextStep(to_type(*git, "fetch", repo, target), "get what landed"))
+    steps.append(NextStep(to_type(*git, "merge", tested), f"take {target} as it was tested"))
     if remote:
         steps.append(NextStep(to_type(*git, "push", remote, base), "Rota goes on from there"))
     return steps

@@ -203,4 +203,4 @@ def test_shipping_has_a_dry_run(api, project):
     project.crew().settle()
     said = ok(api.post("/ship", json={"dry_run": True}))
     assert (said["tasks"], said["commit"], said["url"]) == (["a"], project.repo.tip(), None)
-    assert ok(api.post("/ship"))["steps"][-1]["command"].endswith("merge rota/integration")
+    assert ok(api.post("/ship"))["steps"][-1]["command"].split()[-2] == "merge"

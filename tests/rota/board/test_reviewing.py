@@ -155,7 +155,7 @@ def test_every_decision_can_be_made_on_a_tasks_page(page, board, project):
     go(page, "Overview")
     click(page, "Ship")
     expect(page.get_by_role("dialog")).to_contain_text("1 task that main lacks")
-    expect(page.get_by_role("dialog")).to_contain_text("merge rota/integration")
+    expect(page.get_by_role("dialog")).to_contain_text(f"merge {project.repo.tip()[:12]}")
     click(page, "Close")
     click(page, "Rebase")
     click(page, "Start it again")
