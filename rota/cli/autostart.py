@@ -26,7 +26,7 @@ def autostart(
         return
     start.install()
     say(f"Installed {start.unit}. After a reboot, it starts the fleet if that was up.")
-    say(f"Put any key or other variable that the fleet needs in {start.variables}.")
+    say(f"Put any key or other variable that the fleet needs in {start.variables}, as NAME=value.")
     if names := secret_variables():
-        say(f"These are set now and look secret, so they were not copied: {first_ten(names)}")
+        say(f"These are set now and may be secret, so they were not copied: {first_ten(names)}")
     say("\nNext:\n  loginctl enable-linger  # so that it starts before you log in")

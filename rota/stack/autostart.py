@@ -18,7 +18,9 @@ from rota.stack.daemons import write_private
 from workshop.folders import rota_home
 from workshop.processes.environment import is_secret_name, secret_values
 
-_NEEDED = re.compile(r"PATH|LANG|RAY_ADDRESS|ROTA_\w+|XDG_\w+_HOME|\w+_BASE_URL|(?i:\w+_proxy)")
+_PLAIN = re.compile(r"PATH|LANG|XDG_\w+_HOME|ROTA_HOME")
+_ADDRESS = re.compile(r"(?!ROTA_)(RAY_ADDRESS|\w+_BASE_URL|(?i:\w+_proxy))")
+_LOGIN_OR_QUERY = re.compile(r"[@?]")
 _UNIT = """\
 # Written by `rota autostart`. `rota autostart --remove` removes it.
 [Unit]
@@ -68,8 +70,7 @@ class Autostart:
         return self.unit.parent / "default.target.wants" / self.unit.name
 
     def install(self) -> None:
-        secret = secret_variables()
-        kept = {k: v for k, v in os.environ.items() if _NEEDED.fullmatch(k) and k not in secret}
+        kept = {name: value for name, value in os.environ.items() if _is_copied(name, value)}
         kept["ROTA_HOME"] = str(rota_home())  # which may have been relative
         text = _UNIT.format(
             folder=_literal(str(self.folder)),
@@ -100,8 +101,21 @@ class Autostart:
 
 
 def secret_variables() -> list[str]:
-    """Those that are set now. No unit gets their values."""
-    return sorted(k for k, v in os.environ.items() if is_secret_name(k) or secret_values({k: v}))
+    """Those that are set now, and that no unit gets. First come those that Rota itself reads."""
+    left = {name: value for name, value in os.environ.items() if not _is_copied(name, value)}
+    own = {name for name in left if name.startswith("ROTA_") or _ADDRESS.fullmatch(name)}
+    keys = {name for name, value in left.items() if _looks_secret(name, value)}
+    return [*sorted(own), *sorted(keys - own)]
+
+
+def _is_copied(name: str, value: str) -> bool:
+    if _ADDRESS.fullmatch(name):
+        return not (_LOGIN_OR_QUERY.search(value) or _looks_secret(name, value))
+    return bool(_PLAIN.fullmatch(name))
+
+
+def _looks_secret(name: str, value: str) -> bool:
+    return is_secret_name(name) or bool(secret_values({name: value}))
 
 
 def _literal(text: str) -> str:
