@@ -6,6 +6,7 @@ import shlex
 import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -55,11 +56,13 @@ class Folder:
     path: Path
     committed: frozenset[str]
     """The base branch's files, from the root. A task sees no others."""
+    commit: str
 
     @classmethod
     def of(cls, root: Path, path: Path, base: str) -> "Folder":
-        listed = Git(root)("ls-tree", "-r", "-z", "--name-only", f"refs/heads/{base}")
-        return cls(root, path, frozenset(listed.split("\0")))
+        commit = Git(root)("rev-parse", "--verify", f"refs/heads/{base}")
+        listed = Git(root)("ls-tree", "-r", "-z", "--name-only", commit)
+        return cls(root, path, frozenset(listed.split("\0")), commit)
 
     @property
     def name(self) -> str:
@@ -114,6 +117,9 @@ class Folder:
         return os.fsdecode(found.stdout).partition(":")[0] in self.committed - {""}
 
     def text(self, name: str) -> str:
+        """As it is committed, if it is: the user's edits may hold their own passwords."""
+        if self.commits(name):
+            return _committed_text(self.root, f"{self.commit}:{PurePosixPath(self.name, name)}")
         file = self.path / name
         return file.read_text(encoding="utf-8-sig", errors="replace") if file.is_file() else ""
 
@@ -132,3 +138,12 @@ class Folder:
         except (ValueError, yaml.YAMLError) as error:
             raise BadInput(f"{self.path / name} can't be read: {error}") from None
         return table(found)
+
+
+@lru_cache(1024)
+def _committed_text(root: Path, name: str) -> str:
+    """Empty for a link that leads out of the commit."""
+    words = ("cat-file", "--batch=%(objecttype)", "--follow-symlinks")
+    kind, _, content = Git(root).run(*words, stdin=os.fsencode(name)).stdout.partition(b"\n")
+    text = content[:-1].decode("utf-8-sig", errors="replace") if kind == b"blob" else ""
+    return text.replace("\r\n", "\n")

@@ -44,6 +44,7 @@ jobs:
           DB_PORT: ${{ job.services.db.ports[5432] }}
           DB_PASSWORD_TEST: ${{ secrets.PASSWORD }}
           DEBUG: true
+          LD_PRELOAD: ./x.so
           TOKEN: ${{ secrets.TOKEN }}
           SECRET_KEY: k2Vx9QmT4rLb7WzP1nYc8HdF
 """
@@ -54,8 +55,10 @@ def init(repo, monkeypatch):
     monkeypatch.setattr("rota.toolchains.services.missing_program", lambda _: None)
     monkeypatch.setattr("shutil.which", lambda program, **_: program)
 
-    def write(files):
+    def write(files, edited=None):
         repo.commit(files)
+        for name, text in (edited or {}).items():
+            (repo.path / name).write_text(text)
         scaffold.write_project_file(repo.path, {"kind": "command"})
         written_secrets.refuse(file := find_project_file(repo.path))
         return file
@@ -86,7 +89,8 @@ def test_the_tests_own_database_wins_and_the_users_own_variables_are_not_read(in
     (repo.path / ".git/info").mkdir(exist_ok=True)
     (repo.path / ".git/info/exclude").write_text(".env.ci\n")
     url = "postgresql://tester:word@localhost:5432/shop_test"
-    file = init({**PYTHON, "compose.yml": COMPOSE, ".env.test": f"DATABASE_URL={url}\n"})
+    files = {**PYTHON, "compose.yml": COMPOSE, ".env.test": f"DATABASE_URL={url}\n"}
+    file = init(files, edited={".env.test": files[".env.test"].replace("word", "own")})
     assert variables(file) == {"DATABASE_URL": url}
     assert file.settings.services["db"].database == "shop_test"
 

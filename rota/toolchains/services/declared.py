@@ -30,7 +30,7 @@ _PUBLISHED = re.compile(r"\$\{\{\s*job\.services\.[\w-]+\.ports\[['\"]?(\d+)['\"
 _FROM_THE_FORGE = re.compile(r"\$\{\{\s*(secrets|vars)\.")
 _PORTS = re.compile(r"(?:(\d{1,5}):)?(\d{1,5})(?:/tcp)?$")
 _RUNS_TESTS = re.compile(r"test|spec|\btox\b|\bnox\b|jest|mocha|coverage")
-_OF_THE_RUNNER = re.compile(r"CI|HOME|\w*PATH|\w+_VERSION|(GITHUB|UV|PIP|POETRY|NPM|BUNDLE)_\w+")
+_OF_THE_RUNNER = re.compile(r"CI|HOME|\w*PATH|\w+_VERSION|(LD|GITHUB|UV|PIP|POETRY|NPM|BUNDLE)_\w+")
 
 
 @dataclass(frozen=True)
