@@ -269,8 +269,8 @@ class Workspace:
     def start_services(self) -> None:
         """Empty ones. Raises ServiceFailed."""
         if self.settings.services and self.sandbox:
-            folder = self.worktree.path / "services"
-            self.services.start(Site(self.sandbox, folder, self.folder.templates, self.stop))
+            folder, whole = self.worktree.path / "services", self.folder.worktrees / self.name
+            self.services.start(Site(self.sandbox, folder, self.folder.templates, self.stop, whole))
 
     def check_out_for_gate(self, commit: str, branch: str) -> Shell:
         """A clean checkout of a commit, with its copies and set-up, and nothing of another task's.

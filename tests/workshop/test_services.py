@@ -16,13 +16,16 @@ from pydantic import ValidationError
 
 from lifecycle.gates import policy
 from lifecycle.gates.verdict import Ruling
+from lifecycle.settings.schema import CoderSettings
 from tests.support.processes import is_alive
 from tests.support.sandboxes import Site, settings_of
 from tests.support.waiting import until
+from workshop.coders import logins
 from workshop.errors import ServiceFailed
 from workshop.gates.judging import judge
 from workshop.gates.place import Place
 from workshop.gates.qa import QaGate
+from workshop.jobs import cleanup
 from workshop.processes.strays import MARK, value_of
 from workshop.sandbox.access import Access
 from workshop.services.postgres_programs import find_programs
@@ -142,6 +145,17 @@ def test_what_set_up_did_to_a_command_service_cannot_be_saved(with_services):
     assert not workspace.services.restore()
 
 
+def test_the_tests_variables_are_set_only_inside_the_sandbox_and_are_not_a_coders(with_services):
+    given = {"LD_PRELOAD": "./absent.so", "GROQ_API_KEY": "ci", "KEY": "ci", "ENABLE_X": "ci"}
+    shell = prepared(with_services({"web": WEB | {"client_env": given}}))
+    show = 'echo "$GROQ_API_KEY,$KEY,$ENABLE_X"'
+    *complaints, values = said(shell, show).split("\n")
+    assert values == "ci,ci,ci" and len(complaints) == 1  # the loader's, for the command's shell
+
+    coder = logins.of(CoderSettings(kind="command"), "sh", {}) | Access(withheld=("KEY",))
+    assert said(shell.granted(coder), show).endswith("\n,,ci")
+
+
 @pytest.mark.slow
 def test_redis_is_put_back_too(with_services):
     talk = r"printf 'AUTH word\r\nINCR n\r\nQUIT\r\n' | curl -s telnet://localhost:6379"
@@ -223,6 +237,19 @@ def test_an_image_serves_on_the_loopback_and_its_container_is_always_removed(
 
     assert kill_an_actor_with({"web": web}, repo, lambda _: containers())
     until(lambda: not containers())
+
+    def clean_up():
+        cleanup.tidy("p", workspace.settings, lambda _: set())
+
+    workspace = with_services({"web": web}, name="dev@1")
+    for end in (workspace.services.stop, clean_up):
+        prepared(workspace)
+        keepers = processes_in(workspace.worktree.path / "services")
+        for process in keepers:
+            process.kill()
+        assert keepers and containers()
+        end()
+        assert containers() == []
 
     broken = image | {"command": "/bin/busybox cat /missing"}
     with pytest.raises(ServiceFailed, match=r"(?s)ended before it was ready.*/missing"):

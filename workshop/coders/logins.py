@@ -33,7 +33,7 @@ def of(settings: CoderSettings, own_command: str, env: Variables) -> Access:
     if settings.kind == "model":
         return Access(network=True)
     command, every = command_line(settings, own_command), {**os.environ, **env}
-    access = Access(network=True, variables=_TUNING_VARIABLES) | Access.to_run(command)
+    access = Access(network=True, switches=_TUNING_VARIABLES) | Access.to_run(command)
     if settings.kind not in AGENTS:
         apis = provider_hosts.of(provider_hosts.with_keys(every), login=False)
         access |= Access(hosts=apis, variables=provider_hosts.VARIABLES)

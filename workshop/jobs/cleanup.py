@@ -16,6 +16,7 @@ from workshop.folders import ProjectFolder, remove
 from workshop.processes.environment import restore_user_environment
 from workshop.processes.log import TAIL_BYTES, read_log
 from workshop.processes.strays import end_strays
+from workshop.services.image import remove_containers
 from workshop.workspace import NoActor, Workspace
 
 LOG_DAYS = 30
@@ -36,6 +37,7 @@ def rescue(slug: str, settings: Settings, orphan: Orphan) -> tuple[Interrupted, 
     """Commit the edits that a dead agent left on this node. Also returns the end of its log."""
     worktree = workspace_of(slug, orphan.worktree, settings).worktree
     end_strays(worktree.path)  # a frozen agent's coder is still writing
+    remove_containers(worktree.path)
     tail = plain((read_log(orphan.log_path, -TAIL_BYTES) or b"").decode(errors="replace"))
     spent = None
     with suppress(OSError):
@@ -56,6 +58,7 @@ def tidy(slug: str, settings: Settings, to_keep: Callable[[list[str]], set[str]]
     for name in set(found) - to_keep(found):
         workspace = workspace_of(slug, name, settings)
         end_strays(workspace.worktree.path)
+        remove_containers(workspace.worktree.path)
         with suppress(WorkspaceError, OSError):  # another actor may be tidying too
             workspace.clone.forget(name)
         with suppress(OSError):

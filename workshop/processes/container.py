@@ -31,6 +31,7 @@ Join = Callable[[int], None]
 def main(
     script: str, network: str, port: str, inner: str, engine: str, name: str, *run: str
 ) -> None:
+    os.environ.pop("ROTA_WORKTREE", None)  # or the engine's processes would count as strays
     join: Join = runpy.run_path(script)["join_network"]
     listeners = _listeners(join, int(network), int(port))
     children: list[int] = []

@@ -132,7 +132,8 @@ class Shell:
             self._launch(command, variables or {}) as launch,
             subprocess.Popen(
                 self._reaped(launch.words, lifeline, watch),
-                cwd=self.folder,
+                # The loader may search this folder, for programs that are outside the sandbox.
+                cwd="/" if self.sandbox else self.folder,
                 env=launch.environment,
                 stdin=channel or source,
                 stdout=channel or subprocess.PIPE,
@@ -188,12 +189,18 @@ class Shell:
 
     def _launch(self, command: str, variables: Mapping[str, str]) -> AbstractContextManager[Launch]:
         words = ["/bin/sh", "-c", command]
+        variables = {**variables, MARK: str(self.folder)}
+        environment = {**self.environment(), **variables}
+        if not self.sandbox:
+            return nullcontext(Launch(words, environment))
         # Not part of `environment`, whose passwords are taken for secrets that must not land.
-        addresses = self.services.variables if self.services else {}
-        environment = {**self.environment(), **addresses, **variables, MARK: str(self.folder)}
-        if self.sandbox:
-            return self.sandbox.enclose(words, environment, self.access)
-        return nullcontext(Launch(words, environment))
+        offered = self.services.variables if self.services else {}
+        for_tests = {
+            name: value
+            for name, value in offered.items()
+            if not (name in variables or self.access.decides(name))
+        }
+        return self.sandbox.enclose(words, environment, self.access, for_tests)
 
     def _reaped(self, words: Sequence[str], lifeline: int, watch: Watch) -> list[str]:
         # The reaper has its own clock, in case this process is frozen. The outer shell is there

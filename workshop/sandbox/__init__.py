@@ -18,6 +18,7 @@ from workshop.network.loopback import Loopback
 from workshop.network.policy import MOST_REFUSED, REGISTRIES, Policy, proxy_variables
 from workshop.network.upstream import Upstream, is_proxy_variable
 from workshop.processes.environment import command_environment, is_secret_name
+from workshop.processes.strays import MARK
 from workshop.processes.wrappers import wrapper
 from workshop.sandbox import bubblewrap, defaults, programs
 from workshop.sandbox.access import Access
@@ -87,7 +88,7 @@ class Sandbox:
         return packages
 
     def environment(self, access: Access) -> dict[str, str]:
-        named = (*self.settings.pass_env, *access.variables)
+        named = (*self.settings.pass_env, *access.variables, *access.switches)
         allowed = {
             name: value if _matches(name, named) else without_secrets(value)
             for name, value in command_environment().items()
@@ -122,16 +123,37 @@ class Sandbox:
 
     @contextmanager
     def enclose(
-        self, words: Sequence[str], environment: Mapping[str, str], access: Access
+        self,
+        words: Sequence[str],
+        environment: Mapping[str, str],
+        access: Access,
+        for_tests: Mapping[str, str],
     ) -> Iterator[Launch]:
-        """Run the command inside this block, which serves its network."""
-        inside = {name: v for name, v in environment.items() if not is_proxy_variable(name)}
+        """Run the command inside this block, which serves its network.
+
+        The programs around the sandbox get no variable that Rota lacks, such as an LD_PRELOAD.
+        """
+        inside = {n: v for n, v in {**environment, **for_tests}.items() if not is_proxy_variable(n)}
+        is_online = access.network or self.settings.qa_network
+        inside |= proxy_variables(inside) if is_online else {}
+        outside = {n: v for n, v in inside.items() if n == MARK or os.environ.get(n) == v}
+        with (
+            bubblewrap.setting({n: v for n, v in inside.items() if n not in outside}) as variables,
+            self._connected(words, variables, environment, access) as launch,
+        ):
+            launch.environment = outside
+            yield launch
+
+    @contextmanager
+    def _connected(
+        self, words: Sequence[str], variables: int, environment: Mapping[str, str], access: Access
+    ) -> Iterator[Launch]:
         shared = self.loopback.descriptor
-        descriptors = [] if shared is None else [shared]
+        descriptors = [variables] if shared is None else [variables, shared]
         is_online = access.network or self.settings.qa_network
         if not (is_online or access.watched):
-            command = bubblewrap.with_network(self._command(words, access), shared)
-            yield Launch(self._with_logins(command, access), inside, descriptors)
+            command = bubblewrap.with_network(self._command(words, variables, access), shared)
+            yield Launch(self._with_logins(command, access), {}, descriptors)
             return
         from workshop.network.bridge import Bridge  # slow to import
 
@@ -140,12 +162,11 @@ class Sandbox:
             hosts = policy.aliases.encode() + _HOSTS.read_bytes()
             access |= Access(rewritten=((_HOSTS, hosts),))
         upstream = Upstream({**os.environ, **environment}, policy.registries, self.packages.proxies)
-        command = self._command(words, access)
+        command = self._command(words, variables, access)
         with Bridge(policy, upstream, dict(access.servers), self._note_refusal) as bridge:
             channel = bridge.channel.fileno()
             command = bubblewrap.with_network(command, shared, channel, bridge.addresses)
-            inside |= proxy_variables(inside) if is_online else {}
-            launch = Launch(self._with_logins(command, access), inside, [*descriptors, channel])
+            launch = Launch(self._with_logins(command, access), {}, [*descriptors, channel])
             yield launch
         launch.refused += bridge.refused
         self.closed_ports.update(bridge.closed_ports)
@@ -160,10 +181,10 @@ class Sandbox:
         is_withheld = is_secret_name(name) or is_for_outside(name)
         return _matches(name, defaults.VARIABLES) and not is_withheld
 
-    def _command(self, words: Sequence[str], access: Access) -> list[str]:
+    def _command(self, words: Sequence[str], variables: int, access: Access) -> list[str]:
         mounts, is_alone = self._mounts(access).arguments(), self.loopback.descriptor is None
         return bubblewrap.command(
-            mounts, self.folder, words, own_network=is_alone, not_root=access.not_root
+            mounts, self.folder, words, variables, own_network=is_alone, not_root=access.not_root
         )
 
     def _with_logins(self, command: list[str], access: Access) -> list[str]:

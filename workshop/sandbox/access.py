@@ -2,6 +2,7 @@
 
 import shlex
 from dataclasses import dataclass, fields
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,6 +27,8 @@ class Access:
     """Whether root is to appear as another user, for a program that refuses root."""
     variables: tuple[str, ...] = ()
     """Names, or patterns of names, that are passed on from Rota's environment."""
+    switches: tuple[str, ...] = ()
+    """More of them, whose names a project's tests may use too."""
     withheld: tuple[str, ...] = ()
     """Names that are not passed on, with or without a sandbox."""
     programs: tuple[str, ...] = ()
@@ -53,6 +56,10 @@ class Access:
         except ValueError:
             return cls()
         return cls(programs=(first, *(word for word in rest if word.endswith(_SCRIPTS))))
+
+    def decides(self, variable: str) -> bool:
+        """Whether it is the program's own, like a coder's key, so that no service may set it."""
+        return any(fnmatchcase(variable, each) for each in (*self.variables, *self.withheld))
 
     def __or__(self, other: "Access") -> "Access":
         pairs = {f.name: (getattr(self, f.name), getattr(other, f.name)) for f in fields(self)}

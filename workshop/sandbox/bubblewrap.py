@@ -4,7 +4,8 @@ import os
 import shutil
 import socket
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -42,10 +43,28 @@ def refusal() -> str | None:
     )
 
 
+@contextmanager
+def setting(variables: Mapping[str, str]) -> Iterator[int]:
+    """A descriptor for `command`. On its command line, anyone could read the keys among them."""
+    words = [word for pair in variables.items() for word in ("--setenv", *pair)]
+    if any("\0" in word for word in words):
+        raise ValueError("a variable holds a null character")
+    with os.fdopen(os.memfd_create("variables"), "w+b") as file:
+        file.write(b"".join(os.fsencode(word) + b"\0" for word in words))
+        file.seek(0)
+        yield file.fileno()
+
+
 def command(
-    mounts: Sequence[str], folder: Path, words: Sequence[str], *, own_network: bool, not_root: bool
+    mounts: Sequence[str],
+    folder: Path,
+    words: Sequence[str],
+    variables: int,
+    *,
+    own_network: bool,
+    not_root: bool,
 ) -> list[str]:
-    walls = [*_ISOLATION, *([_OWN_NETWORK] if own_network else [])]
+    walls = ["--args", str(variables), *_ISOLATION, *([_OWN_NETWORK] if own_network else [])]
     walls += _AS_NOBODY if not_root and os.geteuid() == 0 else ()
     start = ["--remount-ro", "/", "--chdir", str(folder), "--", *words]
     return [_program() or "bwrap", *walls, *_EMPTY_FOLDERS, *mounts, *start]

@@ -26,6 +26,8 @@ class Site:
     templates: Path
     """Is shared by the project's worktrees on this node."""
     stop: Event
+    worktree: Path
+    """The folder that is cleaned up if its actor dies. It holds `folder`."""
 
 
 class Service(ABC):
