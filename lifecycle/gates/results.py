@@ -67,7 +67,8 @@ class QaNotes:
             for reason in dict.fromkeys(self.skipped.values()):
                 alike = [name for name, why in self.skipped.items() if why == reason]
                 yield f"  {first_ten(alike)} ({reason or 'no reason is given'})"
-            yield "  One that needs a database can get it from [services]; `rota doctor` says more."
+            if any(self.skipped.values()):
+                yield "  For a server, see [services]; for a variable, sandbox.pass_env."
         for names, text in (
             (self.failing, "Failing, and not because of this change"),
             (self.flaky, "Flaky, and not because of this change"),

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from lifecycle.gates.paths import matching_in
 from lifecycle.gates.results import failed_in
 from lifecycle.gates.steps import without_linters
 from lifecycle.gates.verdict import Verdict
@@ -146,8 +147,9 @@ class Trials:
         self, edits: Edits, trial: Trial, *, set_up: bool | None = None, watched: Sequence[str] = ()
     ) -> Run:
         """`set_up` says whether that runs on the edited files. By default, only if it must."""
-        table = self.workspace.settings.workspace
-        may_build = bool(edits and (table.setup or table.install)) and set_up is not False
+        table, folder = self.workspace.settings.workspace, self.workspace.settings.project.folder
+        is_used = table.setup or matching_in(folder, list(edits), table.install_inputs)
+        may_build = bool(edits and is_used) and set_up is not False
         if not (may_build and (set_up or self.builds)):
             place = self.place()
             place.edit(edits)

@@ -71,8 +71,9 @@ def _on_spoiled_source(case: Case) -> GuardReport:
 def _notices(case: Case, source: Sequence[str]) -> bool:
     if not source:
         return False
-    spoiled = break_source.spoiled_entries(case.clone, case.commit, source)
-    run = case.trials.run(spoiled, set_up=False, in_a_hurry=True)
+    shell = case.trials.place().shell
+    break_source.spoil_checkout(case.workspace.worktree.files, source)
+    run = case.trials.tests(without_linters(case.commands), in_a_hurry=True)(shell)
     # Any other failure may have nothing to do with the source.
     signs = (break_source.MARK, *map(basename, source))
     return bool(run.is_red and run.failure and any(sign in run.failure.output for sign in signs))

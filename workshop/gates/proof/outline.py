@@ -82,7 +82,9 @@ class Outline:
         """Lines that only bring in, pass on or declare names."""
         spans = (_span(node) for node in self._nodes if _IMPORT.search(node.kind()))
         named = (each for each in self.statements if _ONLY_NAMES.match(each.node.text()))
-        return {row for each in (*spans, *named) for row in each.rows}
+        bodies = ((each, each.node.field("body")) for each in self.functions.values())
+        overloads = (each for each, body in bodies if body and body.text() == "...")
+        return {row for each in (*spans, *named, *overloads) for row in each.rows}
 
     @cached_property
     def statements(self) -> list[Span]:

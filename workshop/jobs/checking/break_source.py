@@ -84,11 +84,6 @@ def spoiled(path: str, content: bytes) -> bytes:
 
 def spoil_commit(clone: Clone, commit: str, source: Sequence[str]) -> str:
     """A child of the commit, with these files spoiled. No ref leads to it."""
-    tree = trees.edited(clone, clone.tree_of(commit), spoiled_entries(clone, commit, source))
-    return clone.commit(tree, commit, f"{MARK}\n")
-
-
-def spoiled_entries(clone: Clone, commit: str, source: Sequence[str]) -> dict[str, trees.Entry]:
     files = trees.entries(clone, commit, source)
     source = list(files)
     wanted = "".join(f"{files[path].oid}\n" for path in source)
@@ -103,7 +98,8 @@ def spoiled_entries(clone: Clone, commit: str, source: Sequence[str]) -> dict[st
             start = end + 1
         words = ["hash-object", "-w", "--no-filters", "--stdin-paths"]
         oids = clone.git(*words, stdin=os.fsencode("".join(names))).split()
-    return {p: trees.Entry(files[p].mode, oid) for p, oid in zip(source, oids, strict=True)}
+    entries = {p: trees.Entry(files[p].mode, oid) for p, oid in zip(source, oids, strict=True)}
+    return clone.commit(trees.edited(clone, clone.tree_of(commit), entries), commit, f"{MARK}\n")
 
 
 def spoil_checkout(root: Path, source: Sequence[str]) -> None:
