@@ -29,6 +29,7 @@ def lines_of(parts):
         ("a.py", "x = 'a b'\n", "x = 'ab'\n", False),
         ("a.py", "x = (1)\n", "x = (1,)\n", False),
         ("a.py", "x = '#a'\n", "x = '#b'\n", False),
+        ("a.py", "@t.overload\ndef f(a): ...\n", "@t.overload\ndef f(b): ...\n", True),
         ("a.js", "f()\n", "/** Calls\n it. */\nf();\n", True),
         ("a.rs", "fn f() {}\n", "fn f() {}\n#[cfg(test)]\nmod tests {\n  fn t() {}\n}\n", True),
         ("a.unknown", "a\n", "a\n\n", True),

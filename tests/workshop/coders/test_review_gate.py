@@ -100,7 +100,7 @@ def test_a_reviewers_rejected_key_waits_for_a_person(project, server, use):
 
 
 def test_a_reviewer_that_cant_run_is_replaced_by_mended_settings(project, monkeypatch):
-    monkeypatch.setattr("workshop.gates.review._RETRY_LOGIN_SECONDS", 0.05)
+    monkeypatch.setattr("workshop.coders.reading._RETRY_LOGIN_SECONDS", 0.05)
     project.configure({f"{REVIEWER}.kind": "command", f"{REVIEWER}.command": "no-such-reviewer"})
     crew = project.crew()
     crew.step("dev-main")

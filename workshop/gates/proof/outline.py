@@ -82,9 +82,7 @@ class Outline:
         """Lines that only bring in, pass on or declare names."""
         spans = (_span(node) for node in self._nodes if _IMPORT.search(node.kind()))
         named = (each for each in self.statements if _ONLY_NAMES.match(each.node.text()))
-        bodies = ((each, each.node.field("body")) for each in self.functions.values())
-        overloads = (each for each, body in bodies if body and body.text() == "...")
-        return {row for each in (*spans, *named, *overloads) for row in each.rows}
+        return {row for each in (*spans, *named) for row in each.rows}
 
     @cached_property
     def statements(self) -> list[Span]:
@@ -187,8 +185,10 @@ def _statements_in(block: "SgNode") -> Iterator["SgNode"]:
 
 
 def _is_inert(node: "SgNode") -> bool:
-    """A comment, a docstring, or Rust's tests."""
+    """A comment, a docstring, an overload's signature, or Rust's tests."""
     kind = node.kind()
+    if kind == "decorated_definition":
+        return bool(re.match(r"@(\w+\.)?overload\b", node.text()))
     if kind == "expression_statement":
         return [each.kind() for each in node.children()] == ["string"]
     if kind in ("mod_item", "function_item", "attribute_item"):

@@ -131,7 +131,7 @@ class FileChange:
             set(re.findall(r"\w+", " ".join(side.code[rows.start : rows.stop])))
             for side, rows in ((self.old, hunk.old), (self.new, hunk.new))
         )
-        return bool(before - after and after - before and "import" in before)
+        return bool(before - after and after - before)
 
     @property
     def is_too_large(self) -> bool:
