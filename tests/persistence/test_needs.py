@@ -158,14 +158,13 @@ def test_what_holds_up_the_merger_is_told_though_the_fleet_stops_at_once(project
 
 def test_the_commands_for_a_base_that_fails_with_the_target_bring_it_in(project):
     project.configure({"gates.qa.command": "! grep -qs ours file || ! cat theirs"})
-    project.add("a", command="echo ours > file")
+    project.repo.commit_to("rota/integration", {"file": "ours\n"})  # no coder could mend that
     crew = project.crew()
     crew.settle()
     project.repo.commit({"theirs": "Multiple head revisions\n"})
     crew.step("merger")
     [need] = project.rota.needs().items
-    said = "main and rota/integration fail together: Multiple head revisions"
-    assert f"{said}. Next: git switch rota/integration" in told(project)
+    assert told(project)[0].endswith("Multiple head revisions. Next: git switch rota/integration")
     switch, merge, away = (shlex.split(step.command)[1:] for step in need.steps)
     project.repo.git(*switch)
     project.repo.git(*merge)

@@ -111,7 +111,7 @@ def test_only_the_openings_that_are_needed_are_named(needed):
 def tap(*lines):
     """A QA command that reports these tests, and fails if one does."""
     text = "".join(f"{line}\\n" for line in ("TAP version 13", *lines, f"1..{len(lines)}"))
-    return f"printf '{text}' >report; ! grep -q '^not ok' report"
+    return f"(printf '{text}' >report; ! grep -q '^not ok' report)"
 
 
 REPORT = {"gates.guard.report": "report"}
