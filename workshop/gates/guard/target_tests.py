@@ -14,9 +14,8 @@ def check(case: Case) -> GuardReport:
     run = case.target_tests
     if not (run and run.is_red):
         return GuardReport()
-    # It may have been a flake, or what set-up built from the change's own tests.
-    files = () if run.is_whole else case.concerned
-    case.target_tests = run = case.trials.run(case.undone, files, set_up=True)
+    # It may have been a flake, a test that QA leaves out, or what set-up built from the new tests.
+    case.target_tests = run = case.trials.run(case.undone, set_up=True)
     if not run.is_red:
         return GuardReport()
     if _target_has_none(case):
