@@ -87,6 +87,7 @@ def test_a_callback_belongs_to_its_function_and_an_arrow_can_be_broken():
     [
         ("a.py", "from a import f\n", "from a import f, g\n", []),
         ("a.py", "from a import safe as f\n", "from b import unsafe as f\n", [(1, 1)]),
+        ("a.py", "a()\nb()\nc()\nd()\n", "b()\nd()\n", [(1, 0), (2, 1)]),
         ("a.js", "", "run(import('./a'))\n", [(1, 1)]),
         ("a.go", "package a\n", "package a\nfunc F(err error) error { return w(err) }\n", [(2, 2)]),
         ("a.go", "//go:build linux\n", "//go:build windows\n", [(1, 1)]),

@@ -85,7 +85,9 @@ class Case:
     def target_tests(self) -> Run | None:
         """Those concerned, run on the new code. None if they have all run as they are."""
         is_the_target = self.undone == {path: both.old for path, both in self.changed.items()}
-        if is_the_target or not (self.concerned if self.keeps_to_its_files else self.undone):
+        if is_the_target and self.qa_on(self.parent).ruling is Ruling.PASSED:
+            return None
+        if not (self.concerned if self.keeps_to_its_files else self.undone):
             return None
         return self.trials.run(self.undone, self.concerned if self.keeps_to_its_files else ())
 

@@ -63,7 +63,7 @@ class FileChange:
             if span.rows.start not in explained and any(map(span.lies_in, inserted)):
                 explained.update(span.rows)
                 yield from self._declarations(span, added)
-        groups: dict[range, list[Hunk]] = {}
+        groups: dict[int, list[Hunk]] = {}
         for hunk in self.live:
             own = "".join(new.code[row] for row in hunk.new if row not in explained)
             is_slid = not re.search(r"\w", own) and not explained.isdisjoint(hunk.new)
@@ -71,7 +71,7 @@ class FileChange:
                 around = [f for f in new.functions.values() if f.overlaps(hunk.new)]
                 # One hunk of a function may not compile without another.
                 is_whole = language and language.is_compiled and len(around) == 1
-                groups.setdefault(around[0].rows if is_whole else hunk.new, []).append(hunk)
+                groups.setdefault((around[0].rows if is_whole else hunk.new).start, []).append(hunk)
         yield from map(self._edit, groups.values())
 
     def _declarations(self, span: Span, functions: Sequence[Span]) -> Iterator[Part]:
