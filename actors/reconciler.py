@@ -10,7 +10,7 @@ from lifecycle.text import one_line
 from persistence.landing import base_branch, shipping
 from workshop.errors import PushRejected, WorkspaceError
 from workshop.jobs.landing import merging, reconciling, restarting
-from workshop.jobs.landing.find_landed import adds_nothing, holders
+from workshop.jobs.landing.find_landed import adds_nothing, by_content, holders
 from workshop.workspace import Workspace
 
 
@@ -96,7 +96,7 @@ def _restart(worker: Worker, workspace: Workspace, tips: Tips, known: shipping.K
         kept_as = restarting.keep(workspace, tips.target, as_branch=as_branch)
         unshipped = [task for task in landed if not (task.is_lost or task.shipped)]
         here = reconciling.obtained(workspace, unshipped)
-        in_base = {t.task for t in here if adds_nothing(workspace.clone, t.commit, tips.base)}
+        in_base = set(by_content(workspace.clone, here, tips.base, ()))
         saved = reconciling.save(workspace, here)
         worker.persist(shipping.return_unshipped, worker.me, saved, in_base, pieces)
         restarting.move(workspace, tips.target, start)
