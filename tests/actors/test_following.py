@@ -249,11 +249,14 @@ def test_a_night_of_migrations_and_colleagues_commits_needs_nobody_and_ships_gre
     faults |= {14: {"notes": "one\ntwo\n"}, 19: {"m/4-theirs": ""}}
     crew = project.crew()
     for number in range(20):
+        while len(repo.landed()) < number:
+            assert needs(project) == []
+            crew.step(*crew.workers)
         repo.commit(faults.get(number, {f"theirs-{number}": ""}))
-        crew.step(*crew.workers)
+        crew.step("merger")
     crew.settle()
     assert (sorted(repo.landed()), needs(project)) == (sorted(names), [])
-    assert len(project.events("target.restarted")) >= 3
+    assert len(project.events("target.restarted")) == len(faults)
     assert all(len(project.task(name).attempts) == 1 for name in names[2::4] + names[3::4])
 
     for step in project.rota.ship().steps:
