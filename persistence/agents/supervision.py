@@ -33,7 +33,7 @@ from persistence.tasks.transitions import move
 
 _SHOW_STEP = text("""
     UPDATE rota.actors SET step = :step, step_since = clock_timestamp()
-    WHERE project = :project AND name = :name AND epoch = :epoch
+    WHERE project = :project AND name = :name AND epoch = :epoch AND phase <> 'gone'
     RETURNING set_config('synchronous_commit', 'off', true)
 """)
 _NOT_WAITING = {
