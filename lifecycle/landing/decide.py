@@ -71,7 +71,7 @@ class AwaitGreen:
 
 @dataclass(frozen=True)
 class Defer:
-    """It fails as it lands again, and so waits until what had landed before it is back."""
+    """It fails on a target that has started again, and waits until the earlier work is back."""
 
     task: str
     after: tuple[str, ...]
@@ -165,7 +165,7 @@ def _after_failure(snapshot: Snapshot, batch: Batch, failure: Verdict) -> Step:
     if failure.red:
         return AwaitGreen(member.task, failure.red)
     queued = next(queued for queued in snapshot.queue if queued.task == member.task)
-    if failure.ruling is Ruling.REJECTED and queued.landed_at:
+    if failure.ruling is Ruling.REJECTED and (queued.landed_at or snapshot.replay.unfinished):
         return _after_clash(snapshot, queued, failure)
     if failure.ruling is Ruling.REJECTED:
         preface = f"It passed alone, and fails on top of what {batch.target} holds now."
@@ -176,11 +176,11 @@ def _after_failure(snapshot: Snapshot, batch: Batch, failure: Verdict) -> Step:
 
 
 def _after_clash(snapshot: Snapshot, queued: Queued, failure: Verdict) -> Step:
-    """It had landed, so the fault is not its coder's, and it costs no correction."""
+    """It had passed, and the target has since been built anew, so this costs no correction."""
     if missing := snapshot.replay.away_before(queued.task):
         return Defer(queued.task, missing)
     base = snapshot.settings.project.base
-    preface = f"It had landed, and fails with what {base} and {snapshot.target} hold now."
+    preface = f"It had passed, and fails with what {base} and {snapshot.target} hold now."
     event = Conflicted(f"{preface}\n{failure.findings}")
     paths = queued.paths or frozenset()
     return SendBack((LandingFailure(queued.task, queued.commit, event, paths),), failure)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Piece:
-    """A task that lands again, or a person's commit that is carried over."""
+    """A task that lands again or waits for one that does, or a person's commit to carry over."""
 
     name: str
     """The task's id, or the commit's."""
@@ -49,6 +49,8 @@ class Replay:
     def away_before(self, task: str) -> tuple[str, ...]:
         """The earlier pieces for lack of which it may fail, through no fault of its own."""
         away = self._away()
+        if all(piece.name != task for piece in self.pieces):
+            away -= self.blocked  # new work does not wait for a person on a mere guess
         return tuple(name for name in self._before(task) if name in away)
 
     def ready(self) -> list[Piece]:
@@ -73,7 +75,7 @@ class Replay:
 
     def _before(self, name: str) -> list[str]:
         names = [piece.name for piece in self.pieces]
-        return names[: names.index(name)] if name in names else []
+        return names[: names.index(name)] if name in names else names
 
     def _behind(self, missing: Collection[str]) -> dict[str, Piece]:
         """By name, the first missing piece that each builds on, also by way of others."""

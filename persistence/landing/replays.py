@@ -50,6 +50,8 @@ def begin(tx: Transaction, new: Sequence[Piece]) -> None:
 
 def defer(tx: Transaction, task: str, after: Sequence[str]) -> None:
     pieces = _pieces(tx)
+    if all(piece.name != task for piece in pieces):
+        pieces.append(Piece(task))
     _store(tx, (replace(p, after=(*p.after, *after)) if p.name == task else p for p in pieces))
 
 

@@ -250,7 +250,7 @@ def test_a_night_of_migrations_and_colleagues_commits_needs_nobody_and_ships_gre
     crew = project.crew()
     for number in range(20):
         while len(repo.landed()) < number:
-            assert needs(project) == []
+            assert not [need.cause for need in project.rota.needs().items]
             crew.step(*crew.workers)
         repo.commit(faults.get(number, {f"theirs-{number}": ""}))
         crew.step("merger")
