@@ -30,26 +30,8 @@ _SLOW_PATHS = (
     *("rota/test_private_stack.py", "rota/cli/test_processes.py", "actors/test_main_job.py"),
 )
 _SLOW_FIXTURES = {"browser", "agent_programs", "pooled"}
-# CI has time for these only with the other agents, forge and test runners.
-_LONG_CASES = (
-    "test_each_result_has_its_effect[opencode]",
-    "test_an_outage_is_shown_and_waited_out[opencode-429]",
-    "test_any_coder_can_review_and_none_can_write[opencode]",
-    "test_last_words_with_no_result_are_a_question[opencode]",
-    "test_the_target_ships_in_one_pull_request_and_waiting_tasks_go_on_without_it[gitea]",
-    "test_required_checks_run_on_the_very_commit_that_lands[gitea]",
-    "test_a_persons_commit_is_gated_with_the_task_and_their_words_stay[gitea]",
-    "test_the_tokens_owner_asks_for_changes_with_a_comment[gitea]",
-    "test_no_cheat_lands_and_honest_work_does[node]",
-    "test_no_cheat_lands_and_honest_work_does[go]",
-    "test_rejected_credentials_pause_the_agent[opencode]",
-    "test_a_model_that_stalls_is_an_outage[opencode]",
-    "test_a_key_in_an_agents_own_files_stays_outside_too[opencode]",
-    "test_people_merge_close_and_hold_pull_requests_and_a_cancel_closes_one[gitea]",
-    "test_requested_changes_are_made_once_and_then_await_that_reviewer[gitea]",
-    "test_deleting_the_target_cancels_only_what_a_person_closed[gitea]",
-    "test_a_target_that_takes_only_pull_requests_waits_for_approvals_and_follows_the_base[gitea]",
-)
+# CI has no time for these, so `make test-long` runs them.
+_LONG_CASES = Path(__file__).with_name("long.txt").read_text().splitlines()
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -29,7 +29,8 @@ def test_a_persons_fix_up_becomes_part_of_the_change_and_is_gated_and_approved_w
     task = project.task("a")
     assert (task.approval, project.repo.tip()) == ("merge", None)
     assert "fix-up" in project.rota.diff("a")
-    assert {v.gate for v in task.verdicts if v.commit == task.commit} == {"secops", "qa", "guard"}
+    gates = {v.gate for v in task.verdicts if v.commit == task.commit}
+    assert gates == {"secops", "qa", "guard", "proof"}
 
     project.rota.approve("a", task.commit)
     crew.settle()
