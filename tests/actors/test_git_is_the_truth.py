@@ -412,6 +412,20 @@ def test_a_rebase_does_not_bring_back_a_task_that_was_purged_from_the_base(proje
     assert (project.statuses(), repo.landed()) == ({"a": "merged", "b": "blocked"}, ["a"])
 
 
+def test_a_rebase_does_not_take_a_task_for_purged_that_was_squashed_in_again(project, crew):
+    repo = project.repo
+    project.add("c", command="echo three > notes; echo ours > c")
+    crew.settle()
+    repo.git("merge", "-q", TARGET)
+    crew.settle()
+    repo.git("reset", "-q", "--hard", "main~")
+    crew.settle()
+    repo.commit({"notes": "mended\n", "c": "ours\n"})
+    project.rota.rebase()
+    crew.settle()
+    assert project.statuses()["c"] == "merged"
+
+
 def test_the_base_is_merged_in_where_a_shipped_target_may_not_be_forced(project, crew):
     repo = project.repo
     hook = repo.path / ".git/hooks/update"
