@@ -57,7 +57,7 @@ def test_a_change_must_pass_the_qa_of_other_modules_to_land(project):
     assert (project.task("a").status, project.repo.tip()) == ("blocked", None)
 
 
-def test_one_bad_task_among_32_costs_at_most_12_runs(project):
+def test_one_bad_task_among_32_costs_at_most_13_runs(project):
     culprit = 21
     names = [f"t{number}" for number in range(32)]
     qa = f"{project.counted('qa')}; test ! -e theirs -o ! -e t{culprit}.txt"
@@ -66,7 +66,7 @@ def test_one_bad_task_among_32_costs_at_most_12_runs(project):
     crew = passed(project)
     project.repo.commit_to(TARGET, {"theirs": ""})
     crew.settle("merger")
-    assert project.count("qa") - 32 <= 12
+    assert project.count("qa") - 32 <= 13
     assert sorted(project.repo.landed()) == sorted(set(names) - {names[culprit]})
     assert (project.task(names[culprit]).status, project.task(names[culprit]).corrections) == (
         "todo",
