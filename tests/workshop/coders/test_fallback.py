@@ -21,7 +21,7 @@ def quick(project, home):
 
 
 def fall_back_to(project, *tables):
-    project.configure({"coder.fallback": list(tables)})
+    project.configure({"coder.fallback": list(tables), "gates.proof.mode": "off"})
 
 
 def command(line, **more):

@@ -14,7 +14,9 @@ def test_a_rejected_commit_is_marked_and_its_correction_keeps_the_pull_request(p
     crew.settle()
     crew.workers["merger"].rest()
 
-    assert hub.statuses_of(hub.repo.tip()) == {"rota/qa": "success", "rota/guard": "success"}
+    assert hub.statuses_of(hub.repo.tip()) == {
+        f"rota/{gate}": "success" for gate in ("qa", "guard", "proof")
+    }
     assert states(hub) == ["merged"]
     assert f"{hub.pull('a').url}, merged" in project.cli("show", "a")
     assert hub.repo.branches() == ["main", TARGET] and project.repo.branches() == ["main"]
