@@ -156,7 +156,7 @@ def test_what_holds_up_the_merger_is_told_though_the_fleet_stops_at_once(project
     assert told(project) == ["merger is held up: no token. Next: rota up"]
 
 
-def test_the_commands_for_a_base_that_fails_with_the_target_bring_it_in(project):
+def test_the_commands_for_a_persons_commit_that_fails_with_the_base_bring_it_back(project):
     project.configure({"gates.qa.command": "! grep -qs ours file || ! cat theirs"})
     project.repo.commit_to("rota/integration", {"file": "ours\n"})  # no coder could mend that
     crew = project.crew()
@@ -165,9 +165,9 @@ def test_the_commands_for_a_base_that_fails_with_the_target_bring_it_in(project)
     crew.step("merger")
     [need] = project.rota.needs().items
     assert told(project)[0].endswith("Multiple head revisions. Next: git switch rota/integration")
-    switch, merge, away = (shlex.split(step.command)[1:] for step in need.steps)
+    switch, pick, away, _ = (shlex.split(step.command)[1:] for step in need.steps)
     project.repo.git(*switch)
-    project.repo.git(*merge)
+    project.repo.git(*pick)
     project.repo.commit({"file": "both\n"})
     project.repo.git(*away)
     crew.step("merger")

@@ -46,7 +46,7 @@ function remark(schema) {
   return parts.some(Boolean) ? `  // ${parts.filter(Boolean).join("; ")}` : "";
 }
 
-function typeOf(schema, schemas, indent = "") {
+function typeOf(schema = {}, schemas, indent = "") {
   const of = (inner, deeper = indent) => typeOf(inner, schemas, deeper);
   if (schema.$ref) return of(schemas[schema.$ref.split("/").pop()]);
   if (schema.anyOf) return schema.anyOf.map((one) => of(one)).join(" | ");

@@ -26,6 +26,7 @@ def test_a_batch_lands_by_one_push_and_its_pull_requests_show_as_merged(project,
         "rota/qa": "success",
         "rota/secops": "success",
         "rota/guard": "success",
+        "rota/proof": "success",
     }
     assert not server.seen("PUT")
     assert hub.repo.git("for-each-ref", "--format=%(refname:short)").split() == ["main", TARGET]
