@@ -22,7 +22,8 @@ _PROJECTS = [
         "mpmath",
         "1.3.0",
         "7a28eb2a9774d00c7bc92411c19a89209d5da7c4c9a9e227be8330a23a25b91f",
-        "mpmath/tests",
+        # The one fails beside NumPy 2, and the other takes half the time by itself.
+        "mpmath/tests -k 'not test_compatibility and not bessel_zeros_extra'",
         "mpmath.usertools",
     ),
     (

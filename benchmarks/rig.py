@@ -88,7 +88,9 @@ def numbered(count: int, start: int = 0, **fields: object) -> list[dict[str, Any
 def finish(project: Project) -> None:
     status = project.rota.wait()
     if not status.finished:
-        raise RuntimeError(f"tasks are left: {[t for t in status.tasks if t.reason][:3]}")
+        raise RuntimeError(
+            f"tasks are left: {[t for t in status.tasks if t.reason or t.waiting][:3]}"
+        )
 
 
 def times(project: Project, event: str) -> dict[str, datetime]:
