@@ -58,6 +58,7 @@ class Files:
         while rest:
             prefixes = tuple(f"{folder}/" if folder else "" for folder in folders)
             close = [path for path in rest if path.startswith(prefixes)]
+            close.sort(key=lambda path: path.rpartition("/")[0] not in folders)
             for start in range(0, len(close), _AT_A_TIME):
                 yield close[start : start + _AT_A_TIME]
             rest = [path for path in rest if not path.startswith(prefixes)]
