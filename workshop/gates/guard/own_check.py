@@ -38,8 +38,12 @@ def _judges(case: Case) -> list[str]:
     named = _among(case, edited, words)
     if not named:
         return []
-    files, tests = Files(case.workspace, case.parent).paths, case.files.tests_among(named)
-    code = [path for path in files if not path.endswith((".sh", ".bash"))]
+    before, tests = Files(case.workspace, case.parent), case.files.tests_among(named)
+    # Scripts are source only where there is no other, which one sample shows.
+    others = (before.source_among(paths, aside=False) for paths in before.near(named))
+    code = [
+        p for p in (*named, *next(filter(None, others), ())) if not p.endswith((".sh", ".bash"))
+    ]
     source = break_source.source_among(code, case.settings.project.folder, ())
     scripts = _among(case, named, break_source.named_by(_RUN_ALONE.findall(case.task.check)))
 
