@@ -43,6 +43,13 @@ def failure_of(worker: Worker, workspace: Workspace, commit: str) -> Verdict | N
     return None if verdict.ruling is Ruling.PASSED else verdict
 
 
+def red_base(worker: Worker, workspace: Workspace, lag: BaseMergeResult) -> Verdict | None:
+    """The base's failure, unless the target's tasks mend it, as they would after a restart."""
+    alone = failure_of(worker, workspace, lag.base)
+    is_red = alone and failure_of(worker, workspace, following.clean_part(workspace, lag))
+    return alone if is_red else None
+
+
 def _try(worker: Worker, workspace: Workspace, lag: BaseMergeResult) -> BaseMergeResult | None:
     """Merge, test and push; or else have the target start again, where that would help."""
     base, target = workspace.settings.project.base, workspace.settings.merge.into
@@ -50,9 +57,7 @@ def _try(worker: Worker, workspace: Workspace, lag: BaseMergeResult) -> BaseMerg
     if isinstance(merged, BaseMergeResult):
         if merged.fault != BaseFault.CONFLICT:
             return merged
-        # Tasks on the target may be what mends a red base, and they would land again.
-        alone = failure_of(worker, workspace, lag.base)
-        if alone and failure_of(worker, workspace, following.clean_part(workspace, lag)):
+        if alone := red_base(worker, workspace, lag):
             return following.red(lag, f"{base}, which conflicts with {target},", alone, "by itself")
         return _ask_for_restart(worker, workspace, merged)
     if not (failure := failure_of(worker, workspace, merged)):

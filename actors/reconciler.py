@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from actors.base_follower import red_base
 from actors.worker import Worker
 from lifecycle.landing.reconciled import Landed, Reconciled, Tips
 from lifecycle.landing.target import BaseFault, BaseMergeResult
@@ -33,7 +34,10 @@ def reconcile(worker: Worker, workspace: Workspace, listed: Mapping[str, str]) -
             return reconcile(worker, workspace, {})
     if not (known.rebase_wanted or (tips.is_shipped and settings.follows_base)):
         return tips
-    if known.rebase_wanted and _is_overtaken(worker, tips, known):
+    if known.rebase_wanted and (
+        _is_overtaken(worker, tips, known)
+        or (known.is_automatic and _has_base_gone_red(worker, workspace, tips))
+    ):
         _call_off(worker, workspace, known)
         return reconcile(worker, workspace, {})
     try:
@@ -64,6 +68,14 @@ def _is_overtaken(worker: Worker, tips: Tips, known: shipping.Known) -> bool:
     holds_base = tips.followed == tips.base
     # The merger asks again if it has to, as when the base has gone on since their merge.
     return (has_moved or holds_base) if known.is_automatic else (has_moved and holds_base)
+
+
+def _has_base_gone_red(worker: Worker, workspace: Workspace, tips: Tips) -> bool:
+    """It may have gone on since the commit that was tested before the restart was asked for."""
+    if tips.rewritten or tips.target is None or tips.target == tips.base:
+        return False
+    reconciling.current_tips(workspace)  # this node may not have fetched them yet
+    return red_base(worker, workspace, BaseMergeResult(tips.base, tips.target)) is not None
 
 
 def _call_off(worker: Worker, workspace: Workspace, known: shipping.Known) -> None:

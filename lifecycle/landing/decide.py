@@ -7,6 +7,7 @@ from lifecycle.gates.policy import objection
 from lifecycle.gates.verdict import Ruling, Verdict
 from lifecycle.landing import queue
 from lifecycle.landing.eligibility import waits
+from lifecycle.landing.replay import Replay
 from lifecycle.landing.snapshot import Batch, LandingFailure, Queued, RemoteState, Snapshot
 from lifecycle.landing.target import Landing, RedTarget
 from lifecycle.task.change import SavedCommit
@@ -71,7 +72,7 @@ class AwaitGreen:
 
 @dataclass(frozen=True)
 class Defer:
-    """It fails on a target that has started again, and waits until the earlier work is back."""
+    """It does not fit a target that has started again, and waits for the earlier work."""
 
     task: str
     after: tuple[str, ...]
@@ -113,7 +114,7 @@ def decide(snapshot: Snapshot, seen: RemoteState, batch: Batch | None = None) ->
     if batch.tip and seen.tip and batch.tip != seen.tip:
         return StartOver()  # the records have not been compared with that tip
     if batch.setbacks:
-        return SendBack(batch.setbacks)
+        return after_setbacks(snapshot.replay, batch.setbacks)
     members = _still_wanted(snapshot, held, batch)
     if not members:
         return StartOver()
@@ -128,6 +129,15 @@ def decide(snapshot: Snapshot, seen: RemoteState, batch: Batch | None = None) ->
     expected = batch.tip if batch.target_exists else None
     top = SavedCommit(batch.top, batch.bundle)
     return Push(Landing(batch.target, expected, top, batch.commits))
+
+
+def after_setbacks(replay: Replay, setbacks: tuple[LandingFailure, ...]) -> SendBack | Defer:
+    """Work that was under way at a restart may conflict only because it edits what is away."""
+    for setback in setbacks:
+        is_excused = isinstance(setback.event, Conflicted) and replay.is_new(setback.task)
+        if is_excused and (missing := replay.away_before(setback.task)):
+            return Defer(setback.task, missing)
+    return SendBack(setbacks)
 
 
 def _to_reopen(snapshot: Snapshot, seen: RemoteState, held: Mapping[str, Wait]) -> dict[str, str]:

@@ -106,12 +106,13 @@ def _built_on_returned(snapshot: Snapshot) -> dict[str, list[str]]:
     """In landing order: each task, with the earlier ones that share its files and land again."""
     found: dict[str, list[str]] = {}
     returned: dict[str, frozenset[str] | None] = {}
+    held = snapshot.replay.held()
     for queued in sorted(snapshot.queue, key=lambda q: q.landed_at or inf):
         own = queued.paths
         if earlier := [t for t, p in returned.items() if p is None or own is None or p & own]:
             found[queued.task] = earlier
-        # One that waits for a new task, or for a green target, may be waiting for those behind it.
-        is_free = not (queued.red_on or queued.foreign)
+        # One that waits for new work, or for a green target, may be waiting for those behind it.
+        is_free = not (queued.red_on or queued.foreign or queued.task in held)
         if queued.landed_at and is_free and returned.keys() >= {*queued.unmet}:
             returned[queued.task] = own
     return found

@@ -12,6 +12,8 @@ class Piece:
     """The task's id, or the commit's."""
     after: tuple[str, ...] = ()
     """The earlier pieces that it builds on."""
+    is_new: bool = False
+    """It was not on the old target, so that it builds on those is only a guess."""
     kept_as: str = ""
     """The branch that holds the commit. This and the rest are empty for a task."""
     subject: str = ""
@@ -37,6 +39,7 @@ class Replay:
     sent_back: frozenset[str] = frozenset()
     """Those of them that did not land as they were."""
     blocked: frozenset[str] = frozenset()
+    """With those that depend on one."""
 
     @property
     def commits(self) -> list[Piece]:
@@ -44,13 +47,22 @@ class Replay:
 
     def held(self) -> dict[str, Piece]:
         """By name, what each waits for. Tasks that are in the queue keep their order there."""
-        return self._behind(self._away())
+        found = self._behind(self._away())
+        by_name = {piece.name: piece for piece in self.pieces}
+        for piece in (piece for piece in self.pieces if piece.is_new):
+            found.pop(piece.name, None)
+            if coming := [name for name in self.away_before(piece.name) if name in piece.after]:
+                found[piece.name] = by_name[coming[0]]
+        return found
+
+    def is_new(self, task: str) -> bool:
+        return all(piece.is_new for piece in self.pieces if piece.name == task)
 
     def away_before(self, task: str) -> tuple[str, ...]:
         """The earlier pieces for lack of which it may fail, through no fault of its own."""
         away = self._away()
-        if all(piece.name != task for piece in self.pieces):
-            away -= self.blocked  # new work does not wait for a person on a mere guess
+        if self.is_new(task):  # it does not wait for a person on a mere guess
+            away -= {*self.blocked, *self._behind(self.blocked)}
         return tuple(name for name in self._before(task) if name in away)
 
     def ready(self) -> list[Piece]:
@@ -71,7 +83,8 @@ class Replay:
         )
 
     def _away(self) -> set[str]:
-        return {*self.sent_back, *(piece.name for piece in self.commits if not piece.is_stuck)}
+        tasks = (p.name for p in self.pieces if p.name in self.sent_back and not p.is_new)
+        return {*tasks, *(piece.name for piece in self.commits if not piece.is_stuck)}
 
     def _before(self, name: str) -> list[str]:
         names = [piece.name for piece in self.pieces]

@@ -7,7 +7,6 @@ from sqlalchemy import bindparam, select
 from lifecycle.backlog.overlaps import ActiveScopes, Scope, Throttle
 from lifecycle.landing.eligibility import waits
 from lifecycle.task.state import IN_FLIGHT, TaskStatus
-from lifecycle.waiting.wait import WaitKind
 from persistence.db.tables import WITH_CHANGE, TaskRow, changes, tasks
 from persistence.db.transaction import Reading
 from persistence.landing.snapshot import snapshot
@@ -42,7 +41,7 @@ def active_scopes_of(tx: Reading) -> ActiveScopes:
     rows = tx.connection.execute(query, {"project": tx.project}).all()
     passed = [row.id for row in rows if row.status == TaskStatus.PASSED]
     held = waits(snapshot(tx, only=passed)) if passed else {}
-    # A dependency that went back to the queue may be the very task that would be kept waiting.
-    stuck = {name for name, w in held.items() if w.needs_person or w.kind is WaitKind.DEPENDENCY}
+    # What one waits for may be the very task that it would keep from starting.
+    stuck = {name for name, w in held.items() if w.is_stuck}
     scopes = [Scope.of(r.id, r.module, r.touches, r.paths or ()) for r in rows if r.id not in stuck]
     return ActiveScopes(scopes, throttles_of(tx), tx.settings.project.folder)

@@ -58,6 +58,7 @@ def next_step(
             return Order(steps.StartOver())  # asked for since the merger looked
         step = steps.decide(stored, seen, batch)
         if not stored.landing:
+            _put_down(tx)
             _apply(tx, step, batch)
         if isinstance(step, steps.Idle):  # what is held may now be waiting for a person
             tx.before_commit(claimable.announce_held_back)
@@ -68,7 +69,6 @@ def next_step(
 
 
 def _apply(tx: Transaction, step: steps.Step, batch: Batch | None) -> None:
-    _put_down(tx)
     match step:
         case steps.RunQa() | steps.ShowOnForge() if batch:
             _take_up(tx, batch.commits)
@@ -98,7 +98,7 @@ def _apply(tx: Transaction, step: steps.Step, batch: Batch | None) -> None:
 def record_setback(db: Database, me: Incarnation, setback: LandingFailure) -> None:
     """For trouble with one pull request."""
     with transaction(db, me) as tx:
-        _send_back(tx, setback, None)
+        _apply(tx, steps.after_setbacks(replays.replay_of(tx), (setback,)), None)
 
 
 def _send_back(tx: Transaction, setback: LandingFailure, verdict: Verdict | None) -> None:

@@ -34,12 +34,22 @@ def replay_of(tx: Reading) -> Replay:
     waiting = {link.task for link in later if link.needs in unmet}
     waiting |= others.awaited(tx).keys()
     rows = [row for row in rows if not (row.red_on or row.id in waiting)]
+    blocked = {row.id for row in rows if row.status == TaskStatus.BLOCKED}
+    for link in sorted(links, key=lambda link: place[link.task]):
+        if link.needs in blocked:
+            blocked.add(link.task)
     return Replay(
         tuple(pieces),
         frozenset(row.id for row in rows),
         frozenset(row.id for row in rows if not (row.landed_at and row.status in CHECKED)),
-        frozenset(row.id for row in rows if row.status == TaskStatus.BLOCKED),
+        frozenset(blocked),
     )
+
+
+def yet_to_land_again(db: Database) -> list[str]:
+    with reading(db) as tx:
+        named = among(tasks.c.id, [piece.name for piece in _pieces(tx) if not piece.is_new])
+        return sorted(row.id for row in tx.rows(tasks, named, tasks.c.status.not_in(FINAL)))
 
 
 def begin(tx: Transaction, new: Sequence[Piece]) -> None:
@@ -53,7 +63,7 @@ def begin(tx: Transaction, new: Sequence[Piece]) -> None:
 def defer(tx: Transaction, task: str, after: Sequence[str]) -> None:
     pieces = _pieces(tx)
     if all(piece.name != task for piece in pieces):
-        pieces.append(Piece(task))
+        pieces.append(Piece(task, is_new=True))
     _store(tx, (replace(p, after=(*p.after, *after)) if p.name == task else p for p in pieces))
 
 

@@ -2,12 +2,13 @@
 
 import pydoc
 import re
-import shlex
 import subprocess
 
 import pytest
 
+from persistence.landing.shipping import want_restart
 from rota import Refused
+from tests.support import night
 from tests.support.repo import TARGET
 
 
@@ -51,6 +52,39 @@ def test_a_clash_goes_to_the_coder_of_the_task_at_fault_and_costs_no_correction(
     assert project.repo.files() == ["0002-theirs", "0003-a", "README", "c", "model", "uses"]
     assert ([project.count(name) for name in "abc"], needs(project)) == ([2, 1, 1], [])
     assert not [name for name in project.repo.branches() if "before-rebase" in name]
+
+
+def test_work_under_way_waits_for_what_it_edits_but_not_for_a_person(project):
+    repo, crew = project.repo, project.crew()
+    project.add("a", command="grep theirs README && exit 1; echo ours >> README; touch a b")
+    crew.settle()
+    for name in "ab":
+        project.add(f"edits-{name}", command=f"echo edited >> {name}")
+    crew.settle("dev-main", "gate-1")
+    repo.commit({"README": "theirs\n"})
+    crew.settle("merger", "gate-1")
+    assert project.task("edits-a").waiting == "waits for a to merge"
+    assert project.rota.ship().warnings == [f"{TARGET} has started again, and still lacks a"]
+
+    crew.settle()
+    assert (project.task("a").status, repo.landed()) == ("blocked", ["edits-a", "edits-b"])
+
+
+def test_the_target_does_not_start_again_from_a_base_that_has_gone_red_meanwhile(
+    project, crew, monkeypatch
+):
+    def after_a_push(*arguments):
+        project.repo.commit({"broken": ""})
+        want_restart(*arguments)
+
+    project.configure({"gates.qa.command": "test ! -e broken"})
+    monkeypatch.setattr("persistence.landing.shipping.want_restart", after_a_push)
+    project.repo.commit({"ours": "theirs\n"})
+    crew.up()
+    crew.settle()
+    crew.settle()
+    assert project.events("target.rebase_wanted") and not project.events("target.restarted")
+    assert project.repo.landed() == ["a"] and "by itself" in needs(project)[0]
 
 
 def test_after_a_conflict_later_work_and_peoples_commits_go_back_in_their_order(project):
@@ -242,24 +276,27 @@ def test_a_night_of_migrations_and_colleagues_commits_needs_nobody_and_ships_gre
     repo.commit({"m/1-first": "", "notes": ""})
     project.configure({"gates.qa.command": in_sequence, "modules.main.agents": 3})
     project.configure({"gates.proof.mode": "off"})
-    names = [f"t{number}" for number in range(20)]
-    for number, name in enumerate(names):
-        project.add(name, command={0: migrate, 1: note}.get(number % 4, f"touch {name}"))
-    faults = {4: {"m/2-theirs": ""}, 7: {"notes": "one\n"}, 10: {"m/3-theirs": ""}}
-    faults |= {14: {"notes": "one\ntwo\n"}, 19: {"m/4-theirs": ""}}
+    for name, kind in night.TASKS.items():
+        commands = {night.MIGRATION: migrate, night.SHARED_FILE: note}
+        project.add(name, command=commands.get(kind, f"touch {name}"))
     crew = project.crew()
-    for number in range(20):
+    for number, kind in enumerate(night.COMMITS):
         while len(repo.landed()) < number:
             assert not [need.cause for need in project.rota.needs().items]
             crew.step(*crew.workers)
-        repo.commit(faults.get(number, {f"theirs-{number}": ""}))
+        nth = night.COMMITS[: number + 1].count(kind)
+        files = {
+            night.MIGRATION: {f"m/{nth + 1}-theirs": ""},
+            night.SHARED_FILE: {"notes": "theirs\n" * nth},
+        }
+        repo.commit(files.get(kind, {f"theirs-{number}": ""}))
         crew.step("merger")
     crew.settle()
-    assert (sorted(repo.landed()), needs(project)) == (sorted(names), [])
-    assert len(project.events("target.restarted")) == len(faults)
-    assert all(len(project.task(name).attempts) == 1 for name in names[2::4] + names[3::4])
+    assert (sorted(repo.landed()), needs(project)) == (sorted(night.TASKS), [])
+    assert len(project.events("target.restarted")) == 5
+    apart = [name for name, kind in night.TASKS.items() if kind == night.OWN_FILE]
+    assert all(len(project.task(name).attempts) == 1 for name in apart)
 
-    for step in project.rota.ship().steps:
-        repo.git(*shlex.split(step.command)[1:])
+    night.ship(project.rota, repo)
     subprocess.run(in_sequence, shell=True, cwd=repo.path, check=True)
     assert len(list(repo.path.glob("m/*"))) == 9 and len(repo.read("notes", "main").split()) == 7

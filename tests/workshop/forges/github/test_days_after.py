@@ -20,6 +20,21 @@ def test_a_lost_task_lands_again_through_a_new_pull_request(project, hub):
     assert states(hub) == ["merged"] * 3
 
 
+def test_a_task_that_conflicts_after_a_restart_is_not_kept_from_its_coder_by_later_ones(
+    project, hub
+):
+    crew = project.crew()
+    for name in "ab":
+        project.add(name, command=f"grep -q {name} notes || echo {name} >> notes")
+        crew.settle()
+    project.add("c", command="grep -q c notes || echo c >> notes")
+    crew.settle("dev-main", "gate-1")
+    hub.push("main", {"notes": "theirs\n"})
+    crew.settle("merger", "gate-1")
+    crew.settle()
+    assert sorted(hub.repo.read("notes").split()) == ["a", "b", "c", "theirs"]
+
+
 def test_after_a_rebase_every_pull_request_is_on_the_new_history_with_no_coder(
     project, hub, server
 ):
