@@ -68,7 +68,7 @@ class Shipment:
     problem: str = ""
     """Why it may not be shipped. Only a dry run gives it, since any other is refused."""
     warnings: Sequence[str] = ()
-    """Of commits that the merge was not tested with, and of dependencies that are gone."""
+    """Of commits and tasks that are left out, and of dependencies that are gone."""
     ship_first: Sequence[ShipFirst] = ()
 
 

@@ -29,6 +29,7 @@ def ship(
         say_json(shipment)
     elif shipment.commit is None:
         say(f"Nothing to ship: {shipment.base} holds all that has landed.")
+        _warn(shipment)
     else:
         _say(shipment)
 
@@ -42,8 +43,7 @@ def _say(shipment: Shipment) -> None:
     say(f"{shipment.target} has {counted(len(tasks), 'task')} that {base} lacks{named}")
     if others := shipment.other_commits:
         say(f"It also has {counted(len(others), 'commit')} of no task: {first_ten(others)}")
-    for warning in shipment.warnings:
-        say(f"Warning: {warning}")
+    _warn(shipment)
     for other in shipment.ship_first:
         say(f"Ship {other.project} first: {other.reason}")
     if shipment.problem:
@@ -55,3 +55,8 @@ def _say(shipment: Shipment) -> None:
         say(f"`rota ship` would open or update a pull request into {base}: {shipment.title}")
     before = (in_folder(e.folder, NextStep("rota ship", "first")) for e in shipment.ship_first)
     say_commands([*before, *shipment.steps])
+
+
+def _warn(shipment: Shipment) -> None:
+    for warning in shipment.warnings:
+        say(f"Warning: {warning}")

@@ -2,12 +2,14 @@
 
 import re
 import shlex
+import subprocess
 from dataclasses import replace
 
 import pytest
 from markdown_it import MarkdownIt
 
 from rota import Refused, report
+from tests.support.repo import Repo
 
 
 def test_with_plain_git_the_printed_commands_ship_what_has_landed(project, repo):
@@ -24,6 +26,36 @@ def test_with_plain_git_the_printed_commands_ship_what_has_landed(project, repo)
     assert repo.landed("main") == ["a"] and "untested" not in repo.files("main")
     repo.git("merge", "rota/integration")
     assert project.rota.ship().commit is None
+
+
+def test_the_printed_commands_push_only_the_merge_that_was_tested(project, repo, tmp_path):
+    def follow(steps):
+        for step in steps:
+            subprocess.run(step.command, shell=True, cwd=repo.path, check=False)
+
+    repo.git("clone", "-q", "--bare", ".", str(tmp_path / "origin"))
+    repo.git("remote", "add", "origin", str(tmp_path / "origin"))
+    for key in ("user.name", "user.email"):
+        repo.git("config", key, "test@localhost")
+    origin = Repo(tmp_path / "origin")
+    project.configure({"project.follow": "origin"})
+    project.add("a")
+    project.crew().settle()
+    steps = project.rota.ship().steps
+    theirs = origin.commit_to("main", {"untested": ""})
+    follow(steps)
+    assert origin.tip("main") == repo.tip("HEAD") == theirs
+
+    steps = project.rota.ship().steps
+    repo.git("switch", "-q", "-c", "private")
+    repo.commit({"README": "Not for main.\n"})
+    (repo.path / "README").write_text("An edit that stops a switch.\n")
+    follow(steps)
+    assert origin.tip("main") == theirs
+
+    repo.git("restore", "README")
+    follow(steps)
+    assert origin.landed("main") == ["a"] and repo.tip("main") == origin.tip("main")
 
 
 def test_a_base_that_moves_while_the_merge_is_tested_is_looked_at_again(project, repo):

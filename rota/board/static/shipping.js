@@ -21,7 +21,7 @@ async function shipment(body) {
 export function ship({ forge }) {
   return opener("Ship", async () => {
     const { target, base, commit, tasks, reading, other_commits, problem, warnings, ship_first, steps } = await shipment({ dry_run: true });
-    if (!commit) return `${base} holds all that ${target} does.`;
+    if (!commit) return [`${base} holds all that ${target} does.`, ...warnings].join(" ");
     const content = [
       reading.headline && h("p.headline", reading.headline),
       reading.total > 0 && readingList(reading),

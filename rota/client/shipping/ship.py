@@ -52,8 +52,10 @@ def _survey(db: Database, settings: Settings, on_step: Callable[[str], None]) ->
     if target == base:
         return Shipment(target, base)
     found, problem = _tested(db, settings, on_step)
+    lacking = first_ten(replays.yet_to_land_again(db))
+    away = [f"{target} has started again, and still lacks {lacking}"] if lacking else []
     if found is None:
-        return Shipment(target, base)
+        return Shipment(target, base, warnings=away)
     conflicts = [one_line(path) for path in found.conflicts]
     if not found.merge:
         problem = f"{target} conflicts with {base} in {first_ten(conflicts)}"
@@ -82,7 +84,7 @@ def _survey(db: Database, settings: Settings, on_step: Callable[[str], None]) ->
         text=harmless(text),  # a squash may take it for its message
         steps=steps,
         problem=problem,
-        warnings=[*drift.left_out(settings), *first.warnings(db, found.tasks)],
+        warnings=[*away, *drift.left_out(settings), *first.warnings(db, found.tasks)],
         ship_first=before,
     )
 

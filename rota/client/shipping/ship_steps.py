@@ -10,23 +10,38 @@ from workshop.jobs.landing.unshipped import Unshipped
 
 
 def in_full(settings: Settings, found: Unshipped) -> list[NextStep]:
-    """They name the commit that was tested, since more may land before they are typed."""
+    """They name the commits that were tested: either branch may move before they are typed."""
     assert found.tips.target
     project, target, tested = settings.project, settings.merge.into, found.tips.target[:12]
     repo, base, git = project.repo, project.base, _git(project.repo)
-    steps = [NextStep(to_type(*git, "switch", base), "in your checkout")]
+    onto = found.tips.base[:12]
+
+    def step(why: str, *words: str) -> NextStep:
+        return NextStep(to_type(*git, *words), why)
+
+    switch = step("in your checkout", "switch", base)
+    get = (
+        step("see what landed", "log", "--stat", f"{onto}..{tested}")
+        if _is_checkout(repo)
+        else step("get what landed", "fetch", repo, target)
+    )
     # Where Rota reads the base from another repository, work is shipped once it is there.
-    if remote := project.follow or ("" if _is_checkout(repo) else repo):
-        steps.append(NextStep(to_type(*git, "pull", "--ff-only", remote, base), "catch up"))
-    if _is_checkout(repo):
-        log = to_type(*git, "log", "--stat", f"{base}..{tested}")
-        steps.append(NextStep(log, "see what landed"))
-    else:
-        steps.append(NextStep(to_type(*git, "fetch", repo, target), "get what landed"))
-    steps.append(NextStep(to_type(*git, "merge", tested), f"take {target} as it was tested"))
-    if remote:
-        steps.append(NextStep(to_type(*git, "push", remote, base), "Rota goes on from there"))
-    return steps
+    if not (remote := project.follow or ("" if _is_checkout(repo) else repo)):
+        return [switch, get, step(f"take {target} as it was tested", "merge", tested)]
+    # One line, so that nothing else is pushed if a part of it fails.
+    parts = (
+        ("switch", "--detach", onto),
+        ("merge", "-m", f"Merge {target}", tested),
+        ("push", f"--force-with-lease={base}:{onto}", remote, f"HEAD:{base}"),
+    )
+    push = " && ".join(to_type(*git, *words) for words in parts)
+    return [
+        step(f"get {base}", "fetch", remote, base),
+        get,
+        NextStep(push, f"push the merge that was tested; refused if {base} has moved"),
+        switch,
+        step("catch up", "pull", "--ff-only", remote, base),
+    ]
 
 
 def after_problem(
