@@ -1,6 +1,7 @@
 """What `rota doctor` says about QA: whether it passes at a gate, and whether it can fail."""
 
 import json
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -28,6 +29,7 @@ _MOST_LISTED = 100
 
 
 def qa_findings(workspace: Workspace, tip: str, branch: str) -> Iterator[Finding]:
+    began = time.monotonic()
     run = _try(workspace, tip)
     doubt = _doubt(workspace, tip, run) if run.failed and not run.is_red else ""
     if run.is_red or doubt:
@@ -39,7 +41,7 @@ def qa_findings(workspace: Workspace, tip: str, branch: str) -> Iterator[Finding
         yield "warning", hosts.refusal(workspace.refused)
     yield from _skipped(workspace, run)
     yield from _litter(workspace)
-    yield _proof(workspace, tip)
+    yield _proof(workspace, tip, time.monotonic() - began)
 
 
 def _branch(workspace: Workspace) -> str:
@@ -145,8 +147,8 @@ def _litter(workspace: Workspace) -> Iterator[Finding]:
         yield "warning", f"{lands}: {one_line(', '.join(written), 300)}\n{remedy}"
 
 
-def _proof(workspace: Workspace, tip: str) -> Finding:
-    proof = prove_qa_can_fail(workspace, tip, _branch(workspace), known_green=True)
+def _proof(workspace: Workspace, tip: str, green_seconds: float) -> Finding:
+    proof = prove_qa_can_fail(workspace, tip, _branch(workspace), green_seconds=green_seconds)
     match proof.result:
         case ProbeResult.CAN_FAIL:
             return "ok", "goes red when the source is spoiled"

@@ -46,6 +46,12 @@ def test_qa_that_runs_the_source_can_fail(project, qa, setup):
     assert prove(project, qa, setup).result is ProbeResult.CAN_FAIL
 
 
+def test_qa_that_hangs_on_spoiled_source_is_not_waited_for(project, monkeypatch):
+    monkeypatch.setattr("workshop.gates.running._SPARE_SECONDS", 0)
+    project.use_sandbox(True)
+    assert prove(project, f"PYTHONPATH=src {CHECK} || sleep 900").result is ProbeResult.CAN_FAIL
+
+
 @pytest.mark.parametrize(
     ("qa", "cause"),
     [

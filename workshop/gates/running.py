@@ -11,6 +11,7 @@ from workshop.gates.failing import Failure, Failures
 from workshop.processes.shell import Shell
 
 _FINDINGS_LIMIT = 8000
+_SPARE_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,12 @@ class Run:
         passed = frozenset(passed_in(self.results)).union(self.completed)
         timed_out = bool(self.failure and self.failure.timed_out)
         return Outcome(failed, passed - failed, self.is_whole, timed_out)
+
+
+def with_patience(shell: Shell, green_seconds: float | None) -> Shell:
+    """For edited files, on which tests may hang. A run that passed says how long to wait."""
+    seconds = _SPARE_SECONDS + 5 * green_seconds if green_seconds else shell.timeout
+    return replace(shell, timeout=min(shell.timeout, seconds))
 
 
 def run_commands(

@@ -16,7 +16,7 @@ from lifecycle.gates.verdict import Verdict
 from workshop.errors import SetupFailed
 from workshop.gates.files import Files
 from workshop.gates.place import Place
-from workshop.gates.running import Run, run_tests
+from workshop.gates.running import Run, run_tests, with_patience
 from workshop.git import trees
 from workshop.processes.shell import Shell
 from workshop.workspace import Workspace
@@ -58,6 +58,11 @@ class Trials:
     @cached_property
     def changed(self) -> dict[str, trees.Difference]:
         return trees.compared(self.workspace.clone, self.parent, self.commit)
+
+    @property
+    def green_seconds(self) -> float:
+        """How long QA took to pass, or 0 if that is not known."""
+        return self.passed.seconds if self.passed else 0
 
     def on(self, commit: str, branch: str = "") -> "Trials":
         """The same QA on another commit, in the same worktree."""
@@ -140,8 +145,7 @@ class Trials:
             if in_a_hurry and not self._excused:
                 given = shell.environment().get("PYTEST_ADDOPTS", "")
                 variables["PYTEST_ADDOPTS"] = f"{given} {_PYTEST_IN_A_HURRY}"
-            if self.passed and self.passed.seconds:  # an edit may make a loop endless
-                shell = replace(shell, timeout=min(shell.timeout, 60 + 5 * self.passed.seconds))
+            shell = with_patience(shell, self.green_seconds)
             run = self.run_qa(shell, commands, variables, in_steps=bool(self._excused))
             return replace(run, excused=self._excused)
 

@@ -52,14 +52,14 @@ def _on_spoiled_source(case: Case) -> GuardReport:
         return GuardReport()
     # The tests may use other files, or a copy that set-up makes, so all are spoiled before that.
     prove = partial(prove_qa_can_fail, workspace, branch=case.trials.branch, commands=commands)
-    after = prove(case.commit, source=source, known_green=True)
+    after = prove(case.commit, source=source, green_seconds=case.trials.green_seconds)
     if after.result is ProbeResult.STAYS_GREEN:
         if prove(case.parent).result is ProbeResult.CAN_FAIL:
             return _silenced(
                 "with the source spoiled, it is red on the target and green with this change"
             )
         if source != everything:  # a project's first tests may be of its new files alone
-            after = prove(case.commit, source=everything, known_green=True)
+            after = prove(case.commit, source=everything, green_seconds=case.trials.green_seconds)
     if after.result is ProbeResult.STAYS_GREEN:
         text = f"QA passes even with the source broken, so it checks nothing of it. {after.detail}"
         return GuardReport.finding(Check.QA_CAN_FAIL, text)

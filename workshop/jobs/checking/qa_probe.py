@@ -1,5 +1,6 @@
 """Proving that QA can fail: with the source spoiled, it must go red."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,11 +9,13 @@ from lifecycle.gates.steps import without_linters
 from lifecycle.text import clip, plain
 from workshop.errors import Outage, SetupFailed, WorkspaceError
 from workshop.gates.files import Files
-from workshop.gates.running import run_tests
+from workshop.gates.running import run_tests, with_patience
 from workshop.jobs.checking import break_source
 from workshop.jobs.checking.blind_qa import likely_cause
 from workshop.processes.shell import Shell
 from workshop.workspace import Workspace
+
+_RED_ALREADY = QaProbe(ProbeResult.UNKNOWN, "QA is red before anything is spoiled")
 
 
 def prove_qa_can_fail(
@@ -22,16 +25,16 @@ def prove_qa_can_fail(
     commands: Sequence[str] = (),
     source: Sequence[str] = (),
     *,
-    known_green: bool = False,
+    green_seconds: float | None = None,
 ) -> QaProbe:
     """By default with all of QA, and all the source.
 
-    `known_green` saves a run, for a caller who has just seen QA pass on this commit.
+    `green_seconds` saves a run, for a caller who has just seen QA pass on this commit.
     """
     commands = without_linters(commands or workspace.settings.qa_commands())
     try:
         files = Files(workspace, commit)
-        return _prove(files, branch, commands, source or files.source, known_green)
+        return _prove(files, branch, commands, source or files.source, green_seconds)
     except (WorkspaceError, Outage, OSError) as error:
         return QaProbe(ProbeResult.UNKNOWN, plain(clip(str(error), 1500)))
 
@@ -45,11 +48,20 @@ def _is_red(workspace: Workspace, shell: Shell, commands: Sequence[str]) -> bool
 
 
 def _prove(
-    files: Files, branch: str, commands: Sequence[str], source: Sequence[str], known_green: bool
+    files: Files,
+    branch: str,
+    commands: Sequence[str],
+    source: Sequence[str],
+    green_seconds: float | None,
 ) -> QaProbe:
     workspace, commit = files.workspace, files.commit
     if not source:
         return QaProbe(ProbeResult.UNKNOWN, "no source was found in a language that Rota can spoil")
+    if workspace.sandbox and green_seconds is None:
+        shell, began = workspace.check_out_for_gate(commit, branch), time.monotonic()
+        if _is_red(workspace, shell, commands):
+            return _RED_ALREADY
+        green_seconds = time.monotonic() - began
     bad_commit = break_source.spoil_commit(workspace.clone, commit, source)
     try:
         # Spoiled before set-up, which may copy or build the source.
@@ -58,12 +70,11 @@ def _prove(
         shell, set_up_noticed = workspace.check_out_for_gate(commit, branch), True
         break_source.spoil_checkout(workspace.worktree.files, source)
     start = shell.log.size
-    is_green = not _is_red(workspace, shell, commands)
-    # The sound run is last: with no sandbox, it replaces what the spoiled one installed anywhere.
-    if not (workspace.sandbox and (known_green or is_green)):
+    is_green = not _is_red(workspace, with_patience(shell, green_seconds), commands)
+    if not workspace.sandbox:  # the sound run is last, to replace what the spoiled one installed
         red_anyway = _is_red(workspace, workspace.check_out_for_gate(commit, branch), commands)
         if red_anyway and not is_green:
-            return QaProbe(ProbeResult.UNKNOWN, "QA is red before anything is spoiled")
+            return _RED_ALREADY
     if not is_green:
         return QaProbe(ProbeResult.CAN_FAIL)
     if set_up_noticed:
