@@ -1,8 +1,10 @@
 """Cutting a test run's output down to what helps to fix it."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import groupby, islice
 
 from lifecycle.text import clip, one_line, plain
 
@@ -63,10 +65,18 @@ def failures_in(output: str) -> list[str]:
 def with_tests(findings: str, failed: Mapping[str, str]) -> str:
     """The output may name only some of them, so they are listed from the report."""
     heading, _, output = findings.partition("\n")
-    lines = [f"FAILED {name} {_cause(why)}".strip() for name, why in failed.items()]
-    if lines[_MOST_LINES:]:
-        lines[_MOST_LINES:] = [f"and {len(lines) - _MOST_LINES} more"]
-    return "\n".join([heading, *lines, output]).strip()
+    causes = {name: _cause(why) for name, why in islice(failed.items(), _MOST_LINES)}
+    lines = [
+        f"FAILED {name} {'(the same)' if cause and place else cause}".strip()
+        for cause, names in groupby(causes, key=causes.__getitem__)
+        for place, name in enumerate(names)
+    ]
+    if more := len(failed) - len(lines):
+        lines.append(f"and {more} more")
+    # When every test fails alike, the runner's own list says so once for each.
+    common = [cause[:80] for cause, n in Counter(causes.values()).items() if cause and n > 1]
+    rest = (x for x in output.split("\n") if not (failures_in(x) and any(c in x for c in common)))
+    return "\n".join([heading, *lines, *rest]).strip()
 
 
 def in_one_line(reason: str, limit: int) -> str:
