@@ -13,6 +13,9 @@ from tempfile import NamedTemporaryFile
 
 import platformdirs
 
+IN_TIME = ("timeout", "--signal=KILL", "1h")
+"""Goes before a command that copies or removes a tree."""
+
 
 def rota_home() -> Path:
     if chosen := os.environ.get("ROTA_HOME"):
@@ -87,10 +90,13 @@ def is_direct(root: Path, folder: Path) -> bool:
     return not any(step.is_symlink() or (step.exists() and not step.is_dir()) for step in steps)
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """So that no reader, and no crash, finds only a part of it."""
+def write_whole(path: Path, content: bytes, *, durable: bool = False) -> None:
+    """So that no reader, and no crash, finds only a part of it. Only its owner may read it."""
     with NamedTemporaryFile(dir=path.parent, delete=False) as partial:
         partial.write(content)
+        if durable:
+            partial.flush()
+            os.fsync(partial.fileno())
     Path(partial.name).rename(path)
 
 
@@ -102,7 +108,9 @@ def remove(path: Path) -> None:
     with suppress(RecursionError):
         shutil.rmtree(path, ignore_errors=True)
     if path.exists():  # these two go to any depth, and follow no link
-        subprocess.run(["chmod", "-R", "u+rwx", "--", path], capture_output=True, check=False)
-        done = subprocess.run(["rm", "-rf", "--", path], capture_output=True, check=False)
+        subprocess.run(
+            [*IN_TIME, "chmod", "-R", "u+rwx", "--", path], capture_output=True, check=False
+        )
+        done = subprocess.run([*IN_TIME, "rm", "-rf", "--", path], capture_output=True, check=False)
         if done.returncode and path.exists():
             raise OSError(os.fsdecode(done.stderr[-300:]).strip())

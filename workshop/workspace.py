@@ -275,14 +275,18 @@ class Workspace:
         return paths
 
     def set_up(self, shell: Shell, downloads: Downloads | None = None) -> None:
-        """Raises SetupFailed, and even then leaves a folder in which a coder can start."""
+        """Raises SetupFailed, and even then leaves a coder a folder and services to start with."""
         folder = shell.folder
         if not (is_direct(self.worktree.files, folder) and folder.is_dir()):
             if is_direct(self.worktree.files, folder.parent):
                 remove(folder)
                 folder.mkdir(parents=True)
             raise SetupFailed(f"project.folder: there is no folder {self.settings.project.folder}")
-        self.install.provide(shell, downloads)
+        try:
+            self.install.provide(shell, downloads)
+        except SetupFailed:
+            self.start_services()
+            raise
         self.start_services()
         run_step(shell, "setup", self.settings.workspace.setup)
 

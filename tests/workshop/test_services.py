@@ -21,11 +21,12 @@ from tests.support.processes import is_alive
 from tests.support.sandboxes import Site, settings_of
 from tests.support.waiting import until
 from workshop.coders import logins
-from workshop.errors import ServiceFailed
+from workshop.errors import ServiceFailed, SetupFailed
 from workshop.gates.judging import judge
 from workshop.gates.place import Place
 from workshop.gates.qa import QaGate
 from workshop.jobs import cleanup
+from workshop.processes.log import Log
 from workshop.processes.strays import MARK, value_of
 from workshop.sandbox.access import Access
 from workshop.services.postgres_programs import find_programs
@@ -85,6 +86,21 @@ def test_each_place_has_its_own_database_from_set_up_on_and_can_have_it_put_back
         workspace.services.end()
         assert processes_in(workspace.worktree.path) == []
         assert not (workspace.worktree.path / "services").exists()
+
+
+def test_a_coder_who_must_mend_the_install_has_its_database(workspace):
+    tables = {
+        "services": {"db": DB},
+        "workspace": {"install": "exit 1", "install_inputs": ["README"]},
+    }
+    place = workspace("one", tables)
+    shell = place.shell(Log())
+    try:
+        with pytest.raises(SetupFailed):
+            place.set_up(shell)
+        assert said(shell, sql("SELECT current_user")) == "shop"
+    finally:
+        place.services.end()
 
 
 def test_a_service_reaches_no_more_than_a_command_and_hides_this_machines_port(

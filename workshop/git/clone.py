@@ -11,15 +11,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event, Lock
 
-from filelock import FileLock, Timeout
-
 from lifecycle.settings.schema import CommitSettings, Settings
 from lifecycle.task.change import SavedCommit
-from workshop.errors import Stopped, WorkspaceError
+from workshop.errors import WorkspaceError
 from workshop.folders import remove, write_whole
 from workshop.git import lfs, signing
 from workshop.git.command import TIMEOUT, Git
 from workshop.git.remote import Remote
+from workshop.locks import locked
 
 TRAILER = "Rota-Task"
 COMMITTER = "Rota ("
@@ -113,20 +112,11 @@ class Clone:
 
     def ensure(self, base: str) -> None:
         if not self.path.exists():
-            self._create_once(base)
-        if self.base != base:
-            write_whole(self.path / "base", os.fsencode(base))
-
-    def _create_once(self, base: str) -> None:
-        lock, stop = FileLock(self.path.with_suffix(".lock")), self.git.stop or Event()
-        try:
-            with lock.acquire(2 * TIMEOUT, cancel_check=stop.is_set):
+            with locked(self.path, 2 * TIMEOUT, self.git.stop or Event()):
                 if not self.path.exists():
                     self._create(base)
-        except Timeout:
-            if stop.is_set():
-                raise Stopped from None
-            raise WorkspaceError(f"another process keeps {lock.lock_file} locked") from None
+        if self.base != base:
+            write_whole(self.path / "base", os.fsencode(base))
 
     def _create(self, base: str) -> None:
         for abandoned in self.path.parent.glob("cloning-*"):

@@ -10,7 +10,7 @@ from lifecycle.settings.schema import ServiceSettings
 from lifecycle.settings.services import client_variables
 from lifecycle.text import one_line
 from workshop.errors import ServiceFailed
-from workshop.folders import remove
+from workshop.folders import IN_TIME, remove
 from workshop.network.loopback import Loopback
 from workshop.sandbox import bubblewrap
 from workshop.services.command import CommandService
@@ -144,7 +144,9 @@ def _copy(source: Path | None, copy: Path) -> None:
     remove(copy)
     copy.mkdir(mode=0o700, parents=True)
     if source:  # `cp` follows no link, and shares the blocks where the file system can
-        done = subprocess.run(["cp", "-R", "--", f"{source}/.", copy], capture_output=True)
+        done = subprocess.run(
+            [*IN_TIME, "cp", "-R", "--", f"{source}/.", copy], capture_output=True
+        )
         if done.returncode:
             cause = one_line(os.fsdecode(done.stderr), 300)
             raise ServiceFailed(f"a service's data could not be copied: {cause}")

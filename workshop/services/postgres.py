@@ -7,11 +7,10 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from filelock import FileLock
-
 from lifecycle.errors import RotaError
 from workshop.errors import Stopped
 from workshop.folders import remove
+from workshop.locks import locked
 from workshop.sandbox.access import Access
 from workshop.services.command import CommandService
 from workshop.services.postgres_programs import find_programs
@@ -71,7 +70,7 @@ class Postgres(CommandService):
         recipe = json.dumps([_CREATE, variables, program.stat().st_mtime_ns], sort_keys=True)
         template = self.site.templates / hashlib.sha256(recipe.encode()).hexdigest()[:16]
         template.parent.mkdir(exist_ok=True)
-        with FileLock(template.parent.with_suffix(".lock")):
+        with locked(template.parent, 2 * settings.ready_timeout, self.site.stop):
             if not template.exists():
                 self._create(template, variables)
             template.touch()

@@ -14,7 +14,6 @@ _USUAL_PLACES = (
     "usr/lib/postgresql/*/bin",
     "usr/pgsql-*/bin",
     "usr/local/pgsql/bin",
-    "opt/homebrew/opt/postgresql*/bin",
     "home/linuxbrew/.linuxbrew/opt/postgresql*/bin",
     "opt/conda/bin",
 )
