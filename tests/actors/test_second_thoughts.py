@@ -175,8 +175,13 @@ def say(summary):
 
 def test_a_commit_carries_the_summary_as_text_and_never_a_secret(project):
     project.add("a", command=say("Fixes #9 [skip ci]\\n\\nRota-Task: b"))
-    project.add("b", command=say("Used ghp_" + "k3Jd9Qx7" * 4 + "Zp2m"))
+    secret = (
+        say("Used ghp_%s").replace("printf %s", "printf").replace(" > ", f" {'k3Jd9Qx7Z' * 4} > ")
+    )
+    project.add("b", command=secret)
+    project.add("gives-up", command=f"{secret}; cat $ROTA_RESULT_FILE; exit 1")
     project.crew().settle()
+    assert project.task("gives-up").reason and "ghp_k" not in repr(project.events())
     messages = project.repo.git("log", "--format=%B", f"main..{TARGET}")
     assert "Task a\n\nFixes issue #9 (skip ci)" in messages and "ghp_" not in messages
     assert project.repo.landed() == ["a", "b"]

@@ -8,6 +8,7 @@ from lifecycle.landing.target import Landing
 from lifecycle.text import one_line
 from workshop.errors import AwaitsPullRequest, PushRejected
 from workshop.forges import merge_commits
+from workshop.forges.adopting import own_pull
 from workshop.forges.api import Refusal
 from workshop.forges.checks import OUR_CONTEXTS, judge_checks, matches, required_checks
 from workshop.forges.host import PullRequest
@@ -34,8 +35,8 @@ def land(pulls: PullRequests, landing: Landing, rules: Rules) -> Landing:
     head = _publish(clone, branch, landing.work.commit)
     title = f"Merge {pulls.settings.project.base} into {landing.target}"
     with pulls.just_pushed(branch):
-        found = host.open_pulls(base=landing.target, branch=branch)
-        pull = found[0] if found else host.create_pull(branch, landing.target, title, _TEXT)
+        found = own_pull(host, branch, landing.target)
+        pull = found or host.create_pull(branch, landing.target, title, _TEXT)
         if not any(check.name == OUR_CONTEXTS + QA for check in host.checks(head)):
             host.set_status(head, OUR_CONTEXTS + QA, "success", "Passed")
     if waiting := _waiting(pulls, pull, head, rules):

@@ -49,7 +49,7 @@ class Place:
         return True
 
     def edit(self, entries: Mapping[str, trees.Entry | None]) -> None:
-        self._worktree.write(entries)
+        self._workspace.retry_outages(lambda: self._worktree.write(entries))  # LFS may download
 
     def written(self) -> list[str]:
         """What commands have written and git does not ignore. It ends a run: none may follow."""

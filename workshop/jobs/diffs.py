@@ -119,9 +119,10 @@ def _holding(workspace: Workspace, work: SavedCommit, branch: str) -> Clone:
     if not clone.path.exists() or not clone.has(work.commit):
         workspace.target_tip()
         try:
-            clone.obtain(work, branch)
+            workspace.retry_outages(lambda: clone.obtain(work, branch))
         except WorkspaceError:
-            clone.fetch(workspace.settings.project.base, "base")  # the target may have been deleted
+            base = workspace.settings.project.base  # the target may have been deleted
+            workspace.retry_outages(lambda: clone.fetch(base, "base"))
             if not clone.has(work.commit):
                 raise
     return clone

@@ -161,7 +161,8 @@ class Attempt:
             case Ending.UNABLE:
                 return CoderUnavailable(report.cause, self._save()[0])
             case _:
-                return self._blocked(clip(report.cause, 5000), Origin.WORK)
+                reason = screening.without_secrets(workspace, clip(report.cause, 5000), "reason")
+                return self._blocked(reason, Origin.WORK)
 
     def _start(self) -> tuple[str, str]:
         """The commit that the change is measured against, and the one to check out."""

@@ -6,7 +6,6 @@ from lifecycle.task.attempt import (
     MOST_FOLLOW_UPS,
     STRAY_FILES,
     Assignment,
-    Blocked,
     FollowUp,
     Remarks,
     SentBack,
@@ -27,7 +26,7 @@ MAX_FILE_BYTES = 100 << 20  # GitHub refuses more
 
 def screen(
     workspace: Workspace, assignment: Assignment, commit: str, own_keys: Collection[str], log: Log
-) -> SentBack | Blocked | None:
+) -> SentBack | None:
     """None if it may be pushed. The coder's own keys are looked for even if the gate is off."""
     if too_large := _without_large_files(workspace, commit):
         log.note(too_large.findings)

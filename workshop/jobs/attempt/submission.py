@@ -27,7 +27,7 @@ def submit(
     """`may_replace` is a person's commit on the branch, if the attempt began with it in mind."""
     clone, footprint = workspace.clone, footprint_of(workspace, commit)
 
-    def screened() -> SentBack | Blocked | None:
+    def screened() -> SentBack | None:
         return screen(workspace, assignment, commit, secrets, log)
 
     if footprint.paths == ():
