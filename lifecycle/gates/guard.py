@@ -72,8 +72,7 @@ class GuardReport:
 
     def adds_to(self, earlier: Sequence["GuardReport"]) -> bool:
         """Whether it found something that a person who approved those could not have seen."""
-        known = {(each.check, each.text) for report in earlier for each in report.found}
-        return any((each.check, each.text) not in known for each in self.found)
+        return not {each for report in earlier for each in report.found}.issuperset(self.found)
 
 
 def held_for(mode: GuardMode) -> tuple[Concern, ...]:
