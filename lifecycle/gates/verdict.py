@@ -26,7 +26,6 @@ class Verdict:
     commands: tuple[str, ...] = ()
     """The commands that this tree passed."""
     flaky: bool = False
-    timed_out: bool = False
     over_budget: bool = False
     cost_unknown: bool = False
     disputed: bool = False

@@ -27,6 +27,7 @@ from persistence.db.transaction import Reading, Transaction
 from persistence.tasks.specs import spec_of
 from persistence.tasks.transitions import move
 
+# These are stored and compared, so rewording one takes a migration.
 _FINISHED = "finished in its file"
 _MARKED_DONE = "marked as done by its file"
 _TICKED = (_FINISHED, _MARKED_DONE)

@@ -133,8 +133,7 @@ def _plan(tx: Reading, backlog: Backlog) -> _Plan:
     known = [*stored, *(row.id for row in held.replaced.values())]
     needs = links.as_written(tx, known)
     result = Imported([], [], [], [], [*backlog.notes, *held.notes()], backlog.format)
-    result.notes.extend(_keep_unfinished(tx, backlog, said, held.done))
-    _keep_merged(tx, backlog, said, needs)
+    result.notes.extend(_keep_unfinished(tx, backlog, said, held.done, needs))
     specs, origins = {}, {}
     for name, spec in said.items():
         row = stored.get(name)
@@ -169,33 +168,25 @@ def _with_edits(
 
 
 def _keep_unfinished(
-    tx: Reading, backlog: Backlog, specs: dict[str, TaskSpec], done: Collection[str]
+    tx: Reading,
+    backlog: Backlog,
+    specs: dict[str, TaskSpec],
+    done: Collection[str],
+    needs: Mapping[str, Sequence[str]],
 ) -> list[str]:
     """A task that was ticked after its import is waited for, until it is done here too."""
     if not backlog.finished:
         return []
-    left = sorted(ids(tx, among(tasks.c.id, backlog.finished), tasks.c.status.not_in(FINAL)))
-    for name in left:
+    ticked = among(tasks.c.id, backlog.finished)
+    unfinished = ids(tx, ticked, tasks.c.status.not_in(FINAL))
+    for name in {*unfinished, *ids(tx, ticked, tasks.c.status == TaskStatus.MERGED)}:
         for task in specs.keys() & backlog.finished[name]:
-            needs = tuple(sorted({*specs[task].depends_on, name}))
-            specs[task] = replace(specs[task], depends_on=needs)
-    left = sorted({*left} - {*done, *backlog.holds})
+            if name in unfinished or name in needs.get(task, ()):  # a met link stays as it is
+                kept = tuple(sorted({*specs[task].depends_on, name}))
+                specs[task] = replace(specs[task], depends_on=kept)
+    left = sorted({*unfinished} - {*done, *backlog.holds})
     commands = first_ten([f"`{to_type('rota', 'done', name)}`" for name in left])
     return [f"Done in the file, and open here until you say so: {commands}."] if left else []
-
-
-def _keep_merged(
-    tx: Reading, backlog: Backlog, specs: dict[str, TaskSpec], needs: Mapping[str, Sequence[str]]
-) -> None:
-    """Ticking a task that has merged changes none that depend on it."""
-    if backlog.finished:
-        for name in ids(
-            tx, among(tasks.c.id, backlog.finished), tasks.c.status == TaskStatus.MERGED
-        ):
-            for task in specs.keys() & backlog.finished[name]:
-                if name in needs.get(task, ()):
-                    kept = tuple(sorted({*specs[task].depends_on, name}))
-                    specs[task] = replace(specs[task], depends_on=kept)
 
 
 def _about_kept(

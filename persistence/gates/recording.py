@@ -12,7 +12,7 @@ from lifecycle.task.change import Change
 from persistence.db.tables import junit_reports, tasks, verdicts
 from persistence.db.transaction import Transaction
 from persistence.gates import examinations
-from persistence.gates.verdicts import guard_report
+from persistence.gates.verdicts import parsed
 from persistence.tasks import changes
 
 _REPORTS_KEPT = 300
@@ -70,7 +70,7 @@ def store_verdict(
 def _note_concern(tx: Transaction, change: Change, report: GuardReport) -> None:
     """An approval that was given before the guard spoke does not cover what it says."""
     rows = tx.rows(verdicts, attempt=change.attempt, gate=policy.GUARD)
-    is_news = report.adds_to([earlier for row in rows if (earlier := guard_report(row))])
+    is_news = report.adds_to(list(parsed(GuardReport, (row.guard for row in rows))))
     revoked = {"approved_for": None} if is_news else {}
     changes.update(tx, tx.get(tasks, id=change.task.id), concern=report.concern, **revoked)
 

@@ -1,26 +1,24 @@
 """What is known of a commit or a tree from the verdicts so far."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
-from lifecycle.gates.examination import ExamReport
 from lifecycle.gates.guard import GuardReport
 from lifecycle.gates.policy import TARGET, report_key, setup_of
 from lifecycle.gates.proof import ProofReport
-from lifecycle.gates.results import QaNotes, Results
+from lifecycle.gates.results import Results
 from lifecycle.gates.verdict import Ruling, Verdict
 from lifecycle.settings.schema import Settings
 from persistence.db.database import Database
 from persistence.db.tables import TaskRow, VerdictRow, junit_reports, verdicts
 from persistence.db.transaction import Reading, reading
 
+T = TypeVar("T")
 _FLAKES_KEPT = 100
-_GUARD_REPORT = TypeAdapter(GuardReport)
-_PROOF_REPORT = TypeAdapter(ProofReport)
-_EXAM_REPORT = TypeAdapter(ExamReport)
-_NOTES = TypeAdapter(QaNotes)
-_RESULTS = TypeAdapter(Results)
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def rulings(tx: Reading, task: TaskRow) -> dict[str, Ruling]:
@@ -69,29 +67,18 @@ def known_pass(
         stored = {row.report["command"]: row.report for row in rows}
         if settings.gates.guard.report and not stored.keys() >= set(commands):
             return None
-    reports = tuple(_RESULTS.validate_python(stored[c]) for c in commands if c in stored)
+    reports = tuple(parsed(Results, map(stored.get, commands)))
     return Verdict(TARGET, Ruling.PASSED, "", tree, commands=tuple(commands), reports=reports)
 
 
 def known_findings(tx: Reading, attempt: int, commit: str) -> dict[str, str | None]:
     """A task can return to an earlier commit, whose gates are then not run again."""
     rows = tx.rows(verdicts, attempt=attempt, commit=commit, ruling=Ruling.PASSED)
-    guard = sum(filter(None, map(guard_report, rows)), GuardReport())
-    proof = next(filter(None, map(proof_report, rows)), None)
+    guard = sum(parsed(GuardReport, (row.guard for row in rows)), GuardReport())
+    proof = next(parsed(ProofReport, (row.proof for row in rows)), None)
     return {"concern": guard.concern, "proof": proof.proof if proof else None}
 
 
-def guard_report(row: VerdictRow) -> GuardReport | None:
-    return None if row.guard is None else _GUARD_REPORT.validate_python(row.guard)
-
-
-def proof_report(row: VerdictRow) -> ProofReport | None:
-    return None if row.proof is None else _PROOF_REPORT.validate_python(row.proof)
-
-
-def exam_report(row: VerdictRow) -> ExamReport | None:
-    return None if row.exam is None else _EXAM_REPORT.validate_python(row.exam)
-
-
-def notes_of(row: VerdictRow) -> QaNotes | None:
-    return None if row.notes is None else _NOTES.validate_python(row.notes)
+def parsed(kind: type[T], reports: Iterable[object]) -> Iterator[T]:
+    """Those that are there, from their stored form."""
+    return (_adapter(kind).validate_python(each) for each in reports if each is not None)

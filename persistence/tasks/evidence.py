@@ -6,9 +6,11 @@ from dataclasses import replace
 
 from sqlalchemy import select
 
+from lifecycle.gates.examination import ExamReport
 from lifecycle.gates.guard import GuardReport
 from lifecycle.gates.policy import EXAMINER, GUARD, MERGE, PROOF, TARGET
-from lifecycle.gates.proof import LACKING
+from lifecycle.gates.proof import LACKING, ProofReport
+from lifecycle.gates.results import QaNotes
 from lifecycle.gates.verdict import Ruling
 from lifecycle.task.change import FileChange
 from lifecycle.task.evidence import Evidence, Pass
@@ -24,7 +26,7 @@ from persistence.db.tables import (
     verdicts,
 )
 from persistence.db.transaction import Reading, reading
-from persistence.gates.verdicts import exam_report, guard_report, notes_of, proof_report
+from persistence.gates.verdicts import parsed
 
 
 def evidence_of(
@@ -73,10 +75,10 @@ def refused_hosts(db: Database, latest_attempts: int = 200) -> list[str]:
 
 def _evidence(change: ChangeRow, latest: Sequence[VerdictRow]) -> Evidence:
     given = [row for row in latest if row.commit == change.submitted or row.gate == MERGE]
-    guard = next(filter(None, map(guard_report, given)), None)
+    guard = next(parsed(GuardReport, (row.guard for row in given)), None)
     report = guard or GuardReport()
     passes = [row for row in given if row.ruling == Ruling.PASSED]
-    exam = next(filter(None, map(exam_report, given)), None)
+    exam = next(parsed(ExamReport, (row.exam for row in given)), None)
     doubting = {
         GUARD: report.found,
         PROOF: change.proof in LACKING,
@@ -93,7 +95,7 @@ def _evidence(change: ChangeRow, latest: Sequence[VerdictRow]) -> Evidence:
         files=tuple(FileChange(**file) for file in change.files),
         summary=change.summary,
         allowed=report.allowed,
-        proof=next(filter(None, map(proof_report, given)), None),
+        proof=next(parsed(ProofReport, (row.proof for row in given)), None),
         exam=exam,
-        notes=next(filter(None, map(notes_of, given)), None),
+        notes=next(parsed(QaNotes, (row.notes for row in given)), None),
     )

@@ -36,7 +36,6 @@ from persistence.db.statements import among, fixed, rows_of
 from persistence.db.tables import (
     TaskRow,
     attempts,
-    modules,
     stories,
     task_counts,
     tasks,
@@ -162,17 +161,6 @@ def story_page(db: Database, ready: bool | None, offset: int, limit: int) -> Pag
         own = tx.query(tasks, among(tasks.c.story, [row.id for row in rows]))
         sizes = Counter(row.story for row in tx.fetch(own.with_only_columns(tasks.c.story)))
         return Page([StoryView(r.id, r.ready, sizes[r.id]) for r in rows], count_of(tx, query))
-
-
-def outside_modules(db: Database, known: Sequence[str], most: int) -> list[tuple[str, str]]:
-    """Unfinished tasks of other modules than these, each with its module."""
-    with reading(db) as tx:
-        if not (gone := [row.name for row in tx.rows(modules) if row.name not in known]):
-            return []
-        where = (tasks.c.module.in_(gone), tasks.c.status.not_in(FINAL))
-        return [
-            (r.id, r.module) for r in tx.rows(tasks, *where, order=[tasks.c.position], limit=most)
-        ]
 
 
 def count_of(tx: Reading, query: Query) -> int:

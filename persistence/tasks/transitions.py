@@ -50,7 +50,7 @@ def state_of(task: TaskRow) -> TaskState:
     return TaskState(**values, block=block)
 
 
-def move(tx: Transaction, task: TaskRow, event: TaskEvent, **also: object) -> TaskState:
+def move(tx: Transaction, task: TaskRow, event: TaskEvent, **also: object) -> None:
     """Apply the rules to a freshly read task, and record and post all that follows."""
     before = state_of(task)
     next_coder = downtimes.after_rejection(tx, task) if isinstance(event, rules.Rejected) else None
@@ -87,7 +87,6 @@ def move(tx: Transaction, task: TaskRow, event: TaskEvent, **also: object) -> Ta
         tx.end_own_wait()
     for other, its_event, columns in knock_ons.of(tx, task, event, after):
         move(tx, other, its_event, **columns)
-    return after
 
 
 def _follows(

@@ -7,11 +7,10 @@ from dataclasses import replace
 from lifecycle.settings.schema import CoderSettings, Settings
 from rota.doctor.sandbox_checks import Finding
 from rota.project.coders import by_key
-from workshop.coders import profiles, rehearsal
+from workshop.coders import Unusable, profiles, rehearsal
 from workshop.coders.command import missing_program
-from workshop.coders.gateway import KeyUnavailable
 from workshop.coders.meter import Meter
-from workshop.coders.profiles.profile import Profile, Unusable
+from workshop.coders.profiles.profile import Profile
 from workshop.coders.runner import Runner, variables_of
 from workshop.processes.environment import command_environment
 from workshop.processes.log import Log
@@ -40,10 +39,10 @@ def _finding(coder: CoderSettings, workspace: Workspace, branch: str) -> Finding
         profile = runner.profile()
         for route in profile.routes.values():
             runner.shell.log.also_mask(key() for key in route.keys.values())
-    except (Unusable, KeyUnavailable) as error:
+        if fault := _fault(runner, profile):
+            return "failed", fault
+    except Unusable as error:
         return "failed", str(error)
-    if fault := _fault(runner, profile):
-        return "failed", fault
     described = f"{coder.program or coder.model}; it {_cap(profile)}"
     if doubt := _doubt(profile):
         return "warning", f"{described}\n{doubt}"
@@ -63,10 +62,7 @@ def _fault(runner: Runner, profile: Profile) -> str | None:
     if coder.kind == "model":
         from workshop.coders.model import provider  # slow to import
 
-        try:
-            provider.connect(coder, runner.variables)
-        except provider.Unreachable as error:
-            return str(error)
+        provider.connect(coder, runner.variables)
         return None
     if fault := rehearsal.lacks_login(runner, profile):
         return fault

@@ -9,8 +9,7 @@ from lifecycle.settings import hosts
 from lifecycle.settings.hosts import Address
 from lifecycle.settings.schema import Settings
 from rota.project import coders
-from workshop.coders import codex_sandbox
-from workshop.coders.profiles.profile import Unusable
+from workshop.coders import Unusable, codex_sandbox
 from workshop.coders.runner import variables_of
 
 Health = Literal["ok", "warning", "failed"]

@@ -1,17 +1,12 @@
-"""What `rota up` says about changes since the last run that Rota can't make up for."""
+"""What `rota up` and `rota ship` say about commits that the fleet does not see."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 from lifecycle.settings.schema import Settings
 from lifecycle.text import counted
-from lifecycle.waiting.advice import to_type
-from persistence.db.database import Database
-from persistence.tasks import lists
 from workshop.checkout import Checkout
 from workshop.git import survey
-
-_MOST_TASKS = 5
 
 
 def left_out(settings: Settings) -> Iterator[str]:
@@ -34,10 +29,3 @@ def left_out(settings: Settings) -> Iterator[str]:
             f"your checkout is on {branch}, and tasks are built and tested without its "
             f"{counted(count, 'commit')}. To include that work, {how} it to {project.base}"
         )
-
-
-def warnings(db: Database, settings: Settings) -> Iterator[str]:
-    yield from left_out(settings)
-    for task, module in lists.outside_modules(db, list(settings.modules), _MOST_TASKS):
-        command = to_type("rota", "edit", "--module", min(settings.modules), task)
-        yield f"task {task} is in module {module}, which is not in rota.toml; move it: {command}"

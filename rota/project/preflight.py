@@ -8,7 +8,6 @@ from rota.project import checkouts, forges, uses
 from rota.project.project_file import ProjectFile
 from workshop.errors import WorkspaceError
 from workshop.git import survey
-from workshop.sandbox import bubblewrap
 
 
 def resolved(file: ProjectFile) -> Settings:
@@ -80,6 +79,7 @@ def storable(file: ProjectFile) -> Settings:
 def runnable(file: ProjectFile) -> Settings:
     """The resolved settings, if a fleet can run with them."""
     from rota.project import coders, commits  # commands that only look need not wait for them
+    from workshop.sandbox import bubblewrap
     from workshop.services.group import missing_program
 
     coders.require_prices(file)

@@ -11,12 +11,13 @@ import re
 import socket
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from lifecycle.errors import RotaError
 from lifecycle.text import one_line, plain
+from workshop.folders import write_whole
 
 # Below the range that Linux hands out by itself, so nothing takes one by chance while it is idle.
 _PORTS = range(20_000, 32_000)
@@ -24,26 +25,11 @@ _CAUSE = re.compile(r"(?:FATAL:|PANIC:|error:|^postgres:|Check failed:) +(.*)")
 
 
 @contextmanager
-def try_lock(path: Path, mode: int = fcntl.LOCK_EX) -> Iterator[int | None]:
-    """A descriptor that holds the lock, or None if another does."""
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
-        except BlockingIOError:
-            yield None
-        else:
-            yield descriptor
-    finally:
-        os.close(descriptor)
-
-
-@contextmanager
-def lock(path: Path) -> Iterator[int]:
+def lock(path: Path, mode: int = fcntl.LOCK_EX) -> Iterator[int]:
     """A descriptor that holds the lock, for a server to inherit."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        fcntl.flock(descriptor, mode)
         yield descriptor
     finally:
         os.close(descriptor)
@@ -51,10 +37,12 @@ def lock(path: Path) -> Iterator[int]:
 
 def is_locked(path: Path, probe: int = fcntl.LOCK_SH) -> bool:
     """Only an exclusive probe sees shared locks. Two such probes would see each other."""
-    if not path.exists():
-        return False
-    with try_lock(path, probe) as descriptor:
-        return descriptor is None
+    try:
+        with suppress(FileNotFoundError), lock(path, probe | fcntl.LOCK_NB):
+            pass
+    except BlockingIOError:
+        return True
+    return False
 
 
 def is_free(port: int) -> bool:
@@ -71,13 +59,7 @@ def free_ports(count: int) -> list[int]:
 
 
 def write_private(path: Path, text: str) -> None:
-    partial = path.with_suffix(".partial")
-    partial.touch(mode=0o600)
-    with partial.open("w") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    partial.rename(path)
+    write_whole(path, text.encode(), durable=True)
 
 
 def eventually(condition: Callable[[], bool], seconds: float) -> bool:

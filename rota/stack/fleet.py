@@ -113,7 +113,7 @@ class Fleet:
                     self._keeper.start(self._connection.file.path, settings)
                 warnings = (
                     *(() if already_up else preflight.warnings(settings)),
-                    *drift.warnings(db, settings),
+                    *drift.left_out(settings),
                 )
                 address = dashboard and f"http://{dashboard}"
                 projects.record_dashboard(db, address)

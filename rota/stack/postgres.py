@@ -50,7 +50,7 @@ class PrivatePostgres:
             raise RotaError(f"{self._folder}: {error.strerror}; set ROTA_HOME") from None
         with self._turn:
             self._use.close()
-            self._use.enter_context(daemons.try_lock(self._users, fcntl.LOCK_SH))
+            self._use.enter_context(daemons.lock(self._users, fcntl.LOCK_SH))
             if not self._data.exists():
                 self._create()
             if not daemons.eventually(self._serves, _START_SECONDS):

@@ -129,9 +129,6 @@ class PrivateRay:
         self._record.unlink(missing_ok=True)
         if not is_reaped:
             end_marked(PRIVATE_RAY, str(self._folder))
-        if (temp := self._folder / "temp").exists():  # of a Ray that the first release started
-            remove(Path(temp.read_text()))
-            temp.unlink()
 
     def variables(self) -> dict[str, str]:
         """What a driver's environment needs, to connect."""

@@ -327,7 +327,6 @@ def test_a_task_of_a_renamed_module_is_named_and_can_be_moved(project):
     project.configure({"modules.web.agents": 1})
     project.rota.unblock("a", "Go on.")
     next_day(crew)
-    assert "rota edit --module web a" in project.warnings()
     assert steps(project) == ["rota edit --module web a"]
     project.cli("edit", "--module", "web", "a")
     crew.settle()

@@ -36,7 +36,7 @@ from workshop.processes.log import Log
 from workshop.processes.shell import Shell
 from workshop.sandbox import bubblewrap
 
-assert prompts.model_instructions(read_only=False)
+assert prompts.render("model", read_only=False)
 assert bubblewrap.refusal() is None
 assert Shell(pathlib.Path.cwd(), Log(), threading.Event(), 60).run("true").ok
 import library

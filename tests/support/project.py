@@ -121,7 +121,7 @@ class Project:
     def warnings(self):
         """Those that `rota up` would print about what has changed."""
         settings = preflight.runnable(find_project_file(self.folder))
-        return "\n".join(drift.warnings(self.db, settings))
+        return "\n".join(drift.left_out(settings))
 
     def events(self, type=None, **about):
         return [

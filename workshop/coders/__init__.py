@@ -15,6 +15,10 @@ from workshop.folders import remove
 from workshop.processes.shell import Shell
 
 
+class Unusable(Exception):
+    """The coder could do no task as it is set up."""
+
+
 class Ending(Enum):
     DONE = auto()
     ASKED = auto()

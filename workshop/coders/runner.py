@@ -17,6 +17,7 @@ from workshop.coders import (
     Ending,
     Job,
     Report,
+    Unusable,
     codex_sandbox,
     keys,
     load_coder,
@@ -26,7 +27,7 @@ from workshop.coders import (
 from workshop.coders.coder_log import CoderLog
 from workshop.coders.gateway import Gateway
 from workshop.coders.meter import Meter
-from workshop.coders.profiles.profile import Profile, Unusable
+from workshop.coders.profiles.profile import Profile
 from workshop.coders.session_store import Places, SessionStore
 from workshop.errors import Stopped
 from workshop.processes.environment import secret_values

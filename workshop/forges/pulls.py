@@ -176,25 +176,24 @@ class PullRequests:
         if found and found.is_open and not (merged and self._comes_to_show_as_merged(found)):
             note = f"Landed on {self._target} as {change.commit}."
             said = {"body": description.with_note(found.body, note)} if merged else {}
-            try:
-                self.host.edit_pull(pull.number, state="closed", **said)
-            except Unavailable:
-                raise
-            except Refusal:
-                pass  # it must hold up no other task, and its branch is deleted next
+            self._try_edit(pull, state="closed", **said)  # its branch is deleted next
 
     def withdraw(self, pull: Pull) -> bool:
         """Close one that holds purged history. False if it has ended already, or stays open."""
         found = self._read(pull)
         if found and found.is_open:
             body = description.with_note(found.body, f"{_WITHDRAWN} {_WITHDRAWN_MARK}")
-            try:
-                found = self.host.edit_pull(pull.number, state="closed", body=body)
-            except Unavailable:
-                raise
-            except Refusal:
-                return False  # it must hold up no other task
+            found = self._try_edit(pull, state="closed", body=body)
         return found is not None and _is_withdrawn(found)
+
+    def _try_edit(self, pull: Pull, **changes: str) -> PullRequest | None:
+        """None if the host refuses, which must hold up no other task."""
+        try:
+            return self.host.edit_pull(pull.number, **changes)
+        except Unavailable:
+            raise
+        except Refusal:
+            return None
 
     def set_issue_state(self, task: str, state: str) -> str:
         """Of the issue that a task was imported from. Returns the refusal, if there is one."""
@@ -286,11 +285,7 @@ class PullRequests:
             if found.is_merged or not self._was_closed_with_its_base(found):
                 return Closed()
             self._create_target()
-            try:
-                found = self.host.edit_pull(pull.number, state="open")
-            except Unavailable:
-                raise
-            except Refusal:  # as after a push to its branch
+            if not (found := self._try_edit(pull, state="open")):  # as after a push to its branch
                 return Dropped()
         if found.base != self._target:
             self._create_target()

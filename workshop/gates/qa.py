@@ -146,8 +146,7 @@ def red_target(workspace: Workspace, tip: str, commands: Sequence[str], cause: s
 
 
 def _rejected(verdict: Verdict, failure: Failure) -> Verdict:
-    findings, timed_out = failure.findings, failure.timed_out
-    return replace(verdict, ruling=Ruling.REJECTED, findings=findings, timed_out=timed_out)
+    return replace(verdict, ruling=Ruling.REJECTED, findings=failure.findings)
 
 
 def _flaky(verdict: Verdict, failure: Failure) -> Verdict:

@@ -13,7 +13,7 @@ from workshop.coders.reading import Question, ask, chain_of
 from workshop.coders.results import TEXT, closing_object, object_schema
 from workshop.jobs.attempt.preparation import agents_md
 from workshop.processes.log import Log
-from workshop.prompts import plan_prompt
+from workshop.prompts import render
 from workshop.workspace import Workspace
 
 T = TypeVar("T")
@@ -45,11 +45,12 @@ class Planner(Generic[T]):
         coders = chain_of(settings.coder)
         variables = {"ROTA_TASK_ID": "plan", "ROTA_TASK_TITLE": one_line(goal)}
         self.tell(f"The coder ({chain.name(0)}) is reading {branch}.")
+        values = {"settings": settings, "goal": goal, "existing": existing, "agents_md": rules}
         fault = reply = ""
         for _ in range(MOST_TRIES):
             if fault:
                 self.tell(f"The plan goes back to the coder: {one_line(fault, 300)}")
-            prompt = plan_prompt(settings, goal, existing, rules, fault, clip(reply, 200_000))
+            prompt = render("plan", **values, fault=fault, last_reply=clip(reply, 200_000))
             question = Question(prompt, tip, branch, variables, _SCHEMA)
             report = ask(workspace, coders, question, self.meter, self.log)
             if report.ending is Ending.OVER_BUDGET:

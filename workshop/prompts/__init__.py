@@ -35,20 +35,21 @@ def _templates() -> SandboxedEnvironment:
     )
 
 
+def render(template: str, /, **values: object) -> str:
+    return _templates().get_template(f"{template}.md.jinja").render(values)
+
+
 def task_prompt(assignment: Assignment, findings: str, agents_md: str) -> str:
     shares_ports = assignment.settings.sandbox.mode == "off"
     # Apart from the template, so that a project's own can't leave out what people said.
-    closing = (
-        _templates()
-        .get_template("closing.md.jinja")
-        .render(
-            feedback=assignment.feedback,
-            meanwhile=assignment.meanwhile,
-            revises=assignment.revises,
-            revised_change=assignment.revised_change,
-            coder=assignment.chain.coder(assignment.coder).kind,
-            most_follow_ups=MOST_FOLLOW_UPS,
-        )
+    closing = render(
+        "closing",
+        feedback=assignment.feedback,
+        meanwhile=assignment.meanwhile,
+        revises=assignment.revises,
+        revised_change=assignment.revised_change,
+        coder=assignment.chain.coder(assignment.coder).kind,
+        most_follow_ups=MOST_FOLLOW_UPS,
     )
     return _task_prompt(assignment, findings, agents_md, shares_ports) + closing
 
@@ -71,7 +72,7 @@ def _task_prompt(assignment: Assignment, findings: str, agents_md: str, shares_p
         "wants_proof": settings.gates.proof.mode != "off",
     }
     if not settings.prompt.template:
-        return _templates().get_template("task.md.jinja").render(values)
+        return render("task", **values)
     try:
         return _templates().from_string(settings.prompt.template).render(values)
     except TemplateSyntaxError as error:
@@ -98,17 +99,10 @@ def review_prompt(
     task: TaskSpec,
     feedback: Sequence[Feedback],
     diff: str,
-    part: tuple[int, int] = (1, 1),
+    part: tuple[int, int],
 ) -> str:
-    values = {
-        "name": name,
-        "instructions": instructions,
-        "task": task,
-        "feedback": feedback,
-        "diff": diff,
-        "part": part,
-    }
-    return _templates().get_template("review.md.jinja").render(values)
+    values = {"name": name, "instructions": instructions, "task": task, "feedback": feedback}
+    return render("review", **values, diff=diff, part=part)
 
 
 def examiner_prompt(
@@ -130,31 +124,4 @@ def examiner_prompt(
         "most_bytes": MOST_FILE_BYTES,
         "coder": coder,
     }
-    return _templates().get_template("examiner.md.jinja").render(values)
-
-
-def plan_prompt(
-    settings: Settings,
-    goal: str,
-    existing: Sequence[str],
-    agents_md: str,
-    fault: str,
-    last_reply: str,
-) -> str:
-    return (
-        _templates()
-        .get_template("plan.md.jinja")
-        .render(
-            goal=goal,
-            existing=existing,
-            agents_md=agents_md,
-            commands=settings.qa_commands(),
-            modules=list(settings.modules),
-            fault=fault,
-            last_reply=last_reply,
-        )
-    )
-
-
-def model_instructions(read_only: bool) -> str:
-    return _templates().get_template("model.md.jinja").render(read_only=read_only)
+    return render("examiner", **values)

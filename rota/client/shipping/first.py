@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 
-from lifecycle.backlog.foreign import ForeignTask
 from lifecycle.settings.schema import Settings
 from lifecycle.task.state import TaskStatus
 from lifecycle.text import counted, first_ten
@@ -18,20 +17,18 @@ from rota.client.shipping.refresh import refresh_others
 def ship_first(db: Database, settings: Settings, tasks: Sequence[str]) -> list[ShipFirst]:
     """Also a used project that no task names: the merge was tested with its target."""
     refresh_others(db)  # a person may have shipped them since their fleets went down
-    unshipped, folders = {}, projects.folders(db)
-    for name in others.built_on(db):
+    links = others.needed_by(db, tasks).values()
+    needed = dict.fromkeys((each.project, each.task) for own in links for each in own)
+    found, folders = [], projects.folders(db)
+    for name in sorted(others.built_on(db)):
         with closing(db.of(name)) as theirs:
             landed = shipping.landed(theirs, False)
-        unshipped[name] = [t.task for t in landed if t.is_own and not (t.is_lost or t.shipped)]
-    needed, found = _needed(db, tasks), []
-    for name, all_of_them in sorted(unshipped.items()):
-        wanted = [each.task for each in needed if each.project == name and each.task in all_of_them]
+        unshipped = [t.task for t in landed if t.is_own and not (t.is_lost or t.shipped)]
+        wanted = [task for project, task in needed if project == name and task in unshipped]
         if wanted:
             reason = f"tasks here depend on its {first_ten(wanted)}"
-        elif all_of_them and name in settings.used_tips:
-            reason = (
-                f"the merge was tested with {counted(len(all_of_them), 'unshipped task')} of it"
-            )
+        elif unshipped and name in settings.used_tips:
+            reason = f"the merge was tested with {counted(len(unshipped), 'unshipped task')} of it"
         else:
             continue
         found.append(ShipFirst(name, folders[name], wanted, reason))
@@ -43,9 +40,3 @@ def warnings(db: Database, tasks: Sequence[str]) -> Iterator[str]:
         for each in needed:
             if each.is_missing or each.status is not TaskStatus.MERGED:
                 yield f"task {task} depends on {each.name}, which is now {each.state}"
-
-
-def _needed(db: Database, tasks: Sequence[str]) -> list[ForeignTask]:
-    return list(
-        {each.name: each for n in others.needed_by(db, tasks).values() for each in n}.values()
-    )

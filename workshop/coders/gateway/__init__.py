@@ -16,6 +16,7 @@ import h11
 from lifecycle.settings.schema import CoderSettings
 from lifecycle.task.attempt import Cost
 from lifecycle.text import one_line
+from workshop.coders import Unusable
 from workshop.coders.gateway.usage import Usage
 from workshop.coders.meter import Meter
 from workshop.network.client import Client, Headers, passed_on
@@ -35,10 +36,6 @@ _FREE = re.compile(
     r"POST (/v1)?/(messages/count_tokens|responses/input_tokens)|GET (/v1)?/models(/\w[\w.:-]*)?"
 )
 _OWN_HOSTS = ("https://api.anthropic.com", "https://api.openai.com")
-
-
-class KeyUnavailable(Exception):
-    pass
 
 
 @dataclass
@@ -111,7 +108,7 @@ class Gateway:
             return await _refuse(client, 402, "the task's budget is spent")
         try:
             keys = {fake: await asyncio.to_thread(real) for fake, real in route.keys.items()}
-        except KeyUnavailable as error:
+        except Unusable as error:
             return await _refuse(client, 401, str(error))
         sent = httpx.Request(
             request.method.decode(),

@@ -11,11 +11,11 @@ from pydantic_ai.messages import ModelResponse, ToolCallPart
 from pydantic_ai.models import Model
 
 from lifecycle.settings.schema import CoderSettings
-from workshop.coders import Ending, Job, Report, failures, prices, results
+from workshop.coders import Ending, Job, Report, Unusable, failures, prices, results
 from workshop.coders.model import provider
 from workshop.coders.model.history import History
 from workshop.coders.model.tools import Toolbox
-from workshop.prompts import model_instructions
+from workshop.prompts import render
 
 _CHECK_SECONDS = 0.1
 _INTERRUPTED = "The work was interrupted, so this call may not have run, or only in part. Check."
@@ -33,7 +33,7 @@ class ModelCoder:
             return Report(Ending.UNABLE, prices.unpriced(self.settings.model))
         try:
             model = provider.connect(self.settings, job.variables)
-        except provider.Unreachable as error:
+        except Unusable as error:
             return Report(Ending.UNABLE, str(error))
         return asyncio.run(_Loop(job, self.settings, model).run())
 
@@ -45,7 +45,7 @@ class _Loop:
         self._model = model
         self._deadline = time.monotonic() + job.shell.timeout
         self._tools = Toolbox(job, provider.without_key(job.variables), self._deadline)
-        self._history = History(job.conversation.saved, model_instructions(job.read_only))
+        self._history = History(job.conversation.saved, render("model", read_only=job.read_only))
         self._room = settings.context_tokens or model.context_window or 100_000
         self._cost = 0
 

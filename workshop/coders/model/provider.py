@@ -14,7 +14,7 @@ from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
 from lifecycle.settings.schema import CoderSettings
-from workshop.coders import Ending, Job, Report, failures
+from workshop.coders import Ending, Job, Report, Unusable, failures
 
 _KEY = "_API_KEY"
 # Rota does the retrying, so that it can show the wait.
@@ -28,10 +28,6 @@ _OUTAGES = (
 )
 
 
-class Unreachable(Exception):
-    """The model's name is unknown, or its key or library is missing."""
-
-
 def connect(settings: CoderSettings, variables: Mapping[str, str]) -> Model:
     keys = [value for name, value in variables.items() if name.endswith(_KEY)]
     given: dict[str, Any] = {"api_key": keys[0]} if keys else {}
@@ -42,7 +38,7 @@ def connect(settings: CoderSettings, variables: Mapping[str, str]) -> Model:
             return infer_model(settings.model)
         return infer_model(settings.model, lambda name: infer_provider_class(name)(**given))
     except (exceptions.UserError, ImportError, ValueError, TypeError) as error:
-        raise Unreachable(f"{settings.model}: {error}") from None
+        raise Unusable(f"{settings.model}: {error}") from None
 
 
 def without_key(variables: Mapping[str, str]) -> dict[str, str]:

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Protocol
 
 from lifecycle.settings.schema import CoderSettings
-from workshop.coders.gateway import Gateway, KeyUnavailable
+from workshop.coders import Unusable
+from workshop.coders.gateway import Gateway
 from workshop.coders.meter import Overlap
 from workshop.coders.profiles import claude, codex, gemini, opencode, variables
-from workshop.coders.profiles.profile import Profile, Unusable, Variables
+from workshop.coders.profiles.profile import Profile, Variables
 from workshop.processes.shell import Shell
 from workshop.sandbox.access import Access
 
@@ -65,10 +66,7 @@ def of(
     if settings.kind == "model":  # its requests are Rota's own
         return profile
     for name in agents_of(settings, own_command):
-        try:
-            AGENTS[name].prepare(profile)
-        except KeyUnavailable as error:
-            raise Unusable(str(error)) from None
+        AGENTS[name].prepare(profile)
     variables.prepare(profile)
     if settings.auth == "key" and not profile.key_source:
         raise Unusable("its auth is \"key\", and no API key of Anthropic's or OpenAI's was found")

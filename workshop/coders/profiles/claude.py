@@ -7,9 +7,8 @@ from pathlib import Path
 from threading import Lock
 
 from lifecycle.text import one_line
-from workshop.coders import clouds, configuration, provider_hosts
+from workshop.coders import Unusable, clouds, configuration, provider_hosts
 from workshop.coders.configuration import read, table
-from workshop.coders.gateway import KeyUnavailable
 from workshop.coders.profiles.profile import Key, Profile, Variables, folder_in, own_copy
 from workshop.coders.profiles.variables import ADDRESSES, ANTHROPIC, address
 from workshop.network.upstream import is_proxy_variable
@@ -125,7 +124,7 @@ class _Helper:
         done = run_outside(self.command, Path.home(), {})
         if done.returncode or len(words := os.fsdecode(done.stdout).split()) != 1:
             said = one_line(os.fsdecode(done.stderr))
-            raise KeyUnavailable(
+            raise Unusable(
                 f"apiKeyHelper gave no key, and exited with {done.returncode}. {said}".strip()
             )
         return words[0]

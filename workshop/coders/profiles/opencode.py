@@ -6,12 +6,11 @@ import re
 from pathlib import Path
 
 from lifecycle.settings import hosts
-from workshop.coders import clouds, configuration, provider_hosts
+from workshop.coders import Unusable, clouds, configuration, provider_hosts
 from workshop.coders.configuration import read, strings, table
 from workshop.coders.profiles.profile import (
     Profile,
     Table,
-    Unusable,
     Variables,
     folder_in,
     own_copy,

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 import tomli_w
 
 from lifecycle.settings.schema import CoderSettings
-from workshop.coders import configuration
+from workshop.coders import Unusable, configuration
 from workshop.coders.gateway import Route
 from workshop.network.policy import PROXY_PORT
 from workshop.sandbox.access import Access
@@ -26,10 +26,6 @@ Key = str | Callable[[], str]
 
 _LEAST_KEY = 16
 """A shorter one, such as a local server's, may be an ordinary word elsewhere."""
-
-
-class Unusable(Exception):
-    """The coder could do no task as it is set up."""
 
 
 @dataclass

@@ -58,7 +58,6 @@ class WorkflowRun(BaseModel):
     workflow_id: int
     check_suite_id: int | None = None
     conclusion: str | None
-    html_url: str
 
 
 class Annotation(BaseModel):
