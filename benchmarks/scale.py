@@ -35,9 +35,14 @@ _SETTINGS = {**wake.SETTINGS, "modules.main.agents": 1, "modules.bulk.agents": 0
 
 
 def measure(rig: Rig) -> Iterator[Comparison]:
-    small, large = _timings(rig, 100), _timings(rig, MAX_TASKS - wake.WARM_UP - _SAMPLES)
-    for what, samples in large.items():
-        yield Comparison(f"{what} at 100,000 tasks", "ms", samples, small[what], 2)
+    """The two take turns, since the machine's speed drifts."""
+    with rig.project(_SETTINGS) as large, rig.project(_SETTINGS) as small:
+        _fill(large, MAX_TASKS - wake.WARM_UP - _SAMPLES)
+        _fill(small, 100)
+        kinds = {"The board's first page": _first_pages, "Wake": _wakes, "Claim": _claims}
+        for what, samples in kinds.items():
+            ours, theirs = zip(*zip(samples(large), samples(small), strict=True), strict=True)
+            yield Comparison(f"{what} at 100,000 tasks", "ms", ours, theirs, 2)
 
 
 def in_a_graph(rig: Rig) -> Iterator[Comparison]:
@@ -59,41 +64,38 @@ def _steps(rig: Rig, size: int) -> list[float]:
     return [(later - first).total_seconds() * 1000 for first, later in pairwise(claims[1:])]
 
 
-def _timings(rig: Rig, size: int) -> dict[str, list[float]]:
-    with rig.project(_SETTINGS) as project:
-        fill(project, numbered(size, module="bulk"))
-        project.sql(_MERGE_HALF, commit=project.repo.tip("main"))
-        project.sql(_HISTORY, events=size * 10)
-        project.sql("ANALYZE")
-        os.sync()
-        page = _first_pages(project)
-        project.rota.up()
-        for number in range(wake.WARM_UP + _SAMPLES):
-            wake.wake_once(project, number)
-        wakes = wake.wake_times(project)
-        project.rota.down()
-        return {"Claim": _claims(project), "Wake": wakes, "The board's first page": page}
+def _fill(project: Project, size: int) -> None:
+    fill(project, numbered(size, module="bulk"))
+    project.sql(_MERGE_HALF, commit=project.repo.tip("main"))
+    project.sql(_HISTORY, events=size * 10)
+    project.sql("ANALYZE")
+    os.sync()
 
 
-def _first_pages(project: Project) -> list[float]:
+def _first_pages(project: Project) -> Iterator[float]:
     with serving(project.rota) as board, client_of(board, project) as client:
-
-        def load() -> None:
-            client.get("/status?limit=10").raise_for_status()
-
-        return [milliseconds(load) for _ in range(_SAMPLES)]
+        for _ in range(_SAMPLES):
+            yield milliseconds(lambda: client.get("/status?limit=10").raise_for_status())
 
 
-def _claims(project: Project) -> list[float]:
+def _wakes(project: Project) -> Iterator[float]:
+    project.rota.up()
+    for number in range(wake.WARM_UP + _SAMPLES):
+        wake.wake_once(project, number)
+        if number >= wake.WARM_UP:
+            yield wake.wake_times(project)[-1]
+    project.rota.down()
+
+
+def _claims(project: Project) -> Iterator[float]:
     project.configure({"modules.bulk.agents": 1})
     crew = project.crew()
     crew.step("merger")  # which lets claims begin
-    me, taken, samples = crew.workers["dev-bulk"].me, [], []
+    me, taken = crew.workers["dev-bulk"].me, []
     claim = partial(next_assignment, project.db, me, "logs")
     for _ in range(45):
-        samples.append(milliseconds(lambda: taken.append(claim())))
+        yield milliseconds(lambda: taken.append(claim()))
         last = taken[-1]
         assert isinstance(last, Assignment)
         conclude(project.db, me, last.attempt, Blocked(Block("Measured.", Origin.WORK)), Trace())
     crew.down()
-    return samples
