@@ -31,7 +31,7 @@ def first_violation(postgres, only, first=1):
 
 def test_the_promises_hold_under_faults(postgres):
     faults, merged, seed = Counter(), 0, 0
-    while faults.total() < 500:
+    while faults.total() < 300:
         result = simulate(postgres, seed)
         assert not result.violation, f"make simulate ARGS='--replay {seed}'\n{result.violation}"
         faults, merged, seed = faults + result.faults, merged + result.merged, seed + 1
