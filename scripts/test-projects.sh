@@ -21,6 +21,7 @@ command -v mvn >/dev/null || from_debian maven
 command -v javac >/dev/null || from_debian default-jdk-headless
 command -v npm >/dev/null || from_debian npm
 command -v cargo >/dev/null || from_debian cargo-web
+command -v redis-server >/dev/null || from_debian redis-server
 command -v go >/dev/null || from_debian golang-go
 command -v pnpm >/dev/null || npm install --silent --no-audit --prefix "$tools" pnpm@10
 # One project needs a newer PostgreSQL than Debian's.

@@ -9,7 +9,7 @@ from functools import cached_property
 from urllib.parse import urljoin
 from urllib.request import urlopen
 
-DEBIAN_RELEASE = "bookworm"
+DEBIAN_RELEASES = ("bookworm", "trixie")
 
 
 def run(command, folder):
@@ -63,7 +63,8 @@ class Sources:
         (state / "partial").mkdir()
         listing = "apt-get indextargets --no-release-info --format '$(REPO_URI)'"
         mirror = next(uri for uri in run(listing, state).split() if uri.endswith("/debian/"))
-        lines = [f"{kind} {mirror} {DEBIAN_RELEASE} main\n" for kind in ("deb", "deb-src")]
+        lines = [f"deb-src {mirror} {release} main\n" for release in DEBIAN_RELEASES]
+        lines.append(f"deb {mirror} {DEBIAN_RELEASES[0]} main\n")
         sources = self._new() / "sources.list"
         sources.write_text("".join(lines))
         apt = (
