@@ -34,7 +34,7 @@ def waits(snapshot: Snapshot) -> dict[str, Wait]:
         text = f"waits for {first.task}, which keeps conflicting and goes first"
         for queued in snapshot.queue:
             overlaps = queued.paths is None or not first.paths.isdisjoint(queued.paths)
-            if overlaps and queued.task != first.task:
+            if overlaps and queued.task != first.task and not queued.landed_at:
                 found.setdefault(queued.task, Wait(WaitKind.ANOTHER_FIRST, text))
     return found
 

@@ -39,7 +39,8 @@ class Replay:
     sent_back: frozenset[str] = frozenset()
     """Those of them that did not land as they were."""
     blocked: frozenset[str] = frozenset()
-    """With those that depend on one."""
+    moving: frozenset[str] = frozenset()
+    """Those sent back that are not blocked, and depend on nothing that is missing."""
 
     @property
     def commits(self) -> list[Piece]:
@@ -61,8 +62,8 @@ class Replay:
     def away_before(self, task: str) -> tuple[str, ...]:
         """The earlier pieces for lack of which it may fail, through no fault of its own."""
         away = self._away()
-        if self.is_new(task):  # it does not wait for a person on a mere guess
-            away -= {*self.blocked, *self._behind(self.blocked)}
+        if self.is_new(task):  # on a mere guess, it waits only for what gets on by itself
+            away = away.intersection(self.moving).difference(self._behind(away))
         return tuple(name for name in self._before(task) if name in away)
 
     def ready(self) -> list[Piece]:

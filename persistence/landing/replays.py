@@ -24,7 +24,7 @@ def replay_of(tx: Reading) -> Replay:
         return Replay()
     place = {piece.name: number for number, piece in enumerate(pieces)}
     query = tx.query(tasks, among(tasks.c.id, list(place)), tasks.c.status.not_in(FINAL))
-    columns = tasks.c.id, tasks.c.status, changes.c.landed_at, changes.c.red_on
+    columns = tasks.c.id, tasks.c.status, tasks.c.unmet_needs, changes.c.landed_at, changes.c.red_on
     rows = tx.fetch(query.with_only_columns(*columns))
     links = tx.rows(dependencies, among(dependencies.c.task, [row.id for row in rows]))
     later = [link for link in links if place.get(link.needs, len(place)) > place[link.task]]
@@ -34,15 +34,14 @@ def replay_of(tx: Reading) -> Replay:
     waiting = {link.task for link in later if link.needs in unmet}
     waiting |= others.awaited(tx).keys()
     rows = [row for row in rows if not (row.red_on or row.id in waiting)]
-    blocked = {row.id for row in rows if row.status == TaskStatus.BLOCKED}
-    for link in sorted(links, key=lambda link: place[link.task]):
-        if link.needs in blocked:
-            blocked.add(link.task)
+    sent_back = [row for row in rows if not (row.landed_at and row.status in CHECKED)]
+    blocked = frozenset(row.id for row in rows if row.status == TaskStatus.BLOCKED)
     return Replay(
         tuple(pieces),
         frozenset(row.id for row in rows),
-        frozenset(row.id for row in rows if not (row.landed_at and row.status in CHECKED)),
-        frozenset(blocked),
+        frozenset(row.id for row in sent_back),
+        blocked,
+        frozenset(row.id for row in sent_back if not row.unmet_needs) - blocked,
     )
 
 

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -46,10 +47,18 @@ def test_qa_that_runs_the_source_can_fail(project, qa, setup):
     assert prove(project, qa, setup).result is ProbeResult.CAN_FAIL
 
 
-def test_qa_that_hangs_on_spoiled_source_is_not_waited_for(project, monkeypatch):
-    monkeypatch.setattr("workshop.gates.running._SPARE_SECONDS", 0)
+def test_qa_that_fails_and_then_hangs_is_not_waited_for(project, monkeypatch):
+    monkeypatch.setattr("workshop.gates.running._SPARE_SECONDS", 3)
     project.use_sandbox(True)
     assert prove(project, f"PYTHONPATH=src {CHECK} || sleep 900").result is ProbeResult.CAN_FAIL
+
+
+def test_blind_qa_that_is_slow_on_spoiled_source_is_not_taken_for_failing(project, monkeypatch):
+    def hardly_any(shell, _):
+        return replace(shell, timeout=0.2)
+
+    monkeypatch.setattr("workshop.jobs.checking.qa_probe.with_patience", hardly_any)
+    assert prove(project, "sleep 0.5").result is ProbeResult.STAYS_GREEN
 
 
 @pytest.mark.parametrize(

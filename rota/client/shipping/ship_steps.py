@@ -10,7 +10,7 @@ from workshop.jobs.landing.unshipped import Unshipped
 
 
 def in_full(settings: Settings, found: Unshipped) -> list[NextStep]:
-    """They name the commits that were tested: either branch may move before they are typed."""
+    """They name the commits that were tested, since others may push before they are typed."""
     assert found.tips.target
     project, target, tested = settings.project, settings.merge.into, found.tips.target[:12]
     repo, base, git = project.repo, project.base, _git(project.repo)

@@ -9,7 +9,7 @@ from lifecycle.gates.steps import without_linters
 from lifecycle.text import clip, plain
 from workshop.errors import Outage, SetupFailed, WorkspaceError
 from workshop.gates.files import Files
-from workshop.gates.running import run_tests, with_patience
+from workshop.gates.running import Run, run_tests, with_patience
 from workshop.jobs.checking import break_source
 from workshop.jobs.checking.blind_qa import likely_cause
 from workshop.processes.shell import Shell
@@ -39,12 +39,12 @@ def prove_qa_can_fail(
         return QaProbe(ProbeResult.UNKNOWN, plain(clip(str(error), 1500)))
 
 
-def _is_red(workspace: Workspace, shell: Shell, commands: Sequence[str]) -> bool:
+def _run(workspace: Workspace, shell: Shell, commands: Sequence[str]) -> Run:
     """A test that always fails shows nothing."""
     gates = workspace.settings.gates
     known = gates.qa.known_failures
     run = run_tests(shell, commands, gates.guard.report if known else "", in_steps=bool(known))
-    return replace(run, excused=known).is_red
+    return replace(run, excused=known)
 
 
 def _prove(
@@ -59,7 +59,7 @@ def _prove(
         return QaProbe(ProbeResult.UNKNOWN, "no source was found in a language that Rota can spoil")
     if workspace.sandbox and green_seconds is None:
         shell, began = workspace.check_out_for_gate(commit, branch), time.monotonic()
-        if _is_red(workspace, shell, commands):
+        if _run(workspace, shell, commands).is_red:
             return _RED_ALREADY
         green_seconds = time.monotonic() - began
     bad_commit = break_source.spoil_commit(workspace.clone, commit, source)
@@ -70,9 +70,15 @@ def _prove(
         shell, set_up_noticed = workspace.check_out_for_gate(commit, branch), True
         break_source.spoil_checkout(workspace.worktree.files, source)
     start = shell.log.size
-    is_green = not _is_red(workspace, with_patience(shell, green_seconds), commands)
+    hurried = with_patience(shell, green_seconds)
+    run = _run(workspace, hurried, commands)
+    if run.outcome.timed_out and hurried.timeout < shell.timeout:
+        said = shell.log.tail(start)
+        if not any(sign in said for sign in (break_source.MARK, *source)):  # it may only be slow
+            run = _run(workspace, shell, commands)
+    is_green = not run.is_red
     if not workspace.sandbox:  # the sound run is last, to replace what the spoiled one installed
-        red_anyway = _is_red(workspace, workspace.check_out_for_gate(commit, branch), commands)
+        red_anyway = _run(workspace, workspace.check_out_for_gate(commit, branch), commands).is_red
         if red_anyway and not is_green:
             return _RED_ALREADY
     if not is_green:
