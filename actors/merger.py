@@ -43,7 +43,7 @@ class Merger(Worker):
                     seen, tips = self._look_and_hear(workspace, agenda)
                 except (WorkspaceError, OSError) as trouble:
                     self.persist(base_branch.release_claims, self.me)
-                    return self._wait_out(workspace, trouble, agenda)
+                    return self._wait_out(workspace, trouble)
         self.persist(base_branch.release_claims, self.me)
         order = self.persist(landings.next_step, self.me, settings, seen)
         if isinstance(order.step, steps.Push):
@@ -110,8 +110,9 @@ class Merger(Worker):
         agreed = reconciler.reconcile(self, workspace, listed)
         return agreed, _as_agreed(workspace.settings, listed, agreed)
 
-    def _wait_out(self, workspace: Workspace, trouble: Exception, agenda: Agenda) -> bool:
+    def _wait_out(self, workspace: Workspace, trouble: Exception) -> bool:
         """Nothing lands meanwhile: a person may have objected. No task is blamed, either."""
+        agenda = self.persist(queue.agenda)  # anew: the look may have asked for a restart
         if workspace.forge.pulls or agenda.branches or agenda.is_awaited:
             place = "the forge" if workspace.forge.pulls else "the repository"
             reason = one_line(f"can't work with {place}: {trouble}", 900)
@@ -141,7 +142,7 @@ class Merger(Worker):
                     if batch and isinstance(step, steps.RunQa):  # a person may have pushed since
                         seen = self._look_again(workspace, seen, changes)
             except (WorkspaceError, OSError) as trouble:
-                return self._wait_out(workspace, trouble, self.persist(queue.agenda))
+                return self._wait_out(workspace, trouble)
         return True
 
     def _look_again(
