@@ -87,6 +87,23 @@ def test_the_target_does_not_start_again_from_a_base_that_has_gone_red_meanwhile
     assert project.repo.landed() == ["a"] and "by itself" in needs(project)[0]
 
 
+def test_a_base_that_was_rewritten_while_it_was_not_followed_is_noticed_afterwards(project):
+    repo, crew = project.repo, project.crew()
+    repo.commit({"secret": ""})
+    project.add("a")
+    crew.settle()
+    project.configure({"merge.follow_base": False})
+    crew.up()
+    repo.git("reset", "-q", "--hard", "main~")
+    repo.commit({"clean": ""})
+    crew.settle()
+    assert needs(project) == []
+    project.configure({"merge.follow_base": True})
+    crew.up()
+    crew.settle()
+    assert "was rewritten" in needs(project)[0] and "clean" not in repo.files()
+
+
 def test_after_a_conflict_later_work_and_peoples_commits_go_back_in_their_order(project):
     repo, crew = project.repo, project.crew()
     project.add("a", command=f"{project.counted('a')}; echo ours >> README; touch x y")

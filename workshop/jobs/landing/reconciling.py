@@ -120,12 +120,13 @@ def _amended(workspace: Workspace, moved: Mapping[str, str], held: Mapping[str, 
 
 def with_followed(workspace: Workspace, before: Tips | None, target: str | None, base: str) -> Tips:
     clone = workspace.clone
-    if target and before and workspace.settings.follows_base:
+    if target and before:
         arrivals = before.dropped if target != before.target else []
         for known in filter(None, (before.base, before.followed, *arrivals)):
             commit = history.fork(clone, known, target)
             if commit and not clone.contains(base, commit):
-                return Tips(target, base, commit, rewritten=True)
+                # It stays on record while the base is not followed, for when it is again.
+                return Tips(target, base, commit, rewritten=workspace.settings.follows_base)
     return Tips(target, base, (history.fork(clone, base, target) if target else base) or "")
 
 

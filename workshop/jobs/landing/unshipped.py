@@ -31,7 +31,7 @@ def unshipped(
     if target is None or clone.contains(base, target):
         return None
     tips = reconciling.with_followed(workspace, before, target, base)
-    own = reconciling.own_commits(workspace, target, [base, tips.followed or base])
+    own = reconciling.own_commits(workspace, target, [base])
     if not (left := reconciling.not_in_base(workspace, own, base, target, landed)):
         return None
     landed = [task for task in landed if task.is_own]
