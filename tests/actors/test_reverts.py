@@ -176,3 +176,21 @@ def test_a_push_to_an_outdated_branch_brings_back_nothing_that_the_target_droppe
         newer = Change(0, task.spec, task.branch, repo.tip(), stored.settings)
         whole = publishing.with_their_commits(workspace, newer, newer.commit, theirs)
         assert publishing.footprint_of(workspace, whole).paths == ("c.txt", "theirs")
+
+
+def test_a_revert_is_undone_also_where_later_work_hides_the_change_that_is_back(project):
+    project.configure({"coder.command": "rm -f a"})
+    repo, crew = project.repo, project.crew()
+    project.add("a", command="touch a; echo a >> README")
+    crew.settle()
+    repo.commit_to(TARGET, {"README": "Written anew.\n"})
+    project.rota.revert("a")
+    crew.settle()
+    project.rota.unblock("revert-a", "Remove its file.")
+    crew.settle()
+    assert (project.task("a").status, "a" in repo.files()) == ("cancelled", False)
+    repo.git("switch", "-q", TARGET)
+    repo.git("revert", "--no-edit", "HEAD")
+    repo.git("switch", "-q", "main")
+    crew.settle()
+    assert project.task("a").status == "merged"

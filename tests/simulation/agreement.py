@@ -68,11 +68,23 @@ class Agreement:
         repository, commits = self._repository, self._repository.commits
         tips = [*self._recent_bases(), *self._targets[self._world.scheduler.running]]
         parent, paths = commits[task.commit].parents[0], repository.paths(task.commit)
+
+        def has_it(name):
+            """Its whole change, or where later edits hide that, its own file anew."""
+            if repository.merged(parent, name, task.commit) == Replayed(commits[name].tree):
+                return True
+            work = self._work(task)
+            return (
+                work
+                and task.id in repository.paths(name)
+                and repository.files(name).get(task.id) == work
+            )
+
         return any(
             commits[name].committer == PERSON
             and commits[name].time >= commits[revert.commit].time
             and repository.paths(name) & paths
-            and repository.merged(parent, name, task.commit) == Replayed(commits[name].tree)
+            and has_it(name)
             for tip in tips
             for name in repository.history[tip]
         )

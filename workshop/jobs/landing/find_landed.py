@@ -144,10 +144,16 @@ def undone_by_people(
                 continue
             if adds_nothing(clone, revert.commit, entry.commit):
                 break
-            if is_undone(clone, revert, entry.commit):
+            if is_undone(clone, revert, entry.commit) or _is_as_before(clone, revert, entry.commit):
                 found += [] if entry.is_ours else [revert.task]
                 break
     return found
+
+
+def _is_as_before(clone: Clone, revert: Landed, commit: str) -> bool:
+    """Whether its files are as it found them, where later edits may hide the original change."""
+    differing = trees.differences(clone, clone.parent_of(revert.held_in), commit)
+    return bool(revert.paths) and revert.paths.isdisjoint(differing)
 
 
 def is_undone(clone: Clone, revert: Landed, tip: str) -> bool:
