@@ -18,21 +18,23 @@ from workshop.workspace import Workspace
 def reconcile(worker: Worker, workspace: Workspace, listed: Mapping[str, str]) -> Tips:
     """Returns the tips with which the records now agree. It runs no git if none has moved."""
     settings, known = workspace.settings, worker.persist(shipping.known)
+    follows = settings.follows_base
     tips, now = known.tips, (listed.get(settings.merge.into), listed.get(settings.project.base))
-    if tips is None or (tips.target, tips.base) != now:
+    if tips is None or (tips.target, tips.base) != now or tips.follows_base != follows:
 
         def landed(with_shipped: bool) -> list[Landed]:
             return worker.persist(shipping.landed, with_shipped)
 
         if now[1] and not (now[0] or landed(True)):  # nothing to compare, so no need to clone
-            found = Reconciled(Tips(None, now[1], now[1], given_up=tips.given_up if tips else []))
+            given_up = tips.given_up if tips else []
+            found = Reconciled(Tips(None, now[1], now[1], given_up=given_up, follows_base=follows))
         else:
             found = reconciling.reconcile(workspace, tips, landed)
         worker.persist(shipping.record, worker.me, settings, tips, found)
         tips = found.tips
         if worker.persist(shipping.known).tips != tips:  # a task has come back meanwhile
             return reconcile(worker, workspace, {})
-    if not (known.rebase_wanted or (tips.is_shipped and settings.follows_base)):
+    if not (known.rebase_wanted or tips.is_shipped):
         return tips
     if known.rebase_wanted and (
         _is_overtaken(worker, tips, known)

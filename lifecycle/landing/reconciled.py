@@ -1,7 +1,7 @@
 """Where merged work is in git: landed on the target, shipped in the base, or lost."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 
 @dataclass(frozen=True)
@@ -45,9 +45,12 @@ class Tips:
     """The latest tips that it has ever given up. Rota's own refs must not keep their history."""
     others: int = 0
     """How many of people's own commits the target has, and the base lacks."""
+    follows_base: bool = True
+    """The setting at the time. Only with it can they count as rewritten or shipped."""
 
     def restarted(self, start: str) -> "Tips":
-        return Tips(self.target and start, self.base, self.base, given_up=self.given_up)
+        fresh = Tips(self.target and start, self.base, self.base, given_up=self.given_up)
+        return replace(fresh, follows_base=self.follows_base)
 
 
 @dataclass(frozen=True)

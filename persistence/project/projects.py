@@ -120,12 +120,6 @@ def store_settings(
         kept = settings.model_copy(update={"limits": tx.settings.limits})
         same = {each.name for each in settings.project.used if _is_used(tx.settings, each)}
         kept = kept.using({n: tip for n, tip in tx.settings.used_tips.items() if n in same})
-        if (
-            (tips := tx.project_row.reconciled)
-            and kept.follows_base
-            and not tx.settings.follows_base
-        ):
-            tx.update_project(reconciled=tips | {"target": ""})  # so the merger compares them anew
         tx.update_project(root=root, settings=kept.model_dump(), file_limits=in_file, downtimes={})
         add_modules(tx, list(settings.modules))
         _rewrite_limits(tx, rewritten)

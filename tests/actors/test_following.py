@@ -104,6 +104,22 @@ def test_a_base_that_was_rewritten_while_it_was_not_followed_is_noticed_afterwar
     assert "was rewritten" in needs(project)[0] and "clean" not in repo.files()
 
 
+def test_commits_are_carried_over_once_a_rewritten_base_is_no_longer_followed(project, crew):
+    repo = project.repo
+    repo.commit_to(TARGET, {"mine": ""})
+    repo.commit_to(TARGET, {"ours": "edited\n"})
+    repo.commit({"theirs": ""})
+    project.rota.rebase()
+    crew.settle("merger")
+    repo.git("reset", "-q", "--hard", "main~")
+    crew.settle("merger")
+    assert any("was rewritten" in need for need in needs(project))
+    project.configure({"merge.follow_base": False})
+    crew.up()
+    crew.settle()
+    assert repo.read("ours") == "edited" and not project.rota.status().moving
+
+
 def test_after_a_conflict_later_work_and_peoples_commits_go_back_in_their_order(project):
     repo, crew = project.repo, project.crew()
     project.add("a", command=f"{project.counted('a')}; echo ours >> README; touch x y")

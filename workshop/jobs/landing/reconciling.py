@@ -80,7 +80,7 @@ def reconcile(
         )
         # One that has only the empty commit of a restart is waiting for its tasks.
         is_spent = bool(commits or tips.rewritten) and not (left or own)
-        is_shipped = workspace.settings.follows_base and is_spent
+        is_shipped = tips.follows_base and is_spent
         tips = replace(tips, is_shipped=is_shipped, others=len(of_no_task(left, own, tasks)))
     now = [
         replace(t, held_in=(in_target | in_base).get(t.task, t.held_in)) for t in tasks if t.undoes
@@ -119,15 +119,16 @@ def _amended(workspace: Workspace, moved: Mapping[str, str], held: Mapping[str, 
 
 
 def with_followed(workspace: Workspace, before: Tips | None, target: str | None, base: str) -> Tips:
-    clone = workspace.clone
+    clone, follows = workspace.clone, workspace.settings.follows_base
     if target and before:
         arrivals = before.dropped if target != before.target else []
         for known in filter(None, (before.base, before.followed, *arrivals)):
             commit = history.fork(clone, known, target)
             if commit and not clone.contains(base, commit):
                 # It stays on record while the base is not followed, for when it is again.
-                return Tips(target, base, commit, rewritten=workspace.settings.follows_base)
-    return Tips(target, base, (history.fork(clone, base, target) if target else base) or "")
+                return Tips(target, base, commit, rewritten=follows, follows_base=follows)
+    followed = history.fork(clone, base, target) if target else base
+    return Tips(target, base, followed or "", follows_base=follows)
 
 
 def left_behind(
