@@ -539,3 +539,30 @@ def test_nothing_lands_between_the_request_for_a_rebase_and_the_restart(project,
     assert project.repo.tip() == old
     crew.settle()
     assert project.repo.landed() == ["a", "b", "c", "d"]
+
+
+@pytest.mark.parametrize("also", ["a revert", "a task that was done already"])
+def test_a_base_that_is_flattened_into_one_commit_loses_nothing(project, also):
+    repo, crew = project.repo, project.crew()
+    if also != "a revert":
+        says_done = """echo '{"already_done": true}' > "$ROTA_RESULT_FILE" """
+        repo.commit({"wanted": ""})
+        repo.git("reset", "-q", repo.git("commit-tree", "main^{tree}", "-m", "The first"))
+        project.add("same", command=says_done, check="test -e wanted")
+        crew.settle()
+    project.add("a", command="echo ours >> README")
+    crew.settle()
+    if also == "a revert":
+        project.rota.revert("a")
+        crew.settle()
+    before = project.statuses()
+    repo.git("merge", "-q", TARGET)
+    crew.settle()
+    repo.git("reset", "-q", repo.git("commit-tree", "main^{tree}", "-m", "Start afresh"))
+    crew.settle()
+    if steps(project) == ["rota rebase"]:
+        project.rota.rebase()
+    project.add("b")
+    crew.settle()
+    assert (project.statuses(), steps(project)) == (before | {"b": "merged"}, [])
+    assert repo.tip(f"{TARGET}~") == repo.tip("main")

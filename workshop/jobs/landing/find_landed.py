@@ -72,7 +72,7 @@ def _held_by(
     picked = [change for change in near[:_MOST_TRIES] if change.task not in held]
     # A revert adds nothing to a branch that never had what it took out.
     picked = [
-        c for c in picked if not c.undoes or is_undone(clone, c, clone.parent_of(entry.commit))
+        c for c in picked if not c.undoes or is_undone(clone, c, trees.before(clone, entry.commit))
     ]
     return held | {c.task for c in picked if adds_nothing(clone, c.commit, entry.commit)}
 
@@ -152,7 +152,7 @@ def undone_by_people(
 
 def _is_as_before(clone: Clone, revert: Landed, commit: str) -> bool:
     """Whether its files are as it found them, where later edits may hide the original change."""
-    differing = trees.differences(clone, clone.parent_of(revert.held_in), commit)
+    differing = trees.differences(clone, trees.before(clone, revert.held_in), commit)
     return bool(revert.paths) and revert.paths.isdisjoint(differing)
 
 
