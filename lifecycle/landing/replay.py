@@ -48,12 +48,12 @@ class Replay:
 
     def held(self) -> dict[str, Piece]:
         """By name, what each waits for. Tasks that are in the queue keep their order there."""
-        found = self._behind(self._away())
-        by_name = {piece.name: piece for piece in self.pieces}
+        found, coming = self._behind(self._away()), self._coming()
+        ahead = [piece for piece in self.pieces if piece.name in coming]
         for piece in (piece for piece in self.pieces if piece.is_new):
             found.pop(piece.name, None)
-            if coming := [name for name in self.away_before(piece.name) if name in piece.after]:
-                found[piece.name] = by_name[coming[0]]
+            if first := next((each for each in ahead if each.name in piece.after), None):
+                found[piece.name] = first
         return found
 
     def is_new(self, task: str) -> bool:
@@ -61,9 +61,7 @@ class Replay:
 
     def away_before(self, task: str) -> tuple[str, ...]:
         """The earlier pieces for lack of which it may fail, through no fault of its own."""
-        away = self._away()
-        if self.is_new(task):  # on a mere guess, it waits only for what gets on by itself
-            away = away.intersection(self.moving).difference(self._behind(away))
+        away = self._coming() if self.is_new(task) else self._away()
         return tuple(name for name in self._before(task) if name in away)
 
     def ready(self) -> list[Piece]:
@@ -86,6 +84,11 @@ class Replay:
     def _away(self) -> set[str]:
         tasks = (p.name for p in self.pieces if p.name in self.sent_back and not p.is_new)
         return {*tasks, *(piece.name for piece in self.commits if not piece.is_stuck)}
+
+    def _coming(self) -> set[str]:
+        """On a mere guess, a new task waits only for what gets on by itself."""
+        away = self._away()
+        return away.intersection(self.moving).difference(self._behind(away))
 
     def _before(self, name: str) -> list[str]:
         names = [piece.name for piece in self.pieces]
