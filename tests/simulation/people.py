@@ -468,7 +468,8 @@ def attend(world):
             _edit(world, task, check="")  # a follow-up's, of work that may be gone
         elif task.asks:  # unblocking all leaves it to be confirmed or not
             people.say(decisions.unblock, task.id, "It is not done.")
-    if state.is_halted() and not rebase(world) and state.base_fault == BaseFault.NOT_RESTARTED:
+    is_refused = state.is_halted() and not rebase(world)
+    if is_refused and state.base_fault == BaseFault.NOT_RESTARTED and TARGET in branches:
         move(world, TARGET, None)  # it is protected
     if any(map(state.unmet_elsewhere, unfinished)):
         world.library.notice_losses()
