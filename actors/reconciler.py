@@ -29,7 +29,8 @@ def reconcile(worker: Worker, workspace: Workspace, listed: Mapping[str, str]) -
             given_up = tips.given_up if tips else []
             found = Reconciled(Tips(None, now[1], now[1], given_up=given_up, follows_base=follows))
         else:
-            found = reconciling.reconcile(workspace, tips, landed)
+            undone = worker.persist(shipping.undone_reverts)
+            found = reconciling.reconcile(workspace, tips, landed, undone)
         worker.persist(shipping.record, worker.me, settings, tips, found)
         tips = found.tips
         if worker.persist(shipping.known).tips != tips:  # a task has come back meanwhile
@@ -55,7 +56,7 @@ def reconcile(worker: Worker, workspace: Workspace, listed: Mapping[str, str]) -
                 return replace(tips, is_shipped=False)
         problem = one_line(f"{target} can't start again from {base}: {error}", 900)
         if not tips.rewritten:
-            problem += f"\nYou can instead merge {base} into {target} by hand."
+            problem = f"{problem.rstrip('.')}. You can instead merge {base} into {target} by hand."
         tried = BaseMergeResult(tips.base, tips.target or "", problem, BaseFault.NOT_RESTARTED)
         worker.persist(base_branch.record_try, worker.me, tried)
         return replace(tips, rewritten=True)  # so that the base is not merged into it meanwhile

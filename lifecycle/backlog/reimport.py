@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
+from enum import StrEnum
 from typing import Any
 
 from lifecycle.task.spec import TaskSpec
@@ -13,6 +14,18 @@ EDITED = "edited"
 
 _ALIKE = 0.8
 _MOST_PAIRS = 50_000
+
+
+class HoldKind(StrEnum):
+    """Why a file does not ask for a task to run, as far as a later import must know."""
+
+    FINISHED = "finished"
+    """It is ticked, and stays open because work has begun or the file is another one."""
+    MARKED_DONE = "marked_done"
+    """Its tick made it done, so it is opened again if the tick goes."""
+    RETITLED = "retitled"
+    """It looks like a task that has left the file. Only a person releases it."""
+    OTHER = "other"
 
 
 def as_json(spec: TaskSpec) -> dict[str, Any]:

@@ -66,3 +66,5 @@ class Reconciled:
     """Those moved to a commit that is theirs alone: a person's version, which replaces ours."""
     undone: Collection[str] = ()
     """Reverts that a person has reverted in turn."""
+    redone: Collection[str] = ()
+    """Those that were so, and whose change both branches have again, as after a merge by hand."""

@@ -316,7 +316,7 @@ class Reverted:
 
 @dataclass(frozen=True)
 class Restored:
-    """The revert that cancelled it was lost, or was itself reverted; or it had shipped already."""
+    """The revert that cancelled it was lost or undone; or it had shipped already."""
 
     revert: str | None = None
 

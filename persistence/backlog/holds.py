@@ -13,7 +13,7 @@ from pathlib import PurePath
 from sqlalchemy import func
 
 from lifecycle.backlog.graph import Backlog, id_from_title
-from lifecycle.backlog.reimport import retitled
+from lifecycle.backlog.reimport import HoldKind, retitled
 from lifecycle.events import EventType
 from lifecycle.task import state as rules
 from lifecycle.task.state import FINAL, IN_FLIGHT, TaskStatus
@@ -27,11 +27,7 @@ from persistence.db.transaction import Reading, Transaction
 from persistence.tasks.specs import spec_of
 from persistence.tasks.transitions import move
 
-# These are stored and compared, so rewording one takes a migration.
-_FINISHED = "finished in its file"
-_MARKED_DONE = "marked as done by its file"
-_TICKED = (_FINISHED, _MARKED_DONE)
-_RETITLED = "maybe the same as "
+_TICKED = (HoldKind.FINISHED, HoldKind.MARKED_DONE)
 
 
 @dataclass
@@ -41,6 +37,8 @@ class Holds:
     source: str
     causes: dict[str, str] = field(default_factory=dict)
     """By task. It is empty for one that is released."""
+    kinds: dict[str, HoldKind] = field(default_factory=dict)
+    """Of those causes that a later import must tell from the others."""
     stories: dict[str, str | None] = field(default_factory=dict)
     """Where each of those goes, unless it has ended."""
     done: list[str] = field(default_factory=list)
@@ -72,24 +70,28 @@ def plan(tx: Reading, backlog: Backlog, stored: Mapping[str, SourcedTask]) -> Ho
     # An id from a tracker says which task it is. A plan that is written anew gets new ones.
     new = [t for t in backlog.tasks if t.id not in stored] if gone else []
     new = [t for t in new if backlog.format or t.id.startswith(id_from_title(t.title))]
-    pairs = retitled(new, [spec_of(row) for row in gone.values() if row.hold not in _TICKED])
+    pairs = retitled(new, [spec_of(row) for row in gone.values() if row.hold_kind not in _TICKED])
     holds.replaced = {name: gone[old] for name, old in pairs.items()}
 
-    causes = dict.fromkeys(gone, removed) | {n: backlog.holds.get(n, _FINISHED) for n in ticked}
+    causes = dict.fromkeys(gone, removed)
+    causes |= {name: backlog.holds.get(name, "finished in its file") for name in ticked}
+    holds.kinds = {name: HoldKind.FINISHED for name in ticked if name not in backlog.holds}
     for task in backlog.tasks:
         row, old = stored.get(task.id), holds.replaced.get(task.id)
-        before, cause = row.hold if row else "", backlog.holds.get(task.id, "")
+        cause = backlog.holds.get(task.id, "")
         if old and old.status in (*IN_FLIGHT, *FINAL):
-            cause = _RETITLED + old.id
-        if cause != before and not before.startswith(_RETITLED):
+            cause, holds.kinds[task.id] = f"maybe the same as {old.id}", HoldKind.RETITLED
+        before, kind = (row.hold, row.hold_kind) if row else ("", HoldKind.OTHER)
+        if cause != before and kind != HoldKind.RETITLED:
             causes[task.id] = cause
-            if before == _MARKED_DONE:
+            if kind == HoldKind.MARKED_DONE:
                 holds.reopened.add(task.id)
     # Another file's item may only share its title, so that one is held back instead.
     own_rows = (row for row in ticked.values() if holds.source and row.source == holds.source)
     own_ticked = (row for row in own_rows if row.id not in backlog.holds)
     holds.done = [row.id for row in own_ticked if row.status == TaskStatus.TODO and not row.attempt]
-    holds.causes = causes | dict.fromkeys(holds.done, _MARKED_DONE)
+    holds.causes = causes | dict.fromkeys(holds.done, "marked as done by its file")
+    holds.kinds |= dict.fromkeys(holds.done, HoldKind.MARKED_DONE)
 
     ended = {n for n, row in {**stored, **gone, **ticked}.items() if row.status in FINAL}
     ended = (ended - holds.reopened) | set(holds.done)
@@ -107,14 +109,14 @@ def store(tx: Transaction, holds: Holds) -> None:
     label = func.jsonb_build_object("title", tasks.c.title, "story", tasks.c.story)
     alike = defaultdict(list)
     for name, cause in holds.causes.items():
-        alike[cause, holds.stories.get(name, tasks.c.story)].append(name)
+        kind = holds.kinds.get(name, HoldKind.OTHER)
+        alike[cause, kind, holds.stories.get(name, tasks.c.story)].append(name)
     sources.ensure(tx, holds.causes)
-    for (cause, place), names in alike.items():
+    for (cause, kind, place), names in alike.items():
         chosen = tasks.c.project == tx.project, among(tasks.c.id, names)
         noting = imports.update().where(*chosen, sources.IS_ITS_TASK)
-        tx.connection.execute(
-            noting.values(hold=cause, imported=func.coalesce(imports.c.imported, label))
-        )
+        imported = func.coalesce(imports.c.imported, label)
+        tx.connection.execute(noting.values(hold=cause, hold_kind=kind, imported=imported))
         tx.connection.execute(tasks.update().where(*chosen).values(story=place))
     for story, names in holds.held().items():
         for name in names:
@@ -137,7 +139,7 @@ def _ticked(tx: Reading, backlog: Backlog) -> dict[str, SourcedTask]:
     if not backlog.finished:
         return {}
     rows = sources.rows(
-        tx, among(tasks.c.id, backlog.finished), sources.HOLD.not_in(_TICKED)
+        tx, among(tasks.c.id, backlog.finished), sources.HOLD_KIND.not_in(_TICKED)
     ).values()
     return {row.id: row for row in rows if row.hold != backlog.holds.get(row.id)}
 
@@ -147,7 +149,8 @@ def _gone(tx: Reading, backlog: Backlog, source: str, cause: str) -> dict[str, S
     if not source:
         return {}
     # One that only its tick made done keeps that cause, so that it can be opened again.
-    query = tx.query(imports, imports.c.hold.not_in([cause, _MARKED_DONE]), source=source)
+    is_news = imports.c.hold != cause, imports.c.hold_kind != HoldKind.MARKED_DONE
+    query = tx.query(imports, *is_news, source=source)
     listed = {row.task for row in tx.fetch(query.with_only_columns(imports.c.task))}
     names = listed - {t.id for t in backlog.tasks}
     names -= {*backlog.finished, *backlog.skipped}

@@ -12,13 +12,14 @@ from persistence.db.tables import TaskRow, imports, tasks
 from persistence.db.transaction import Query, Reading, Transaction
 
 IS_ITS_TASK = (imports.c.project == tasks.c.project) & (imports.c.task == tasks.c.id)
-HOLD = or_default(imports.c.hold)
+HOLD_KIND = or_default(imports.c.hold_kind)
 
 
 class SourcedTask(TaskRow):
     source: str
     imported: Json | None
     hold: str
+    hold_kind: str
 
 
 def query(tx: Reading, *where: ColumnElement[bool]) -> Query:
@@ -26,7 +27,8 @@ def query(tx: Reading, *where: ColumnElement[bool]) -> Query:
 
 
 def rows(tx: Reading, *where: ColumnElement[bool]) -> dict[str, SourcedTask]:
-    chosen = query(tx, *where).add_columns(or_default(imports.c.source), imports.c.imported, HOLD)
+    source, hold = or_default(imports.c.source), or_default(imports.c.hold)
+    chosen = query(tx, *where).add_columns(source, imports.c.imported, hold, HOLD_KIND)
     return {row.id: cast("SourcedTask", row) for row in tx.fetch(chosen)}
 
 

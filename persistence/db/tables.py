@@ -14,6 +14,7 @@ from sqlalchemy.dialects.postgresql import JSON
 
 from lifecycle.agents.fleet import Duty, FleetMode, Phase, Role
 from lifecycle.agents.state import HOLDING, AgentStatus, Answer
+from lifecycle.backlog.reimport import HoldKind
 from lifecycle.gates.guard import Concern
 from lifecycle.gates.proof import Proof
 from lifecycle.gates.qa_probe import ProbeResult
@@ -171,6 +172,7 @@ class ChangeState:
     held_in: str | None  # once merged: its own commit, or a person's squash or rebase of it
     shipped: bool = False  # the base holds it
     was_shipped: bool = False  # the base has held it since it landed
+    undone: bool = False  # it is a revert, and a person has reverted it in turn
 
 
 class _Change(ChangeState):
@@ -410,9 +412,10 @@ class ImportRow(_OfTask):
     source: str = ""  # the backlog file that the task came from
     imported: Json | None  # its fields, as that file last had them
     hold: str = ""  # why that file does not ask for it to run
+    hold_kind: str = HoldKind.OTHER
 
 
-imports = table("imports", ImportRow, refers("task", "tasks"))
+imports = table("imports", ImportRow, refers("task", "tasks"), one_of("hold_kind", HoldKind))
 
 
 # The gates

@@ -15,6 +15,7 @@ from lifecycle.landing.target import BaseFault, BaseMergeResult, Landing
 from lifecycle.settings.schema import Settings
 from lifecycle.task import state as rules
 from lifecycle.task.state import TaskStatus
+from persistence.backlog import sources
 from persistence.db.database import Database
 from persistence.db.statements import NOW, among
 from persistence.db.tables import TaskRow, changes, landings, pull_requests, tasks
@@ -84,6 +85,13 @@ def landed(db: Database, with_shipped: bool) -> list[Landed]:
     ]
 
 
+def undone_reverts(db: Database) -> dict[str, str]:
+    """By revert that a person has reverted in turn, its commit."""
+    with reading(db) as tx:
+        rows = tx.rows(tasks, tasks.c.reverts.is_not(None), changes.c.undone)
+        return {row.id: row.commit for row in rows if row.commit}
+
+
 def count_unshipped(tx: Reading) -> int:
     return count_of(tx, tx.query(tasks, _UNSHIPPED, changes.c.commit.is_not(None)))
 
@@ -107,10 +115,17 @@ def record(
         for name in found.undone:
             revert = tx.get(tasks, id=name)
             if revert.status == TaskStatus.MERGED and not tx.get(tasks, id=revert.reverts).reverts:
-                move(tx, revert, rules.Reverted("a person"), shipped=False, held_in=None)
+                event = rules.Reverted("a person")
+                move(tx, revert, event, shipped=False, held_in=None, undone=True)
         for name, is_saved in found.lost.items():
-            if task := tx.find(tasks, id=name, status=TaskStatus.MERGED):
+            if not (task := tx.find(tasks, id=name, status=TaskStatus.MERGED)):
+                continue
+            if (back := _put_back_by(tx, name)) and back.id not in found.lost:
+                update(tx, task, held_in=back.held_in, shipped=back.shipped)
+            else:
                 _lose(tx, task, is_saved)
+        for name in found.redone:
+            _redo(tx, tx.get(tasks, id=name))
         if tips.is_shipped:
             tx.update_project(catching_up=True)
         elif tips.rewritten and tips.target:
@@ -120,6 +135,21 @@ def record(
             base_branch.store_try(
                 tx, BaseMergeResult(tips.base, tips.target, problem, BaseFault.REWRITTEN)
             )
+
+
+def _put_back_by(tx: Reading, name: str) -> TaskRow | None:
+    """The revert of its revert, which holds it even if its own commit is gone."""
+    reverts = sources.ids(tx, tasks.c.reverts == name)
+    return tx.find(tasks, _MERGED, among(tasks.c.reverts, reverts)) if reverts else None
+
+
+def _redo(tx: Transaction, revert: TaskRow) -> None:
+    """Unless its task is out by now in some other way, or another revert is to see to that."""
+    is_in = tx.has(tasks, id=revert.reverts, status=TaskStatus.MERGED)
+    has_other = tx.has(tasks, tasks.c.status != TaskStatus.CANCELLED, reverts=revert.reverts)
+    if revert.undone and is_in and not has_other:
+        move(tx, revert, rules.Restored(), held_in=revert.commit, undone=False)
+        look_again(tx)
 
 
 def _note_held(

@@ -87,6 +87,37 @@ def test_a_task_counts_as_merged_again_once_its_revert_is_undone(project, crew, 
     assert (project.task("a").status, "a.txt" in project.repo.files()) == ("cancelled", False)
 
 
+def test_a_revert_that_a_person_undid_counts_again_once_both_branches_have_it(project, crew):
+    repo = project.repo
+    project.rota.revert("a")
+    crew.settle()
+    repo.git("merge", "-q", TARGET)
+    repo.git("revert", "--no-edit", "HEAD")
+    crew.settle()
+    assert project.statuses() == {"a": "merged", "b": "merged", "revert-a": "cancelled"}
+    by_hand(repo, TARGET, "revert", "--no-edit", "HEAD")
+    crew.settle()
+    assert project.task("a").status == "merged"  # the base still has it
+    repo.git("merge", "-q", TARGET)
+    crew.settle()
+    assert project.statuses() == {"a": "cancelled", "b": "merged", "revert-a": "merged"}
+
+
+def test_a_task_whose_commit_is_gone_is_held_by_the_task_that_put_it_back(project):
+    project.configure({"coder.command": "touch a"})
+    repo, crew = project.repo, project.crew()
+    project.add("a", command="touch a; echo a >> README")
+    crew.settle()
+    project.rota.revert("a")
+    crew.settle()
+    repo.commit({"README": "Written anew.\n"})
+    repo.git("branch", "-f", TARGET, "main")
+    repo.git("commit", "-q", "--amend", "-m", "Squash\n\nRota-Task: revert-a")
+    project.rota.edit(project.rota.revert("revert-a").task, description="Only its file.")
+    crew.settle()
+    assert (project.task("a").status, "a" in repo.files()) == ("merged", True)
+
+
 @pytest.mark.parametrize("where", ["base", "target"])
 def test_a_task_that_was_squashed_and_reverted_stays_out(project, crew, where):
     repo, commit = project.repo, project.task("a").commit

@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text
@@ -78,3 +79,24 @@ def test_the_database_refuses_partial_state_and_rewritten_history(project, state
     project.crew().settle("dev-main")
     with pytest.raises(DatabaseError, match=complaint):
         project.sql(f"{statement} WHERE project = :project")
+
+
+def test_an_upgrade_gives_each_stored_hold_its_kind(empty_database, monkeypatch):
+    holds = {
+        "finished in its file": "finished",
+        "marked as done by its file": "marked_done",
+        "maybe the same as a": "retitled",
+        "removed from TODO.md": "other",
+    }
+    db, upgrade = empty_database(), command.upgrade
+    with monkeypatch.context() as patch:
+        patch.setattr(command, "upgrade", lambda config, _: upgrade(config, "0019"))
+        migrate(db)
+    with db.begin() as connection:
+        connection.execute(text("SET LOCAL session_replication_role = replica"))  # no keys
+        adding = text("INSERT INTO rota.imports (project, task, hold) VALUES ('any', :h, :h)")
+        connection.execute(adding, [{"h": hold} for hold in holds])
+    migrate(db)
+    with db.begin() as connection:
+        stored = connection.execute(text("SELECT hold, hold_kind FROM rota.imports")).all()
+    assert dict(stored) == holds

@@ -29,7 +29,8 @@ def refresh(db: Database) -> str | None:
         with probe.trial_workspace(project.slug, settings) as workspace:
             listed = replace(workspace.clone.remote, patience=_PATIENCE_SECONDS).tips(*branches)
             if tuple(map(listed.get, branches)) != (tips.target, tips.base):
-                found = reconcile(workspace, tips, partial(shipping.landed, db))
+                landed = partial(shipping.landed, db)
+                found = reconcile(workspace, tips, landed, shipping.undone_reverts(db))
                 shipping.record(db, USER, settings, tips, found)
     except (WorkspaceError, Outage, OSError) as error:
         return f"The repository can't be read, so this may be out of date: {one_line(str(error))}"

@@ -1,6 +1,6 @@
 """Finding the commit of a branch that holds a change, after a merge, a squash or a rebase."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 
 from lifecycle.landing.reconciled import Landed
@@ -154,6 +154,11 @@ def _is_as_before(clone: Clone, revert: Landed, commit: str) -> bool:
     """Whether its files are as it found them, where later edits may hide the original change."""
     differing = trees.differences(clone, trees.before(clone, revert.held_in), commit)
     return bool(revert.paths) and revert.paths.isdisjoint(differing)
+
+
+def in_all(clone: Clone, commits: Mapping[str, str], tips: Sequence[str]) -> set[str]:
+    """The tasks whose whole change each of the tips has now, by whatever commit."""
+    return {t for t, c in commits.items() if all(adds_nothing(clone, c, tip) for tip in tips)}
 
 
 def is_undone(clone: Clone, revert: Landed, tip: str) -> bool:

@@ -40,7 +40,7 @@ def merge(
         if not clone.contains(tips.base, tips.target):
             merged = merged_with_base(workspace, tips.target, tips.base, landed)
             if paths := one_line(", ".join(merged.conflicts), 2000):
-                problem = f"{base} and {target} conflict: {paths}"
+                problem = f"{base} and {target} conflict: {paths}."
                 return replace(tips, problem=problem, fault=BaseFault.CONFLICT)
             message = f"Merge {base} into {target}\n"
             commit = clone.signed(clone.commit(merged.tree, tips.target, message, merged=tips.base))

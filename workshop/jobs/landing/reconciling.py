@@ -7,7 +7,13 @@ from dataclasses import replace
 from lifecycle.landing.reconciled import Landed, Reconciled, Tips
 from workshop.errors import CredentialsRejected, Unreachable, WorkspaceError
 from workshop.git import history, trees
-from workshop.jobs.landing.find_landed import by_content, holders, is_undone, undone_by_people
+from workshop.jobs.landing.find_landed import (
+    by_content,
+    holders,
+    in_all,
+    is_undone,
+    undone_by_people,
+)
 from workshop.workspace import Workspace
 
 _MOST_GIVEN_UP = 50
@@ -23,9 +29,15 @@ def current_tips(workspace: Workspace) -> tuple[str | None, str]:
 
 
 def reconcile(
-    workspace: Workspace, before: Tips | None, landed: Callable[[bool], Sequence[Landed]]
+    workspace: Workspace,
+    before: Tips | None,
+    landed: Callable[[bool], Sequence[Landed]],
+    undone: Mapping[str, str],
 ) -> Reconciled:
-    """`landed` gives the tasks that are not shipped, or with True, the shipped ones too."""
+    """`landed` gives the tasks that are not shipped, or with True, the shipped ones too.
+
+    `undone` has the commit of each revert that a person has reverted in turn.
+    """
     clone, (target, base) = workspace.clone, current_tips(workspace)
     went_on = before is not None and clone.contains(base, before.base)
     tasks = landed(not went_on)
@@ -85,8 +97,10 @@ def reconcile(
     now = [
         replace(t, held_in=(in_target | in_base).get(t.task, t.held_in)) for t in tasks if t.undoes
     ]
-    undone = undone_by_people(clone, now, base, seen)
-    undone += undone_by_people(clone, now, target, [base]) if target else []
+    newly = undone_by_people(clone, now, base, seen)
+    newly += undone_by_people(clone, now, target, [base]) if target else []
+    reverts = {t.task: t.commit for t in now if t.task in newly} | dict(undone)
+    in_force = in_all(clone, reverts, [base, target or base])
     moved = _news(tasks, in_target, shipped=False)
     # A squash that the base has dropped, and the target still has, is nobody's new version.
     remade = {
@@ -98,7 +112,8 @@ def reconcile(
         moved,
         {task.task: task.task in saved for task in missing if task.task not in in_base},
         _amended(workspace, remade, own),
-        undone,
+        [name for name in newly if name not in in_force],
+        [name for name in undone if name in in_force],
     )
 
 
