@@ -46,7 +46,7 @@ class Tips:
     others: int = 0
     """How many of people's own commits the target has, and the base lacks."""
     follows_base: bool = True
-    """The setting at the time. Only with it can they count as rewritten or shipped."""
+    """The setting at the time. Without it, `rewritten` and `is_shipped` stay false."""
 
     def restarted(self, start: str) -> "Tips":
         fresh = Tips(self.target and start, self.base, self.base, given_up=self.given_up)

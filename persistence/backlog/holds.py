@@ -80,7 +80,8 @@ def plan(tx: Reading, backlog: Backlog, stored: Mapping[str, SourcedTask]) -> Ho
         row, old = stored.get(task.id), holds.replaced.get(task.id)
         cause = backlog.holds.get(task.id, "")
         if old and old.status in (*IN_FLIGHT, *FINAL):
-            cause, holds.kinds[task.id] = f"maybe the same as {old.id}", HoldKind.RETITLED
+            cause = f"maybe the same as {old.id}"
+            holds.kinds[task.id] = HoldKind.RETITLED
         before, kind = (row.hold, row.hold_kind) if row else ("", HoldKind.OTHER)
         if cause != before and kind != HoldKind.RETITLED:
             causes[task.id] = cause

@@ -26,7 +26,7 @@ from lifecycle.text import first_ten
 from lifecycle.views.command_results import Imported
 from lifecycle.waiting.advice import to_type
 from persistence.backlog import claimable, holds, links, scheduling, sources
-from persistence.backlog.sources import SourcedTask, ids
+from persistence.backlog.sources import SourcedTask
 from persistence.db.database import Database
 from persistence.db.statements import among
 from persistence.db.tables import dependencies, imports, stories, tasks
@@ -102,12 +102,12 @@ def add_one(tx: Transaction, task: TaskSpec, named_after: str) -> str:
 def _add(tx: Transaction, new: Sequence[tuple[TaskSpec, str]]) -> list[str]:
     given = Counter(task.id for task, _ in new if task.id)
     twice = {name for name, times in given.items() if times > 1}
-    if taken := twice | ids(tx, among(tasks.c.id, given)):
+    if taken := twice | tx.ids(tasks, among(tasks.c.id, given)):
         raise BadInput(f"there is already a task {min(taken)}")
     specs: dict[str, TaskSpec] = {}
     for task, named_after in new:
         alike = tasks.c.id.startswith(id_from_title(named_after), autoescape=True)
-        name = task.id or distinct_id(named_after, {*ids(tx, alike), *given, *specs})
+        name = task.id or distinct_id(named_after, {*tx.ids(tasks, alike), *given, *specs})
         specs[name] = replace(task, id=name)
     plan = _plan(tx, backlog := Backlog(list(specs.values())))
     _store(tx, backlog, replace(plan, origins={name: {} for name in specs}))  # no file said this
@@ -178,8 +178,8 @@ def _keep_unfinished(
     if not backlog.finished:
         return []
     ticked = among(tasks.c.id, backlog.finished)
-    unfinished = ids(tx, ticked, tasks.c.status.not_in(FINAL))
-    for name in {*unfinished, *ids(tx, ticked, tasks.c.status == TaskStatus.MERGED)}:
+    unfinished = tx.ids(tasks, ticked, tasks.c.status.not_in(FINAL))
+    for name in {*unfinished, *tx.ids(tasks, ticked, tasks.c.status == TaskStatus.MERGED)}:
         for task in specs.keys() & backlog.finished[name]:
             if name in unfinished or name in needs.get(task, ()):  # a met link stays as it is
                 kept = tuple(sorted({*specs[task].depends_on, name}))

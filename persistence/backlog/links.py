@@ -10,7 +10,6 @@ from lifecycle.backlog.foreign import ForeignName, foreign_name, parts_of
 from lifecycle.backlog.graph import Backlog, check_graph
 from lifecycle.events import Kind
 from lifecycle.task.spec import TaskSpec
-from persistence.backlog.sources import ids
 from persistence.db.statements import among
 from persistence.db.tables import dependencies, foreign_dependencies, projects, tasks
 from persistence.db.transaction import Reading, Transaction
@@ -45,7 +44,7 @@ def as_written(tx: Reading, names: Collection[str] | None = None) -> Needs:
 def check(tx: Reading, backlog: Backlog, written: Sequence[TaskSpec], *, are_new: bool) -> set[str]:
     """Refuse a missing dependency or a cycle. Returns the names that are other projects' tasks."""
     named = {name for task in (*backlog.tasks, *written) for name in task.depends_on}
-    own = ids(tx, among(tasks.c.id, named)) | {task.id for task in written}
+    own = tx.ids(tasks, among(tasks.c.id, named)) | {task.id for task in written}
     foreign = _foreign(tx, backlog, named - own)
     for task in backlog.tasks:
         if twin := next((n for n in task.depends_on if type(n) is ForeignName and n in own), None):
@@ -107,7 +106,7 @@ def _foreign(tx: Reading, backlog: Backlog, names: Collection[str]) -> set[str]:
     found = {row.needs for row in linked}
     for project in others & {parts_of(name)[0] for name in qualified}:
         named = among(tasks.c.id, (parts_of(name)[1] for name in qualified))
-        theirs = ids(Reading(tx.connection, project), named)
+        theirs = Reading(tx.connection, project).ids(tasks, named)
         found |= qualified & {foreign_name(project, name) for name in theirs}
     unknown = qualified - found
     for task in backlog.tasks:

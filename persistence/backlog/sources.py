@@ -39,7 +39,3 @@ def ensure(tx: Transaction, names: Collection[str]) -> None:
         keys = chosen.with_only_columns(tasks.c.project, tasks.c.id)
         adding = insert(imports).from_select(["project", "task"], keys, include_defaults=False)
         tx.connection.execute(adding.on_conflict_do_nothing())
-
-
-def ids(tx: Reading, *where: ColumnElement[bool]) -> set[str]:
-    return {row.id for row in tx.fetch(tx.query(tasks, *where).with_only_columns(tasks.c.id))}

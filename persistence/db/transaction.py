@@ -109,6 +109,9 @@ class Reading:
         found = self.connection.execute(query.where(*where) if where else query, parameters)
         return cast("R | None", found.first())
 
+    def ids(self, table: Table, *where: ColumnElement[bool]) -> set[str]:
+        return set(self.connection.scalars(self.query(table, *where).with_only_columns(table.c.id)))
+
     def has(self, table: "TableOf[Any]", *where: ColumnElement[bool], **equal: object) -> bool:
         return self.find(table, *where, **equal) is not None
 

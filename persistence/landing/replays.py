@@ -7,7 +7,6 @@ from lifecycle.agents.fleet import Incarnation
 from lifecycle.events import EventType
 from lifecycle.landing.replay import Piece, Replay
 from lifecycle.task.state import CHECKED, FINAL, TaskStatus
-from persistence.backlog import sources
 from persistence.db.database import Database
 from persistence.db.statements import among
 from persistence.db.tables import changes, dependencies, tasks
@@ -30,7 +29,7 @@ def replay_of(tx: Reading) -> Replay:
     links = tx.rows(dependencies, among(dependencies.c.task, [row.id for row in rows]))
     later = [link for link in links if place.get(link.needs, len(place)) > place[link.task]]
     named = among(tasks.c.id, [link.needs for link in later])
-    unmet = sources.ids(tx, named, tasks.c.status != TaskStatus.MERGED)
+    unmet = tx.ids(tasks, named, tasks.c.status != TaskStatus.MERGED)
     # One that waits for a new task, or for a green target, may be waiting for those behind it.
     waiting = {link.task for link in later if link.needs in unmet}
     waiting |= others.awaited(tx).keys()
@@ -49,12 +48,12 @@ def replay_of(tx: Reading) -> Replay:
 def yet_to_land_again(db: Database) -> list[str]:
     with reading(db) as tx:
         named = among(tasks.c.id, [piece.name for piece in _pieces(tx) if not piece.is_new])
-        return sorted(sources.ids(tx, named, tasks.c.status.not_in(FINAL)))
+        return sorted(tx.ids(tasks, named, tasks.c.status.not_in(FINAL)))
 
 
 def begin(tx: Transaction, new: Sequence[Piece]) -> None:
     """What an earlier restart has yet to put back comes after the work that overtook it."""
-    returned = sources.ids(tx, tasks.c.status.in_(CHECKED), changes.c.landed_at.is_not(None))
+    returned = tx.ids(tasks, tasks.c.status.in_(CHECKED), changes.c.landed_at.is_not(None))
     first = {piece.name: piece for piece in new if piece.kept_as or piece.name in returned}
     _store(tx, [*first.values(), *(piece for piece in _pieces(tx) if piece.name not in first)])
 

@@ -1,6 +1,6 @@
 """Keeping merged tasks in step with what git holds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import and_, func, or_
@@ -15,7 +15,6 @@ from lifecycle.landing.target import BaseFault, BaseMergeResult, Landing
 from lifecycle.settings.schema import Settings
 from lifecycle.task import state as rules
 from lifecycle.task.state import TaskStatus
-from persistence.backlog import sources
 from persistence.db.database import Database
 from persistence.db.statements import NOW, among
 from persistence.db.tables import TaskRow, changes, landings, pull_requests, tasks
@@ -85,11 +84,21 @@ def landed(db: Database, with_shipped: bool) -> list[Landed]:
     ]
 
 
-def undone_reverts(db: Database) -> dict[str, str]:
-    """By revert that a person has reverted in turn, its commit."""
+def undone_reverts(db: Database) -> list[Landed]:
+    """Those that a person has reverted in turn, and that would count again if brought back."""
     with reading(db) as tx:
-        rows = tx.rows(tasks, tasks.c.reverts.is_not(None), changes.c.undone)
-        return {row.id: row.commit for row in rows if row.commit}
+        return [
+            Landed(row.id, row.branch, row.commit, row.commit, paths=frozenset(row.paths or ()))
+            for row in tx.rows(tasks, tasks.c.reverts.is_not(None), changes.c.undone)
+            if row.commit and _may_count_again(tx, row)
+        ]
+
+
+def _may_count_again(tx: Reading, revert: TaskRow) -> bool:
+    """Not if its task is out in some other way, or another revert is to see to that."""
+    is_in = tx.has(tasks, id=revert.reverts, status=TaskStatus.MERGED)
+    has_other = tx.has(tasks, tasks.c.status != TaskStatus.CANCELLED, reverts=revert.reverts)
+    return revert.undone and is_in and not has_other
 
 
 def count_unshipped(tx: Reading) -> int:
@@ -120,12 +129,14 @@ def record(
         for name, is_saved in found.lost.items():
             if not (task := tx.find(tasks, id=name, status=TaskStatus.MERGED)):
                 continue
-            if (back := _put_back_by(tx, name)) and back.id not in found.lost:
+            if back := _put_back_by(tx, name, found.lost):
                 update(tx, task, held_in=back.held_in, shipped=back.shipped)
             else:
                 _lose(tx, task, is_saved)
         for name in found.redone:
-            _redo(tx, tx.get(tasks, id=name))
+            if _may_count_again(tx, revert := tx.get(tasks, id=name)):
+                move(tx, revert, rules.Restored(), held_in=revert.commit, undone=False)
+                look_again(tx)
         if tips.is_shipped:
             tx.update_project(catching_up=True)
         elif tips.rewritten and tips.target:
@@ -137,19 +148,10 @@ def record(
             )
 
 
-def _put_back_by(tx: Reading, name: str) -> TaskRow | None:
+def _put_back_by(tx: Reading, name: str, lost: Collection[str]) -> TaskRow | None:
     """The revert of its revert, which holds it even if its own commit is gone."""
-    reverts = sources.ids(tx, tasks.c.reverts == name)
-    return tx.find(tasks, _MERGED, among(tasks.c.reverts, reverts)) if reverts else None
-
-
-def _redo(tx: Transaction, revert: TaskRow) -> None:
-    """Unless its task is out by now in some other way, or another revert is to see to that."""
-    is_in = tx.has(tasks, id=revert.reverts, status=TaskStatus.MERGED)
-    has_other = tx.has(tasks, tasks.c.status != TaskStatus.CANCELLED, reverts=revert.reverts)
-    if revert.undone and is_in and not has_other:
-        move(tx, revert, rules.Restored(), held_in=revert.commit, undone=False)
-        look_again(tx)
+    reverts = among(tasks.c.reverts, tx.ids(tasks, tasks.c.reverts == name))
+    return tx.find(tasks, _MERGED, reverts, ~among(tasks.c.id, lost))
 
 
 def _note_held(

@@ -566,3 +566,7 @@ def test_a_base_that_is_flattened_into_one_commit_loses_nothing(project, also):
     crew.settle()
     assert (project.statuses(), steps(project)) == (before | {"b": "merged"}, [])
     assert repo.tip(f"{TARGET}~") == repo.tip("main")
+    repo.git("rm", "-q", "README")
+    repo.git("commit", "-q", "-m", "This puts nothing back")
+    crew.settle()
+    assert project.statuses() == before | {"b": "merged"}

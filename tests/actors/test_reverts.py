@@ -103,6 +103,23 @@ def test_a_revert_that_a_person_undid_counts_again_once_both_branches_have_it(pr
     assert project.statuses() == {"a": "cancelled", "b": "merged", "revert-a": "merged"}
 
 
+@pytest.mark.parametrize("then", ["the undoing is reset away", "another task removes the file"])
+def test_only_a_person_brings_back_a_revert_that_they_undid(project, crew, then):
+    project.rota.revert("a")
+    crew.settle()
+    by_hand(project.repo, TARGET, "revert", "--no-edit", "HEAD")
+    crew.settle()
+    if is_back := then == "the undoing is reset away":
+        project.repo.git("branch", "-f", TARGET, f"{TARGET}~")
+    else:
+        project.add("c", command="rm a.txt")
+        crew.settle()
+        project.repo.commit({"news": ""})
+    crew.settle()
+    assert "a.txt" not in project.repo.files()
+    assert project.task("a").status == ("cancelled" if is_back else "merged")
+
+
 def test_a_task_whose_commit_is_gone_is_held_by_the_task_that_put_it_back(project):
     project.configure({"coder.command": "touch a"})
     repo, crew = project.repo, project.crew()

@@ -44,18 +44,12 @@ class Replayed:
     conflicts: tuple[str, ...] = ()
 
 
-def before(clone: Clone, commit: str) -> str:
-    """Its parent. A first commit, as after a person flattens history, gets an empty stand-in."""
-    if parents := clone.parents_of(commit):
-        return parents[0]
-    return clone.commit(clone.git("mktree", stdin=b""), commit, "nothing")
-
-
 def replay(clone: Clone, commit: str, onto: str) -> Replayed:
     """Apply one commit's change to another commit, as a cherry-pick would."""
-    parent = before(clone, commit)
-    if not clone.parents_of(commit):
-        commit = clone.commit(clone.tree_of(commit), parent, "the first commit")
+    if not clone.parents_of(commit):  # a first commit, as of a flattened history, adds all it has
+        nothing = clone.commit(clone.git("mktree", stdin=b""), commit, "nothing")
+        commit = clone.commit(clone.tree_of(commit), nothing, "the first commit")
+    parent = clone.parent_of(commit)
     if parent == onto:
         return Replayed(clone.tree_of(commit))
     # A stand-in for the tip makes the parent the merge base, even if history was rewritten.

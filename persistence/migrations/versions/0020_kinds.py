@@ -9,6 +9,11 @@ down_revision = "0019"
 def upgrade() -> None:
     op.execute("""
         ALTER TABLE rota.changes ADD undone boolean NOT NULL DEFAULT false;
+        UPDATE rota.changes c SET undone = true FROM rota.tasks t JOIN rota.events e
+            ON (e.project, e.task) = (t.project, t.id) AND e.data ->> 'reverted_by' = 'a person'
+            WHERE c.id = t.change AND t.status = 'cancelled' AND t.reverts IS NOT NULL;
+        -- These do not say whether the base was followed, so the merger compares them anew.
+        UPDATE rota.projects SET reconciled = reconciled || '{"target": ""}';
         ALTER TABLE rota.imports ADD hold_kind text NOT NULL DEFAULT 'other',
             ADD CONSTRAINT imports_known_hold_kind
                 CHECK (hold_kind IN ('finished', 'marked_done', 'retitled', 'other'));

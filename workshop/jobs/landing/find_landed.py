@@ -1,6 +1,6 @@
 """Finding the commit of a branch that holds a change, after a merge, a squash or a rebase."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 from lifecycle.landing.reconciled import Landed
@@ -71,9 +71,8 @@ def _held_by(
             break
     picked = [change for change in near[:_MOST_TRIES] if change.task not in held]
     # A revert adds nothing to a branch that never had what it took out.
-    picked = [
-        c for c in picked if not c.undoes or is_undone(clone, c, trees.before(clone, entry.commit))
-    ]
+    before = clone.parents_of(entry.commit)[:1]
+    picked = [c for c in picked if not c.undoes or any(is_undone(clone, c, p) for p in before)]
     return held | {c.task for c in picked if adds_nothing(clone, c.commit, entry.commit)}
 
 
@@ -152,13 +151,30 @@ def undone_by_people(
 
 def _is_as_before(clone: Clone, revert: Landed, commit: str) -> bool:
     """Whether its files are as it found them, where later edits may hide the original change."""
-    differing = trees.differences(clone, trees.before(clone, revert.held_in), commit)
-    return bool(revert.paths) and revert.paths.isdisjoint(differing)
+    return bool(revert.paths) and any(
+        revert.paths.isdisjoint(trees.differences(clone, parent, commit))
+        for parent in clone.parents_of(revert.held_in)[:1]
+    )
 
 
-def in_all(clone: Clone, commits: Mapping[str, str], tips: Sequence[str]) -> set[str]:
-    """The tasks whose whole change each of the tips has now, by whatever commit."""
-    return {t for t, c in commits.items() if all(adds_nothing(clone, c, tip) for tip in tips)}
+def is_in_force(clone: Clone, revert: Landed, tips: Sequence[str]) -> bool:
+    return all(adds_nothing(clone, revert.commit, tip) for tip in tips)
+
+
+def is_redone(clone: Clone, revert: Landed, tips: Sequence[str]) -> bool:
+    """Whether a revert that was undone is in force again, and not by chance or by another task."""
+
+    def took_it_out(entry: history.Entry) -> bool:
+        was_out = is_in_force(clone, revert, clone.parents_of(entry.commit)[:1])
+        return not was_out and is_in_force(clone, revert, [entry.commit])
+
+    for tip in tips if is_in_force(clone, revert, tips) else ():
+        log = history.since(clone, tip, clone.parents_of(revert.commit))
+        touching = [entry for entry in reversed(log) if entry.paths & revert.paths]
+        last = next(filter(took_it_out, touching[:_MOST_TRIES]), None)
+        if last and (revert.task in last.tasks or not last.is_ours):
+            return True
+    return False
 
 
 def is_undone(clone: Clone, revert: Landed, tip: str) -> bool:

@@ -10,7 +10,8 @@ from workshop.git import history, trees
 from workshop.jobs.landing.find_landed import (
     by_content,
     holders,
-    in_all,
+    is_in_force,
+    is_redone,
     is_undone,
     undone_by_people,
 )
@@ -32,11 +33,11 @@ def reconcile(
     workspace: Workspace,
     before: Tips | None,
     landed: Callable[[bool], Sequence[Landed]],
-    undone: Mapping[str, str],
+    undone_before: Sequence[Landed],
 ) -> Reconciled:
     """`landed` gives the tasks that are not shipped, or with True, the shipped ones too.
 
-    `undone` has the commit of each revert that a person has reverted in turn.
+    `undone_before` are the reverts that a person has reverted in turn, as far as is on record.
     """
     clone, (target, base) = workspace.clone, current_tips(workspace)
     went_on = before is not None and clone.contains(base, before.base)
@@ -97,10 +98,9 @@ def reconcile(
     now = [
         replace(t, held_in=(in_target | in_base).get(t.task, t.held_in)) for t in tasks if t.undoes
     ]
-    newly = undone_by_people(clone, now, base, seen)
-    newly += undone_by_people(clone, now, target, [base]) if target else []
-    reverts = {t.task: t.commit for t in now if t.task in newly} | dict(undone)
-    in_force = in_all(clone, reverts, [base, target or base])
+    undone = undone_by_people(clone, now, base, seen)
+    undone += undone_by_people(clone, now, target, [base]) if target else []
+    both = [base, target] if target else [base]
     moved = _news(tasks, in_target, shipped=False)
     # A squash that the base has dropped, and the target still has, is nobody's new version.
     remade = {
@@ -112,8 +112,8 @@ def reconcile(
         moved,
         {task.task: task.task in saved for task in missing if task.task not in in_base},
         _amended(workspace, remade, own),
-        [name for name in newly if name not in in_force],
-        [name for name in undone if name in in_force],
+        [t.task for t in now if t.task in undone and not is_in_force(clone, t, both)],
+        [t.task for t in undone_before if is_redone(clone, t, both)],
     )
 
 
