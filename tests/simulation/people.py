@@ -372,6 +372,7 @@ def push_to_a_tasks_branch(world):
 @act(0.7, is_fault=True)
 def checked_out_target(world):
     world.repository.checked_out_until = world.now + world.random.expovariate(0.3)
+    world.repository.has_news = True  # git tells nobody when that ends, either
 
 
 # In the other project
