@@ -91,6 +91,7 @@ def _missing(tx: Reading, task: TaskRow) -> list[str]:
 
 def change_of(tx: Reading, task: TaskRow) -> Change:
     assert task.attempt
+    original = tx.get(tasks, id=task.reverts) if task.reverts and not task.landed_at else None
     return Change(
         attempt=task.attempt,
         task=spec_of(task),
@@ -102,6 +103,7 @@ def change_of(tx: Reading, task: TaskRow) -> Change:
         seal=seals.of(tx, task),
         summary=task.summary,
         has_landed_before=task.landed_at is not None,
+        reverted_paths=tuple(original.paths or ()) if original else (),
     )
 
 

@@ -242,3 +242,46 @@ def test_a_revert_is_undone_also_where_later_work_hides_the_change_that_is_back(
     repo.git("switch", "-q", "main")
     crew.settle()
     assert project.task("a").status == "merged"
+
+
+@pytest.mark.parametrize("seen_by", ["gate-1", "merger"])
+def test_a_revert_whose_task_has_left_the_target_does_not_land_without_it(project, crew, seen_by):
+    repo = project.repo
+    project.configure({"coder.command": "rm -f a.txt; touch note", "merge.follow_base": False})
+    crew.up()
+    repo.git("merge", "-q", TARGET)
+    project.rota.edit(project.rota.revert("a").task, description="Leave a note.")
+    crew.settle(*{"dev-main", "gate-1"} - {seen_by})
+    repo.git("branch", "-f", TARGET, "main~2")
+    crew.settle()
+    assert (project.task("a").status, project.task("revert-a").status) == ("merged", "blocked")
+
+
+def test_a_revert_is_not_taken_for_an_older_one_of_a_persons(project):
+    repo, crew = project.repo, project.crew()
+    project.configure({"merge.follow_base": False})
+    crew.up()
+    project.add("a", command="touch a; echo a >> README")
+    crew.settle()
+    for step in (["cherry-pick", "-x", TARGET], ["revert", "HEAD"], ["revert", "HEAD"]):
+        repo.git(*step, "--no-edit")
+        repo.git("commit", "-q", "--amend", "--no-edit", "--date=2020-01-01T00:00")
+    repo.commit({"README": "Written anew.\n"})
+    project.rota.revert("a")
+    crew.settle()
+    repo.git("commit", "-q", "--amend", "-m", "In other words")
+    crew.settle()
+    assert project.statuses() == {"a": "cancelled", "revert-a": "merged"}
+
+
+def test_a_task_and_its_undoing_are_not_taken_for_shipped_by_an_unrelated_commit(project, crew):
+    repo = project.repo
+    project.configure({"merge.follow_base": False})
+    crew.up()
+    by_hand(repo, TARGET, "revert", "--no-edit", "HEAD", "HEAD~")
+    undoing = repo.tip()
+    project.add("c", command="echo ours >> README")
+    crew.settle()
+    repo.commit({"README": "theirs\n"})
+    crew.settle()
+    assert undoing != repo.tip() and not project.task("a").shipped

@@ -65,15 +65,32 @@ def _held_by(
         return held
     latest = [commit for c in near[:_MOST_TRIES] for commit in (c.commit, c.held_in)]
     for commit in dict.fromkeys([*tops[:_MOST_TRIES], *tops[-1:], *latest]):
-        if adds_nothing(clone, commit, entry.commit, whole=True):
+        if _is_squash_of(clone, entry, commit):
             below = history.within(clone, commit, _commits_of(changes))
             held |= {change.task for change in changes if {change.commit, change.held_in} & below}
             break
     picked = [change for change in near[:_MOST_TRIES] if change.task not in held]
-    # A revert adds nothing to a branch that never had what it took out.
-    before = clone.parents_of(entry.commit)[:1]
-    picked = [c for c in picked if not c.undoes or any(is_undone(clone, c, p) for p in before)]
+    picked = [c for c in picked if not c.undoes or _may_be_copy(clone, entry, c, own[c.commit])]
     return held | {c.task for c in picked if adds_nothing(clone, c.commit, entry.commit)}
+
+
+def _is_squash_of(clone: Clone, entry: history.Entry, commit: str) -> bool:
+    """Changes that cancel out add nothing to any commit, so this one must have brought them."""
+    return (
+        adds_nothing(clone, commit, entry.commit, whole=True)
+        and not clone.contains(commit, entry.commit)
+        and not any(
+            adds_nothing(clone, commit, parent, whole=True)
+            for parent in clone.parents_of(entry.commit)[:1]
+        )
+    )
+
+
+def _may_be_copy(clone: Clone, entry: history.Entry, revert: Landed, own: history.Entry) -> bool:
+    """A revert also adds nothing where its task never was, or was taken out on another occasion."""
+    return entry.authored_at >= own.authored_at and any(
+        is_undone(clone, revert, parent) for parent in clone.parents_of(entry.commit)[:1]
+    )
 
 
 def _is_named(

@@ -19,7 +19,7 @@ from workshop.gates.judging import could_not_run, judge
 from workshop.gates.qa import QaGate, red_target
 from workshop.git import history, survey, trees
 from workshop.jobs.checking.gate_run import fetch_change
-from workshop.jobs.publishing import clash, is_foreign, message_of
+from workshop.jobs.publishing import clash, is_foreign, is_spent, message_of
 from workshop.workspace import Workspace
 
 
@@ -82,7 +82,7 @@ def _put_on(batch: Batch, workspace: Workspace, change: Change) -> Batch:
     parent = clone.parent_of(commit)
     if parent != batch.top:
         replayed = trees.replay(clone, commit, batch.top)
-        if replayed.conflicts or replayed.tree == clone.tree_of(batch.top):
+        if replayed.conflicts or is_spent(workspace, change, replayed.tree, batch.top):
             if clone.contains(batch.tip, commit):
                 return _set_back(batch, LandingFailure(name, commit, MergedByPerson(commit)))
             if change.has_landed_before and not (batch.members or replayed.conflicts):
