@@ -570,3 +570,21 @@ def test_a_base_that_is_flattened_into_one_commit_loses_nothing(project, also):
     repo.git("commit", "-q", "-m", "This puts nothing back")
     crew.settle()
     assert project.statuses() == before | {"b": "merged"}
+
+
+def test_shipped_work_is_lost_with_its_squash_though_its_own_commits_are_gone(project, crew):
+    repo = project.repo
+    squash(repo)
+    crew.settle()
+    for ref in repo.git("for-each-ref", "--format=%(refname)", "--no-merged=main").split():
+        repo.git("update-ref", "-d", ref)
+    repo.git("reflog", "expire", "--expire=now", "--all")
+    repo.git("gc", "-q", "--prune=now")
+    crew.down()
+    shutil.rmtree(project.rota.state_folder / "clone.git")
+    project.add("c", command="exit 1")
+    next_day(crew)
+    repo.git("reset", "-q", "--hard", "main~")
+    repo.git("branch", "-D", TARGET)
+    crew.settle()
+    assert "the commit is gone" in project.task("a").reason

@@ -68,16 +68,18 @@ def reconcile(
     if fetched := obtained(workspace, [task for task in unsure if task.commit not in here]):
         here |= {task.commit for task in fetched}
         in_base, in_target, missing = look()  # a squash is known by the commits that it holds
+    gone = [task for task in missing if task.commit not in here]
+    squashes = history.present(clone, [task.held_in for task in gone]) if gone else set()
     for tip, found, old in ((base, in_base, seen), (target, in_target, [base])):
         if tip and missing:
             stand = [task for task in missing if not is_undone(clone, task, target or base)]
+            stand += [replace(t, commit=t.held_in) for t in stand if t.held_in in squashes]
             found |= by_content(clone, stand, tip, old)
             missing = [task for task in missing if task.task not in found]
     saved = save(workspace, [task for task in missing if task.commit in here])
     # Of work from long ago the commits may be gone, and with them any way to tell.
-    in_base |= {
-        t.task: t.held_in for t in missing if t.task not in saved and (t.shipped or not before)
-    }
+    unknown = [t for t in missing if t.task not in saved and t.held_in not in squashes]
+    in_base |= {t.task: t.held_in for t in unknown if t.shipped or not before}
     tips = with_followed(workspace, before, target, base)
     if target and before and before.target in (target, ""):
         tips = replace(tips, dropped=[*before.dropped, *([] if went_on else [before.base])])
