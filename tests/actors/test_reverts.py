@@ -285,3 +285,15 @@ def test_a_task_and_its_undoing_are_not_taken_for_shipped_by_an_unrelated_commit
     repo.commit({"README": "theirs\n"})
     crew.settle()
     assert undoing != repo.tip() and not project.task("a").shipped
+
+
+def test_a_revert_is_lost_with_a_reset_to_before_its_task_if_the_base_has_that(project, crew):
+    repo = project.repo
+    project.configure({"merge.follow_base": False})
+    crew.up()
+    repo.git("merge", "-q", TARGET)
+    project.rota.revert("a")
+    crew.settle()
+    repo.git("branch", "-f", TARGET, "main~2")
+    crew.settle()
+    assert project.statuses() == {"a": "merged", "b": "merged", "revert-a": "blocked"}

@@ -110,6 +110,15 @@ def _is_same_squash(change: Landed, entry: history.Entry, own: dict[str, history
     return before is not None and before.authored == entry.authored
 
 
+def may_be_held(clone: Clone, change: Landed, tip: str, tips: Sequence[str]) -> bool:
+    """A revert is not held by a branch that merely lacks its task, while the other has that."""
+    if not change.undoes:
+        return True
+    if is_in_force(clone, change, [tip]):
+        return is_in_force(clone, change, tips)
+    return not is_undone(clone, change, tips[-1])
+
+
 def by_content(
     clone: Clone, changes: Sequence[Landed], tip: str, seen: Collection[str]
 ) -> dict[str, str]:

@@ -12,7 +12,7 @@ from workshop.jobs.landing.find_landed import (
     holders,
     is_in_force,
     is_redone,
-    is_undone,
+    may_be_held,
     undone_by_people,
 )
 from workshop.workspace import Workspace
@@ -40,6 +40,7 @@ def reconcile(
     `undone_before` are the reverts that a person has reverted in turn, as far as is on record.
     """
     clone, (target, base) = workspace.clone, current_tips(workspace)
+    both = [base, target] if target else [base]
     went_on = before is not None and clone.contains(base, before.base)
     tasks = landed(not went_on)
     top = (before.target if before else None) or target
@@ -72,7 +73,7 @@ def reconcile(
     squashes = history.present(clone, [task.held_in for task in gone]) if gone else set()
     for tip, found, old in ((base, in_base, seen), (target, in_target, [base])):
         if tip and missing:
-            stand = [task for task in missing if not is_undone(clone, task, target or base)]
+            stand = [task for task in missing if may_be_held(clone, task, tip, both)]
             stand += [replace(t, commit=t.held_in) for t in stand if t.held_in in squashes]
             found |= by_content(clone, stand, tip, old)
             missing = [task for task in missing if task.task not in found]
@@ -102,7 +103,6 @@ def reconcile(
     ]
     undone = undone_by_people(clone, now, base, seen)
     undone += undone_by_people(clone, now, target, [base]) if target else []
-    both = [base, target] if target else [base]
     moved = _news(tasks, in_target, shipped=False)
     # A squash that the base has dropped, and the target still has, is nobody's new version.
     remade = {
