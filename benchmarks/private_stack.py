@@ -38,8 +38,8 @@ print(json.dumps([ready, time.time() - ready]))
 def _on_its_own(rig: Rig, **more: str) -> Iterator[tuple[Project, Path]]:
     home = rig.new_folder()
     kept = {k: v for k, v in os.environ.items() if not k.startswith(("RAY_", "ROTA_"))}
-    with patch.dict(os.environ, {**kept, "ROTA_HOME": str(home), **more}, clear=True):
-        project = Project(rig.repo())
+    variables = {**kept, "ROTA_HOME": str(home), **more}
+    with patch.dict(os.environ, variables, clear=True), Project(rig.repo()) as project:
         project.configure(DEFAULTS)
         try:
             yield project, home
@@ -64,8 +64,7 @@ def start_and_stop(rig: Rig) -> Iterator[Comparison]:
             ready, stop = json.loads(said.splitlines()[-1])
             bare_starts.append(ready - now)
             bare_stops.append(stop)
-        with project:
-            claims = times(project, "task.claimed").values()
+        claims = times(project, "task.claimed").values()
         starts = [at.timestamp() - then for at, then in zip(claims, began, strict=True)]
     yield Comparison("`rota run` to the first claim", "s", starts[1:], bare_starts[1:], 1.1)
     within_a_second = 1 + 1 / statistics.median(bare_stops[1:])
