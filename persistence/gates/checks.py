@@ -91,7 +91,9 @@ def _missing(tx: Reading, task: TaskRow) -> list[str]:
 
 def change_of(tx: Reading, task: TaskRow) -> Change:
     assert task.attempt
-    original = tx.get(tasks, id=task.reverts) if task.reverts and not task.landed_at else None
+    original = tx.get(tasks, id=task.reverts) if task.reverts else None
+    if original and task.landed_at and not original.shipped:
+        original = None  # the target has lost both, and the base will not bring that one back
     return Change(
         attempt=task.attempt,
         task=spec_of(task),

@@ -244,16 +244,20 @@ def test_a_revert_is_undone_also_where_later_work_hides_the_change_that_is_back(
     assert project.task("a").status == "merged"
 
 
-@pytest.mark.parametrize("seen_by", ["gate-1", "merger"])
+@pytest.mark.parametrize("seen_by", ["gate-1", "merger", "the gate, after it was lost"])
 def test_a_revert_whose_task_has_left_the_target_does_not_land_without_it(project, crew, seen_by):
     repo = project.repo
     project.configure({"coder.command": "rm -f a.txt; touch note", "merge.follow_base": False})
     crew.up()
     repo.git("merge", "-q", TARGET)
     project.rota.edit(project.rota.revert("a").task, description="Leave a note.")
-    crew.settle(*{"dev-main", "gate-1"} - {seen_by})
+    has_landed = seen_by not in crew.workers
+    crew.settle(*([] if has_landed else {"dev-main", "gate-1"} - {seen_by}))
     repo.git("branch", "-f", TARGET, "main~2")
     crew.settle()
+    if has_landed:
+        project.rota.unblock("revert-a")
+        crew.settle()
     assert (project.task("a").status, project.task("revert-a").status) == ("merged", "blocked")
 
 

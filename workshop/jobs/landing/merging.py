@@ -85,7 +85,8 @@ def _put_on(batch: Batch, workspace: Workspace, change: Change) -> Batch:
         if replayed.conflicts or is_spent(workspace, change, replayed.tree, batch.top):
             if clone.contains(batch.tip, commit):
                 return _set_back(batch, LandingFailure(name, commit, MergedByPerson(commit)))
-            if change.has_landed_before and not (batch.members or replayed.conflicts):
+            is_in = not (batch.members or replayed.conflicts or change.reverted_paths)
+            if change.has_landed_before and is_in:
                 return _set_back(batch, LandingFailure(name, commit, MergedByPerson(batch.tip)))
             if batch.members:  # a clash with one of them means nothing until that one has landed
                 return batch
