@@ -94,7 +94,11 @@ def _rewrite(world, branch):
     tip = repository.commits[later[0]].parents[0]
     for name in later[random.randint(0, 1) :]:
         old = repository.commits[name]
-        replayed = repository.merged(old.parents[0], tip, name)
+        if len(old.parents) > 1:  # `git rebase --rebase-merges` makes the merge anew
+            other = old.parents[1]
+            replayed = repository.merged(repository.merge_base(tip, other), tip, other)
+        else:
+            replayed = repository.merged(old.parents[0], tip, name)
         if replayed.conflicts:
             return False
         parents = (tip, *old.parents[1:])
