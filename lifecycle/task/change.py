@@ -68,7 +68,7 @@ class Change:
     examination: Examination = field(default_factory=Examination)
     is_revert: bool = False
     reverted_paths: tuple[str, ...] = ()
-    """For a revert, its task's files, of which it must change at least one."""
+    """For a revert, the files in which it takes its task out. It must change at least one."""
     is_scripted: bool = False
     """Whether its task's own command made it, with no other coder to take over."""
 

@@ -91,9 +91,6 @@ def _missing(tx: Reading, task: TaskRow) -> list[str]:
 
 def change_of(tx: Reading, task: TaskRow) -> Change:
     assert task.attempt
-    original = tx.get(tasks, id=task.reverts) if task.reverts else None
-    if original and task.landed_at and not original.shipped:
-        original = None  # the target has lost both, and the base will not bring that one back
     return Change(
         attempt=task.attempt,
         task=spec_of(task),
@@ -105,8 +102,16 @@ def change_of(tx: Reading, task: TaskRow) -> Change:
         seal=seals.of(tx, task),
         summary=task.summary,
         has_landed_before=task.landed_at is not None,
-        reverted_paths=tuple(original.paths or ()) if original else (),
+        reverted_paths=_reverted_paths(tx, task) if task.reverts else (),
     )
+
+
+def _reverted_paths(tx: Reading, revert: TaskRow) -> tuple[str, ...]:
+    original, own = tx.get(tasks, id=revert.reverts), revert.paths or []
+    if revert.landed_at and not original.shipped:
+        return ()  # the target has lost both, and the base will not bring that one back
+    # They share none if the files have been renamed since.
+    return tuple(sorted({*own}.intersection(original.paths or ())) or own)
 
 
 def record_remade(db: Database, me: Incarnation, change: Change, remade: Remade) -> Change | None:

@@ -301,3 +301,16 @@ def test_a_revert_is_lost_with_a_reset_to_before_its_task_if_the_base_has_that(p
     repo.git("branch", "-f", TARGET, "main~2")
     crew.settle()
     assert project.statuses() == {"a": "merged", "b": "merged", "revert-a": "blocked"}
+
+
+def test_a_revert_of_a_renamed_file_lands_behind_other_work(project):
+    repo, crew = project.repo, project.crew()
+    repo.commit({"old": "".join(f"{number}\n" for number in range(9))})
+    project.add("a", command="echo ours >> old")
+    project.add("b", command="mv old new", depends_on=["a"])
+    crew.settle()
+    project.rota.revert("a")
+    crew.settle("dev-main", "gate-1")
+    repo.commit_to(TARGET, {"theirs": ""})
+    crew.settle()
+    assert "ours" not in repo.read("new") and not project.events("task.conflicted")

@@ -13,7 +13,7 @@ def upgrade() -> None:
             ON (e.project, e.task) = (t.project, t.id) AND e.data ->> 'reverted_by' = 'a person'
             WHERE c.id = t.change AND t.status = 'cancelled' AND t.reverts IS NOT NULL;
         -- These do not say whether the base was followed, so the merger compares them anew.
-        UPDATE rota.projects SET reconciled = reconciled || '{"target": ""}';
+        UPDATE rota.projects SET reconciled = reconciled || '{"follows_base": null}';
         ALTER TABLE rota.imports ADD hold_kind text NOT NULL DEFAULT 'other',
             ADD CONSTRAINT imports_known_hold_kind
                 CHECK (hold_kind IN ('finished', 'marked_done', 'retitled', 'other'));

@@ -71,6 +71,8 @@ def reconcile(
         in_base, in_target, missing = look()  # a squash is known by the commits that it holds
     gone = [task for task in missing if task.commit not in here]
     squashes = history.present(clone, [task.held_in for task in gone]) if gone else set()
+    # One that conflicts may well be in the base, under later edits.
+    squashes = {each for each in squashes if not trees.replay(clone, each, base).conflicts}
     for tip, found, old in ((base, in_base, seen), (target, in_target, [base])):
         if tip and missing:
             stand = [task for task in missing if may_be_held(clone, task, tip, both)]
