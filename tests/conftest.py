@@ -39,8 +39,9 @@ _LONG_CASES = Path(__file__).with_name("long.txt").read_text().splitlines()
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if is_long := item.name in _LONG_CASES:
+        if item.name in _LONG_CASES:
             item.add_marker("long")
+        is_long = item.get_closest_marker("long")
         is_slow = is_long or item.nodeid.removeprefix("tests/").startswith(_SLOW_PATHS)
         if is_slow or _SLOW_FIXTURES & set(item.fixturenames) or item.get_closest_marker("gitea"):
             item.add_marker("slow")
