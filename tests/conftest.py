@@ -29,7 +29,7 @@ _SLOW_PATHS = (
     *("actors/test_merge_property.py", "actors/test_supervision.py"),
     *("rota/test_private_stack.py", "rota/cli/test_processes.py", "actors/test_main_job.py"),
     *("actors/test_git_is_the_truth.py", "actors/test_reverts.py", "actors/test_following.py"),
-    "actors/test_other_projects.py",
+    *("actors/test_other_projects.py", "rota/test_moving_and_forgetting.py"),
 )
 _SLOW_FIXTURES = {"browser", "agent_programs", "pooled"}
 # CI has no time for these, so `make test-long` runs them.

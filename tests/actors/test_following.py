@@ -9,6 +9,7 @@ import pytest
 from persistence.landing.shipping import want_restart
 from rota import Refused
 from tests.support import night
+from tests.support.project import SAYS_DONE
 from tests.support.repo import TARGET
 
 
@@ -279,8 +280,7 @@ def test_a_rebase_leaves_out_no_commit_that_it_did_not_name(project, crew):
 
 def test_a_persons_commit_is_carried_over_though_a_task_was_found_done_in_it(project, crew):
     project.repo.commit_to(TARGET, {"mine": ""})
-    claim = """echo '{"already_done": true}' > "$ROTA_RESULT_FILE" """
-    project.add("done", command=claim, check="test -e mine")
+    project.add("done", command=SAYS_DONE, check="test -e mine")
     crew.settle()
     assert project.task("done").status == "merged"
     project.repo.commit({"ours": "theirs\n"})

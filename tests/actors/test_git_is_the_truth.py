@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from rota import BadInput, Refused, Rota
-from tests.support.project import Project
+from rota import BadInput, Refused
+from tests.support.project import SAYS_DONE
 from tests.support.repo import TARGET, Repo
 from workshop.errors import WorkspaceError
 from workshop.forges.local import LocalForge
@@ -308,59 +308,6 @@ def test_a_remotes_base_is_followed_and_the_checkout_left_alone(project, crew, t
         project.rota.check()
 
 
-def test_a_project_is_known_by_its_repository(project, crew, tmp_path):
-    crew.down()
-    moved = project.repo.path.rename(tmp_path / "moved")
-    stranger = Repo.create(project.repo.path, files={"other": "Another repository.\n"})
-    shutil.copy(moved / "rota.toml", stranger.path)
-    assert "Choose another name" in project.cli("status", code=2)
-    assert "Choose another name" in project.cli("forget", "--yes", code=2)
-    shutil.rmtree(stranger.path)
-    with Rota(moved) as rota:
-        assert len(rota.status().tasks) == 2
-
-
-def test_a_task_of_a_renamed_module_is_named_and_can_be_moved(project):
-    project.add("a", command="grep -q 'A hint' && touch a")
-    crew = project.crew()
-    crew.settle()
-    project.configure({"modules.web.agents": 1})
-    project.rota.unblock("a", "Go on.")
-    next_day(crew)
-    assert steps(project) == ["rota edit --module web a"]
-    project.cli("edit", "--module", "web", "a")
-    crew.settle()
-    assert project.repo.landed() == ["a"]
-
-
-def test_forgetting_removes_this_project_and_no_other(project, crew, tmp_path):
-    with Project(Repo.create(tmp_path / "other")) as other:
-        other.add("kept")
-        folder = project.rota.state_folder
-        assert "`rota down` comes first" in project.cli("forget", "--yes", code=3)
-        crew.down()
-        assert "nothing was removed" in project.cli("forget", code=3)
-        project.cli("forget", "--yes")
-        assert not folder.exists()
-        assert other.sql("SELECT 1 FROM rota.events WHERE project = :it", it=project.name) == []
-        assert other.statuses() == {"kept": "todo"} and other.events()
-        assert project.repo.landed() == ["a", "b"]
-
-
-def test_forgetting_keeps_the_work_that_no_branch_holds(project):
-    project.add("../a", command="echo half > begun; exit 1")
-    crew = project.crew()
-    crew.step("dev-main")
-    crew.down()
-    unsaved = project.rota.state_folder / "unsaved"
-    (unsaved / "earlier").mkdir(parents=True)
-    assert f"is kept in {unsaved}." in project.cli("forget", "--yes")
-    assert list(unsaved.parent.iterdir()) == [unsaved] and (unsaved / "earlier").exists()
-    [bundle] = unsaved.glob("*.bundle")
-    commit = project.repo.git("bundle", "unbundle", str(bundle)).split()[0]
-    assert project.repo.git("show", f"{commit}:begun") == "half"
-
-
 @pytest.mark.parametrize("where", ["target", "base"])
 def test_lost_work_that_a_person_puts_back_counts_as_merged_again(project, crew, where):
     repo, tip = project.repo, project.repo.tip()
@@ -545,10 +492,9 @@ def test_nothing_lands_between_the_request_for_a_rebase_and_the_restart(project,
 def test_a_base_that_is_flattened_into_one_commit_loses_nothing(project, also):
     repo, crew = project.repo, project.crew()
     if also != "a revert":
-        says_done = """echo '{"already_done": true}' > "$ROTA_RESULT_FILE" """
         repo.commit({"wanted": ""})
         repo.git("reset", "-q", repo.git("commit-tree", "main^{tree}", "-m", "The first"))
-        project.add("same", command=says_done, check="test -e wanted")
+        project.add("same", command=SAYS_DONE, check="test -e wanted")
         crew.settle()
     project.add("a", command="echo ours >> README")
     crew.settle()

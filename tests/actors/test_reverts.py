@@ -7,13 +7,12 @@ import pytest
 from lifecycle.task.change import Change
 from persistence.project import projects
 from rota import Refused
+from tests.support.project import SAYS_DONE
 from tests.support.repo import TARGET
 from workshop.errors import Outage
 from workshop.git.clone import Clone
 from workshop.jobs import publishing
 from workshop.jobs.checking import probe
-
-SAYS_DONE = """echo '{"already_done": true}' > "$ROTA_RESULT_FILE" """
 
 
 @pytest.fixture

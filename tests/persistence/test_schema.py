@@ -81,22 +81,50 @@ def test_the_database_refuses_partial_state_and_rewritten_history(project, state
         project.sql(f"{statement} WHERE project = :project")
 
 
-def test_an_upgrade_gives_each_stored_hold_its_kind(empty_database, monkeypatch):
+@pytest.fixture
+def at_0019(empty_database, monkeypatch):
+    db, upgrade = empty_database(), command.upgrade
+    with monkeypatch.context() as patch:
+        patch.setattr(command, "upgrade", lambda config, _: upgrade(config, "0019"))
+        migrate(db)
+    return db
+
+
+def upgraded(db, adding, rows, query):
+    with db.begin() as connection:
+        connection.execute(text("SET LOCAL session_replication_role = replica"))  # no keys
+        for statement in adding:
+            connection.execute(text(statement), rows)
+    migrate(db)
+    with db.begin() as connection:
+        return dict(connection.execute(text(query)).all())
+
+
+def test_an_upgrade_gives_each_stored_hold_its_kind(at_0019):
     holds = {
         "finished in its file": "finished",
         "marked as done by its file": "marked_done",
         "maybe the same as a": "retitled",
         "removed from TODO.md": "other",
     }
-    db, upgrade = empty_database(), command.upgrade
-    with monkeypatch.context() as patch:
-        patch.setattr(command, "upgrade", lambda config, _: upgrade(config, "0019"))
-        migrate(db)
-    with db.begin() as connection:
-        connection.execute(text("SET LOCAL session_replication_role = replica"))  # no keys
-        adding = text("INSERT INTO rota.imports (project, task, hold) VALUES ('any', :h, :h)")
-        connection.execute(adding, [{"h": hold} for hold in holds])
-    migrate(db)
-    with db.begin() as connection:
-        stored = connection.execute(text("SELECT hold, hold_kind FROM rota.imports")).all()
-    assert dict(stored) == holds
+    adding = ["INSERT INTO rota.imports (project, task, hold) VALUES ('any', :h, :h)"]
+    rows = [{"h": hold} for hold in holds]
+    assert upgraded(at_0019, adding, rows, "SELECT hold, hold_kind FROM rota.imports") == holds
+
+
+def test_an_upgrade_marks_only_the_reverts_that_a_person_has_undone(at_0019):
+    rows = [
+        {"n": 1, "id": "undone", "status": "cancelled", "by": "a person"},
+        {"n": 2, "id": "reverted by a task", "status": "cancelled", "by": "revert-2"},
+        {"n": 3, "id": "in force again", "status": "merged", "by": "a person"},
+    ]
+    adding = [
+        "INSERT INTO rota.changes (project, id, task, asked) OVERRIDING SYSTEM VALUE"
+        " VALUES ('any', :n, :id, '{}')",
+        "INSERT INTO rota.tasks (project, id, title, module, branch, status, reverts, change)"
+        " VALUES ('any', :id, '', 'main', :id, :status, 'a', :n)",
+        "INSERT INTO rota.events (project, task, type, actor, data) VALUES ('any', :id,"
+        " 'task.cancelled', 'merger', jsonb_build_object('reverted_by', CAST(:by AS text)))",
+    ]
+    marks = upgraded(at_0019, adding, rows, "SELECT task, undone FROM rota.changes")
+    assert marks == {"undone": True, "reverted by a task": False, "in force again": False}

@@ -19,6 +19,7 @@ from tests.support.waiting import until
 
 ROTA = str(Path(sys.executable).with_name("rota"))
 WRITE_A_FILE = 'echo "$ROTA_ATTEMPT" > "$ROTA_TASK_ID.txt"'
+SAYS_DONE = """echo '{"already_done": true}' > "$ROTA_RESULT_FILE" """
 _OWN_PROCESS = ("up", "run", "down")
 
 
