@@ -30,15 +30,20 @@ from persistence.tasks.transitions import move
 _TICKED = (HoldKind.FINISHED, HoldKind.MARKED_DONE)
 
 
+@dataclass(frozen=True)
+class Cause:
+    text: str
+    """Empty for a task that is released."""
+    kind: HoldKind = HoldKind.OTHER
+
+
 @dataclass
 class Holds:
     """What one import changes."""
 
     source: str
-    causes: dict[str, str] = field(default_factory=dict)
-    """By task. It is empty for one that is released."""
-    kinds: dict[str, HoldKind] = field(default_factory=dict)
-    """Of those causes that a later import must tell from the others."""
+    causes: dict[str, Cause] = field(default_factory=dict)
+    """By task."""
     stories: dict[str, str | None] = field(default_factory=dict)
     """Where each of those goes, unless it has ended."""
     done: list[str] = field(default_factory=list)
@@ -49,7 +54,7 @@ class Holds:
     def held(self) -> dict[str, list[str]]:
         by_story = defaultdict(list)
         for name, story in self.stories.items():
-            if story and self.causes[name]:
+            if story and self.causes[name].text:
                 by_story[story].append(name)
         return by_story
 
@@ -73,17 +78,16 @@ def plan(tx: Reading, backlog: Backlog, stored: Mapping[str, SourcedTask]) -> Ho
     pairs = retitled(new, [spec_of(row) for row in gone.values() if row.hold_kind not in _TICKED])
     holds.replaced = {name: gone[old] for name, old in pairs.items()}
 
-    causes = dict.fromkeys(gone, removed)
-    causes |= {name: backlog.holds.get(name, "finished in its file") for name in ticked}
-    holds.kinds = {name: HoldKind.FINISHED for name in ticked if name not in backlog.holds}
+    causes = dict.fromkeys(gone, Cause(removed))
+    finished = Cause("finished in its file", HoldKind.FINISHED)
+    causes |= {n: Cause(backlog.holds[n]) if n in backlog.holds else finished for n in ticked}
     for task in backlog.tasks:
         row, old = stored.get(task.id), holds.replaced.get(task.id)
-        cause = backlog.holds.get(task.id, "")
+        cause = Cause(backlog.holds.get(task.id, ""))
         if old and old.status in (*IN_FLIGHT, *FINAL):
-            cause = f"maybe the same as {old.id}"
-            holds.kinds[task.id] = HoldKind.RETITLED
+            cause = Cause(f"maybe the same as {old.id}", HoldKind.RETITLED)
         before, kind = (row.hold, row.hold_kind) if row else ("", HoldKind.OTHER)
-        if cause != before and kind != HoldKind.RETITLED:
+        if cause.text != before and kind != HoldKind.RETITLED:
             causes[task.id] = cause
             if kind == HoldKind.MARKED_DONE:
                 holds.reopened.add(task.id)
@@ -91,14 +95,15 @@ def plan(tx: Reading, backlog: Backlog, stored: Mapping[str, SourcedTask]) -> Ho
     own_rows = (row for row in ticked.values() if holds.source and row.source == holds.source)
     own_ticked = (row for row in own_rows if row.id not in backlog.holds)
     holds.done = [row.id for row in own_ticked if row.status == TaskStatus.TODO and not row.attempt]
-    holds.causes = causes | dict.fromkeys(holds.done, "marked as done by its file")
-    holds.kinds |= dict.fromkeys(holds.done, HoldKind.MARKED_DONE)
+    marked = Cause("marked as done by its file", HoldKind.MARKED_DONE)
+    holds.causes = causes | dict.fromkeys(holds.done, marked)
 
     ended = {n for n, row in {**stored, **gone, **ticked}.items() if row.status in FINAL}
     ended = (ended - holds.reopened) | set(holds.done)
     own = {task.id: task.story for task in backlog.tasks}
-    names = {cause: _unpromoted(tx, cause) for cause in set(causes.values()) if cause}
-    holds.stories = {n: names[c] if c else own[n] for n, c in causes.items() if n not in ended}
+    texts = {name: cause.text for name, cause in causes.items()}
+    names = {text: _unpromoted(tx, text) for text in set(texts.values()) if text}
+    holds.stories = {n: names[t] if t else own[n] for n, t in texts.items() if n not in ended}
     return holds
 
 
@@ -110,14 +115,14 @@ def store(tx: Transaction, holds: Holds) -> None:
     label = func.jsonb_build_object("title", tasks.c.title, "story", tasks.c.story)
     alike = defaultdict(list)
     for name, cause in holds.causes.items():
-        kind = holds.kinds.get(name, HoldKind.OTHER)
-        alike[cause, kind, holds.stories.get(name, tasks.c.story)].append(name)
+        alike[cause, holds.stories.get(name, tasks.c.story)].append(name)
     sources.ensure(tx, holds.causes)
-    for (cause, kind, place), names in alike.items():
+    for (cause, place), names in alike.items():
         chosen = tasks.c.project == tx.project, among(tasks.c.id, names)
         noting = imports.update().where(*chosen, sources.IS_ITS_TASK)
         imported = func.coalesce(imports.c.imported, label)
-        tx.connection.execute(noting.values(hold=cause, hold_kind=kind, imported=imported))
+        noting = noting.values(hold=cause.text, hold_kind=cause.kind, imported=imported)
+        tx.connection.execute(noting)
         tx.connection.execute(tasks.update().where(*chosen).values(story=place))
     for story, names in holds.held().items():
         for name in names:
