@@ -10,8 +10,9 @@ from lifecycle.landing.target import BaseFault, BaseMergeResult
 from lifecycle.text import one_line
 from persistence.landing import base_branch, shipping
 from workshop.errors import PushRejected, WorkspaceError
+from workshop.git.trees import adds_nothing
 from workshop.jobs.landing import merging, reconciling, restarting
-from workshop.jobs.landing.find_landed import adds_nothing, by_content, holders
+from workshop.jobs.landing.find_landed import by_content, holders
 from workshop.workspace import Workspace
 
 

@@ -45,8 +45,8 @@ class Tips:
     """The latest tips that it has ever given up. Rota's own refs must not keep their history."""
     others: int = 0
     """How many of people's own commits the target has, and the base lacks."""
-    follows_base: bool = True
-    """The setting at the time. Without it, `rewritten` and `is_shipped` stay false."""
+    follows_base: bool | None = True
+    """The setting at the time, if known. Without it, `rewritten` and `is_shipped` stay false."""
 
     def restarted(self, start: str) -> "Tips":
         fresh = Tips(self.target and start, self.base, self.base, given_up=self.given_up)

@@ -4,11 +4,13 @@ import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lifecycle.text import clip, plain
+from workshop.errors import WorkspaceError
 from workshop.git import attributes
 from workshop.git.clone import Clone
 from workshop.git.command import Git
@@ -175,3 +177,11 @@ def _clean_part(clone: Clone, sides: Mapping[int, Entry]) -> Entry | None:
     if merged.code:  # a binary file
         return sides[_OURS]
     return stored(clone, merged.stdout, sides[_OURS].mode)
+
+
+def adds_nothing(clone: Clone, commit: str, onto: str, *, whole: bool = False) -> bool:
+    """Whether the other commit has all of this one's change, or with `whole`, of its history."""
+    with suppress(WorkspaceError):  # they may share no history
+        merged = merge(clone, onto, commit) if whole else replay(clone, commit, onto)
+        return not merged.conflicts and merged.tree == clone.tree_of(onto)
+    return False

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from lifecycle.gates.policy import QA
 from lifecycle.task.attempt import Assignment
-from lifecycle.task.change import Change, Footprint, Remade, SavedCommit
+from lifecycle.task.change import Change, Footprint, Remade, SavedCommit, reverts_nothing
 from lifecycle.task.state import Conflicted
 from lifecycle.text import one_line, plain
 from workshop.errors import BranchTaken, MissingParent, WorkspaceError
@@ -95,18 +95,18 @@ def remake(workspace: Workspace, change: Change) -> Remade | Conflicted | None:
         if QA not in change.gates or clone.parent_of(change.commit) == tip:
             return None
         replayed = trees.replay(clone, change.commit, tip)
-        if replayed.conflicts or is_spent(workspace, change, replayed.tree, tip):
+        if replayed.conflicts or changes_nothing(workspace, change, replayed.tree, tip):
             return clash(workspace.settings.merge.into, replayed)
         commit = clone.restacked(change.commit, replayed.tree, tip, message_of(workspace, change))
     return Remade(clone.bundled(commit), footprint_of(workspace, commit), theirs)
 
 
-def is_spent(workspace: Workspace, change: Change, tree: str, tip: str) -> bool:
+def changes_nothing(workspace: Workspace, change: Change, tree: str, tip: str) -> bool:
     """Whether on this tip it changes nothing, or as a revert, nothing that its task did."""
-    clone, reverted = workspace.clone, set(change.reverted_paths)
+    clone, reverted = workspace.clone, change.reverted_paths
     if not reverted:
         return tree == clone.tree_of(tip)
-    return reverted.isdisjoint(map(plain, trees.differences(clone, tree, tip)))
+    return reverts_nothing(reverted, map(plain, trees.differences(clone, tree, tip)))
 
 
 def clash(target: str, replayed: trees.Replayed) -> Conflicted:

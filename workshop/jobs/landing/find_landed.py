@@ -1,12 +1,12 @@
 """Finding the commit of a branch that holds a change, after a merge, a squash or a rebase."""
 
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 
 from lifecycle.landing.reconciled import Landed
-from workshop.errors import WorkspaceError
 from workshop.git import history, trees
 from workshop.git.clone import Clone
+from workshop.git.trees import adds_nothing
+from workshop.jobs.landing.reverts import is_undone
 
 _MOST_TRIES = 10
 """For each commit of the branch. A squash matches the latest changes to its files."""
@@ -110,15 +110,6 @@ def _is_same_squash(change: Landed, entry: history.Entry, own: dict[str, history
     return before is not None and before.authored == entry.authored
 
 
-def may_be_held(clone: Clone, change: Landed, tip: str, tips: Sequence[str]) -> bool:
-    """A revert is not held by a branch that merely lacks its task, while the other has that."""
-    if not change.undoes:
-        return True
-    if is_in_force(clone, change, [tip]):
-        return is_in_force(clone, change, tips)
-    return not is_undone(clone, change, tips[-1])
-
-
 def by_content(
     clone: Clone, changes: Sequence[Landed], tip: str, seen: Collection[str]
 ) -> dict[str, str]:
@@ -152,65 +143,3 @@ def _covering(
     """Those that change all these files. `only_last` is for files that may have been so before."""
     touching = [entry for entry in log if entry.paths & paths][-1 if only_last else 0 :]
     return [entry for entry in touching if paths <= entry.paths][:_MOST_TRIES]
-
-
-def undone_by_people(
-    clone: Clone, changes: Sequence[Landed], tip: str, seen: Sequence[str]
-) -> list[str]:
-    """The reverts that a commit of a person's has reverted in turn, since those `seen`."""
-    if not (reverts := {c.undoes: c for c in changes if c.undoes and not c.is_lost}):
-        return []
-    log, found = history.since(clone, tip, seen), []
-    for commit, original in history.entries(clone, reverts).items():
-        revert = reverts[commit]
-        # The latest commit that has all of the change, or all of its revert, decides.
-        for entry in [each for each in log if each.paths & original.paths][: -_MOST_TRIES - 1 : -1]:
-            if not clone.contains(entry.commit, revert.held_in):
-                continue
-            if adds_nothing(clone, revert.commit, entry.commit):
-                break
-            if is_undone(clone, revert, entry.commit) or _is_as_before(clone, revert, entry.commit):
-                found += [] if entry.is_ours else [revert.task]
-                break
-    return found
-
-
-def _is_as_before(clone: Clone, revert: Landed, commit: str) -> bool:
-    """Whether its files are as it found them, where later edits may hide the original change."""
-    return bool(revert.paths) and any(
-        revert.paths.isdisjoint(trees.differences(clone, parent, commit))
-        for parent in clone.parents_of(revert.held_in)[:1]
-    )
-
-
-def is_in_force(clone: Clone, revert: Landed, tips: Sequence[str]) -> bool:
-    return all(adds_nothing(clone, revert.commit, tip) for tip in tips)
-
-
-def is_redone(clone: Clone, revert: Landed, tips: Sequence[str]) -> bool:
-    """Whether a revert that was undone is in force again, and not by chance or by another task."""
-
-    def took_it_out(entry: history.Entry) -> bool:
-        was_out = is_in_force(clone, revert, clone.parents_of(entry.commit)[:1])
-        return not was_out and is_in_force(clone, revert, [entry.commit])
-
-    for tip in tips if is_in_force(clone, revert, tips) else ():
-        log = history.since(clone, tip, clone.parents_of(revert.commit))
-        touching = [entry for entry in reversed(log) if entry.paths & revert.paths]
-        last = next(filter(took_it_out, touching[:_MOST_TRIES]), None)
-        if last and (revert.task in last.tasks or not last.is_ours):
-            return True
-    return False
-
-
-def is_undone(clone: Clone, revert: Landed, tip: str) -> bool:
-    """Whether the tip has all that this revert took out."""
-    return revert.undoes is not None and adds_nothing(clone, revert.undoes, tip)
-
-
-def adds_nothing(clone: Clone, commit: str, onto: str, *, whole: bool = False) -> bool:
-    """Whether the other commit has all of this one's change, or with `whole`, of its history."""
-    with suppress(WorkspaceError):  # they may share no history
-        merged = trees.merge(clone, onto, commit) if whole else trees.replay(clone, commit, onto)
-        return not merged.conflicts and merged.tree == clone.tree_of(onto)
-    return False

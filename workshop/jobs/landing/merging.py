@@ -19,7 +19,7 @@ from workshop.gates.judging import could_not_run, judge
 from workshop.gates.qa import QaGate, red_target
 from workshop.git import history, survey, trees
 from workshop.jobs.checking.gate_run import fetch_change
-from workshop.jobs.publishing import clash, is_foreign, is_spent, message_of
+from workshop.jobs.publishing import changes_nothing, clash, is_foreign, message_of
 from workshop.workspace import Workspace
 
 
@@ -82,7 +82,7 @@ def _put_on(batch: Batch, workspace: Workspace, change: Change) -> Batch:
     parent = clone.parent_of(commit)
     if parent != batch.top:
         replayed = trees.replay(clone, commit, batch.top)
-        if replayed.conflicts or is_spent(workspace, change, replayed.tree, batch.top):
+        if replayed.conflicts or changes_nothing(workspace, change, replayed.tree, batch.top):
             if clone.contains(batch.tip, commit):
                 return _set_back(batch, LandingFailure(name, commit, MergedByPerson(commit)))
             is_in = not (batch.members or replayed.conflicts or change.reverted_paths)
@@ -188,10 +188,10 @@ def discard_branches(
 ) -> None:
     """One that a person has pushed to stays, unless the target holds their commit."""
 
-    def is_spent(branch: str, own: Collection[str]) -> bool:
+    def may_go(branch: str, own: Collection[str]) -> bool:
         tip = tips[branch]
         if not tip or tip in own or not is_foreign(workspace, branch, tip):
             return True
         return workspace.clone.contains(workspace.target_tip()[0], tip)
 
-    workspace.forge.discard({b: tips[b] for b, own in finished.items() if is_spent(b, own)})
+    workspace.forge.discard({b: tips[b] for b, own in finished.items() if may_go(b, own)})

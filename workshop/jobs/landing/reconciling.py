@@ -7,14 +7,8 @@ from dataclasses import replace
 from lifecycle.landing.reconciled import Landed, Reconciled, Tips
 from workshop.errors import CredentialsRejected, Unreachable, WorkspaceError
 from workshop.git import history, trees
-from workshop.jobs.landing.find_landed import (
-    by_content,
-    holders,
-    is_in_force,
-    is_redone,
-    may_be_held,
-    undone_by_people,
-)
+from workshop.jobs.landing import reverts
+from workshop.jobs.landing.find_landed import by_content, holders
 from workshop.workspace import Workspace
 
 _MOST_GIVEN_UP = 50
@@ -40,16 +34,51 @@ def reconcile(
     `undone_before` are the reverts that a person has reverted in turn, as far as is on record.
     """
     clone, (target, base) = workspace.clone, current_tips(workspace)
-    both = [base, target] if target else [base]
     went_on = before is not None and clone.contains(base, before.base)
     tasks = landed(not went_on)
+    seen = [before.base] if before and went_on else []
+    in_base, in_target, lost = _locate(workspace, tasks, before, target, base, seen)
+    own = {t.task: in_target[t.task] for t in tasks if t.is_own and t.task in in_target}
+    tips = with_followed(workspace, before, target, base)
+    if before:
+        tips = _with_dropped(tips, before, [] if went_on else [before.base])
+    held = in_target | in_base
+    now = [replace(t, held_in=held.get(t.task, t.held_in)) for t in tasks if t.undoes]
+    undone = reverts.undone_by_people(clone, now, base, seen)
+    undone += reverts.undone_by_people(clone, now, target, [base]) if target else []
+    moved = _news(tasks, in_target, shipped=False)
+    # A squash that the base has dropped, and the target still has, is nobody's new version.
+    remade = {
+        t.task: moved[t.task] for t in tasks if t.task in moved and t.is_own and not t.shipped
+    }
+    both = [base, target] if target else [base]
+    return Reconciled(
+        _with_unshipped(workspace, tips, own, tasks),
+        _news(tasks, in_base, shipped=True),
+        moved,
+        lost,
+        _amended(workspace, remade, own),
+        [t.task for t in now if t.task in undone and not reverts.is_in_force(clone, t, both)],
+        [t.task for t in undone_before if reverts.is_redone(clone, t, both)],
+    )
+
+
+def _locate(
+    workspace: Workspace,
+    tasks: Sequence[Landed],
+    before: Tips | None,
+    target: str | None,
+    base: str,
+    seen: Sequence[str],
+) -> tuple[dict[str, str], dict[str, str], dict[str, bool]]:
+    """By task: its commit in the base; else in the target; else whether its commit was saved."""
+    clone, both = workspace.clone, [base, target] if target else [base]
     top = (before.target if before else None) or target
     # People may have added to the target before they squashed it, and also since.
     has_moved = not (before and before.base == base)
     last = target or (top if top and tasks and has_moved and obtain(workspace, top) else None)
     ahead = history.since(clone, last, [base]) if tasks and last and has_moved else []
     tops = [*(entry.commit for entry in reversed(ahead) if not entry.is_ours), *filter(None, [top])]
-    seen = [before.base] if before and went_on else []
 
     def look() -> tuple[dict[str, str], dict[str, str], list[Landed]]:
         in_base = holders(clone, tasks, base, tops, seen)
@@ -75,7 +104,7 @@ def reconcile(
     squashes = {each for each in squashes if not trees.replay(clone, each, base).conflicts}
     for tip, found, old in ((base, in_base, seen), (target, in_target, [base])):
         if tip and missing:
-            stand = [task for task in missing if may_be_held(clone, task, tip, both)]
+            stand = [task for task in missing if reverts.may_be_held(clone, task, tip, both)]
             stand += [replace(t, commit=t.held_in) for t in stand if t.held_in in squashes]
             found |= by_content(clone, stand, tip, old)
             missing = [task for task in missing if task.task not in found]
@@ -83,42 +112,29 @@ def reconcile(
     # Of work from long ago the commits may be gone, and with them any way to tell.
     unknown = [t for t in missing if t.task not in saved and t.held_in not in squashes]
     in_base |= {t.task: t.held_in for t in unknown if t.shipped or not before}
-    tips = with_followed(workspace, before, target, base)
-    if target and before and before.target in (target, ""):
-        tips = replace(tips, dropped=[*before.dropped, *([] if went_on else [before.base])])
-    if before:
-        given_up = [*before.given_up, *([] if went_on else [before.base])]
-        tips = replace(tips, given_up=given_up[-_MOST_GIVEN_UP:])
-    own = {t.task: in_target[t.task] for t in tasks if t.is_own and t.task in in_target}
-    # A target that the base has merged just follows it, and needs no restart.
-    if target and not clone.contains(base, target):
-        commits = own_commits(workspace, target, [base, tips.followed or base])
-        left = not_in_base(
-            workspace, of_no_task(commits, own, tasks) if own else commits, base, target, tasks
-        )
-        # One that has only the empty commit of a restart is waiting for its tasks.
-        is_spent = bool(commits or tips.rewritten) and not (left or own)
-        is_shipped = tips.follows_base and is_spent
-        tips = replace(tips, is_shipped=is_shipped, others=len(of_no_task(left, own, tasks)))
-    now = [
-        replace(t, held_in=(in_target | in_base).get(t.task, t.held_in)) for t in tasks if t.undoes
-    ]
-    undone = undone_by_people(clone, now, base, seen)
-    undone += undone_by_people(clone, now, target, [base]) if target else []
-    moved = _news(tasks, in_target, shipped=False)
-    # A squash that the base has dropped, and the target still has, is nobody's new version.
-    remade = {
-        t.task: moved[t.task] for t in tasks if t.task in moved and t.is_own and not t.shipped
-    }
-    return Reconciled(
-        tips,
-        _news(tasks, in_base, shipped=True),
-        moved,
-        {task.task: task.task in saved for task in missing if task.task not in in_base},
-        _amended(workspace, remade, own),
-        [t.task for t in now if t.task in undone and not is_in_force(clone, t, both)],
-        [t.task for t in undone_before if is_redone(clone, t, both)],
-    )
+    return in_base, in_target, {t.task: t.task in saved for t in missing if t.task not in in_base}
+
+
+def _with_dropped(tips: Tips, before: Tips, dropped: Sequence[str]) -> Tips:
+    """`dropped` has the base's last tip, if it no longer holds that."""
+    if tips.target and before.target in (tips.target, ""):
+        tips = replace(tips, dropped=[*before.dropped, *dropped])
+    return replace(tips, given_up=[*before.given_up, *dropped][-_MOST_GIVEN_UP:])
+
+
+def _with_unshipped(
+    workspace: Workspace, tips: Tips, own: Mapping[str, str], tasks: Sequence[Landed]
+) -> Tips:
+    """`own` has the commits of the tasks that only the target holds."""
+    target, base = tips.target, tips.base
+    if not target or workspace.clone.contains(base, target):
+        return tips  # a target that the base has merged just follows it, and needs no restart
+    commits = own_commits(workspace, target, [base, tips.followed or base])
+    others = of_no_task(commits, own, tasks) if own else commits
+    left = not_in_base(workspace, others, base, target, tasks)
+    # One that has only the empty commit of a restart is waiting for its tasks.
+    is_shipped = bool(tips.follows_base and (commits or tips.rewritten)) and not (left or own)
+    return replace(tips, is_shipped=is_shipped, others=len(of_no_task(left, own, tasks)))
 
 
 def _news(tasks: Sequence[Landed], found: Mapping[str, str], *, shipped: bool) -> dict[str, str]:
