@@ -518,7 +518,10 @@ def test_a_base_that_is_flattened_into_one_commit_loses_nothing(project, also):
     assert project.statuses() == before | {"b": "merged"}
 
 
-def test_shipped_work_is_lost_with_its_squash_though_its_own_commits_are_gone(project, crew):
+@pytest.mark.parametrize("is_flattened", [False, True])
+def test_shipped_work_whose_commits_are_gone_is_lost_unless_the_base_has_its_files(
+    project, crew, is_flattened
+):
     repo = project.repo
     squash(repo)
     crew.settle()
@@ -530,7 +533,12 @@ def test_shipped_work_is_lost_with_its_squash_though_its_own_commits_are_gone(pr
     shutil.rmtree(project.rota.state_folder / "clone.git")
     project.add("c", command="exit 1")
     next_day(crew)
-    repo.git("reset", "-q", "--hard", "main~")
+    if is_flattened:
+        repo.git("rm", "-q", "a")
+        repo.git("commit", "-q", "-m", "Not wanted")
+    start = repo.git("commit-tree", "main^{tree}", "-m", "Afresh") if is_flattened else "main~"
+    repo.git("reset", "-q", "--hard", start)
     repo.git("branch", "-D", TARGET)
     crew.settle()
     assert "the commit is gone" in project.task("a").reason
+    assert project.task("b").status == ("merged" if is_flattened else "blocked")

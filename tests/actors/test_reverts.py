@@ -119,6 +119,29 @@ def test_only_a_person_brings_back_a_revert_that_they_undid(project, crew, then)
     assert project.task("a").status == ("cancelled" if is_back else "merged")
 
 
+def test_a_merge_that_ships_another_task_brings_back_no_revert(project, crew):
+    project.repo.git("merge", "-q", TARGET)
+    project.rota.revert("a")
+    crew.settle()
+    by_hand(project.repo, TARGET, "revert", "--no-edit", "HEAD")
+    project.add("c", command="rm a.txt")
+    crew.settle()
+    project.repo.git("merge", "-q", "--no-ff", "--no-edit", TARGET)
+    crew.settle()
+    assert (project.task("a").status, project.task("revert-a").status) == ("merged", "cancelled")
+
+
+def test_a_task_and_its_revert_are_shipped_by_a_squash_that_is_merged_back(project, crew):
+    repo = project.repo
+    project.rota.revert("a")
+    crew.settle()
+    repo.git("merge", "-q", "--squash", TARGET)
+    repo.git("commit", "-q", "-m", "The night's work")
+    by_hand(repo, TARGET, "merge", "-q", "--no-edit", "main")
+    crew.settle()
+    assert (repo.tip(), project.rota.status().unshipped_commits) == (repo.tip("main"), 0)
+
+
 def test_a_task_whose_commit_is_gone_is_held_by_the_task_that_put_it_back(project):
     project.configure({"coder.command": "touch a"})
     repo, crew = project.repo, project.crew()
@@ -302,14 +325,20 @@ def test_a_revert_is_lost_with_a_reset_to_before_its_task_if_the_base_has_that(p
     assert project.statuses() == {"a": "merged", "b": "merged", "revert-a": "blocked"}
 
 
-def test_a_revert_of_a_renamed_file_lands_behind_other_work(project):
+@pytest.mark.parametrize("is_renamed_first", [True, False])
+def test_a_revert_of_a_renamed_file_lands_behind_other_work(project, is_renamed_first):
     repo, crew = project.repo, project.crew()
     repo.commit({"old": "".join(f"{number}\n" for number in range(9))})
     project.add("a", command="echo ours >> old")
-    project.add("b", command="mv old new", depends_on=["a"])
+    if is_renamed_first:
+        project.add("b", command="mv old new", depends_on=["a"])
     crew.settle()
     project.rota.revert("a")
     crew.settle("dev-main", "gate-1")
     repo.commit_to(TARGET, {"theirs": ""})
+    if not is_renamed_first:
+        repo.git("switch", "-q", TARGET)
+        repo.git("mv", "old", "new")
+        by_hand(repo, TARGET, "commit", "-q", "-m", "A better name")
     crew.settle()
     assert "ours" not in repo.read("new") and not project.events("task.conflicted")

@@ -46,10 +46,14 @@ class Replayed:
     conflicts: tuple[str, ...] = ()
 
 
+def empty(clone: Clone) -> str:
+    return clone.git("mktree", stdin=b"")
+
+
 def replay(clone: Clone, commit: str, onto: str) -> Replayed:
     """Apply one commit's change to another commit, as a cherry-pick would."""
     if not clone.parents_of(commit):  # a first commit, as of a flattened history, adds all it has
-        nothing = clone.commit(clone.git("mktree", stdin=b""), commit, "nothing")
+        nothing = clone.commit(empty(clone), commit, "nothing")
         commit = clone.commit(clone.tree_of(commit), nothing, "the first commit")
     parent = clone.parent_of(commit)
     if parent == onto:

@@ -106,7 +106,10 @@ def changes_nothing(workspace: Workspace, change: Change, tree: str, tip: str) -
     clone, reverted = workspace.clone, change.reverted_paths
     if not reverted:
         return tree == clone.tree_of(tip)
-    return reverts_nothing(reverted, map(plain, trees.differences(clone, tree, tip)))
+    changed = trees.differences(clone, tree, tip).keys()
+    own = trees.differences(clone, change.commit, clone.parent_of(change.commit)).keys()
+    # A file that the commit itself did not change is one of its own, renamed since.
+    return changed <= own and reverts_nothing(reverted, map(plain, changed))
 
 
 def clash(target: str, replayed: trees.Replayed) -> Conflicted:

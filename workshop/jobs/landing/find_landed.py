@@ -130,10 +130,10 @@ def by_content(
     log = history.since(clone, tip, seen) if gone else []
     for change in gone:
         for entry in _covering(log, change.paths, only_last=bool(change.undoes or not seen)):
-            for parent in clone.parents_of(entry.commit)[:1]:
-                files = trees.differences(clone, entry.commit, parent)
-                if trees.digest({path: files.get(path) for path in change.paths}) == change.digest:
-                    found.setdefault(change.task, entry.commit)
+            parents = clone.parents_of(entry.commit) or [trees.empty(clone)]
+            files = trees.differences(clone, entry.commit, parents[0])
+            if trees.digest({path: files.get(path) for path in change.paths}) == change.digest:
+                found.setdefault(change.task, entry.commit)
     return found
 
 

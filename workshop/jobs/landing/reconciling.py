@@ -202,7 +202,8 @@ def not_in_base(
     changes = [
         Landed(n, "", e.commit, e.commit, undoes=undoes.get(e.commit)) for n, e in named.items()
     ]
-    held = holders(workspace.clone, changes, base, [top], seen)
+    # `top` is no squash's source if that squash has been merged back into it.
+    held = holders(workspace.clone, changes, base, [top, *(c.commit for c in changes[-1:])], seen)
     return [entry for name, entry in named.items() if name not in held]
 
 

@@ -62,6 +62,8 @@ def is_redone(clone: Clone, revert: Landed, tips: Sequence[str]) -> bool:
     """Whether a revert that was undone is in force again, and not by chance or by another task."""
 
     def took_it_out(entry: history.Entry) -> bool:
+        if not history.has_own_changes(clone, entry):
+            return False  # a merge that only brings in the commit that did
         was_out = is_in_force(clone, revert, clone.parents_of(entry.commit)[:1])
         return not was_out and is_in_force(clone, revert, [entry.commit])
 
@@ -69,6 +71,6 @@ def is_redone(clone: Clone, revert: Landed, tips: Sequence[str]) -> bool:
         log = history.since(clone, tip, clone.parents_of(revert.commit))
         touching = [entry for entry in reversed(log) if entry.paths & revert.paths]
         last = next(filter(took_it_out, touching[:_MOST_TRIES]), None)
-        if last and (revert.task in last.tasks or not last.is_ours):
+        if last and (revert.task in last.tasks or not (last.is_ours or last.tasks)):
             return True
     return False
