@@ -27,7 +27,8 @@ from workshop import installation
 
 _LATE_IMPORTS = (
     *("sqlalchemy.dialects.postgresql.psycopg", "git", "pathspec"),
-    *("workshop.jobs.attempt.run", "workshop.gates.secops"),
+    *("workshop.jobs.attempt.run", "workshop.gates.secops", "workshop.network.proxy"),
+    *("pydantic.v1", "starlette.datastructures"),  # Ray's serializer loads these in every worker
 )
 _STREAMS = 3
 
