@@ -1,6 +1,5 @@
 """What is submitted for a task: one commit, and what it changes."""
 
-from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from lifecycle.gates.examination import Examination
@@ -69,14 +68,9 @@ class Change:
     examination: Examination = field(default_factory=Examination)
     is_revert: bool = False
     reverted_paths: tuple[str, ...] = ()
-    """For a revert, the files in which it takes its task out."""
+    """For a revert, the files in which it takes its task out. It must change at least one."""
     is_scripted: bool = False
     """Whether its task's own command made it, with no other coder to take over."""
-
-
-def reverts_nothing(reverted_paths: Collection[str], changed: Iterable[str]) -> bool:
-    """A revert must change at least one of the files in which it takes its task out."""
-    return bool(reverted_paths) and set(reverted_paths).isdisjoint(changed)
 
 
 @dataclass(frozen=True)

@@ -342,3 +342,50 @@ def test_a_revert_of_a_renamed_file_lands_behind_other_work(project, is_renamed_
         by_hand(repo, TARGET, "commit", "-q", "-m", "A better name")
     crew.settle()
     assert "ours" not in repo.read("new") and not project.events("task.conflicted")
+    project.add("c", command="echo more >> new")
+    crew.settle()
+    repo.git("merge", "-q", "--no-ff", "--no-edit", TARGET)
+    crew.settle()
+    assert project.task("a").status == "cancelled"
+
+
+def test_a_revert_does_not_land_for_the_sake_of_another_file_that_was_renamed(project):
+    repo, crew = project.repo, project.crew()
+    project.configure({"coder.command": "rm -f a; echo note >> NOTES", "merge.follow_base": False})
+    crew.up()
+    project.add("a", command="touch a")
+    project.add("b", command="mv README NOTES", depends_on=["a"])
+    crew.settle()
+    repo.git("merge", "-q", TARGET)
+    project.rota.edit(project.rota.revert("a").task, description="Leave a note.")
+    crew.settle("dev-main", "gate-1")
+    repo.git("branch", "-f", TARGET, "main~2")
+    crew.settle()
+    assert project.task("a").status == "merged" and "note" not in repo.read("README")
+
+
+@pytest.mark.parametrize("how", ["by a person, and squashed", "half by each branch"])
+def test_who_took_a_task_out_again_decides_whether_its_revert_counts(project, how):
+    repo, crew = project.repo, project.crew()
+    project.add("a", command="echo x > x; echo y > y")
+    crew.settle()
+    project.rota.revert("a")
+    crew.settle()
+    repo.git("merge", "-q", TARGET)
+    repo.git("revert", "--no-edit", "HEAD")
+    crew.settle()
+    if is_back := how == "by a person, and squashed":
+        by_hand(repo, TARGET, "revert", "--no-edit", "HEAD")
+    project.add("c", command="touch c" if is_back else "rm y")
+    crew.settle()
+    if is_back:
+        repo.git("merge", "-q", "--squash", TARGET)
+        repo.git("commit", "-q", "--no-edit")
+        repo.git("branch", "-D", TARGET)
+    else:
+        repo.git("rm", "-q", "x")
+        repo.git("commit", "-q", "-m", "Not wanted")
+        crew.settle()
+        repo.git("merge", "-q", TARGET)
+    crew.settle()
+    assert project.task("a").status == ("cancelled" if is_back else "merged")

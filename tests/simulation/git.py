@@ -300,6 +300,15 @@ def differences(clone, old, new):
     return {path: old.get(path) for path in _differing(old, new)}
 
 
+def edited(clone, tree, entries):
+    files = clone.repository.files(tree) | entries
+    return clone.repository.tree({path: text for path, text in files.items() if text is not None})
+
+
+def empty(clone):
+    return clone.repository.tree({})
+
+
 def left_over(clone, commit, replayed):
     return f"Make your changes to {', '.join(replayed.conflicts)} again."
 

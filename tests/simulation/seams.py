@@ -81,6 +81,8 @@ def _everywhere(world):
         (trees.replay, git.replay),
         (trees.merge, git.merge),
         (trees.differences, git.differences),
+        (trees.edited, git.edited),
+        (trees.empty, git.empty),
         (trees.left_over, git.left_over),
         (history.present, git.present),
         (history.within, git.within),

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from lifecycle.gates.policy import QA
 from lifecycle.task.attempt import Assignment
-from lifecycle.task.change import Change, Footprint, Remade, SavedCommit, reverts_nothing
+from lifecycle.task.change import Change, Footprint, Remade, SavedCommit
 from lifecycle.task.state import Conflicted
 from lifecycle.text import one_line, plain
 from workshop.errors import BranchTaken, MissingParent, WorkspaceError
@@ -103,13 +103,14 @@ def remake(workspace: Workspace, change: Change) -> Remade | Conflicted | None:
 
 def changes_nothing(workspace: Workspace, change: Change, tree: str, tip: str) -> bool:
     """Whether on this tip it changes nothing, or as a revert, nothing that its task did."""
-    clone, reverted = workspace.clone, change.reverted_paths
-    if not reverted:
-        return tree == clone.tree_of(tip)
-    changed = trees.differences(clone, tree, tip).keys()
-    own = trees.differences(clone, change.commit, clone.parent_of(change.commit)).keys()
-    # A file that the commit itself did not change is one of its own, renamed since.
-    return changed <= own and reverts_nothing(reverted, map(plain, changed))
+    clone, reverted = workspace.clone, set(change.reverted_paths)
+    if reverted:  # that part is replayed alone, so that git follows what has been renamed
+        parent = clone.parent_of(change.commit)
+        own = trees.differences(clone, change.commit, parent)
+        part = {path: entry for path, entry in own.items() if plain(path) in reverted}
+        commit = clone.commit(trees.edited(clone, clone.tree_of(parent), part), parent, "its part")
+        tree = trees.replay(clone, commit, tip).tree
+    return tree == clone.tree_of(tip)
 
 
 def clash(target: str, replayed: trees.Replayed) -> Conflicted:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from lifecycle.task.attempt import Assignment, Blocked, Outcome, Published, SentBack, Withheld
-from lifecycle.task.change import SavedCommit, reverts_nothing
+from lifecycle.task.change import SavedCommit
 from lifecycle.task.feedback import Refusal
 from lifecycle.task.state import Block, Origin
 from workshop.errors import BranchTaken
@@ -34,7 +34,8 @@ def submit(
         reason = f"No change: the coder finished, and the files are as they were.\n{summary}"
         # All its work may be in files that are ignored.
         return screened() or Blocked(Block(reason.strip(), Origin.WORK))
-    if footprint.paths and reverts_nothing(assignment.reverted_paths, footprint.paths):
+    reverted = set(assignment.reverted_paths)
+    if reverted and footprint.paths and reverted.isdisjoint(footprint.paths):
         reason = (
             "This is no revert: it changes none of the files that the reverted task did. If that "
             "change is out already, say so with `rota done`. If its files have moved, cancel this "

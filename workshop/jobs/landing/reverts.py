@@ -52,25 +52,31 @@ def undone_by_people(
 
 def _is_as_before(clone: Clone, revert: Landed, commit: str) -> bool:
     """Whether its files are as it found them, where later edits may hide the original change."""
-    return bool(revert.paths) and any(
+    return any(
         revert.paths.isdisjoint(trees.differences(clone, parent, commit))
+        # Its files may have had other names by the time that it landed.
+        and not revert.paths.isdisjoint(trees.differences(clone, parent, revert.held_in))
         for parent in clone.parents_of(revert.held_in)[:1]
     )
 
 
 def is_redone(clone: Clone, revert: Landed, tips: Sequence[str]) -> bool:
     """Whether a revert that was undone is in force again, and not by chance or by another task."""
+    if not is_in_force(clone, revert, tips):
+        return False
+    causes = (_taken_out_by(clone, revert, tip, clone.parents_of(revert.commit)) for tip in tips)
+    return any(revert.task in each.tasks or not each.is_ours for each in causes if each)
 
-    def took_it_out(entry: history.Entry) -> bool:
-        if not history.has_own_changes(clone, entry):
-            return False  # a merge that only brings in the commit that did
-        was_out = is_in_force(clone, revert, clone.parents_of(entry.commit)[:1])
-        return not was_out and is_in_force(clone, revert, [entry.commit])
 
-    for tip in tips if is_in_force(clone, revert, tips) else ():
-        log = history.since(clone, tip, clone.parents_of(revert.commit))
-        touching = [entry for entry in reversed(log) if entry.paths & revert.paths]
-        last = next(filter(took_it_out, touching[:_MOST_TRIES]), None)
-        if last and (revert.task in last.tasks or not (last.is_ours or last.tasks)):
-            return True
-    return False
+def _taken_out_by(
+    clone: Clone, revert: Landed, tip: str, known: Sequence[str]
+) -> history.Entry | None:
+    """The latest commit that did what the revert does. A merge may only have brought it in."""
+    log = history.since(clone, tip, known)
+    for entry in [each for each in reversed(log) if each.paths & revert.paths][:_MOST_TRIES]:
+        parents = clone.parents_of(entry.commit)
+        was_out = is_in_force(clone, revert, parents[:1])
+        if not was_out and is_in_force(clone, revert, [entry.commit]):
+            merged = (_taken_out_by(clone, revert, side, parents[:1]) for side in parents[1:])
+            return next(filter(None, merged), entry)
+    return None
