@@ -534,10 +534,12 @@ def test_shipped_work_whose_commits_are_gone_is_lost_unless_the_base_has_its_fil
     project.add("c", command="exit 1")
     next_day(crew)
     if is_flattened:
+        repo.git("reset", "-q", repo.git("commit-tree", "main^{tree}", "-m", "Afresh"))
         repo.git("rm", "-q", "a")
-        repo.git("commit", "-q", "-m", "Not wanted")
-    start = repo.git("commit-tree", "main^{tree}", "-m", "Afresh") if is_flattened else "main~"
-    repo.git("reset", "-q", "--hard", start)
+        # With the squash's author and second, it would be taken for an amend of that.
+        repo.git("commit", "-q", "--amend", "--no-edit", "--author=Another <another@example.com>")
+    else:
+        repo.git("reset", "-q", "--hard", "main~")
     repo.git("branch", "-D", TARGET)
     crew.settle()
     assert "the commit is gone" in project.task("a").reason

@@ -175,6 +175,33 @@ def test_a_task_that_was_squashed_and_reverted_stays_out(project, crew, where):
     assert repo.files("main") == ["README", "b.txt"]
 
 
+@pytest.mark.parametrize("is_seen_between", [True, False])
+def test_a_persons_revert_is_not_shipped_by_picking_the_tasks_before_it(
+    project, crew, is_seen_between
+):
+    repo, a, b = project.repo, project.task("a").commit, project.task("b").commit
+    repo.git("cherry-pick", "-x", a)
+    by_hand(repo, TARGET, "revert", "--no-edit", a)
+    if is_seen_between:
+        crew.settle()
+    repo.git("cherry-pick", "-x", b)
+    crew.settle()
+    assert (repo.files(), project.rota.status().unshipped_commits) == (["README", "b.txt"], 1)
+
+
+def test_a_revert_that_moves_its_file_away_lands_behind_an_edit_of_it(project):
+    repo, crew = project.repo, project.crew()
+    project.configure({"coder.command": "mv a attic"})
+    crew.up()
+    project.add("a", command="seq 9 > a")
+    crew.settle()
+    project.rota.edit(project.rota.revert("a").task, description="Keep it in the attic.")
+    crew.settle("dev-main", "gate-1")
+    repo.commit_to(TARGET, {"a": repo.read("a") + "\nmore\n"})
+    crew.settle()
+    assert "more" in repo.read("attic") and not project.events("task.conflicted")
+
+
 def test_status_goes_by_git_while_the_fleet_is_down(project, crew):
     crew.down()
     project.repo.git("merge", "-q", TARGET)

@@ -104,13 +104,15 @@ def remake(workspace: Workspace, change: Change) -> Remade | Conflicted | None:
 def changes_nothing(workspace: Workspace, change: Change, tree: str, tip: str) -> bool:
     """Whether on this tip it changes nothing, or as a revert, nothing that its task did."""
     clone, reverted = workspace.clone, set(change.reverted_paths)
-    if reverted:  # that part is replayed alone, so that git follows what has been renamed
-        parent = clone.parent_of(change.commit)
-        own = trees.differences(clone, change.commit, parent)
-        part = {path: entry for path, entry in own.items() if plain(path) in reverted}
-        commit = clone.commit(trees.edited(clone, clone.tree_of(parent), part), parent, "its part")
-        tree = trees.replay(clone, commit, tip).tree
-    return tree == clone.tree_of(tip)
+    nothing = trees.Replayed(clone.tree_of(tip))
+    if tree == nothing.tree or not reverted:
+        return tree == nothing.tree
+    # That part is replayed alone, so that git follows what has been renamed.
+    parent = clone.parent_of(change.commit)
+    own = trees.differences(clone, change.commit, parent)
+    part = {path: entry for path, entry in own.items() if plain(path) in reverted}
+    commit = clone.commit(trees.edited(clone, clone.tree_of(parent), part), parent, "its part")
+    return trees.replay(clone, commit, tip) == nothing
 
 
 def clash(target: str, replayed: trees.Replayed) -> Conflicted:

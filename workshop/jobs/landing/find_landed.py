@@ -67,7 +67,11 @@ def _held_by(
     for commit in dict.fromkeys([*tops[:_MOST_TRIES], *tops[-1:], *latest]):
         if _is_squash_of(clone, entry, commit):
             below = history.within(clone, commit, _commits_of(changes))
-            held |= {change.task for change in changes if {change.commit, change.held_in} & below}
+            squashed = [change for change in changes if {change.commit, change.held_in} & below]
+            differing = trees.differences(clone, commit, entry.commit).keys()
+            doubtful = (c for c in squashed if differing & paths.get(c.task, ()))
+            lacking = [c for c in doubtful if _is_left_out(clone, c.commit, commit, entry.commit)]
+            held |= {change.task for change in squashed if change not in lacking}
             break
     picked = [change for change in near[:_MOST_TRIES] if change.task not in held]
     picked = [c for c in picked if not c.undoes or _may_be_copy(clone, entry, c, own[c.commit])]
@@ -84,6 +88,13 @@ def _is_squash_of(clone: Clone, entry: history.Entry, commit: str) -> bool:
             for parent in clone.parents_of(entry.commit)[:1]
         )
     )
+
+
+def _is_left_out(clone: Clone, commit: str, top: str, squash: str) -> bool:
+    """A squash leaves out a commit that cancels one which its branch had been given before."""
+    replayed = trees.replay(clone, commit, squash)
+    is_missing = not replayed.conflicts and replayed.tree != clone.tree_of(squash)
+    return is_missing and adds_nothing(clone, commit, top)
 
 
 def _may_be_copy(clone: Clone, entry: history.Entry, revert: Landed, own: history.Entry) -> bool:
