@@ -13,11 +13,10 @@ _WITH_SLIRP = "4c20c9d"
 # A new workspace each time, as each attempt has. It uses only names that both trees have.
 _TIME_COMMANDS = """
 import json, sys, threading, time
-from lifecycle.settings import Settings
 from workshop.folders import ProjectFolder
 from workshop.processes.log import Log
 from workshop.sandbox.access import Access
-from workshop.workspace import NoActor, Workspace
+from workshop.workspace import NoActor, Settings, Workspace
 
 settings = Settings.model_validate({
     "project": {"name": "p", "repo": sys.argv[1], "base": "main"},
