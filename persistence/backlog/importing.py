@@ -261,13 +261,13 @@ def _store(tx: Transaction, backlog: Backlog, plan: _Plan) -> Imported:
     if backlog.seals:
         seals.add_sources(tx, backlog.seals)
     is_large = sum(1 + len(task.depends_on) for task in written) >= _LARGE_IMPORT
-    # Until autovacuum comes by, the planner would take these tables for empty. It might then
-    # check each link's two tasks by reading them all.
+    # The planner would take the project for empty, and read all its tasks for each link. So this
+    # is never skipped for a lock: autovacuum gives way in a second, and another import ends.
     if is_large:
-        tx.connection.execute(text(f"ANALYZE (SKIP_LOCKED) {tasks}, {imports}, {stories}"))
+        tx.connection.execute(text(f"ANALYZE {tasks}, {imports}, {stories}"))
     links.store(tx, written, result.updated, plan.foreign)
     if is_large and any(task.depends_on for task in written):
-        tx.connection.execute(text(f"ANALYZE (SKIP_LOCKED) {tasks}, {dependencies}"))
+        tx.connection.execute(text(f"ANALYZE {tasks}, {dependencies}"))
     if result.updated:
         scheduling.measure_chains(tx)
     elif linked := [task.id for task in written if task.depends_on]:

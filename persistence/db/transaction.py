@@ -2,7 +2,7 @@
 
 Every writing transaction first locks its project's row. A project's changes therefore happen one
 after another: they can't deadlock, each sees all that came before it, and its events commit in
-the order of their ids. Projects don't wait for each other.
+the order of their ids. Projects don't wait for each other, except that large imports take turns.
 """
 
 import json

@@ -1,18 +1,20 @@
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
-from sqlalchemy import event
+from sqlalchemy import event, text
 
 from persistence.backlog import importing
 from persistence.project import overview
 from rota import BadInput, TaskStatus
 from tests.support.repo import TARGET
+from tests.support.waiting import until
 
 
 def load(project, rows):
-    text = "id,title,depends_on,story\n" + "".join(f"{row}\n" for row in rows)
-    project.rota.import_backlog("b.csv", text=text)
+    sheet = "id,title,depends_on,story\n" + "".join(f"{row}\n" for row in rows)
+    project.rota.import_backlog("b.csv", text=sheet)
 
 
 def test_an_overview_and_pages_say_of_their_tasks_what_the_whole_status_says(project):
@@ -105,6 +107,18 @@ def test_an_overview_reads_only_a_small_part_of_a_large_backlog(project):
     with rows_read(project.db) as read:
         assert overview.overview(project.db, 20).needs.total == 2
     assert 0 < sum(read) < 1000
+
+
+def test_a_large_import_waits_for_a_vacuum_rather_than_go_on_without_statistics(project):
+    project.crew()
+    waiting = "SELECT 1 FROM pg_locks WHERE relation = 'rota.tasks'::regclass AND NOT granted"
+    with ThreadPoolExecutor() as pool, project.db.begin() as vacuum:
+        vacuum.execute(text("LOCK rota.tasks IN SHARE UPDATE EXCLUSIVE MODE"))
+        loading = pool.submit(load, project, [f"t{n},Task,," for n in range(1000)])
+        until(lambda: loading.done() or vacuum.scalar(text(waiting)))
+    loading.result()
+    known = "SELECT most_common_vals::text FROM pg_stats WHERE tablename = 'tasks' AND attname = :a"
+    assert project.name in str(project.sql(known, a="project"))
 
 
 def test_landing_a_task_and_adding_one_read_their_own_links_and_not_the_graph(project):
