@@ -2,15 +2,23 @@
 
 import shutil
 
+import pytest
+
 from rota import Rota
 from tests.support.project import Project
 from tests.support.repo import Repo
 
 
-def test_a_project_is_known_by_its_repository(project, tmp_path):
+@pytest.fixture
+def crew(project):
     project.add("a")
+    project.add("b", depends_on=["a"])
     crew = project.crew()
     crew.settle()
+    return crew
+
+
+def test_a_project_is_known_by_its_repository(project, crew, tmp_path):
     crew.down()
     moved = project.repo.path.rename(tmp_path / "moved")
     stranger = Repo.create(project.repo.path, files={"other": "Another repository.\n"})
@@ -19,7 +27,7 @@ def test_a_project_is_known_by_its_repository(project, tmp_path):
     assert "Choose another name" in project.cli("forget", "--yes", code=2)
     shutil.rmtree(stranger.path)
     with Rota(moved) as rota:
-        assert len(rota.status().tasks) == 1
+        assert len(rota.status().tasks) == 2
 
 
 def test_a_task_of_a_renamed_module_is_named_and_can_be_moved(project):
@@ -38,10 +46,7 @@ def test_a_task_of_a_renamed_module_is_named_and_can_be_moved(project):
     assert project.repo.landed() == ["a"]
 
 
-def test_forgetting_removes_this_project_and_no_other(project, tmp_path):
-    project.add("a")
-    crew = project.crew()
-    crew.settle()
+def test_forgetting_removes_this_project_and_no_other(project, crew, tmp_path):
     with Project(Repo.create(tmp_path / "other")) as other:
         other.add("kept")
         folder = project.rota.state_folder
@@ -52,7 +57,7 @@ def test_forgetting_removes_this_project_and_no_other(project, tmp_path):
         assert not folder.exists()
         assert other.sql("SELECT 1 FROM rota.events WHERE project = :it", it=project.name) == []
         assert other.statuses() == {"kept": "todo"} and other.events()
-        assert project.repo.landed() == ["a"]
+        assert project.repo.landed() == ["a", "b"]
 
 
 def test_forgetting_keeps_the_work_that_no_branch_holds(project):
